@@ -1,0 +1,1 @@
+"""Detour runs a command, repairs a known failure, verifies the repair and carries on."""

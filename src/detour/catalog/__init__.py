@@ -1,0 +1,1 @@
+"""One module per detour. Each looks and proposes; none writes."""

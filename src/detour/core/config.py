@@ -1,0 +1,33 @@
+"""What `detour.toml` can say."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from detour.core.model import Argv, Safety, Step
+
+DEFAULT_FLOW = "default"
+
+
+class CustomDetour(NamedTuple):
+    id: str
+    fix: Argv
+    match: str = ""
+    regex: str = ""
+    verify: Argv = ()  # empty: repeat the step
+    changes: tuple[str, ...] | None = None  # globs; None: the fix may change anything
+    safety: Safety = "confirm"
+    description: str = ""
+
+
+class Config(NamedTuple):
+    """Everything but `flows` runs a command or widens consent, and is empty until trusted."""
+
+    flows: Mapping[str, tuple[Step, ...]] = {}
+    trusted: bool = False
+    detours: tuple[CustomDetour, ...] = ()
+    fallback_agent: Argv = ()
+    notify: Argv = ()
+    fixture_templates: Mapping[str, str] = {}  # [fixtures.NAME] template = "source code"
+    packages: Mapping[str, str] = {}  # [packages] import name = "distribution"
+    merge_check: Argv = ()  # [merge] check
+    install_scripts: bool = False  # [node] install_scripts

@@ -1,0 +1,73 @@
+"""The values that pass between layers.
+
+They are named tuples because importing `dataclasses` would double the start-up time.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Argv = tuple[str, ...]
+Safety = Literal["auto", "confirm", "manual"]
+Confidence = Literal["high", "medium", "low"]
+
+MAX_ATTEMPTS = 2
+FACTS = ("gh-available", "gh-remote-eligible", "detached-head")
+
+
+class Step(NamedTuple):
+    """One command to run. A shell line is the argv `("sh", "-c", line)`."""
+
+    id: str
+    argv: Argv
+    type: str = "step"
+    cwd: str = ""  # absolute; empty for the run's own directory
+    env: Mapping[str, str] = {}  # laid over Detour's environment
+    timeout: float | None = None
+    idle_timeout: float | None = None
+    max_attempts: int = MAX_ATTEMPTS
+    on_limit: Literal["escalate", "advance"] = "escalate"
+    repeat: bool | None = None  # None: the command itself decides whether that is safe
+    needs_upstream: bool = False
+
+    @property
+    def command(self) -> str:
+        """The command as a person would type it."""
+        from detour.core.shell import command_line
+
+        return command_line(self.argv)
+
+
+class Failure(NamedTuple):
+    """What is known of a command that may have failed."""
+
+    output: str
+    command: str = ""
+    exit_code: int | None = None  # None: not known
+    facts: frozenset[str] = frozenset()
+
+
+class Finding(NamedTuple):
+    """One problem that a tool reported. Every field is evidence, copied from untrusted output."""
+
+    kind: str  # a key of `kinds.KINDS`; "unknown" for an error with no known fix
+    tool: str  # who said so: "git", "python", "pytest", "ruff", "ruff-format", "mypy", "shell", ...
+    message: str  # the tool's own words, on one line
+    path: str = ""  # as printed, joined to a directory that make or another runner announced
+    line: int = 0
+    column: int = 0
+    code: str = ""  # a rule or exception: "F401", "no-untyped-def", "NameError"
+    name: str = ""  # the name, module, fixture, program, branch, remote or port concerned
+    origin: str = ""  # the module that `name` could not be imported from
+    test: str = ""  # the id of the failing test, or of the file that could not be collected
+    fixable: bool = False  # the tool says that it has a safe fix
+    interpreter: str = ""  # the Python that failed, or its site-packages, where the output shows it
+
+
+class Diagnosis(NamedTuple):
+    """The kind that explains a failure best, and every finding, also those of other kinds."""
+
+    kind: str = "unknown"
+    findings: tuple[Finding, ...] = ()
+    signature: Mapping[str, object] = {"type": "unknown"}  # for the routing record; plain JSON
+    hidden: bool = False  # a tool failed, but a pipe or a chain hid its status
+    cut_short: bool = False  # a test run stopped early, so more failures may be behind these

@@ -1,0 +1,1 @@
+"""The operations that every door calls. Each returns a typed result."""

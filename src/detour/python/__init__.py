@@ -1,0 +1,1 @@
+"""What a Python project knows: names, imports, annotations, fixtures, environments."""

@@ -1,0 +1,1 @@
+"""The outside world: processes, git, files, locks and stored state."""

@@ -1,0 +1,62 @@
+"""Actions on files whose content is known beforehand, and commands that declare their files."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.model import Argv
+from detour.system.checkpoint import Checkpoint
+from detour.system.diffs import unified_diff
+from detour.system.tools import DEFAULT_TIMEOUT, run_tool
+from detour.text import say
+
+
+class WriteFile(NamedTuple):
+    """Replace a file's bytes, provided that they are still `before`. None stands for no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    mode: int | None = None  # by default the file keeps its own
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        return ()
+
+    def preview(self, root: Path) -> str:
+        return unified_diff(self.path.relative_to(root).as_posix(), self.before, self.after)
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        checkpoint.write(self.path, self.before, self.after, self.mode)
+
+
+class RunCommand(NamedTuple):
+    """Run a program that changes the files in `changes` and nothing else."""
+
+    argv: Argv
+    cwd: Path
+    changes: tuple[Path, ...] = ()
+    env: Mapping[str, str] | None = None  # the whole environment; by default Detour's
+    stdin: bytes = b""
+    timeout: float | None = DEFAULT_TIMEOUT
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        return (self.argv,)
+
+    def preview(self, root: Path) -> str:
+        return f"$ {shlex.join(self.argv)}\n"
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        with checkpoint.guard(self.changes):
+            done = run_tool(
+                self.argv, self.cwd, env=self.env, stdin=self.stdin, timeout=self.timeout
+            )
+        if not done.ok:
+            command, output = shlex.join(self.argv), done.output.strip()[-600:]
+            raise DetourError(
+                say("system.command_failed", command=command, code=done.code, output=output),
+                "FIX_FAILED",
+            )

@@ -1,0 +1,105 @@
+"""Run a helper program (a linter, an installer, git) out of sight, within bounds."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from pathlib import Path
+from typing import IO, NamedTuple
+
+DEFAULT_TIMEOUT = 600.0
+MAX_OUTPUT = 64 * 2**20
+_GRACE = 2.0
+
+# Told of each process group as it starts (True) and ends (False), so that a run's watcher can
+# end it if Detour is killed.
+group_listener: ContextVar[Callable[[int, bool], None] | None] = ContextVar("groups", default=None)
+
+
+class Completed(NamedTuple):
+    code: int  # 127 if the program is missing, 126 if it cannot start, 124 if it ran out of time
+    stdout: bytes
+    stderr: bytes
+    timed_out: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.code == 0
+
+    @property
+    def text(self) -> str:
+        """Stdout without its last line break, decoded so that file names survive."""
+        return os.fsdecode(self.stdout).removesuffix("\n")
+
+    @property
+    def output(self) -> str:
+        """Both streams, for a message or a diagnosis."""
+        return (self.stdout + self.stderr).decode(errors="replace")
+
+
+def run_tool(
+    argv: Sequence[str | Path],
+    cwd: Path,
+    *,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    timeout: float | None = DEFAULT_TIMEOUT,
+) -> Completed:
+    """Run without a terminal, in a process group that ends with the deadline or an interrupt.
+
+    `env` is the whole environment. Output goes through files: a pipe would stay open for as long
+    as any daemon that the tool starts.
+    """
+    with _scratch() as given, _scratch() as out, _scratch() as err:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            code = 127 if isinstance(error, FileNotFoundError) else 126
+            return Completed(code, b"", os.fsencode(str(error)))
+        finished = _supervise(child, timeout)
+        out.seek(0)
+        err.seek(0)
+        code = child.returncode if finished else 124
+        return Completed(code, out.read(MAX_OUTPUT), err.read(MAX_OUTPUT), not finished)
+
+
+def _scratch() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):  # works on a full disk, and with no writable temporary folder
+        return open(os.memfd_create("detour"), "w+b")
+    return tempfile.TemporaryFile()
+
+
+def _supervise(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
+    listener = group_listener.get()
+    if listener:
+        listener(child.pid, True)
+    try:
+        return _wait(child, timeout)
+    finally:
+        if child.returncode is None:
+            _end_group(child)
+        if listener:
+            listener(child.pid, False)
+
+
+def _wait(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
+    try:
+        child.wait(timeout)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _end_group(child: subprocess.Popen[bytes]) -> None:
+    """TERM comes first so that git can remove its locks; KILL takes whatever ignores it."""
+    for number, patience in ((signal.SIGTERM, _GRACE), (signal.SIGKILL, None)):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, number)
+        _wait(child, patience)

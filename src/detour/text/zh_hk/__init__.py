@@ -1,0 +1,1 @@
+"""Written Hong Kong Cantonese, model-written. It mirrors `en`, key for key."""
