@@ -1,0 +1,107 @@
+"""How to run only the tests that failed."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+
+from detour.core.model import Argv, Finding
+from detour.core.shell import Command, commands, directory_of
+
+MAX_SHOWN = 5  # tests in a command for a person
+MAX_NARROWED = 200  # tests in a command that Detour runs
+_PYTEST_FLAGS = frozenset(
+    "--quiet --verbose --exitfirst --no-header --no-summary --showlocals --strict-markers"
+    " --strict-config --disable-warnings --full-trace --no-cov --runxfail".split()
+)
+_PYTEST_VALUES = frozenset(
+    "-k -m -p -c -o -W -n -r --tb --maxfail --rootdir --color --capture --import-mode --timeout"
+    " --durations --deselect --ignore --basetemp --dist --log-level".split()
+)
+
+
+def narrow_argv(argv: Sequence[str], tests: Iterable[str]) -> Argv | None:
+    """A direct pytest call with its options, for these tests only. None unless that is certain."""
+    ids = tuple(dict.fromkeys(tests))
+    own = Command(tuple(argv)).argv
+    if not own or os.path.basename(own[0]) not in ("pytest", "py.test"):
+        return None
+    if not 0 < len(ids) <= MAX_NARROWED or not all(map(_is_test_id, ids)):
+        return None
+    options = _pytest_options(own[1:])
+    return None if options is None else (*argv[: len(argv) - len(own) + 1], *options, *ids)
+
+
+def _is_test_id(test: str) -> bool:
+    path = test.partition("::")[0]
+    inside = not path.startswith(("-", "@", "/")) and ".." not in path.split("/")
+    return (
+        inside and path.endswith(".py") and not path.endswith("conftest.py") and test.isprintable()
+    )
+
+
+def _pytest_options(words: Argv) -> list[str] | None:
+    """The words that are not test paths; None if an unknown option may have taken one as a value."""
+    options: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word.startswith(("--cov", "--junit", "--pyargs", "@")):
+            return None  # a part of the suite would miss a threshold, or overwrite a report
+        if word in _PYTEST_VALUES:
+            options += [word, next(rest, "")]
+        elif word in _PYTEST_FLAGS or re.fullmatch(r"--[\w-]+=.*|-[qvxsl]+|-[rnpWkm].+", word):
+            options.append(word)
+        elif word.startswith("-"):
+            return None
+    return options
+
+
+def narrow_command(command: str, findings: Iterable[Finding]) -> str | None:
+    """A shell line that runs the first few failing tests, for a person or an agent to type."""
+    failed = [each for each in findings if each.test and each.test.isprintable()]
+    failed = [each for each in failed if not each.test.startswith(("-", "@"))]
+    if not failed:
+        return None
+    failed = [each for each in failed if each.tool == failed[0].tool]
+    tests = list(dict.fromkeys(each.test for each in failed))[:MAX_SHOWN]
+    argv = _rerun(failed[0].tool, commands(command), tests, failed)
+    if not argv:
+        return None
+    folder = directory_of(command)
+    plain = folder and not folder.startswith(("-", "~")) and "$" not in folder
+    return f"cd {shlex.quote(folder)} && {shlex.join(argv)}" if plain else shlex.join(argv)
+
+
+def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Finding]) -> Argv:
+    if tool == "pytest":
+        tests = [test for test in tests if _is_test_id(test)]
+        return (*_launcher(line, "pytest", ("pytest",)), *tests) if tests else ()
+    if tool == "python":
+        return (*_launcher(line, "unittest", ("python", "-m", "unittest")), *tests)
+    if tool == "go":
+        names = "|".join(dict.fromkeys(re.escape(test.partition("/")[0]) for test in tests))
+        packages = {each.origin for each in failed if each.test in tests}
+        known = all(re.fullmatch(r"\w[\w./-]*", package) for package in packages)
+        tags = [word for each in line for word in each.argv if word.startswith("-tags=")]
+        return (
+            "go",
+            "test",
+            *tags,
+            "-run",
+            f"^({names})$",
+            *(sorted(packages) if known else ["./..."]),
+        )
+    if tool == "cargo":
+        return ("cargo", "test", "--", "--exact", *tests)
+    if tool in ("jest", "vitest"):
+        files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
+        return (*_launcher(line, tool, ("npx", tool)), *(["run"] * (tool == "vitest")), *files)
+    return ()
+
+
+def _launcher(line: list[Command], program: str, default: Argv) -> Argv:
+    """How the line itself starts `program`, such as `uv run pytest`."""
+    for command in line:
+        if command.program == program:
+            return command.words[: len(command.words) - len(command.argv) + 1]
+    return default

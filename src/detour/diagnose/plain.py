@@ -1,0 +1,73 @@
+"""Output as the tool wrote it: without colour, progress rewrites or a runner's line prefixes."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+MAX_OUTPUT = 8_000_000  # characters read; of more, the first and the last half
+MAX_LINE = 1_000  # characters read of one line; of more, its start and its end
+_LINE_END = 200
+
+_ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][0-9A-Z]|[=>78M])"
+_ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
+_TASK = r"(?:lint|test|build|type|check|format|fmt|tsc|dev|e2e|ci)[\w-]*+"
+_PREFIX = rf"""(?x)(?:
+    \[(?!warn\]|error\])(?P<task>[a-z0-9@][\w:./@-]*+)\]            # mise, concurrently
+  | (?P<service>[a-zA-Z][\w.-]*+)\ ++\|                             # docker compose, foreman
+  | (?P<layer>\#\d++)\ \d++\.\d++                                   # docker build
+  | (?P<package>[@\w/-]++:{_TASK}(?::[\w-]++)*):                    # turbo
+  | (?P<script>(?P<folder>[\w./@-]++)\ {_TASK}(?::[\w-]++)*):       # pnpm -r
+)(?:\ |$)"""
+_PREFIX_CUES = ("] ", " | ", "#", ":lint", ":test", ":build", ":type", ":check", ":format")
+_PREFIX_CUES += (" lint", " test", " build", " type", " check", " format")
+
+
+def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
+    """The lines, and the folder of each line whose prefix named one."""
+    if len(output) > MAX_OUTPUT:
+        output = f"{output[: MAX_OUTPUT // 2]}\n{output[-MAX_OUTPUT // 2 :]}"
+    if "\x1b" in output:
+        output = re.sub(_ESCAPE, "", output)
+    output = output.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
+    lines = [
+        line.rstrip() if len(line) <= MAX_LINE else _clip(line.rstrip())
+        for line in output.replace("\r", "\n").split("\n")
+    ]
+    if "Z " in output:
+        stamp = re.compile(_ACTIONS_STAMP).match
+        lines = [line[found.end() :] if (found := stamp(line)) else line for line in lines]
+    if any(cue in output for cue in _PREFIX_CUES):
+        return _without_prefixes(lines)
+    return lines, {}
+
+
+def _clip(line: str) -> str:
+    if len(line) <= MAX_LINE:
+        return line
+    return f"{line[: MAX_LINE - _LINE_END - 1]}…{line[-_LINE_END:]}"
+
+
+def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:
+    bare: list[str] = []
+    folders: dict[int, str] = {}
+    prefixes = list(map(re.compile(_PREFIX).match, lines))
+    if not any(prefixes):
+        return lines, folders
+    for prefixed, run in groupby(zip(prefixes, lines, strict=True), key=lambda pair: bool(pair[0])):
+        if not prefixed:
+            bare += [line for _, line in run]
+            continue
+        for prefix in _by_task([prefix for prefix, _ in run if prefix]):
+            if prefix["folder"]:
+                folders[len(bare)] = prefix["folder"]
+            bare.append(prefix.string[prefix.end() :])
+    return bare, folders
+
+
+def _by_task(prefixes: list[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """Parallel tasks interleave their lines; put each task's together again."""
+    tasks: dict[str | None, list[re.Match[str]]] = {}
+    for prefix in prefixes:
+        tasks.setdefault(prefix[prefix.lastgroup or 0], []).append(prefix)
+    for task in tasks.values():
+        yield from task

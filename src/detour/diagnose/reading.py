@@ -1,0 +1,101 @@
+"""Run the readers over one failure, weigh what they saw, and name the kind."""
+
+import sys
+from collections.abc import Iterator
+
+from detour.core.model import Diagnosis, Failure, Finding
+from detour.diagnose import status
+from detour.diagnose.precedence import strongest
+from detour.diagnose.screen import CUES
+from detour.diagnose.transcript import Clue, Transcript
+from detour.diagnose.weighing import weigh
+
+MAX_FINDINGS = 2_000
+_MAX_CLUES = 20_000  # taken from one reader
+_NO_REPOSITORY = ("not-a-repository", "dubious-ownership")
+
+
+def read_failure(failure: Failure) -> Diagnosis:
+    out = Transcript(failure)
+    clues = _forensics(out) or weigh(out, _own_clues(out))
+    kind = strongest(clue.kind for clue in clues)
+    findings = _bounded([_located(out, clue) for clue in clues])
+    signature = _signature(kind, [clue.finding for clue in clues if clue.kind == kind])
+    # Without a status, only a command that ran a tool can have hidden that tool's failure.
+    unreported = failure.exit_code == 0 or (
+        failure.exit_code is None and bool(status.masked(out.commands))
+    )
+    return Diagnosis(kind, findings, signature, unreported and bool(findings), out.cut_short)
+
+
+def _forensics(out: Transcript) -> list[Clue]:
+    if out.failure.exit_code == 0 or not out.text[:100].lstrip().startswith("{"):
+        return []
+    if out.commands and all(map(status.only_shows, out.commands)):
+        return []
+    from detour.diagnose.forensics import read_forensics
+
+    return [Clue(0, finding) for finding in read_forensics(out.failure.output)]
+
+
+def _own_clues(out: Transcript) -> list[Clue]:
+    """What this command's tools reported, as opposed to text that it only displayed."""
+    exit_code = out.failure.exit_code
+    suspects = status.masked(out.commands) if exit_code == 0 else out.commands
+    if exit_code == 0 and not suspects:
+        return []
+    tools = [command for command in suspects if not status.only_shows(command)]
+    if suspects and not tools:
+        programs = {command.program for command in suspects}
+        return [
+            clue
+            for clue in (_read(out, "shell") if exit_code else ())
+            if clue.finding.name in programs or clue.finding.code == "cd"
+        ]
+    clues = [clue for reader in CUES for clue in _read(out, reader)]
+    if tools and not exit_code and all(map(status.shows_history, tools)):
+        return [clue for clue in clues if clue.at == 0 and clue.kind in _NO_REPOSITORY]
+    return sorted(clues, key=lambda clue: clue.at)
+
+
+def _read(out: Transcript, reader: str) -> Iterator[Clue]:
+    if any(cue in out.text for cue in CUES.get(reader, ())):
+        name = f"{__package__}.tools.{reader}"
+        __import__(name)
+        for _, clue in zip(range(_MAX_CLUES), sys.modules[name].read(out), strict=False):
+            yield clue
+
+
+def _located(out: Transcript, clue: Clue) -> Finding:
+    finding = clue.finding
+    if finding.tool == "git" and finding.kind != "stale-index-lock":
+        return finding  # git counts from the top of the worktree, wherever it ran
+    path = out.locate(clue.at, finding.path)
+    return finding if path == finding.path else finding._replace(path=path)
+
+
+def _bounded(findings: list[Finding]) -> tuple[Finding, ...]:
+    """Each finding once, in order. Past the limit, every kind keeps an equal share."""
+    unique = list(dict.fromkeys(findings))
+    seen: dict[str, int] = {}
+    ranks = []
+    for at, finding in enumerate(unique):
+        seen[finding.kind] = seen.get(finding.kind, 0) + 1
+        ranks.append((seen[finding.kind], at))
+    return tuple(unique[at] for at in sorted(at for _, at in sorted(ranks)[:MAX_FINDINGS]))
+
+
+def _signature(kind: str, findings: list[Finding]) -> dict[str, object]:
+    signature: dict[str, object] = {"type": kind.replace("-", "_")}
+    if kind == "unknown":
+        return signature
+    unique = list(dict.fromkeys(findings))
+    if kind in ("lint-errors", "type-errors"):
+        signature["errors"] = len(unique)
+    if kind == "lint-errors":
+        signature["fixable"] = sum(finding.fixable for finding in unique)
+    elif kind == "merge-conflict":
+        signature["files"] = list(dict.fromkeys(each.path for each in unique if each.path))[:20]
+    elif names := list(dict.fromkeys(each.name for each in unique if each.name)):
+        signature["names"] = names[:20]
+    return signature

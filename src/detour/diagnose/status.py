@@ -1,0 +1,72 @@
+"""What a command line and its exit code say about whether anything failed."""
+
+from collections.abc import Sequence
+
+from detour.core.model import Failure
+from detour.core.shell import Command, commands
+
+# Programs whose output is a file's text or their own arguments, never a verdict.
+_VIEWERS = frozenset(
+    "cat bat head tail less more tac nl grep egrep fgrep zgrep zcat rg ag sed awk cut sort uniq tr"
+    " wc tee jq yq diff cmp strings echo printf ls find fd tree column journalctl dmesg".split()
+)
+_SILENT = frozenset(
+    "cd pushd popd export set unset true : sleep pwd for done fi test [ [[ which mkdir".split()
+)
+_GIT_VIEWERS = frozenset({"log", "show", "diff", "grep", "blame", "status", "cat-file", "reflog"})
+_LOG_READERS = {
+    "gh": (("run", "view"), ("pr", "view"), ("pr", "diff"), ("issue", "view")),
+    "docker": (("logs",), ("compose", "logs")),
+    "kubectl": (("logs",),),
+    "detour": (("log",), ("status",), ("explain",), ("forensics",)),
+}
+_ANSWERERS = frozenset(
+    "grep egrep fgrep zgrep rg ag diff cmp test [ [[ which type pgrep pidof lsof expr".split()
+)
+_GIT_ANSWERERS = frozenset({"grep", "check-ignore", "diff", "diff-index", "diff-files"})
+_GIT_QUESTIONS = frozenset({"--is-ancestor", "--get", "--verify", "--exit-code"})
+
+
+def only_shows(command: Command) -> bool:
+    """Whether a command prints nothing but stored text, such as an old log."""
+    if command.program in _VIEWERS or command.program in _SILENT or not command.argv:
+        return True
+    verbs = _LOG_READERS.get(command.program, ())
+    return any(command.argv[1 : 1 + len(verb)] == verb for verb in verbs)
+
+
+def shows_history(command: Command) -> bool:
+    return bool(command.git_arguments) and command.git_arguments[0] in _GIT_VIEWERS
+
+
+def masked(line: Sequence[Command]) -> Sequence[Command]:
+    """The commands that can fail while the whole line exits 0."""
+    hiding = [at for at, command in enumerate(line) if command.then in ("|", ";", "||", "&")]
+    return line[: hiding[-1] + 1] if hiding else ()
+
+
+def is_answer(failure: Failure) -> bool:
+    """Whether exit code 1 only means "no": grep matched nothing, two files differ."""
+    line = commands(failure.command)
+    if failure.exit_code != 1 or not line or not _answers(line[-1]):
+        return False
+    # After `a && b` the status may be a's, and after `a | b` what a printed may be a failure.
+    if not all(only_shows(each) or shows_history(each) or _answers(each) for each in line):
+        from detour.diagnose import diagnose
+
+        skipped = any(each.then == "&&" and not only_shows(each) for each in line)
+        return not skipped and not diagnose(failure).findings
+    complaints = ("fatal: ", "error: ", *(f"{each.program}: " for each in line))
+    return not any(
+        text.startswith(complaints) or "cd:" in text[:40] or ": no matches found" in text[:40]
+        for text in failure.output[:2_000].splitlines()
+    )
+
+
+def _answers(command: Command) -> bool:
+    if git := command.git_arguments:
+        return git[0] in _GIT_ANSWERERS or (
+            git[0] in ("merge-base", "config", "rev-parse", "show-ref")
+            and not _GIT_QUESTIONS.isdisjoint(git)
+        )
+    return command.program in _ANSWERERS or command.words[:2] == ("command", "-v")

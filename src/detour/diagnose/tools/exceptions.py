@@ -1,0 +1,119 @@
+"""What a Python exception means, for the readers of tracebacks and of pytest."""
+
+import re
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from detour.core.model import Finding
+from detour.diagnose.transcript import Clue
+
+_WELL_KNOWN = """
+    Path PurePath PurePosixPath defaultdict OrderedDict Counter deque namedtuple ChainMap
+    timedelta timezone date ZoneInfo Decimal Fraction UUID uuid4 Enum IntEnum StrEnum auto
+    dataclass field asdict ABC ABCMeta abstractmethod partial wraps reduce lru_cache
+    cached_property contextmanager asynccontextmanager suppress ExitStack chain islice groupby
+    combinations permutations zip_longest itemgetter attrgetter deepcopy sleep perf_counter sqrt
+    floor ceil randint StringIO BytesIO TemporaryDirectory NamedTemporaryFile dedent Thread Lock
+    ThreadPoolExecutor ProcessPoolExecutor ArgumentParser SimpleNamespace urlparse urlencode
+    urljoin urlopen getLogger Popen TestCase Mock MagicMock AsyncMock patch mock Any Optional Union
+    List Dict Set Tuple Type Callable Iterable Iterator Generator Sequence Mapping Literal Final
+    ClassVar TypeVar Generic Protocol NamedTuple TypedDict Annotated Self TYPE_CHECKING cast
+    overload np pd plt pytest
+"""
+# Modules of the standard library whose names are as likely to be a forgotten variable.
+_ALSO_VARIABLES = """
+    array calendar chunk cmd code date email field html keyword locale numbers operator parser
+    patch platform profile queue resource select signal site stat string symbol this token trace
+    types
+"""
+
+
+class Frame(NamedTuple):
+    path: str
+    line: int
+    source: str = ""
+
+
+class Raised(NamedTuple):
+    at: int  # the line that names the exception
+    text: str
+    frames: Sequence[Frame] = ()  # outermost first
+    link: str = ""  # the sentence that chains the next exception to this one
+
+
+def chain_clues(chain: Sequence[Raised], tool: str, test: str = "") -> list[Clue]:
+    """The exception that ended a chain, or the repairable one that it only reworded."""
+    last = clue = exception_clue(chain[-1], tool, test)
+    for earlier, later in zip(chain[-2::-1], chain[::-1], strict=False):
+        source = later.frames[-1].source if later.frames else ""
+        reworded = "direct cause" in earlier.link or source.startswith("raise ")
+        if clue.finding.kind != "unknown" or not (reworded or later.text.startswith("ImportError")):
+            break
+        clue = exception_clue(earlier, tool, test)
+    return [last] if clue.finding.kind == "unknown" else [clue._replace(at=last.at)]
+
+
+def exception_clue(raised: Raised, tool: str, test: str = "") -> Clue:
+    text = raised.text
+    code = text.partition(":")[0].rpartition(".")[2]
+    frames = [frame for frame in raised.frames if not _is_import_machinery(frame.path)]
+    frame = frames[-1] if frames else Frame("", 0)
+    finding = Finding(
+        "unknown",
+        tool,
+        text,
+        frame.path,
+        frame.line,
+        code=code if code.isidentifier() else "",
+        test=test,
+        interpreter=_site_packages(frames),
+    )
+    if code == "NameError" and (match := re.search(r"name '(\w+)' is not defined", text)):
+        finding = finding._replace(kind="missing-import", name=match[1])
+        return Clue(raised.at, finding, "" if _is_import(match[1], frame.source) else "unknown")
+    if code in ("ModuleNotFoundError", "ImportError"):
+        return Clue(raised.at, _failed_import(finding))
+    # The place to look is the project's own code, not the library that noticed.
+    own = next((each for each in reversed(frames) if not _is_library(each.path)), frame)
+    return Clue(raised.at, finding._replace(path=own.path, line=own.line))
+
+
+def _failed_import(finding: Finding) -> Finding:
+    text = finding.message.partition(": ")[2]
+    if text.startswith("Error importing plugin"):
+        text = text.partition(": ")[2]
+    if match := re.match(r"No module named (?:'([\w.]+)'(?!;)|([\w.]+)$)", text):
+        return finding._replace(kind="missing-dependency", name=match[1] or match[2])
+    if match := re.match(r"cannot import name '(\w+)'(?: from [a-z ]*'([\w.]+)')?", text):
+        return finding._replace(kind="missing-import", name=match[1], origin=match[2] or "")
+    return finding
+
+
+def _is_import(name: str, source: str) -> bool:
+    """Whether the output alone shows that an undefined name lacks an import, and is no typo."""
+    if name in _ALSO_VARIABLES.split() and name in source:
+        return f"{name}." in source or f"{name}(" in source
+    if name in sys.stdlib_module_names or name in _WELL_KNOWN.split():
+        return True
+    # Only a module is lower case and holds classes, as in `models.CharField`.
+    holds_class = re.search(rf"(?<![\w.]){name}\.[A-Z][a-z]", source)
+    return name.islower() and name not in ("self", "cls") and holds_class is not None
+
+
+def _is_import_machinery(path: str) -> bool:
+    return path.startswith("<frozen ") or path.endswith(
+        ("/importlib/__init__.py", "/_pytest/assertion/rewrite.py")
+    )
+
+
+def _is_library(path: str) -> bool:
+    return path.startswith("<") or "-packages/" in path or "/lib/python3" in path
+
+
+def _site_packages(frames: Sequence[Frame]) -> str:
+    for frame in frames:
+        folder, mark, _ = frame.path.partition("-packages/")
+        if mark:
+            return f"{folder}-packages"
+    return ""

@@ -1,0 +1,123 @@
+"""Git, and the servers and ssh behind it."""
+
+import re
+from collections.abc import Iterator
+
+from detour.diagnose.tools.git_phrases import ENGLISH, LOCK_ADVICE, NOTICES, SSH, Phrases
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_LEVEL = r"(?:(?:fatal|error|warning|hint|Schwerwiegend|Fehler|Warnung|Hinweis): )"
+_WILDCARD = r"(\*|\{path\}|\{name\}|\$$)"
+_PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)", "$": "$"}
+_LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
+_PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
+_MAX_LISTED = 2_000
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    clues = {clue.at: clue for clue in reversed(list(_known(out)))}
+    if not any(clue.finding.path.endswith(".lock") for clue in clues.values()):
+        clues |= {clue.at: clue for clue in _said(out, {"stale-index-lock": LOCK_ADVICE})}
+    for clue in clues.values():
+        yield from _refined(out, clue)
+    yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
+    others = [clue for clue in _errors(out) if clue.at not in clues]
+    if not clues and len(others) == 1 and _only_a_hook_refused(out, others[0]):
+        yield others[0]._replace(finding=others[0].finding._replace(kind="hook-rejected"))
+    elif not clues:
+        yield from others
+
+
+def _known(out: Transcript) -> Iterator[Clue]:
+    for clue in _said(out, ENGLISH):
+        if clue.kind == "stale-index-lock":
+            clue = clue._replace(finding=clue.finding._replace(path=f"{clue.finding.path}.lock"))
+        yield clue
+    if out.ran("git") or "Could not read from remote repository" in out.text:
+        yield from _said(out, SSH)
+
+
+def _said(out: Transcript, phrases: Phrases) -> Iterator[Clue]:
+    for kind, group in phrases.items():
+        for phrase in group:
+            parts = re.split(_WILDCARD, phrase)
+            cue = max(parts[::2], key=len)
+            if cue in out.text:
+                for at, match in out.matches(cue, _pattern(parts)):
+                    yield Clue(at, found(kind, "git", match))
+
+
+def _pattern(parts: list[str]) -> str:
+    body = "".join(_PARTS[part] if at % 2 else re.escape(part) for at, part in enumerate(parts))
+    if parts[0]:
+        return f"{_LEVEL}?{body}"
+    # A phrase with an open start would also match a quotation, so git's own level must lead it.
+    return rf"(?:{_LEVEL}|(?=[^\s:]+: (?:needs merge|Permission denied \()|Permission d)){body}"
+
+
+def _refined(out: Transcript, clue: Clue) -> Iterator[Clue]:
+    finding = clue.finding
+    if finding.kind == "stale-index-lock" and finding.path:
+        yield clue._replace(
+            finding=finding._replace(kind=_lock_kind(finding.path, finding.message))
+        )
+    elif finding.kind == "nothing-to-commit":
+        if _may_have_committed(out):
+            yield clue
+    elif finding.kind == "push-non-fast-forward" and _is_fetch(out, clue.at):
+        yield clue._replace(finding=finding._replace(kind="unknown"))
+    elif finding.kind in _LISTS_FILES and (paths := _listed(out, clue.at)):
+        yield from (clue._replace(finding=finding._replace(path=path)) for path in paths)
+    else:
+        yield clue
+
+
+def _lock_kind(path: str, message: str) -> str:
+    name = path.rpartition("/")[2]
+    if message.startswith("remote: "):
+        return "unknown"
+    if "/refs/" in path or "/reftable/" in path or name.endswith(("HEAD.lock", "packed-refs.lock")):
+        return "stale-ref-lock"
+    return "stale-index-lock" if name == "index.lock" else "unknown"
+
+
+def _may_have_committed(out: Transcript) -> bool:
+    """`git status`, `stash pop` and others end with the same words as a refused commit."""
+    verbs = {command.git_arguments[0] for command in out.commands if command.git_arguments}
+    if not verbs:
+        return bool(out.failure.exit_code) or not out.commands
+    if verbs.isdisjoint({"commit", "cherry-pick", "revert"}):
+        return False
+    return "status" not in verbs or not out.first("] ", r"\[[^\]]+ [0-9a-f]{7,}\] ")
+
+
+def _is_fetch(out: Transcript, at: int) -> bool:
+    """A fetch into a local branch is refused in the same words as a push."""
+    above = (out.line(at - back) for back in range(1, 20))
+    header = next((line for line in above if not line.startswith(" ")), "")
+    return header.startswith(("From ", "Von "))
+
+
+def _listed(out: Transcript, at: int) -> list[str]:
+    paths = []
+    for line in out.lines[at + 1 : at + _MAX_LISTED]:
+        if not line.startswith("\t"):
+            break
+        paths.append(line[1:])
+    return paths
+
+
+def _errors(out: Transcript) -> Iterator[Clue]:
+    """Git's other errors. Many tools print `error: `, so that counts only where git ran."""
+    levels = ["fatal: ", "Schwerwiegend: "]
+    if out.ran("git") or any(words in out.text for words in _PUSH_FAILED):
+        levels += ["error: ", "Fehler: ", " ! ["]
+    for level in levels:
+        for at, match in out.matches(level, re.escape(level)):
+            yield Clue(at, found("unknown", "git", match))
+
+
+def _only_a_hook_refused(out: Transcript, clue: Clue) -> bool:
+    """A push that fails without git giving a reason was stopped by the pre-push hook."""
+    spoke = any(out.lines[: clue.at])
+    return spoke and any(words in clue.finding.message for words in _PUSH_FAILED)

@@ -1,0 +1,262 @@
+"""Git's own lines, by kind.
+
+A phrase is the start of a line after its `fatal: `, `error: `, `warning: ` or `hint: `. In it `*`
+stands for any text, and `{path}` and `{name}` for the text that goes into the finding. Its longest
+literal part is searched for first, so a phrase costs nothing until that part occurs.
+"""
+
+Phrases = dict[str, tuple[str, ...]]
+
+ENGLISH: Phrases = {
+    "stale-index-lock": ("*nable to create '{path}.lock': File exists",),
+    "detached-head-rescue-branch": ("You are not currently on a branch",),
+    "push-non-fast-forward": (
+        " ! [rejected] *-> {name} (non-fast-forward)",
+        " ! [rejected] *-> {name} (fetch first)",
+        "!\t*:{name}\t[rejected] (non-fast-forward)",
+        "!\t*:{name}\t[rejected] (fetch first)",
+        "Updates were rejected because the tip of your current branch is behind",
+        "Updates were rejected because a pushed branch tip is behind",
+        "Updates were rejected because the remote contains work",
+    ),
+    "push-forbidden-github-cli": (
+        "unable to access '*returned error: 403",
+        "The requested URL returned error: 403",
+        "RPC failed; HTTP 403",
+        "remote: Permission to * denied to ",
+        "remote: Permission denied to ",
+        "Permission denied to ",
+    ),
+    "auto-gc-retry": (
+        "failed to run repack",
+        "failed to run prune",
+        "failed to run reflog",
+        "failed to run pack-refs",
+        "task 'gc' failed",
+        "task 'geometric-repack' failed",
+        "gc is already running on machine",
+    ),
+    "merge-conflict": (
+        "CONFLICT (*): Merge conflict in {path}$",
+        "CONFLICT (modify/delete): {path} deleted in ",
+        "CONFLICT (rename/delete): * renamed to {path} in ",
+        "CONFLICT (*): ",
+        "Automatic merge failed; fix conflicts",
+        "could not apply *... ",
+        "could not revert *... ",
+        "Could not apply *... ",
+        "* is not possible because you have unmerged files",
+        "Exiting because of an unresolved conflict",
+        "you need to resolve your current index first",
+        "{path}: needs merge$",
+        "path '{path}' is unmerged",
+        "You must edit all merge conflicts",
+        "Applying autostash resulted in conflicts",
+        "Failed to merge in the changes",
+    ),
+    "no-upstream-branch": (
+        "The current branch {name} has no upstream branch",
+        "There is no tracking information for the current branch",
+        "no upstream configured for branch '{name}'",
+    ),
+    "upstream-name-mismatch": ("The upstream branch of your current branch does not match",),
+    "divergent-branches": (
+        "Need to specify how to reconcile divergent branches",
+        "Not possible to fast-forward, aborting",
+    ),
+    "local-changes-overwritten": (
+        "Your local changes to the following files would be overwritten",
+        "your local changes would be overwritten by ",
+        "cannot *: You have unstaged changes",
+        "cannot *: Your index contains uncommitted changes",
+        "Entry '{path}' not uptodate. Cannot merge",
+        "Please commit your changes or stash them before you ",
+    ),
+    "untracked-files-overwritten": (
+        "The following untracked working tree files would be ",
+        "Untracked working tree file '{path}' would be ",
+        "Updating the following directories would lose untracked files",
+        "could not restore untracked files from stash",
+    ),
+    "ref-name-conflict": (
+        "*'{name}' exists; cannot create '",
+        " 'git remote prune {name}' to remove any old, conflicting branches",
+        " ! [remote rejected] *(refname conflict)",
+        "*there is a non-empty directory '*' blocking reference '{name}'",
+    ),
+    "dubious-ownership": (
+        "detected dubious ownership in repository at '{path}'",
+        "unsafe repository ('{path}' is owned by someone else)",
+    ),
+    "identity-unknown": (
+        "Author identity unknown",
+        "Committer identity unknown",
+        "unable to auto-detect email address",
+        "no * was given and auto-detection is disabled",
+        "empty ident name ",
+    ),
+    "auth-failed": (
+        "Authentication failed for '",
+        "could not read Username for '",
+        "could not read Password for '",
+        "unable to get password from user",
+        "unable to access '*returned error: 401",
+        "remote: Invalid username or ",
+        "remote: HTTP Basic: Access denied",
+        "remote: Support for password authentication was removed",
+    ),
+    "host-unreachable": (
+        "unable to access '*': Could not resolve ",
+        "unable to access '*': Failed to connect to ",
+        "unable to access '*': Couldn't connect to server",
+        "unable to access '*': Could not connect to server",
+        "unable to access '*': Operation too slow",
+        "unable to access '*': *timed out",
+        "unable to access '*': *timeout",
+        "unable to access '*': *Connection reset by peer",
+        "unable to access '*': Empty reply from server",
+        "RPC failed; curl 28 ",
+        "unable to look up * (port ",
+        "unable to connect to *:$",
+    ),
+    "repository-not-found": (
+        "repository '*' not found",
+        "repository '*' does not exist",
+        "'{name}' does not appear to be a git repository",
+        "remote: Repository not found",
+        "ERROR: Repository not found",
+        "remote: *The project you were looking for could not be found",
+        "remote error: access denied or repository not exported",
+        "No such remote*'{name}'",
+    ),
+    "remote-ref-missing": (
+        "couldn't find remote ref {name}$",
+        "Couldn't find remote ref {name}$",
+        "Remote branch {name} not found in upstream",
+        "from the remote, but no such ref was fetched",
+        "unable to delete '{name}': remote ref does not exist",
+    ),
+    "protected-branch": (
+        "remote: *GH006: ",
+        "remote: *GH013: ",
+        "remote: *not allowed to *protected branch",
+        "remote: *rotected branch update failed",
+        "remote: *ot allowed to push to protected branch",
+        "remote: *can only be modified through pull requests",
+        "remote: *Permission denied to update branch",
+        " ! [remote rejected] *(protected branch hook declined)",
+        " ! [remote rejected] *(push declined due to repository rule violations)",
+        " ! [remote rejected] *TF402455",
+    ),
+    "file-too-large": (
+        "remote: error: File {path} is *exceeds ",
+        "remote: *GH001: Large files detected",
+        "remote: *pack exceeds maximum allowed size",
+        "remote: *exceed* size limit",
+        "remote: *blobs which exceed the ",
+        "remote: *larger than the allowed size",
+        "RPC failed; HTTP 413",
+    ),
+    "secret-push-protection": (
+        "remote: *Push cannot contain secrets",
+        "remote: *GITHUB PUSH PROTECTION",
+        "remote: *GH009: Secrets detected",
+        "remote: *PUSH BLOCKED: Secrets detected",
+        " ! [remote rejected] *(push declined due to a detected secret)",
+        " ! [remote rejected] *VS403654",
+    ),
+    "unrelated-histories": ("refusing to merge unrelated histories",),
+    "hook-rejected": (
+        " ! [remote rejected] *hook declined)",
+        "The pre-rebase hook refused to rebase",
+        "*aborted by *hook$",
+        "Not committing merge; use 'git commit' to complete the merge",
+    ),
+    "operation-in-progress": (
+        "It seems that there is already a rebase-",
+        "It looks like 'git am' is in progress",
+        "previous rebase directory * still exists",
+        "You have not concluded your ",
+        "Exiting because of unfinished merge",
+        "* is already in progress$",
+        "cannot switch branch while ",
+        "cannot switch branch in the middle of an am session",
+        "cannot do a partial commit during a ",
+        "You are in the middle of a * -- cannot ",
+        "Cannot do a * reset in the middle of a merge",
+    ),
+    "nothing-to-commit": (
+        "nothing to commit",
+        "nothing added to commit but untracked files present",
+        "no changes added to commit",
+    ),
+    "not-a-repository": (
+        "not a git repository",
+        "Not a git repository",
+    ),
+    "branch-already-exists": (
+        "a branch named '{name}' already exists",
+        "A branch named '{name}' already exists",
+    ),
+    "branch-checked-out-elsewhere": (
+        "'{name}' is already checked out at '{path}'",
+        "'{name}' is already used by worktree at '{path}'",
+        "*annot delete branch '{name}' checked out at '{path}'",
+        "cannot delete branch '{name}' used by worktree at '{path}'",
+        "cannot force update the branch '{name}' * at '{path}'",
+        "refusing to fetch into branch '{name}' checked out at '{path}'",
+    ),
+    "signing-failed": (
+        "gpg failed to sign the data",
+        "unable to sign the tag",
+        "failed to sign the push certificate",
+        "cannot run gpg",
+        "Couldn't load public key ",
+        "Couldn't sign message",
+        "Couldn't get agent socket",
+        "No private key found for public key",
+        "either user.signingkey or gpg.ssh.defaultKeyCommand needs to be configured",
+        "user.signingKey needs to be set for ssh signing",
+        "user.signingkey needs to be set for ssh signing",
+        "1Password: ",
+    ),
+}
+
+# The advice under a lock's error. It names the index lock only where that error is out of sight.
+LOCK_ADVICE = (
+    "Another git process seems to be running",
+    "remove the file manually to continue",
+)
+
+# What ssh says. It is git's failure only if git ran it.
+SSH: Phrases = {
+    "auth-failed": (
+        "*Permission denied (publickey",
+        "*: Permission denied (*password",
+        "Host key verification failed",
+        "Received disconnect from *Too many authentication failures",
+    ),
+    "host-unreachable": (
+        "ssh: connect to host ",
+        "ssh: Could not resolve hostname ",
+        "Connection timed out during banner exchange",
+        "kex_exchange_identification: ",
+    ),
+}
+
+# What git also says when it succeeds.
+NOTICES: Phrases = {
+    "detached-head-rescue-branch": (
+        "HEAD detached at ",
+        "HEAD detached from ",
+        "Not currently on any branch",
+        "You are in 'detached HEAD' state",
+        "[detached HEAD *] ",
+    ),
+    "auto-gc-retry": (
+        "Auto packing the repository",
+        "The last gc run reported the following",
+        "and remove *gc.log",
+        "There are too many unreachable loose objects",
+    ),
+}

@@ -1,0 +1,209 @@
+"""pytest's report in every traceback style: a section per failure, then a summary line for each."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from detour.core.model import Finding
+from detour.diagnose.tools.exceptions import Frame, Raised, chain_clues, exception_clue
+from detour.diagnose.tools.python import LINKS, TRACEBACK, read_chain
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_HEADER = r"_+ (?!_ )(?:ERROR (?:collecting|at \w+ of) )?(.*[^_ ].*?|\w+) _+$"
+_SUMMARY = r"(?:FAILED|ERROR) ([^\s:][^:]*?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?|[\w/-]+)(?: - (.*))?$"
+_VERBOSE = r"(?:\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (\S+::.+)|(\S+::.+?) (?:FAILED|ERROR)\b)"
+_LOCATION = r"([^\s>:][^:]*):(\d{1,9}):(?: in \S+| [\w.]+)?$"
+_ONE_LINE = r"([^\s:][^:]*\.py):(\d{1,9}): ((?:[\w.]+(?:Error|Exception)|Failed): .*|assert .*)"
+_FIXTURE = r"fixture '(.+)' not found$"
+_REQUEST = r"file (.+), line (\d{1,9})"
+_OPTIONS = (
+    r"(?:\S*py\.?test\S*|__main__\.py|python\S* -m pytest): error: unrecognized arguments: (.+)"
+)
+_STOPPED = r"!+ (?:Interrupted|stopping after|xdist\.dsession\.Interrupted)"
+_CONFTEST = r"\w+ while loading conftest '(.+)'\.$"
+
+
+class _Section(NamedTuple):
+    title: str
+    start: int
+    end: int
+
+
+class _Outcome(NamedTuple):
+    at: int
+    test: str
+    message: str
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    out.cut_short |= bool(out.first("!!! ", _STOPPED) or out.first("loading conftest", _CONFTEST))
+    python = out.first(" -- /", r"platform .* -- (/.+)$")
+    for clue in [*_failures(out), *_unknown_options(out)]:
+        if python:
+            clue = clue._replace(finding=clue.finding._replace(interpreter=python[1]))
+        yield clue
+
+
+def _failures(out: Transcript) -> Iterator[Clue]:
+    sections = _sections(out)
+    for section in sections:
+        out.claim(section.start, section.end)
+    waiting: dict[str, deque[_Outcome]] = defaultdict(deque)
+    for outcome in _outcomes(out):
+        waiting[_title(outcome.test)].append(outcome)
+    for section in sections:
+        queue = waiting.get(section.title)
+        listed = queue.popleft() if queue else None
+        clues = list(_section_clues(out, section, listed.test if listed else ""))
+        yield from clues or ([_summary_clue(listed)] if listed else [])
+    rest = sorted(outcome for queue in waiting.values() for outcome in queue)
+    yield from _without_sections(out, rest)
+
+
+def _sections(out: Transcript) -> list[_Section]:
+    starts = {at: match[1] for at, match in out.matches("_ ", _HEADER)}
+    starts |= {at: match[1] for at, match in out.matches("loading conftest", _CONFTEST)}
+    rules = [at for at, _ in out.matches("= ", r"=+ .* =+$")]
+    rules += [at for at, _ in out.matches(" in ", r"\d+ (?:failed|passed|error).* in \d")]
+    edges = sorted({*starts, *rules, len(out.lines)})
+    # `tail` may have cut the first section's header.
+    if edges[0] and any(line.startswith("E   ") for line in out.lines[: edges[0]]):
+        starts[0], edges = "", [0, *edges]
+    pairs = zip(edges, edges[1:], strict=False)
+    sections = [_Section(starts[start], start, end) for start, end in pairs if start in starts]
+    return [_trimmed(out, section) for section in sections if rules or _has_error(out, section)]
+
+
+def _has_error(out: Transcript, section: _Section) -> bool:
+    return any(line.startswith("E   ") for line in out.lines[section.start : section.end])
+
+
+def _trimmed(out: Transcript, section: _Section) -> _Section:
+    """A conftest's failure ends the run with no closing rule; what follows is another tool's."""
+    if "loading conftest" not in out.lines[section.start]:
+        return section
+    errors = [at for at in range(section.start, section.end) if out.lines[at].startswith("E ")]
+    return section._replace(end=errors[-1] + 1) if errors else section
+
+
+def _outcomes(out: Transcript) -> list[_Outcome]:
+    summary = [
+        _Outcome(at, match[1], match[2] or "")
+        for cue in ("FAILED ", "ERROR ")
+        for at, match in out.matches(cue, _SUMMARY)
+        if "::" in match[1] or ".py" in match[1] or "short test summary" in out.line(at - 1)
+    ]
+    return summary or [
+        _Outcome(at, match[1] or match[2], "")
+        for cue in (" FAILED", " ERROR")
+        for at, match in out.matches(cue, _VERBOSE)
+    ]
+
+
+def _title(test: str) -> str:
+    """The header that pytest gives to the section of a test id."""
+    name, bracket, parameters = (test.partition("::")[2] or test).partition("[")
+    return name.replace("::", ".") + bracket + parameters
+
+
+def _section_clues(out: Transcript, section: _Section, test: str) -> Iterator[Clue]:
+    captured = (
+        at
+        for at in range(section.start, section.end)
+        if out.lines[at].startswith("-") and "- Captured " in out.lines[at]
+    )
+    end = next(captured, section.end)
+    chain = _exceptions(out, section.start, end)
+    test = test or _guessed_id(section.title, chain)
+    if chain and (fixture := re.match(_FIXTURE, chain[-1].text)):
+        yield _missing_fixture(chain[-1], fixture[1], test)
+    elif chain:
+        yield from chain_clues(chain, "pytest", test)
+    # An application under test logs what it catches, so this may be the reason for a wrong answer.
+    for at in range(end, section.end):
+        if chain and out.lines[at] == TRACEBACK and (logged := read_chain(out, at)[0]):
+            clue = exception_clue(logged[-1], "pytest", test)
+            if clue.finding.kind != "unknown":
+                yield clue._replace(headline="unknown")
+
+
+def _exceptions(out: Transcript, start: int, end: int) -> list[Raised]:
+    chain: list[Raised] = []
+    frames: list[Frame] = []
+    location, request = re.compile(_LOCATION).match, re.compile(_REQUEST).match
+    source = ""
+    for at in range(start, end):
+        line = out.lines[at]
+        if line == TRACEBACK and not chain:  # --tb=native
+            return read_chain(out, at)[0]
+        if _is_error(line) and not _is_error(out.line(at - 1)):
+            chain.append(_raised(out, at, frames))
+        elif line.startswith(LINKS) and chain:
+            chain[-1], frames = chain[-1]._replace(link=line), []
+        elif line.startswith("> "):
+            source = line[1:].strip()
+        elif place := location(line) or request(line):
+            # The short style prints the source after the place, and the long style before it.
+            shown = out.line(at + 1).strip() if ": in " in line else source
+            frames.append(Frame(place[1], int(place[2]), shown))
+    return chain
+
+
+def _is_error(line: str) -> bool:
+    return line.startswith("E  ") or line == "E"
+
+
+def _raised(out: Transcript, at: int, frames: list[Frame]) -> Raised:
+    """`frames` is shared, because the long style names the innermost place after the error."""
+    text = out.lines[at][1:].strip()
+    if place := re.match(r'File "(.+)", line (\d{1,9})$', text):  # a syntax error
+        while _is_error(out.line(at + 1)):
+            at += 1
+        return Raised(at, out.lines[at][1:].strip(), [Frame(place[1], int(place[2]))])
+    return Raised(at, text, frames)
+
+
+def _guessed_id(title: str, chain: list[Raised]) -> str:
+    if title.endswith(".py") or not title:
+        return title
+    name, bracket, parameters = title.partition("[")
+    path = chain[-1].frames[0].path if chain and chain[-1].frames else ""
+    return f"{path}::{name.replace('.', '::')}{bracket}{parameters}" if path else title
+
+
+def _missing_fixture(raised: Raised, name: str, test: str) -> Clue:
+    path, line, _ = raised.frames[-1] if raised.frames else Frame("", 0)
+    finding = Finding("missing-fixture", "pytest", raised.text, path, line, name=name, test=test)
+    return Clue(raised.at, finding)
+
+
+def _without_sections(out: Transcript, outcomes: list[_Outcome]) -> Iterator[Clue]:
+    """`--tb=line` prints one line per failure in the summary's order; `--tb=no` prints none."""
+    lines = list(out.matches(".py:", _ONE_LINE)) if "= FAILURES =" in out.text else []
+    failed = [each for each in outcomes if not out.lines[each.at].startswith("ERROR")]
+    paired = failed if len(failed) == len(lines) else []
+    tests = [each.test for each in paired] or [""] * len(lines)
+    for (at, match), test in zip(lines, tests, strict=True):
+        out.claim(at, at + 1)
+        yield exception_clue(Raised(at, match[3], [Frame(match[1], int(match[2]))]), "pytest", test)
+    yield from map(_summary_clue, sorted(set(outcomes) - set(paired)))
+
+
+def _summary_clue(outcome: _Outcome) -> Clue:
+    clue = exception_clue(Raised(outcome.at, outcome.message), "pytest", outcome.test)
+    message = outcome.message or outcome.test
+    # With no traceback, the test's own file is the only place known.
+    path = outcome.test.partition("::")[0]
+    return clue._replace(finding=clue.finding._replace(message=message, path=path))
+
+
+def _unknown_options(out: Transcript) -> Iterator[Clue]:
+    for at, match in out.matches("unrecognized arguments", _OPTIONS):
+        for option in dict.fromkeys(re.findall(r"(?<!\S)(--[\w-]+|-[a-zA-Z])", match[1])):
+            finding = found(
+                "missing-dependency", "pytest", match, code="pytest-option", name=option
+            )
+            # A misspelt option reads the same, so only a well-known plug-in's decides the kind.
+            known = option.startswith(("--cov", "-n", "--numprocesses", "--timeout", "--asyncio"))
+            yield Clue(at, finding, "" if known else "unknown")

@@ -1,0 +1,108 @@
+"""Python's tracebacks, also under unittest."""
+
+import re
+from collections.abc import Iterator
+
+from detour.diagnose.tools.exceptions import Frame, Raised, chain_clues, exception_clue
+from detour.diagnose.transcript import Clue, Transcript, found
+
+TRACEBACK = "Traceback (most recent call last):"
+LINKS = ("During handling of the above exception", "The above exception was the direct cause")
+_FRAME = r' *File "(.+)", line (\d{1,9})'
+_UNITTEST_HEADER = r"(?:ERROR|FAIL): (\S+) \(([\w.]+)\)"
+_NO_MODULE = (
+    r"(?P<interpreter>\S*(?:python|pypy)[\d.]*): (?:Error while finding module .*\(\w+: )?"
+    r"No module named '?(?P<name>[\w.]+)(?:'\))?$"
+)
+_BARE = r"(?:ModuleNotFound|Import|Name|Syntax|Indentation|Tab)Error: "
+_MAX_MESSAGE_LINES = 30
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    done = 0
+    for at in out.holding(TRACEBACK):
+        if at >= done and (margin := _margin(out.lines[at])) is not None:
+            chain, done = read_chain(out, at, margin)
+            out.claim(at, done)
+            if chain:
+                yield from chain_clues(chain, "python", _unittest_id(out, at))
+    for at, match in out.matches("No module named", _NO_MODULE):
+        yield Clue(at, found("missing-dependency", "python", match, code="ModuleNotFoundError"))
+    # A syntax error has no header, and `tail` cuts it from any other traceback.
+    for at, _ in out.matches("Error: ", _BARE):
+        frames = _frames_above(out, at)
+        clue = exception_clue(Raised(at, out.lines[at], frames), "python")
+        if frames or (clue.finding.kind != "unknown" and not _continues_message(out, at)):
+            yield clue
+
+
+def _margin(header: str) -> str | None:
+    """What precedes each line: nothing, or the bars around a member of an exception group."""
+    margin = header.removesuffix(TRACEBACK)
+    return margin if margin != header and margin.strip() in ("|", margin and "|") else None
+
+
+def read_chain(out: Transcript, start: int, margin: str = "") -> tuple[list[Raised], int]:
+    """The chained exceptions of the traceback at `start`, and the line after them."""
+    chain: list[Raised] = []
+    frames: list[Frame] = []
+    frame_line = re.compile(_FRAME).match
+    at = start + 1
+    while at < len(out.lines):
+        line = out.lines[at].removeprefix(margin)
+        if frame := frame_line(line):
+            source = out.line(at + 1).removeprefix(margin)
+            frames.append(
+                Frame(frame[1], int(frame[2]), source.strip() * source.startswith("    "))
+            )
+        elif line and not line.startswith(" ") and line != TRACEBACK:
+            link = _link_after(out, at, margin)
+            chain.append(Raised(at, line, frames, out.line(link) if link else ""))
+            if not link:
+                return chain, _message_end(out, at)
+            at, frames = link, []
+        at += 1
+    return chain, at
+
+
+def _link_after(out: Transcript, at: int, margin: str) -> int:
+    for below in range(at + 1, at + _MAX_MESSAGE_LINES):
+        line = out.line(below).removeprefix(margin)
+        if line.startswith(LINKS):
+            return below
+        if line == TRACEBACK:
+            break
+    return 0
+
+
+def _message_end(out: Transcript, at: int) -> int:
+    """Under unittest a message runs to the next rule, and may quote any tool."""
+    if out.lines[at].startswith("AssertionError"):
+        for below in range(at + 1, at + _MAX_MESSAGE_LINES):
+            if out.line(below).startswith(("=" * 70, "-" * 70)):
+                return below
+    return at + 1
+
+
+def _unittest_id(out: Transcript, at: int) -> str:
+    for above in range(at - 2, at - 5, -1):
+        if out.line(above).startswith(("ERROR: ", "FAIL: ")):
+            if not (header := re.match(_UNITTEST_HEADER, out.lines[above])):
+                break
+            name, owner = header.groups()
+            if "_FailedTest" in owner:
+                return name
+            whole = owner.endswith(f".{name}") or name.startswith(("setUp", "tearDown"))
+            return owner if whole else f"{owner}.{name}"
+    return ""
+
+
+def _frames_above(out: Transcript, at: int) -> list[Frame]:
+    for above in range(at - 1, at - 5, -1):
+        if frame := re.match(_FRAME, out.line(above)):
+            return [Frame(frame[1], int(frame[2]), out.line(above + 1).strip() * (above + 1 < at))]
+    return []
+
+
+def _continues_message(out: Transcript, at: int) -> bool:
+    return any("Error: " in out.line(above) for above in range(at - 3, at))

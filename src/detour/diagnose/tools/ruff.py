@@ -1,0 +1,81 @@
+"""ruff check and ruff format, and the linters that share its concise layout: flake8 and pylint."""
+
+import re
+from collections.abc import Iterator
+
+from detour.core.model import Finding
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_PLACE = (
+    r"(?P<path>[^\s:][^:]*\.(?:pyi?|ipynb|toml|md))(?::cell \d+)?:(?P<line>\d+):(?P<column>\d+)"
+)
+_RULE = r"(?P<code>[A-Z]+\d{3,4}|[a-z]+(?:-[a-z0-9]+)*(?=:)|SyntaxError):? (?P<fix>\[\*\] )?"
+_CONCISE = rf"{_PLACE}: {_RULE}(?P<message>.+)"
+_FULL = rf"(?:(?:error|warning)\[)?{_RULE.replace(':? ', ']?:? ')}(?P<message>.+)"
+_GROUPED = rf" +(?P<line>\d+):(?P<column>\d+) +{_RULE}(?P<message>.+)"
+_ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_CONCISE}"
+_SUMMARY = r"Found \d+ errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"
+_UNDEFINED = ("F821", "undefined-name", "E0602")
+_SYNTAX = ("invalid-syntax", "SyntaxError", "E999", "E902", "E0001")
+_OTHER_TOOLS = ("error", "warning", "note", "info")
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    summary = next(out.matches("Found ", _SUMMARY), None)
+    findings = [*_full(out), *_concise(out, summary is not None or out.ran("ruff"))]
+    if summary and not findings:
+        findings = list(_grouped(out))
+    yield from (_clue(at, finding) for at, finding in findings)
+    for at, match in out.matches("Would reformat: ", r"Would reformat: (?P<path>.+)"):
+        yield Clue(at, found("lint-errors", "ruff-format", match, fixable=True))
+    # After `tail` or `--statistics`, only ruff's last words are left.
+    if summary and not findings and (out.ran("ruff") or " fixable with " in out.text):
+        fixable = out.first("[*] ", r"\[\*\] \d+ fixable") is not None
+        yield Clue(summary[0], found("lint-errors", "ruff", summary[1], fixable=fixable))
+
+
+def _full(out: Transcript) -> Iterator[tuple[int, Finding]]:
+    for at, place in out.matches(" --> ", rf" *--> {_PLACE}$"):
+        rule = re.match(_FULL, out.line(at - 1))
+        if rule and rule["code"] not in _OTHER_TOOLS:
+            words = {"code": rule["code"], "message": rule["message"], "fixable": bool(rule["fix"])}
+            yield at - 1, found("lint-errors", "ruff", place, **words)
+
+
+def _concise(out: Transcript, is_ruff: bool) -> Iterator[tuple[int, Finding]]:
+    lines = [each for cue in (".py:", ".pyi:", ".ipynb:") for each in out.matches(cue, _CONCISE)]
+    lines += out.matches("::error ", _ANNOTATION)
+    # Where `head` has cut the summary, ruff still differs from flake8 in its backticks.
+    is_ruff = is_ruff or any(match["fix"] or "`" in match["message"] for _, match in lines)
+    for at, match in lines:
+        code = match["code"]
+        if code in _OTHER_TOOLS:
+            continue
+        if f": {code}: " in match.string and code[-1].isdigit():
+            tool = "pylint"
+        else:
+            flake8_words = (
+                match["path"].startswith("./") or out.ran("flake8") and not out.ran("ruff")
+            )
+            tool = "flake8" if flake8_words or not (is_ruff or code.islower()) else "ruff"
+        yield at, found("lint-errors", tool, match, fixable=bool(match["fix"]))
+
+
+def _grouped(out: Transcript) -> Iterator[tuple[int, Finding]]:
+    path = ""
+    entry = re.compile(_GROUPED).match
+    for at, line in enumerate(out.lines):
+        if line.endswith((".py:", ".pyi:")):
+            path = line[:-1]
+        elif path and (match := entry(line)):
+            yield at, found("lint-errors", "ruff", match, path=path, fixable=bool(match["fix"]))
+
+
+def _clue(at: int, finding: Finding) -> Clue:
+    if finding.code == "unformatted":
+        return Clue(at, finding._replace(tool="ruff-format", fixable=True))
+    if finding.code in _SYNTAX:
+        return Clue(at, finding._replace(kind="unknown"), "lint-errors")
+    if finding.code in _UNDEFINED and (name := re.search(r"[`'](\w+)[`']", finding.message)):
+        return Clue(at, finding._replace(kind="missing-import", name=name[1]), "lint-errors")
+    return Clue(at, finding)
