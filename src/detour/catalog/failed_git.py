@@ -1,0 +1,129 @@
+"""Which git command of a step failed, where, and how to carry on from just that one."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.catalog.proposal import Decline, Situation
+from detour.core.model import Argv, Step
+from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
+from detour.system.git import git
+from detour.system.tools import run_tool
+from detour.text import say
+
+_MAX_SPLITS = 200
+_EXPANDS = re.compile(r"[$`~*?\[{<>]")
+_REPLAYED = frozenset({"cd", "export", "set", "unset"})
+_SETS_STATE = frozenset({"source", ".", "eval", "alias", "umask", "pushd", "popd", "exec", "read"})
+_RELOCATES = ("--git-dir", "--work-tree", "GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=")
+
+
+class FailedGit(NamedTuple):
+    cwd: Path
+    root: Path | None  # of its worktree; None outside one, or if the command names another
+    arguments: Argv = ()  # from the subcommand on; empty if the step does not show which
+    retry: Step | None = None  # that command, and those that its failure kept from running
+    last: bool = False  # no command was kept from running
+
+    @property
+    def subcommand(self) -> str:
+        return self.arguments[0] if self.arguments else ""
+
+    @property
+    def operands(self) -> Argv:
+        return tuple(word for word in self.arguments[1:] if not word.startswith("-"))
+
+
+def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
+    """The step's only git command among `subcommands`, or its only one of all."""
+    line = situation.step.command or situation.failure.command
+    every = commands(line)
+    fits = [
+        at
+        for at, each in enumerate(every)
+        if each.git_arguments and (not subcommands or each.git_arguments[0] in subcommands)
+    ]
+    relocated = any(word.startswith(_RELOCATES) for each in every for word in each.words)
+    if len(fits) != 1:
+        return FailedGit(situation.cwd, None if relocated else worktree_root(situation.cwd))
+    at = fits[0]
+    cwd = situation.cwd if directory_of(line) else situation.cwd / place_of(every, at)
+    step = situation.step._replace(argv=situation.step.argv or ("sh", "-c", line))
+    return FailedGit(
+        cwd,
+        None if relocated else worktree_root(cwd),
+        every[at].git_arguments,
+        _from_command(step, every, at),
+        all(each.then != "&&" for each in every[at:]),
+    )
+
+
+def worktree_root(cwd: Path) -> Path | None:
+    done = git(cwd, "rev-parse", "--show-toplevel")
+    return Path(done.text) if done.ok else None
+
+
+def place_of(every: list[Command], at: int) -> str:
+    """Where one command of a line works, relative to where the line starts."""
+    moves = [each for each in every[:at] if each.program in ("cd", "pushd")]
+    line = ";".join(shlex.join(each.words) for each in (*moves, every[at]))
+    return os.path.expanduser(directory_of(line))
+
+
+def _from_command(step: Step, every: list[Command], at: int) -> Step | None:
+    # After `;` or `||` the rest has already run, and may have changed what the command means.
+    if any(each.then not in ("&&", "|", "") for each in every[at:]):
+        return None
+    if at == 0:
+        return step
+    line, setup = shell_line(step.argv), _setup(every[:at])
+    if line is None or len(line) > MAX_LINE or setup is None or every[at - 1].then in ("|", "&"):
+        return None
+    # A `cd` inside parentheses ends with them.
+    if setup and re.search(r"\(\s*cd\s", line):
+        return None
+    for separator in [*re.finditer(r"&&|\|\||[;\n]", line)][: -_MAX_SPLITS - 1 : -1]:
+        rest = line[separator.end() :].strip()
+        if commands(rest) == every[at:]:
+            argv = tuple(setup + rest if word == line else word for word in step.argv)
+            whole = run_tool([argv[0], "-n", "-c", rest], Path("/")).ok
+            return step._replace(argv=argv) if whole else None
+    return None
+
+
+def _setup(earlier: list[Command]) -> str | None:
+    """What earlier commands did to the shell itself, or None if that cannot be done again."""
+    setup = ""
+    for each in earlier:
+        first = each.words[0]
+        if first in _REPLAYED and not any(map(_EXPANDS.search, each.words)):
+            setup += f"{shlex.join(each.words)} && "
+        elif first in _REPLAYED or first in _SETS_STATE or not each.argv:
+            return None
+    return setup
+
+
+def with_config(situation: Situation, step: Step, config: Argv) -> Step:
+    """The step with git's `-c KEY=VALUE` options in force, for this one run."""
+    every = commands(step.command)
+    plain = shell_line(step.argv) is None or not _EXPANDS.search(step.command)
+    if len(every) == 1 and plain and os.path.basename(every[0].words[0]) == "git":
+        words = every[0].words if shell_line(step.argv) else step.argv
+        at = len(every[0].words) - len(every[0].git_arguments)
+        return step._replace(argv=(*words[:at], *config, *words[at:]))
+    taken = situation.env.get("GIT_CONFIG_COUNT", "")
+    env = dict(step.env)
+    for number, pair in enumerate(config[1::2], int(taken) if taken.isdecimal() else 0):
+        key, _, value = pair.partition("=")
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        env["GIT_CONFIG_COUNT"] = str(number + 1)
+    return step._replace(env=env)
+
+
+def repeat_by_hand(failed: FailedGit, config: Argv = ()) -> Decline:
+    command = shlex.join(("git", *config, *failed.arguments))
+    return Decline(
+        say("git.repeat_by_hand", command=command if failed.arguments else f"{command} …")
+    )

@@ -1,0 +1,65 @@
+"""A commit hook rewrote files: stage them again and commit once.
+
+A file is staged again only if it was wholly staged before, so that the commit never gains a
+change that its author left out.
+"""
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from detour.catalog.commit_command import CommitCommand, read_commit
+from detour.catalog.failed_git import failed_git, repeat_by_hand
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.core.model import Argv
+from detour.system.actions import Action
+from detour.system.actions.staging import StageFiles
+from detour.system.git import resolve
+from detour.system.uncommitted import MAX_NAMED
+from detour.text import say
+
+
+def propose(situation: Situation) -> Proposal:
+    failed = failed_git(situation, "commit")
+    if failed.root is None or not failed.arguments or situation.unstaged_before is None:
+        return None
+    if situation.head_before != (head := resolve(failed.root, "HEAD") or ""):
+        return Decline(say("git.committed_rest_left", commit=head[:12]))
+    commit = read_commit(failed.cwd, failed.root, failed.arguments)
+    edited, taken = commit.unstaged(), commit.taken_from_files()
+    rewritten = edited - situation.unstaged_before
+    # In a file that already had unstaged changes, the hook's cannot be told from the author's.
+    suspects = rewritten or edited & (commit.staged() | taken)
+    if not suspects:
+        return None
+    actions = stage_again(commit, suspects, situation.unstaged_before)
+    if isinstance(actions, Decline):
+        return actions
+    if failed.retry is None:
+        return repeat_by_hand(failed)
+    return Fix(
+        say("git.restage", files=_names(commit, suspects)[:MAX_NAMED]),
+        actions,
+        situation.of_kind("hook-modified-files"),
+        retry=failed.retry,
+    )
+
+
+def stage_again(
+    commit: CommitCommand, changed: Iterable[Path], unstaged_before: frozenset[Path]
+) -> tuple[Action, ...] | Decline:
+    """What gets changed files into the repeated commit."""
+    needed = {path for path in changed if path.is_relative_to(commit.root)}
+    needed -= commit.taken_from_files()
+    whole = set() if commit.only_paths else commit.staged() - unstaged_before
+    if left := needed - whole:
+        names = _names(commit, left)
+        pick = ("--patch",) if left & unstaged_before else ()
+        command = shlex.join(("git", "add", *pick, "--", *_names(commit, left, commit.cwd)))
+        return Decline(say("git.not_wholly_staged", files=names[:MAX_NAMED], command=command))
+    return (StageFiles(commit.root, _names(commit, needed)),) if needed else ()
+
+
+def _names(commit: CommitCommand, paths: Iterable[Path], start: Path | None = None) -> Argv:
+    return tuple(sorted(os.path.relpath(path, start or commit.root) for path in paths))

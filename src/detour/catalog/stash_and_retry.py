@@ -1,0 +1,59 @@
+"""Uncommitted changes block a command: set them aside, run it, and bring them back."""
+
+import os
+from pathlib import Path
+
+from detour.catalog.failed_git import FailedGit, failed_git
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.system.actions.stash import Stash, Unstash, read_originals
+from detour.system.git import git, git_paths, operation_in_progress, resolve
+from detour.system.uncommitted import MAX_NAMED, Trees, in_the_way
+from detour.text import say
+
+_SWITCHES = ("checkout", "switch")
+_MERGES = ("pull", "merge", "rebase")
+_PICKS = ("cherry-pick", "revert")
+
+
+def propose(situation: Situation) -> Proposal:
+    failed = failed_git(situation, *_SWITCHES, *_MERGES, *_PICKS)
+    if (root := failed.root) is None or (head := resolve(root, "HEAD")) is None:
+        return None
+    if operation := operation_in_progress(root):
+        return Decline(say("git.in_progress", operation=operation))
+    # Later commands of a line would run without the changes, and might commit or test that.
+    if not situation.step.argv or failed.retry is None or not failed.last:
+        return Decline(say("git.stash_by_hand"))
+    if not git_paths(root, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
+        return None
+    change = _expected_change(root, head, failed)
+    if change and (files := in_the_way(root, *(Trees.of(root, commit) for commit in change))):
+        return Decline(say("git.work_in_the_way", files=files[:MAX_NAMED]))
+    stash = Stash(root, f"detour-{os.urandom(4).hex()}", read_originals(root))
+    return Fix(
+        say("git.stash", command=failed.subcommand),
+        (stash,),
+        situation.of_kind("local-changes-overwritten"),
+        retry=failed.retry,
+        afterwards=(Unstash(stash),),
+    )
+
+
+def _expected_change(root: Path, head: str, failed: FailedGit) -> tuple[str, str] | None:
+    """Two commits that differ as the files are about to change, where that can be told."""
+    named = failed.operands[-1] if failed.operands else "@{upstream}"
+    if failed.subcommand == "pull" and failed.operands:
+        named = "/".join(failed.operands)
+    elif failed.arguments[-1] == "-":
+        named = "@{-1}"
+    target = resolve(root, f"{named}^{{commit}}") or resolve(root, f"refs/remotes/origin/{named}")
+    if target is None:
+        return None
+    if failed.subcommand in _SWITCHES:
+        return head, target
+    if failed.subcommand in _MERGES:
+        base = git(root, "merge-base", head, target)
+        return (base.text, target) if base.ok else None
+    if (parent := resolve(root, f"{target}^")) is None:
+        return None
+    return (target, parent) if failed.subcommand == "revert" else (parent, target)

@@ -1,0 +1,36 @@
+"""`detour sync`: fetch, integrate and push within deadlines."""
+
+import argparse
+import os
+
+from detour.cli.reply import Reply, printable
+from detour.core.errors import UsageError
+from detour.engine.clone import Clone, SyncResult
+from detour.text import say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--read", action="store_true", help="settle for the local clone if the remote is away"
+    )
+    mode.add_argument("-m", "--message", metavar="TEXT", help="commit the paths, and push")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a file or folder to commit")
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    if (args.message is None) == bool(args.paths):
+        raise UsageError(say("sync.message_and_paths"))
+    result = _sync(Clone("."), args)
+    return Reply(result.as_json(), printable(result.note), int(result.status == "FAILED"))
+
+
+def _sync(clone: Clone, args: argparse.Namespace) -> SyncResult:
+    if args.paths:
+        block = clone.write(args.message, [os.path.abspath(path) for path in args.paths])
+    elif args.read:
+        block = clone.read()
+    else:
+        return clone.sync()
+    with block as result:
+        return result

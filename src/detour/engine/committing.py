@@ -1,0 +1,60 @@
+"""Fixes under `git commit`: a hook may check the files, but git commits the index."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from detour.catalog.commit_command import CommitCommand, read_commit, split_arguments
+from detour.catalog.failed_git import failed_git, place_of, worktree_root
+from detour.catalog.proposal import Decline, Situation
+from detour.catalog.restage import stage_again
+from detour.core.model import Step
+from detour.core.shell import Command, commands
+from detour.system.actions import Action
+
+_LEAVE_FILES = frozenset({"cd", "export", "set", "true"})
+_GIT_LEAVES_FILES = frozenset({"status", "diff", "log", "show", "fetch", "branch", "config"})
+_ADDS_IN_PART = frozenset({"p", "i", "e", "N", "n", "--patch", "--interactive", "--edit"}) | {
+    "--intent-to-add",
+    "--dry-run",
+}
+
+
+def unstaged_files(step: Step, cwd: Path) -> frozenset[Path] | None:
+    """The files that will not be wholly staged when the step commits; None if it does not.
+
+    `cwd` is where the step starts.
+    """
+    every = commands(step.command)
+    at = next((at for at, each in enumerate(every) if each.git_arguments[:1] == ("commit",)), None)
+    if at is None or (root := worktree_root(cwd / place_of(every, at))) is None:
+        return None
+    commit = CommitCommand(root, root)
+    unstaged = commit.unstaged()
+    for earlier, command in enumerate(every[:at]):
+        if command.git_arguments[:1] == ("add",):
+            unstaged -= _added(commit._replace(cwd=cwd / place_of(every, earlier)), command)
+        elif not _leaves_files(command):
+            unstaged |= commit.staged()  # it may edit any of them
+    return frozenset(unstaged)
+
+
+def _added(place: CommitCommand, add: Command) -> set[Path]:
+    flags, paths = split_arguments(add.git_arguments)
+    if not flags.isdisjoint(_ADDS_IN_PART):
+        return set()
+    everything = not paths and not flags.isdisjoint({"A", "u", "--all", "--update"})
+    return place._replace(everything=everything, paths=paths).taken_from_files()
+
+
+def _leaves_files(command: Command) -> bool:
+    arguments = command.git_arguments
+    return arguments[0] in _GIT_LEAVES_FILES if arguments else command.program in _LEAVE_FILES
+
+
+def restage(situation: Situation, changed: Sequence[Path]) -> tuple[Action, ...] | Decline:
+    """The actions that get a fix's changes into the commit that is about to be repeated."""
+    failed = failed_git(situation, "commit")
+    if failed.root is None or situation.unstaged_before is None:
+        return ()
+    commit = read_commit(failed.cwd, failed.root, failed.arguments)
+    return stage_again(commit, changed, situation.unstaged_before)

@@ -1,0 +1,77 @@
+"""Fetch a remote branch and rebase the current branch onto it."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.model import Argv
+from detour.system import rebasing
+from detour.system.actions.conflicts import resolve_stop
+from detour.system.actions.preview import as_typed
+from detour.system.checkpoint import Checkpoint
+from detour.system.git import git, git_text, is_pushed, resolve
+from detour.system.remote import RemoteBranch, fetch
+from detour.system.tools import run_tool
+from detour.system.uncommitted import Trees, shift
+from detour.text import Message, say
+
+
+class PullRebase(NamedTuple):
+    root: Path
+    branch: str
+    head: str
+    source: RemoteBranch
+    publishing: bool  # a push is what failed
+    merge_check: Argv = ()
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        return (("git", "pull", "--rebase", *self.source),)
+
+    def preview(self, root: Path) -> str:
+        return as_typed(self.commands)
+
+    def obstacle(self, onto: str) -> Message | None:
+        if not git(self.root, "merge-base", self.head, onto).ok:
+            return say("git.unrelated", branch=self.branch, source=str(self.source))
+        return rebasing.obstacle(self.root, self.branch, onto, publishing=self.publishing)
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        onto = fetch(self.root, self.source)
+        if onto is None:
+            raise DetourError(say("sync.branch_gone", source=str(self.source)))
+        if reason := self.obstacle(onto):
+            raise rebasing.RebaseError(reason)
+        if not rebasing.count_commits(self.root, f"{self.head}..{onto}"):
+            return
+        # The scratch checkout has no environment, so the project's check waits for the real one.
+        result = rebasing.rebased(self.root, self.head, onto, lambda at: resolve_stop(at, ()))
+
+        def record(before: Trees, after: Trees) -> None:
+            commits = {"old": self.head, "new": result.commit, "onto": onto}
+            place = {"root": str(self.root), "branch": self.branch}
+            checkpoint.record("rebase", {**place, **commits, "before": before, "after": after})
+
+        rebasing.move_branch(self.root, self.branch, self.head, result.commit, record)
+        if result.resolved_conflicts and self.merge_check:
+            self._check_merge()
+
+    def _check_merge(self) -> None:
+        done = run_tool(self.merge_check, self.root)
+        if not done.ok:
+            command, output = shlex.join(self.merge_check), done.output.strip()[-600:]
+            raise rebasing.RebaseError(say("git.check_failed", command=command, output=output))
+
+
+def reverse(data: Mapping[str, Any]) -> None:
+    root, branch, old, new = Path(data["root"]), data["branch"], data["old"], data["new"]
+    moved = resolve(root, f"refs/heads/{branch}") != old
+    rebasing.require_checked_out(root, branch, new if moved else old)
+    replayed = git_text(root, "rev-list", "--reverse", f"{data['onto']}..{new}", "--").split()
+    if moved and replayed and is_pushed(root, replayed[0]):
+        raise DetourError(say("git.already_pushed", branch=branch, commit=old[:12]))
+    shift(root, Trees(*data["after"]), Trees(*data["before"]))
+    if moved:
+        git_text(root, "update-ref", "-m", rebasing.UNDO_NOTE, f"refs/heads/{branch}", old, new)

@@ -1,0 +1,180 @@
+"""`git pull --rebase` without the ways in which it loses work.
+
+The rebase runs in a scratch checkout, so a conflict or a kill leaves the real one as it was.
+Only its result is moved in, underneath any uncommitted work.
+"""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.system.git import (
+    GitError,
+    current_branch,
+    git,
+    git_dir,
+    git_paths,
+    git_text,
+    operation_in_progress,
+    resolve,
+)
+from detour.system.tools import Completed
+from detour.system.uncommitted import MAX_NAMED, Trees, shift
+from detour.text import Message, say
+
+UNDO_NOTE = "detour: undo"  # in the reflog
+SCRATCH_PREFIX = "detour-rebase-"
+_PLAIN = (
+    "core.hooksPath=/dev/null",  # hooks expect the real checkout
+    "core.fsmonitor=false",
+    "core.sparseCheckoutCone=false",
+    "index.sparse=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "rebase.autoSquash=false",
+    "rebase.updateRefs=false",  # would move other branches
+    "rerere.enabled=false",
+    "submodule.recurse=false",
+)
+
+# Resolves and stages the conflicts in a checkout, or says what remains.
+Resolver = Callable[[Path], Message | None]
+
+
+class RebaseError(DetourError):
+    error_type = "NOT_INTEGRATED"
+
+
+class Rebased(NamedTuple):
+    commit: str
+    resolved_conflicts: bool = False
+
+
+def count_commits(root: Path, *revisions: str) -> int:
+    return int(git_text(root, "rev-list", "--count", *revisions, "--"))
+
+
+def obstacle(root: Path, branch: str, onto: str, *, publishing: bool) -> Message | None:
+    """Why rebasing the branch would do harm, even though git might call it a success."""
+    ref = f"refs/heads/{branch}"
+    missing = set(git_text(root, "rev-list", f"{ref}..{onto}", "--").split())
+    if not missing:
+        return None
+    if count_commits(root, "--merges", f"{onto}..{ref}"):
+        return say("git.holds_merge", branch=branch)
+    # Merely catching up loses nothing, unless the point was to publish a step back.
+    at_stake = publishing or count_commits(root, f"{onto}..{ref}")
+    if at_stake and (dropped := missing & _former_tips(root, ref)):
+        return say("git.rewritten", branch=branch, commit=min(dropped)[:12])
+    return None
+
+
+def _former_tips(root: Path, ref: str) -> set[str]:
+    """Where the branch has been, except where `detour undo` took it back from."""
+    newest_first = git(root, "log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--").text
+    return {
+        entry.partition(" ")[0]
+        for newer, entry in pairwise(newest_first.split("\n"))
+        if not newer.endswith(UNDO_NOTE)
+    }
+
+
+def conflicts_likely(root: Path, ours: str, theirs: str) -> bool:
+    return git(root, "merge-tree", "--write-tree", ours, theirs).code == 1
+
+
+def rebased(root: Path, head: str | None, onto: str, resolver: Resolver | None = None) -> Rebased:
+    """The commit that rebasing `head` gives. No ref moves and no file changes."""
+    if head is None or not count_commits(root, f"{onto}..{head}"):
+        return Rebased(onto)
+    _ask_hook(root, onto)
+    # Most rebases need no files at all, which matters in a large repository.
+    with _scratch(root, head, sparse=True) as folder:
+        if _git(folder, "rebase", "--merge", "--no-fork-point", onto).ok:
+            return Rebased(git_text(folder, "rev-parse", "HEAD"))
+    with _scratch(root, head, sparse=False) as folder:
+        done = _git(folder, "rebase", "--merge", "--no-fork-point", onto)
+        stopped = not done.ok
+        while not done.ok:
+            _settle(folder, done, resolver)
+            done = _git(folder, "rebase", "--continue")
+        return Rebased(git_text(folder, "rev-parse", "HEAD"), stopped)
+
+
+def _ask_hook(root: Path, onto: str) -> None:
+    if os.access(root / git_text(root, "rev-parse", "--git-path", "hooks/pre-rebase"), os.X_OK):
+        git_text(root, "hook", "run", "pre-rebase", "--", onto)
+
+
+def _settle(folder: Path, stop: Completed, resolver: Resolver | None) -> None:
+    conflicts = git_paths(folder, "diff", "--name-only", "--diff-filter=U")
+    if not conflicts:
+        raise _failure("rebase", stop)
+    if resolver is None:
+        raise RebaseError(say("git.conflict", files=conflicts[:MAX_NAMED]))
+    if reason := resolver(folder):
+        raise RebaseError(say("git.unresolved", files=conflicts[:MAX_NAMED], reason=reason))
+    if git_paths(folder, "diff", "--cached", "--name-only"):
+        # `rebase --continue` would strip the lines of the message that start with "#".
+        done = _git(folder, "commit", "--quiet", "--cleanup=verbatim", "-C", "REBASE_HEAD")
+        if not done.ok:
+            raise _failure("commit", done)
+
+
+@contextmanager
+def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
+    """A linked worktree that is registered nowhere, so a kill leaves nothing but a folder.
+
+    It lies in the git directory, where `includeIf "gitdir:"` still gives the user's identity.
+    """
+    common = root / git_text(root, "rev-parse", "--git-common-dir")
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=git_dir(root)) as name:
+        own = Path(name, ".git")
+        (own / "info").mkdir(parents=True)
+        (own / "commondir").write_bytes(os.fsencode(common) + b"\n")
+        (own / "HEAD").write_text(f"{head}\n")
+        (own / "info/sparse-checkout").write_text(".gitattributes\n" if sparse else "/*\n")
+        if not (done := _git(own.parent, "read-tree", "-m", "-u", "HEAD")).ok:
+            raise _failure("read-tree", done)
+        yield own.parent
+
+
+def _git(folder: Path, *args: str) -> Completed:
+    options = [word for each in (*_PLAIN, "core.sparseCheckout=true") for word in ("-c", each)]
+    # Named outright, so that git cannot fall back on the real repository around the folder.
+    env = {"GIT_DIR": f"{folder}/.git", "GIT_WORK_TREE": str(folder), "GIT_LFS_SKIP_SMUDGE": "1"}
+    return git(folder, *options, *args, env=env)
+
+
+def _failure(command: str, done: Completed) -> GitError:
+    return GitError(say("system.git_failed", command=command, output=done.output.strip()[-600:]))
+
+
+def require_checked_out(root: Path, branch: str, commit: str | None) -> None:
+    if operation := operation_in_progress(root):
+        raise RebaseError(say("git.in_progress", operation=operation))
+    if current_branch(root) != branch or resolve(root, "HEAD") != commit:
+        raise RebaseError(say("git.branch_moved", branch=branch))
+
+
+def move_branch(
+    root: Path,
+    branch: str,
+    old: str | None,
+    new: str,
+    announce: Callable[[Trees, Trees], None] | None = None,
+) -> None:
+    """Move the checked-out branch and its files, keeping uncommitted work."""
+    require_checked_out(root, branch, old)
+    start, end = Trees.of(root, old), Trees.of(root, new)
+    shift(root, start, end, announce)
+    try:
+        git_text(root, "update-ref", "-m", "detour: rebase", f"refs/heads/{branch}", new, old or "")
+    except GitError:
+        shift(root, end, start)
+        raise

@@ -1,0 +1,128 @@
+"""Remotes: which one a branch uses, and talking to one without ever hanging on a read."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.redaction import redact
+from detour.system.git import current_branch, git, resolve
+from detour.system.tools import Completed
+from detour.text import say
+
+DEADLINE = 15.0  # seconds for one fetch or ls-remote
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
+_CONNECTION_ERRORS = (
+    "could not resolve host",
+    "could not resolve proxy",
+    "unable to look up",
+    "failed to connect",
+    "couldn't connect",
+    "unable to connect",
+    "ssh: connect to host",
+    "connection refused",
+    "connection reset",
+    "network is unreachable",
+    "no route to host",
+)
+
+
+class RemoteError(DetourError):
+    """The remote could not be used, for a reason that git gave."""
+
+    error_type = "REMOTE_FAILED"
+
+
+class RemoteTimeoutError(RemoteError):
+    """The remote did not answer before the deadline."""
+
+    error_type = "REMOTE_TIMEOUT"
+
+
+class RemoteUnreachableError(RemoteError):
+    """No connection to the remote could be made."""
+
+    error_type = "REMOTE_UNREACHABLE"
+
+
+class RemoteBranch(NamedTuple):
+    remote: str  # a configured name; "." for a branch of this repository
+    name: str
+
+    def __str__(self) -> str:
+        return self.name if self.remote == "." else f"{self.remote}/{self.name}"
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.name}"
+
+    @property
+    def tracking_ref(self) -> str:
+        return self.ref if self.remote == "." else f"refs/remotes/{self}"
+
+
+def setting(cwd: Path, key: str) -> str | None:
+    return git(cwd, "config", "--get", key).text or None
+
+
+def remote_urls(cwd: Path) -> dict[str, str]:
+    """Each remote's name, with the address that a push goes to."""
+    rows = (line.partition("\t") for line in git(cwd, "remote", "--verbose").text.splitlines())
+    return {name: url.removesuffix(" (push)") for name, _, url in rows if url.endswith(" (push)")}
+
+
+def upstream_of(cwd: Path, branch: str) -> RemoteBranch | None:
+    remote, ref = (setting(cwd, f"branch.{branch}.{key}") for key in ("remote", "merge"))
+    return RemoteBranch(remote, ref.removeprefix("refs/heads/")) if remote and ref else None
+
+
+def fetch_remote(cwd: Path) -> str | None:
+    """The remote of a bare `git fetch`."""
+    if chosen := setting(cwd, f"branch.{current_branch(cwd)}.remote"):
+        return chosen
+    names = list(remote_urls(cwd))
+    return names[0] if len(names) == 1 else "origin" if "origin" in names else None
+
+
+def push_remote(cwd: Path) -> str | None:
+    """The remote of a bare `git push`."""
+    own = setting(cwd, f"branch.{current_branch(cwd)}.pushRemote")
+    return own or setting(cwd, "remote.pushDefault") or fetch_remote(cwd)
+
+
+def fetch(cwd: Path, branch: RemoteBranch) -> str | None:
+    """Update one remote-tracking branch. Returns its tip, or None if the remote lacks it."""
+    if branch.remote != ".":
+        refspec = f"+{branch.ref}:{branch.tracking_ref}"
+        done = git(cwd, *FETCH, "--", branch.remote, refspec, timeout=DEADLINE)
+        if not done.ok and "couldn't find remote ref" in done.output:
+            return None
+        _require_success(done, branch.remote)
+    return resolve(cwd, branch.tracking_ref)
+
+
+def list_branches(cwd: Path, remote: str) -> set[str]:
+    done = git(cwd, "ls-remote", "--heads", "--", remote, timeout=DEADLINE)
+    _require_success(done, remote)
+    return {line.partition("\trefs/heads/")[2] for line in done.text.splitlines()}
+
+
+def push(cwd: Path, commit: str, branch: RemoteBranch) -> bool:
+    """Returns False if someone else pushed first. It has no deadline: a push may be large."""
+    done = git(cwd, "push", "--porcelain", "--", branch.remote, f"{commit}:{branch.ref}")
+    overtaken = ("[rejected]", "cannot lock ref", "failed to update ref", "incorrect old value")
+    if not done.ok and any(words in done.output for words in overtaken):
+        return False
+    _require_success(done, branch.remote)
+    return True
+
+
+def _require_success(done: Completed, remote: str) -> None:
+    if done.ok:
+        return
+    remote = redact(remote)
+    if done.timed_out:
+        raise RemoteTimeoutError(say("sync.timeout", remote=remote, seconds=f"{DEADLINE:g}"))
+    output = redact(done.stderr.decode(errors="replace")).strip()[-600:]
+    if any(words in output.lower() for words in _CONNECTION_ERRORS):
+        raise RemoteUnreachableError(say("sync.unreachable", remote=remote, output=output))
+    raise RemoteError(say("sync.remote_failed", remote=remote, output=output))

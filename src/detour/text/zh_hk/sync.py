@@ -1,0 +1,26 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "already_ahead": "之前嘅 commit 仍未推送，所以今次冇 commit；改動已經保留。請等 `detour sync` 成功之後再試。{reason}",
+    "backing_off": "使用本機 clone：{seconds} 秒內曾經 fetch 失敗。`detour sync` 會即時再試。",
+    "branch_gone": "遠端冇 {source}。請用 `git branch -u` 揀另一個上游，或者推送呢個分支。",
+    "committed_locally": "已經喺本機 commit；下次同步成功時會推送。{reason}",
+    "inside_write": "寫入進行中，使用本機 clone。",
+    "message_and_paths": "寫入需要訊息同路徑：`detour sync --message TEXT PATH…`。",
+    "nested": "呢個執行緒已經喺度寫入呢個 clone。請先結束該區塊。",
+    "no_branch": "{path} 唔喺 git 倉庫嘅任何分支上。請喺嗰度執行 `git switch BRANCH`。",
+    "no_message": "寫入需要一個非空白嘅 commit 訊息。",
+    "no_repository": "{path} 唔喺 git 工作目錄入面。請用 `git clone` 建立。",
+    "no_such_file": "{path} 唔存在，或者被 git 忽略。請檢查路徑同 `.gitignore`。",
+    "no_upstream": "{branch} 冇上游。請用 `git push -u REMOTE HEAD` 或者 `git branch -u REMOTE/BRANCH` 設定。",
+    "not_committed": "冇 commit 任何嘢；改動已經保留。{reason}",
+    "not_pushed": "寫入已經喺本機 commit，但無法推送。{reason}",
+    "outside": "{path} 喺 clone 之外。請指定 clone 入面嘅路徑。",
+    "overtaken": "連續 {count} 次被其他人搶先推送。請執行 `detour sync` 再試。",
+    "pushed": "已經 commit，並推送到 {source}。",
+    "remote_failed": "Git 無法使用 {remote}。請用 `git ls-remote {remote}` 檢查。Git 嘅訊息：{output}",
+    "serving_local": "使用本機 clone。{reason}",
+    "synced": "已經同 {source} 同步。",
+    "timeout": "遠端 {remote} 未有及時回應（{seconds} 秒）。請稍後再試，或者執行冇時限嘅 `git fetch`。",
+    "unreachable": "Git 無法連接 {remote}。請檢查網絡再試。Git 嘅訊息：{output}",
+}
