@@ -15,9 +15,10 @@ _MAX_WIDTH = 240  # characters of one line
 _MAX_ERRORS = 200
 _TAIL = 8
 _CONTEXT = 2
-_ERROR_CUES = ("error", "fatal", "panic", "exception", "fail", "denied", "not found", "no such")
-_ERROR_CUES += ("cannot", "could not", "unable to", "undefined", "segmentation", "abort", "killed")
-_ERROR_CUES += ("err!", "assert", "not ok", "timed out", "refused", "critical")
+_ERROR_CUES = (
+    "error|fatal|panic|exception|fail|denied|not found|no such|cannot|could not|unable to"
+    "|undefined|segmentation|abort|killed|err!|assert|not ok|timed out|refused|critical"
+)
 # A line that labels itself an error, at its start or after a place, a time or a program's name.
 _LABELLED = (
     r"(?:^|[\s\[:=])(?:(?i:error|fatal|panic|critical)(?: ?\[?[A-Z]{0,4}\d+\]?)?[:\]]"
@@ -125,7 +126,7 @@ def _error_lines(lines: list[str]) -> list[int]:
         line = lines[group[0]]
         return (not labelled(line), len(group) > 20, bool(runner(line)), not placed(line))
 
-    real = [group for group in groups.values() if not _is_harmless(lines[group[0]], harmless)]
+    real = [group for group in groups.values() if not harmless(lines[group[0]])]
     if any(labelled(lines[group[0]]) for group in real):
         real = [
             group for group in real if labelled(lines[group[0]]) or group[-1] >= len(lines) - _TAIL
@@ -133,12 +134,8 @@ def _error_lines(lines: list[str]) -> list[int]:
     return [at for group in sorted(real, key=rank)[:_MAX_ERRORS] for at in group]
 
 
-def _is_harmless(line: str, harmless) -> bool:  # type: ignore[no-untyped-def]
-    return bool(harmless(line))
-
-
 def _suspects(lines: list[str]) -> Iterator[int]:
-    cue = re.compile("|".join(_ERROR_CUES)).search
+    cue = re.compile(_ERROR_CUES).search
     return (at for at, line in enumerate(lines) if cue(line.lower()))
 
 

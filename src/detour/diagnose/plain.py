@@ -18,8 +18,6 @@ _PREFIX = rf"""(?x)(?:
   | (?P<package>[@\w/-]++:{_TASK}(?::[\w-]++)*):                    # turbo
   | (?P<script>(?P<folder>[\w./@-]++)\ {_TASK}(?::[\w-]++)*):       # pnpm -r
 )(?:\ |$)"""
-_PREFIX_CUES = ("] ", " | ", "#", ":lint", ":test", ":build", ":type", ":check", ":format")
-_PREFIX_CUES += (" lint", " test", " build", " type", " check", " format")
 
 
 def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
@@ -36,9 +34,7 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     if "Z " in output:
         stamp = re.compile(_ACTIONS_STAMP).match
         lines = [line[found.end() :] if (found := stamp(line)) else line for line in lines]
-    if any(cue in output for cue in _PREFIX_CUES):
-        return _without_prefixes(lines)
-    return lines, {}
+    return _without_prefixes(lines)
 
 
 def _clip(line: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from detour.diagnose.tools import git_german
 from detour.diagnose.tools.git_phrases import ENGLISH, LOCK_ADVICE, NOTICES, SSH, Phrases
 from detour.diagnose.transcript import Clue, Transcript, found
 
@@ -11,30 +12,31 @@ _WILDCARD = r"(\*|\{path\}|\{name\}|\$$)"
 _PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)", "$": "$"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
+_REMOTE_FAILED = ("Could not read from remote repository", "nicht vom Remote-Repository lesen")
 _MAX_LISTED = 2_000
 
 
 def read(out: Transcript) -> Iterator[Clue]:
-    clues = {clue.at: clue for clue in reversed(list(_known(out)))}
-    if not any(clue.finding.path.endswith(".lock") for clue in clues.values()):
-        clues |= {clue.at: clue for clue in _said(out, {"stale-index-lock": LOCK_ADVICE})}
-    for clue in clues.values():
-        yield from _refined(out, clue)
-    yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
-    others = [clue for clue in _errors(out) if clue.at not in clues]
-    if not clues and len(others) == 1 and _only_a_hook_refused(out, others[0]):
-        yield others[0]._replace(finding=others[0].finding._replace(kind="hook-rejected"))
-    elif not clues:
+    said = {clue.at: clue for clue in reversed(list(_known(out)))}  # a line's first phrase wins
+    if not any(clue.kind == "stale-index-lock" for clue in said.values()):
+        said |= {clue.at: clue for clue in _said(out, {"stale-index-lock": LOCK_ADVICE})}
+    clues = [each for clue in said.values() for each in _refined(out, clue)]
+    yield from clues
+    if all(clue.notice for clue in clues):
+        others = [clue for clue in _errors(out) if clue.at not in said]
+        if len(others) == 1 and _only_a_hook_refused(out, others[0]):
+            others = [Clue(others[0].at, others[0].finding._replace(kind="hook-rejected"))]
         yield from others
 
 
 def _known(out: Transcript) -> Iterator[Clue]:
-    for clue in _said(out, ENGLISH):
-        if clue.kind == "stale-index-lock":
-            clue = clue._replace(finding=clue.finding._replace(path=f"{clue.finding.path}.lock"))
-        yield clue
-    if out.ran("git") or "Could not read from remote repository" in out.text:
+    yield from _said(out, ENGLISH)
+    yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
+    if out.ran("git") or any(words in out.text for words in _REMOTE_FAILED):
         yield from _said(out, SSH)
+    if any(sign in out.text for sign in git_german.SIGNS):
+        yield from _said(out, git_german.FAILURES)
+        yield from (clue._replace(notice=True) for clue in _said(out, git_german.NOTICES))
 
 
 def _said(out: Transcript, phrases: Phrases) -> Iterator[Clue]:
@@ -100,6 +102,7 @@ def _is_fetch(out: Transcript, at: int) -> bool:
 
 def _listed(out: Transcript, at: int) -> list[str]:
     paths = []
+    at += out.line(at + 1).endswith("werden:")  # the German sentence takes two lines
     for line in out.lines[at + 1 : at + _MAX_LISTED]:
         if not line.startswith("\t"):
             break

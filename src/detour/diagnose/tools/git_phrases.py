@@ -8,7 +8,7 @@ literal part is searched for first, so a phrase costs nothing until that part oc
 Phrases = dict[str, tuple[str, ...]]
 
 ENGLISH: Phrases = {
-    "stale-index-lock": ("*nable to create '{path}.lock': File exists",),
+    "stale-index-lock": ("*nable to create '{path}': File exists",),
     "detached-head-rescue-branch": ("You are not currently on a branch",),
     "push-non-fast-forward": (
         " ! [rejected] *-> {name} (non-fast-forward)",
@@ -226,6 +226,7 @@ ENGLISH: Phrases = {
 LOCK_ADVICE = (
     "Another git process seems to be running",
     "remove the file manually to continue",
+    "Ein anderer Git-Prozess scheint",
 )
 
 # What ssh says. It is git's failure only if git ran it.

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from detour.core.model import Finding
@@ -70,7 +71,7 @@ def _sections(out: Transcript) -> list[_Section]:
     # `tail` may have cut the first section's header.
     if edges[0] and any(line.startswith("E   ") for line in out.lines[: edges[0]]):
         starts[0], edges = "", [0, *edges]
-    pairs = zip(edges, edges[1:], strict=False)
+    pairs = pairwise(edges)
     sections = [_Section(starts[start], start, end) for start, end in pairs if start in starts]
     return [_trimmed(out, section) for section in sections if rules or _has_error(out, section)]
 

@@ -1,0 +1,68 @@
+"""`detour explain`."""
+
+import argparse
+import sys
+
+from detour.cli.reply import Reply, printable
+from detour.core.encoding import decode_document
+from detour.core.errors import DetourError, UsageError
+from detour.core.model import FACTS, Diagnosis, Failure
+from detour.diagnose.explanation import Explanation, explain
+from detour.text import say
+
+MAX_INPUT_MB = 64
+_CAUSE_BYTES = 1_500
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "detour explain [OPTIONS] < OUTPUT"
+    parser.epilog = f"Reads a command's output, or forensics JSON, of up to {MAX_INPUT_MB} MB."
+    add = parser.add_argument
+    add("--command", default="", metavar="CMD", help="the command line that printed the output")
+    add("--exit-code", type=int, metavar="N", help="its exit code, if known")
+    add("--fact", action="append", default=[], choices=FACTS, help="what else is known; repeatable")
+    add("--step", metavar="ID", help="the step to return to, for the routing record")
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    output = decode_document(_read_input())
+    answer = explain(
+        output, command=args.command, exit_code=args.exit_code, facts=args.fact, step=args.step
+    )
+    if args.json:
+        return Reply(answer.as_json())
+    return Reply({}, printable(_report(answer, Failure(output, args.command, args.exit_code))))
+
+
+def _read_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError(say("explain.needs_input"))
+    limit = MAX_INPUT_MB << 20
+    try:
+        data = sys.stdin.buffer.read(limit + 1)
+    except OSError as error:
+        raise UsageError(say("explain.needs_input")) from error
+    if len(data) > limit:
+        raise DetourError(say("explain.too_large", limit=MAX_INPUT_MB), "INPUT_TOO_LARGE")
+    return data
+
+
+def _report(answer: Explanation, failure: Failure) -> str:
+    from detour.diagnose.digest import cause_lines, is_answer, narrow_command
+
+    if failure.exit_code == 0 and not answer.hidden:
+        return str(say("explain.passed"))
+    if is_answer(failure):
+        return str(say("explain.answer"))
+    if not failure.output.strip() and not answer.findings:
+        return str(say("explain.empty"))
+    causes = cause_lines(failure, Diagnosis(answer.kind, answer.findings), _CAUSE_BYTES)
+    lines = [f"{answer.kind}: {answer.explanation}", *(f"  {line}" for line in causes)]
+    if answer.hidden:
+        lines.append(str(say("explain.hidden")))
+    lines.append(str(answer.next_step))
+    if narrow := narrow_command(failure.command, answer.findings):
+        lines.append(str(say("explain.narrow", command=narrow)))
+    if detour := answer.routing.detour_id:
+        lines.append(str(say("explain.detour", detour=detour, safety=answer.safety)))
+    return "\n".join(lines)

@@ -1,0 +1,15 @@
+"""The `file:line: error: message` that gcc, clang, javac, swiftc and others have in common."""
+
+from collections.abc import Iterator
+
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_ERROR = (
+    r"(?P<path>[^\s:][^:]*\.(?!pyi?:)\w+):(?P<line>\d+)(?::(?P<column>\d+))?: (?:fatal )?error: "
+    r"(?P<message>.+)"
+)
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    for at, match in out.matches("error: ", _ERROR):
+        yield Clue(at, found("unknown", "compiler", match))

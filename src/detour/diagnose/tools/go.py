@@ -1,0 +1,83 @@
+"""Go's compiler, vet and tests, and golangci-lint."""
+
+import re
+from collections.abc import Iterator
+
+from detour.core.model import Finding
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_PLACED = r"(?:vet: )?(?P<path>[^\s:]+\.go):(?P<line>\d+)(?::(?P<column>\d+))?: (?P<message>.+)"
+_LINTER = r" \(([a-z][a-z0-9_]{2,}|S[AT]?\d{4}|U1000)\)$"
+_TOTAL = r"\* (?!typecheck)([a-z][a-z0-9_]+): \d+$"
+_FAILED = r" *--- FAIL: (\S+) \("
+_STARTED = r"=== (?:RUN|CONT|NAME) +(\S+)| *--- (?:FAIL|PASS|SKIP): (\S+)"
+_LOGGED = r" +(?P<path>[^\s:]+\.go):(?P<line>\d+):(?P<message>.*)"
+_PANIC = r"(?:panic|fatal error): (?P<detail>.+)"
+_FRAME = r"\t(\S+\.go):(\d{1,9})"
+_GOS_OWN = ("/src/runtime/", "/src/testing/", "/pkg/mod/", "/src/internal/", "_testmain.go")
+_MAX_STACK = 60
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    yield from _compiled(out)
+    yield from _failed_tests(out)
+    for at, match in [*out.matches("panic: ", _PANIC), *out.matches("fatal error: ", _PANIC)]:
+        stack = out.lines[at + 1 : at + _MAX_STACK]
+        if any(line.startswith("goroutine ") for line in stack):
+            frames = filter(None, map(re.compile(_FRAME).match, stack))
+            own = next((f for f in frames if not any(part in f[1] for part in _GOS_OWN)), None)
+            place = {"path": own[1], "line": int(own[2])} if own else {}
+            yield Clue(at, found("unknown", "go", match, **place))
+
+
+def _compiled(out: Transcript) -> Iterator[Clue]:
+    totals = [match[1] for _, match in out.matches("* ", _TOTAL)] if " issues:" in out.text else []
+    seen = False
+    for at, match in out.matches(".go:", _PLACED):
+        seen = True
+        linter = re.search(_LINTER, match["message"][-40:])
+        # The compiler has brackets too ("(type int)", "(no value)"), but never one bare word.
+        if linter and linter[1] not in ("typecheck", "compile", "type", "variable", "constant"):
+            message = match["message"].removesuffix(linter[0])
+            yield Clue(
+                at, found("lint-errors", "golangci-lint", match, code=linter[1], message=message)
+            )
+        elif totals and not linter:  # a message of several lines names its linter on the last
+            yield Clue(at, found("lint-errors", "golangci-lint", match))
+        elif match["column"] or out.line(at - 1).startswith("# "):
+            yield Clue(at, found("unknown", "go", match))
+    if totals and not seen:
+        yield Clue(0, Finding("lint-errors", "golangci-lint", ", ".join(totals)))
+
+
+def _failed_tests(out: Transcript) -> Iterator[Clue]:
+    failed = [(at, match[1]) for at, match in out.matches("--- FAIL: ", _FAILED)]
+    if not failed:
+        return
+    parents = {name.rpartition("/")[0] for _, name in failed}
+    last_words = _last_logged(out)
+    packages = [(at, match[1]) for at, match in out.matches("FAIL\t", r"FAIL\t(\S+)")]
+    for at, name in failed:
+        while packages and packages[0][0] < at:
+            del packages[0]
+        known = {"test": name, "origin": packages[0][1] if packages else ""}
+        if name in last_words:
+            yield Clue(at, last_words[name]._replace(**known))
+        elif name not in parents:
+            yield Clue(at, Finding("unknown", "go", name)._replace(**known))
+
+
+def _last_logged(out: Transcript) -> dict[str, Finding]:
+    """Each test's last message: logs and errors look alike, and a fatal error comes last."""
+    logged: dict[str, Finding] = {}
+    started, entry = re.compile(_STARTED).match, re.compile(_LOGGED).match
+    test = ""
+    for at, line in enumerate(out.lines):
+        if mark := started(line):
+            test = mark[1] or mark[2]
+        elif match := entry(line):
+            below = (each.strip() for each in out.lines[at + 1 : at + 4])
+            testify = next((each for each in below if each.startswith("Error:")), "")
+            message = " ".join((match["message"] or testify).split())
+            logged[test] = found("unknown", "go", match, message=message)
+    return logged

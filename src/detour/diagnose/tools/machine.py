@@ -1,0 +1,54 @@
+"""Failures of the machine or an account, which no edit and no retry will mend."""
+
+import re
+from collections.abc import Iterator
+
+from detour.diagnose.transcript import Clue, Transcript, found
+
+# Any tool passes on the system's own words, so these are known by where they stand in a line.
+_SYSTEM = (
+    ("disk-full", "o space left on device"),
+    ("disk-full", "isk quota exceeded"),
+    ("sandbox-denied", "ead-only file system"),
+    ("sandbox-denied", "peration not permitted"),
+    ("port-in-use", "ddress already in use"),
+    ("port-in-use", "port is already allocated"),
+)
+# The cause ends the line, or Node or Python follows it with the call or the path.
+_ENDS = r"(?:$|\.$|\)$| \(os error \d+\)|: '|, \w+(?: '|$)| \S*:\d+$)"
+_QUOTING = r"\s|[-+>#\"']|\d+ *[|:]|[^\s:]+\.\w+:\d+:|(?i:warn)|AssertionError"
+_OWN_WORDS = {
+    "port-in-use": (
+        (" is already in use", r"(?:Error: )?Port (?P<name>\d+) is already in use"),
+        (" is in use by", r"Port (?P<name>\d+) is in use by another program"),
+        ("port is already in use", r"Error: That port is already in use"),
+    ),
+    "sandbox-denied": (
+        ("andbox", r"(?:sandbox-exec: |bwrap: |failed in sandbox|Sandbox: .* deny)"),
+    ),
+    "login-expired": (
+        ("gh auth login", r"(?:To get started with GitHub CLI|Try authenticating).*gh auth login"),
+        ("Bad credentials", r"(?:gh: Bad credentials \(HTTP 401|HTTP 401: Bad credentials)"),
+        ("Failed to log in", r"  X Failed to log in to "),
+        ("not logged in", r"You are not logged in(?:to| to) "),
+        (" code E", r"npm (?:error|ERR!) code (?:E401|ENEEDAUTH)"),
+        ("ExpiredToken", r"(?:[\w.]+: )?An error occurred \(ExpiredToken"),
+        ("expired", r"(?:Error when retrieving token from sso|The SSO session .* has expired)"),
+        ("Reauthentication", r"(?:ERROR: \(gcloud.*)?Reauthentication (?:failed|required)"),
+        ("must be logged in", r"error: You must be logged in to the server"),
+        ("unauthorized: ", r"(?:Error .*)?unauthorized: (?:authentication required|incorrect)"),
+        ("az login", r"(?:ERROR: )?Please run 'az login'"),
+    ),
+}
+_PORT = r"(?::|', |[Pp]ort )(\d{2,5})\b"
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    for kind, words in _SYSTEM:
+        for at, match in out.matches(words, rf"(?!{_QUOTING}|remote: ).*{words}{_ENDS}"):
+            if "kill" not in match.string:  # a process of another user's, not a sandbox
+                ports = re.findall(_PORT, match.string) if kind == "port-in-use" else []
+                yield Clue(at, found(kind, "machine", match, name=ports[-1] if ports else ""))
+    for kind, rules in _OWN_WORDS.items():
+        for cue, pattern in rules:
+            yield from (Clue(at, found(kind, "machine", m)) for at, m in out.matches(cue, pattern))

@@ -1,0 +1,58 @@
+"""Node's uncaught errors, and the packages that it, jest, vite and bundlers cannot find."""
+
+import re
+from collections.abc import Iterator
+
+from detour.core.model import Finding
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_SPECIFIER = r"""['"](?P<name>[^'"]+)['"]"""
+_NOT_FOUND = (
+    r"(?:(?:\w*Error(?: \[\w+\])?|Module not found(?:: Error)?|✘ \[ERROR\]):? )?"
+    r"(?:Cannot find (?:module|package)|Failed to resolve import|Can't resolve|Could not resolve)"
+    rf" {_SPECIFIER}(?: (?:imported )?from ['\"]?(?P<path>[^'\"]+))?"
+)
+_NOT_LOADED = r"Error: Failed to load url (?P<name>\S+) \(resolved id: \S+\) in (?P<path>.+)\. Does"
+_UNCAUGHT = r"(?:Uncaught )?(?P<code>\w*Error)(?: \[\w+\])?(?::|$)"
+_FRAME = r"\s+(?:at|❯) (?:.*? \(|\S+ )?(?:file://)?([^\s():][^():]*):(\d{1,9}):\d+\)?(?: \{)?$"  # noqa: RUF001
+_MAX_STACK = 60
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    for cue in ("Cannot find ", " resolve ", "Failed to load url"):
+        for at in out.holding(cue):
+            line = out.lines[at]
+            if line.startswith(("Error", "Module not", "✘")) and (finding := missing(line)):
+                out.claim(at, at + 1)
+                yield Clue(at, placed(out, at, finding))
+    for at, match in out.matches("Error", _UNCAUGHT):
+        if any(line.startswith("    at ") for line in out.lines[at + 1 : at + 12]):
+            yield Clue(at, placed(out, at, found("unknown", "node", match)))
+
+
+def missing(line: str) -> Finding | None:
+    """The finding for a line that says a module cannot be found."""
+    match = re.match(_NOT_FOUND, line) or re.match(_NOT_LOADED, line)
+    if not match:
+        return None
+    kind = "missing-dependency" if is_package(match["name"]) else "unknown"
+    return found(kind, "node", match)
+
+
+def is_package(specifier: str) -> bool:
+    """Not a path, nor one of the aliases that bundlers map to the project's own files."""
+    return (
+        not specifier.startswith((".", "/", "@/", "~", "#", "$", "src/")) and ":" not in specifier
+    )
+
+
+def placed(out: Transcript, at: int, finding: Finding, end: int | None = None) -> Finding:
+    """`finding` at the first frame below it that is the project's own code."""
+    frame = re.compile(_FRAME).match
+    for line in out.lines[at + 1 : min(end or len(out.lines), at + _MAX_STACK)]:
+        if (place := frame(line)) and "node_modules/" not in place[1]:
+            if place[1].endswith(finding.path) or finding.path.endswith(place[1]):
+                return finding._replace(path=finding.path or place[1], line=int(place[2]))
+    if not finding.path and out.line(at + 1) == "Require stack:":
+        return finding._replace(path=out.line(at + 2).removeprefix("- "))
+    return finding

@@ -1,0 +1,46 @@
+"""jest and vitest: a block for each failing test, or for each file that cannot be loaded."""
+
+from collections.abc import Iterator
+
+from detour.core.model import Finding
+from detour.diagnose.tools.node import missing, placed
+from detour.diagnose.transcript import Clue, Transcript
+
+_SCRIPT = r"\S+\.[cm]?[jt]sx?"
+_JEST_FILE = rf" ?FAIL +(?:\S+ +)?({_SCRIPT})(?: \(.*\))?$"
+_JEST_TEST = r"  ● (?!Console$)(.+)"
+_VITEST = rf" FAIL +(?:\|\S+\| +)?({_SCRIPT}(?: > .+)?)(?: \[ .* \])?$"
+_ENDS = ("  ● ", "FAIL ", " FAIL ", "PASS ", "Test Suites:", "⎯", " Test Files")
+_MAX_BLOCK = 400
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    titles = dict(out.matches("  ● ", _JEST_TEST))
+    files = dict(out.matches("FAIL ", _JEST_FILE)) if titles else {}
+    path = ""
+    for at in sorted(titles | files):
+        if at in files:
+            path = files[at][1]
+        elif titles[at][1] == "Test suite failed to run":
+            yield _block(out, at, "jest", path)
+        else:
+            yield _block(out, at, "jest", f"{path} > {titles[at][1]}" if path else "")
+    if not titles:
+        for at, match in list(out.matches(" FAIL ", _VITEST)):
+            yield _block(out, at, "vitest", match[1])
+
+
+def _block(out: Transcript, start: int, tool: str, test: str) -> Clue:
+    below = range(start + 1, min(start + _MAX_BLOCK, len(out.lines)))
+    # vitest lists the tests that failed alike together, above their one error.
+    first = next((at for at in below if out.lines[at] and " FAIL " not in out.lines[at]), start)
+    end = next((at for at in below if at > first and out.lines[at].startswith(_ENDS)), below.stop)
+    out.claim(start, end)
+    message = out.lines[first].strip()
+    values = [line.strip() for line in out.lines[first : min(end, first + 6)]]
+    message = "; ".join(
+        [message, *(v for v in values if v.startswith(("Expected: ", "Received: ")))]
+    )
+    finding = missing(message) or Finding("unknown", tool, message)
+    finding = finding._replace(test=test, tool="node" if finding.kind != "unknown" else tool)
+    return Clue(start, placed(out, first, finding, end))
