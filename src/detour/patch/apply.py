@@ -1,0 +1,111 @@
+"""Carry out one file's part of an edit on its bytes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from detour.patch.document import BOM, Document, read_document
+from detour.patch.model import (
+    ADD,
+    KEEP,
+    REMOVE,
+    AlreadyAppliedError,
+    Change,
+    FileEdit,
+    Hunk,
+    InvalidDiffError,
+    Operation,
+    Rows,
+    solid,
+)
+from detour.patch.place import place
+from detour.patch.placeholders import refuse_placeholders
+from detour.text import say
+
+MAX_CHAINED = 20  # blocks that are tried one upon another, at one pass over the file each
+
+
+def apply(edit: FileEdit, before: bytes | None) -> bytes | None:
+    """The new content. None, given or returned, stands for no file."""
+    only_adds = bool(edit.hunks) and not any(hunk.old for hunk in edit.hunks)
+    if edit.operation is Operation.CREATE or (before is None and only_adds and _from_top(edit)):
+        return _create(edit.hunks, before)
+    if before is None:
+        raise InvalidDiffError(say("patch.no_such_file"))
+    if not edit.hunks:
+        return None if edit.operation is Operation.DELETE else before
+    document = _update(read_document(before), [_without_bom(hunk) for hunk in edit.hunks])
+    if edit.operation is not Operation.DELETE:
+        return document.encode()
+    if any(map(str.strip, document.lines)):
+        raise InvalidDiffError(say("patch.more_than_deleted"))
+    return None
+
+
+def rewrite(content: str, before: bytes | None) -> bytes:
+    """Whole new content, in the old file's encoding and line endings."""
+    old = read_document(before or b"")
+    new = old.rewritten(content)
+    refuse_placeholders(old.lines, new.lines)
+    return new.encode()
+
+
+def _from_top(edit: FileEdit) -> bool:
+    """Whether the edit can be a whole new file: an empty SEARCH, or `@@ -0,0`."""
+    first = edit.hunks[0]
+    return len(edit.hunks) == 1 and (first.inferred or first.line == 0)
+
+
+def _create(hunks: Sequence[Hunk], before: bytes | None) -> bytes:
+    rows = tuple(row for hunk in hunks for row in hunk.rows)
+    if solid(rows, KEEP + REMOVE):
+        raise InvalidDiffError(say("patch.only_additions"))
+    refuse_placeholders([], [row.text for row in rows])
+    document = Document([], []).changed([Change(0, 0, rows)])
+    after = document._replace(terminated=all(h.final_newline is not False for h in hunks)).encode()
+    if before == after:
+        raise AlreadyAppliedError(say("patch.already_applied"))
+    if before:
+        raise InvalidDiffError(say("patch.exists"))
+    return after
+
+
+def _update(document: Document, hunks: list[Hunk]) -> Document:
+    try:
+        return _all_at_once(document, hunks)
+    except InvalidDiffError:
+        # By their format's rule, each block applies to what the one before it left.
+        if hunks[0].inferred and 1 < len(hunks) <= MAX_CHAINED:
+            with suppress(InvalidDiffError, AlreadyAppliedError):
+                for hunk in hunks:
+                    document = _all_at_once(document, [hunk])
+                return document
+        raise
+
+
+def _all_at_once(document: Document, hunks: list[Hunk]) -> Document:
+    placed = list(zip(hunks, place(document.lines, hunks), strict=True))
+    changes = []
+    for number, (hunk, fit) in enumerate(placed, 1):
+        removed = [line for each in fit.changes for line in document.lines[each.start : each.end]]
+        added = [row.text for each in fit.changes for row in each.added if row.op == ADD]
+        refuse_placeholders(removed, added, dots=not hunk.counted)
+        changes += [(change, number) for change in fit.changes]
+        if hunk.final_newline is not None and fit.end == len(document.lines):
+            document = document._replace(terminated=hunk.final_newline)
+    changes.sort(key=lambda each: each[0][:2])
+    for (above, first), (below, second) in pairwise(changes):
+        if below.start < above.end or (above[:2] == below[:2] and first != second):
+            raise InvalidDiffError(say("patch.overlap", first=first, second=second))
+    return document.changed(change for change, _ in changes)
+
+
+def _without_bom(hunk: Hunk) -> Hunk:
+    """git shows a file's BOM as a part of its first line."""
+
+    def stripped(rows: Rows) -> Rows:
+        return tuple(
+            row._replace(text=row.text[1:]) if row.text.startswith(BOM) else row for row in rows
+        )
+
+    return hunk._replace(rows=stripped(hunk.rows), unprefixed=stripped(hunk.unprefixed))

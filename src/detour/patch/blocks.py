@@ -1,0 +1,103 @@
+"""SEARCH/REPLACE blocks."""
+
+import re
+from difflib import SequenceMatcher
+
+from detour.patch.model import (
+    ADD,
+    KEEP,
+    REMOVE,
+    FileEdit,
+    Hunk,
+    InvalidDiffError,
+    Row,
+    Rows,
+    has_changes,
+)
+from detour.patch.syntax import DIVIDER, FENCE, REPLACE, SEARCH, Reader, cut_off
+from detour.text import say
+
+MAX_COMPARED = 40_000  # pairs of lines; past it, the middle of a block is replaced as a whole
+MAX_NAME = 300
+_USUAL_DIVIDER = "======="
+_START_LINE = re.compile(r":start_line: ?(\d{1,9})\s*$")
+_LABEL = re.compile(r"(?:#+|//|(?:File(?:name)?|Path):)\s*", re.IGNORECASE)
+_NAME = re.compile(r"[^\s`<>]*[\w\]]|(?:[^\s`]+ ){1,3}[^\s`]+\.\w{1,8}")
+_MENTION = re.compile(r"`([^`\s()]+\.\w{1,8})`|<path>([^<]+)</path>")
+
+
+def read_blocks(reader: Reader) -> list[FileEdit]:
+    files: dict[str | None, list[Hunk]] = {}
+    name = None
+    above = ""  # the last line of prose, which may name the file
+    while not reader.done:
+        if SEARCH.match(reader.peek()):
+            name = _file_name(above) or name
+            files.setdefault(name, []).append(_read_block(reader))
+            above = ""
+        elif files and reader.peek().rstrip() == _USUAL_DIVIDER:
+            raise reader.unexpected()
+        else:
+            line = reader.skip_prose().strip()
+            if FENCE.match(line):  # its language is no name, but ```python:app.py has one
+                line = re.split("[: ]", line.lstrip("`~"))[-1] if "." in line else ""
+            above = line if line not in ("", "<diff>") else above
+    return [
+        FileEdit(name, tuple(hunk for hunk in hunks if has_changes(hunk.rows) or not hunk.rows))
+        for name, hunks in files.items()
+    ]
+
+
+def _file_name(line: str) -> str | None:
+    if len(line) > MAX_NAME:
+        return None
+    if len(mentions := _MENTION.findall(line)) == 1:
+        return "".join(mentions[0])
+    bare = line.replace("**", "")
+    if label := _LABEL.match(bare):
+        bare = bare[label.end() :]
+    if bare.endswith(":") and "." not in bare:  # "Then:"
+        return None
+    bare = bare.removesuffix(":").strip("`\"'")
+    return bare if _NAME.fullmatch(bare) else None
+
+
+def _read_block(reader: Reader) -> Hunk:
+    opened = reader.at + 1
+    reader.take()
+    line = None
+    if (start := _START_LINE.match(reader.peek())) and reader.peek(1).startswith("-----"):
+        line = max(int(start[1]) - 1, 0)
+        reader.at += 2
+    body = []
+    while not REPLACE.match(reader.peek()):
+        if reader.done or SEARCH.match(reader.peek()):
+            raise cut_off(say("patch.never_closed", marker=">>>>>>> REPLACE"))
+        body.append(reader.take())
+    reader.take()
+    dividers = [at for at, text in enumerate(body) if DIVIDER.match(text)]
+    if len(dividers) > 1:
+        dividers = [at for at in dividers if body[at].rstrip() == _USUAL_DIVIDER]
+    if len(dividers) != 1:
+        raise InvalidDiffError(say("patch.one_divider", line=opened))
+    rows = compare(body[: dividers[0]], body[dividers[0] + 1 :])
+    return Hunk(rows, line=line, new_line=line, inferred=True)
+
+
+def compare(old: list[str], new: list[str]) -> Rows:
+    """Tell kept lines from changed ones, so that the kept can be copied from the file."""
+    most = min(len(old), len(new))
+    head = next((at for at in range(most) if old[at] != new[at]), most)
+    tail = next((at for at in range(most - head) if old[~at] != new[~at]), most - head)
+    gone, come = old[head : len(old) - tail], new[head : len(new) - tail]
+    runs = [(len(gone), len(come), 0)]
+    if len(gone) * len(come) <= MAX_COMPARED:
+        runs = [*SequenceMatcher(None, gone, come, autojunk=False).get_matching_blocks()]
+    rows = [Row(KEEP, text) for text in old[:head]]
+    left = right = 0
+    for same_left, same_right, size in runs:
+        rows += (Row(REMOVE, text) for text in gone[left:same_left])
+        rows += (Row(ADD, text) for text in come[right:same_right])
+        left, right = same_left + size, same_right + size
+        rows += (Row(KEEP, text) for text in gone[same_left:left])
+    return (*rows, *(Row(KEEP, text) for text in old[len(old) - tail :]))

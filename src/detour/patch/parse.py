@@ -1,0 +1,50 @@
+"""Tell the formats apart and read an edit."""
+
+import re
+
+from detour.patch.blocks import read_blocks
+from detour.patch.document import BOM, split_lines
+from detour.patch.envelope import read_envelope
+from detour.patch.model import FileEdit, InvalidDiffError
+from detour.patch.syntax import ENVELOPE, SEARCH, UNIFIED, Reader
+from detour.patch.unified import read_unified
+from detour.text import say
+
+MAX_HUNKS = 2_000
+_FORMATS = ((ENVELOPE, read_envelope), (SEARCH, read_blocks), (UNIFIED, read_unified))
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+
+
+def parse(text: str) -> list[FileEdit]:
+    """The edit's parts in order; there is at least one."""
+    text = text.removeprefix(BOM)
+    if text.startswith("\x1b["):  # git diff --color
+        text = _COLOUR.sub("", text)
+    lines, _ = split_lines(text)
+    if not lines[-1]:
+        lines.pop()
+    edits = _read(lines) or _read(_with_hunk_headers(lines))
+    if not edits:
+        raise InvalidDiffError(say("patch.no_edit"))
+    if sum(len(edit.hunks) or 1 for edit in edits) > MAX_HUNKS:
+        raise InvalidDiffError(say("patch.too_many_hunks", limit=MAX_HUNKS))
+    return edits
+
+
+def _read(lines: list[str]) -> list[FileEdit]:
+    """The first marker decides the format, and its indentation is the whole edit's margin."""
+    for line in lines:
+        text = line.lstrip(" \t")
+        for marker, read in _FORMATS:
+            if marker.match(text):
+                margin = line.removesuffix(text)
+                return read(Reader([each.removeprefix(margin) for each in lines]))
+    return []
+
+
+def _with_hunk_headers(lines: list[str]) -> list[str]:
+    """In chat, a `diff` fence often holds prefixed lines and nothing else."""
+    headed = []
+    for line in lines:
+        headed += [line, "@@"] if line.rstrip() == "```diff" else [line]
+    return headed

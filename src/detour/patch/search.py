@@ -1,0 +1,110 @@
+"""Find where rows fit. Each distinct line becomes one character, so `str.find` does the search."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice, pairwise
+
+from detour.patch.fit import Fit, Slips, align, fit_at, loose
+from detour.patch.model import ADD, KEEP, REMOVE, Rows, solid
+
+MAX_CANDIDATES = 50  # with more look-alikes than this, a hunk is ambiguous without further study
+MAX_GAPS = 50  # a hunk with more lines of context is not searched for an omitted one
+
+
+class _Spelling:
+    def __init__(self, lines: list[str]) -> None:
+        self.codes = {line: chr(code) for code, line in enumerate(dict.fromkeys(lines), 1)}
+        self.text = "".join(map(self.codes.__getitem__, lines))
+
+    def spell(self, lines: Iterable[str]) -> str:
+        return "".join(self.codes.get(line, "\0") for line in lines)
+
+    def find(self, word: str, start: int, end: int) -> Iterator[int]:
+        at = self.text.find(word, start, end)
+        while at >= 0:
+            yield at
+            at = self.text.find(word, at + 1, end)
+
+
+class Index:
+    """A file's lines, ready to search. Each table is built only when a hunk needs it."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.whole = range(len(lines))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(loose, self.lines))
+
+    @cached_property
+    def _filled(self) -> list[int]:
+        return [at for at, key in enumerate(self.keys) if key]
+
+    @cached_property
+    def _exact(self) -> _Spelling:
+        return _Spelling(self.lines)
+
+    @cached_property
+    def _loose(self) -> _Spelling:
+        return _Spelling(list(filter(None, self.keys)))
+
+    def stands(self, texts: list[str], at: int | None) -> bool:
+        if at is None or not 0 <= at <= len(self.lines):
+            return False
+        return self.lines[at : at + len(texts)] == texts
+
+    def places_of(self, text: str, start: int = 0) -> list[int]:
+        """The first lines from `start` that loosely equal this one."""
+        word = self._loose.spell([loose(text)])
+        found = self._loose.find(word, bisect_left(self._filled, start), len(self._filled))
+        return [self._filled[at] for at in islice(found, MAX_CANDIDATES)]
+
+    def fits(self, rows: Rows, span: range) -> list[Fit]:
+        """Every fit within `span` at the first level that has any."""
+        if not solid(rows, KEEP + REMOVE):
+            return []
+        word = self._exact.spell(row.text for row in rows if row.op != ADD)
+        if exact := list(islice(self._exact.find(word, span.start, span.stop), MAX_CANDIDATES)):
+            return [fit_at(rows, at) for at in exact]
+        word = self._loose.spell(loose(row.text) for row in solid(rows, KEEP + REMOVE))
+        start, end = (bisect_left(self._filled, at) for at in (span.start, span.stop))
+        whole = (self._filled[at : at + len(word)] for at in self._loose.find(word, start, end))
+        return self._best(rows, whole, Slips.NONE) or self._best(
+            rows, self._with_omission(rows, word, start, end), Slips.OMISSION
+        )
+
+    def _best(self, rows: Rows, places: Iterator[list[int]], slip: Slips) -> list[Fit]:
+        studied = list(islice(places, MAX_CANDIDATES))
+        aligned = (align(rows, self.lines, each) for each in studied)
+        fits = [fit._replace(slips=fit.slips | slip) for fit in aligned if fit]
+        if len(studied) == MAX_CANDIDATES:  # one not studied may be as good: never name a winner
+            return fits if len(fits) > 1 else []
+        level = min((fit.slips.level for fit in fits), default=0)
+        best = [fit for fit in fits if fit.slips.level == level]
+        return list({fit.changes or fit.start: fit for fit in best}.values())
+
+    def _with_omission(self, rows: Rows, word: str, start: int, end: int) -> Iterator[list[int]]:
+        """Places where the file has one more line, between two lines of context."""
+        text = self._loose.text
+        cuts = list(_quiet_gaps(rows))
+        if len(cuts) > MAX_GAPS or "\0" in word:
+            return
+        for cut in cuts:
+            head, tail = word[:cut], word[cut:]
+            found = self._loose.find(head, start, end - len(tail) - 1)
+            if text.count(tail, start, end) < text.count(head, start, end):
+                found = (at - cut - 1 for at in self._loose.find(tail, start + cut + 1, end))
+            for at in found:
+                if text.startswith(head, at) and text.startswith(tail, at + cut + 1):
+                    places = self._filled[at : at + len(word) + 1]
+                    yield places[:cut] + places[cut + 1 :]
+
+
+def _quiet_gaps(rows: Rows) -> Iterator[int]:
+    """After how many old lines there is a gap that no change touches."""
+    marks = [at for at, row in enumerate(rows) if row.op != ADD and not row.blank]
+    for cut, (above, below) in enumerate(pairwise(marks), 1):
+        if all(row.op == KEEP for row in rows[above : below + 1]):
+            yield cut
