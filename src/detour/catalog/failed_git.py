@@ -37,7 +37,10 @@ class FailedGit(NamedTuple):
 
 
 def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
-    """The step's only git command among `subcommands`, or its only one of all."""
+    """The step's only git command among `subcommands`, or its only one of all.
+
+    A `git add` straight before it counts as part of it: adding twice does no harm.
+    """
     line = situation.step.command or situation.failure.command
     every = commands(line)
     fits = [
@@ -46,16 +49,20 @@ def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
         if each.git_arguments and (not subcommands or each.git_arguments[0] in subcommands)
     ]
     relocated = any(word.startswith(_RELOCATES) for each in every for word in each.words)
-    if len(fits) != 1:
+    leading = all(
+        every[at].git_arguments[0] == "add" and every[at].then == "&&" and at + 1 in fits
+        for at in fits[:-1]
+    )
+    if not fits or not leading:
         return FailedGit(situation.cwd, None if relocated else worktree_root(situation.cwd))
-    at = fits[0]
+    at = fits[-1]
     cwd = situation.cwd if directory_of(line) else situation.cwd / place_of(every, at)
     step = situation.step._replace(argv=situation.step.argv or ("sh", "-c", line))
     return FailedGit(
         cwd,
         None if relocated else worktree_root(cwd),
         every[at].git_arguments,
-        _from_command(step, every, at),
+        _from_command(step, every, fits[0]),
         all(each.then != "&&" for each in every[at:]),
     )
 
@@ -100,9 +107,15 @@ def _setup(earlier: list[Command]) -> str | None:
         first = each.words[0]
         if first in _REPLAYED and not any(map(_EXPANDS.search, each.words)):
             setup += f"{shlex.join(each.words)} && "
-        elif first in _REPLAYED or first in _SETS_STATE or not each.argv:
+        elif first in _REPLAYED or first in _SETS_STATE or _assigns(each):
             return None
     return setup
+
+
+def _assigns(command: Command) -> bool:
+    """Whether it sets a variable of the shell's own, not merely one for a program."""
+    first = command.words[0]
+    return "=" in command.argv[0] or ("=" in first and any(mark in first for mark in "$`"))
 
 
 def with_config(situation: Situation, step: Step, config: Argv) -> Step:

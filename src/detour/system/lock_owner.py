@@ -48,7 +48,7 @@ def _places(cwd: Path) -> list[Path]:
     own = git(cwd, "rev-parse", *asked).text.splitlines()
     listed = git(cwd, "worktree", "list", "--porcelain").text.splitlines()
     others = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
-    return [Path(os.path.realpath(place)) for place in (cwd, *own, *others)]
+    return [Path(os.path.realpath(place)) for place in (str(cwd), *own, *others)]
 
 
 def _claim(process: psutil.Process, lock: Path, user: int, places: list[Path]) -> Message | None:

@@ -5,9 +5,11 @@ Only its result is moved in, underneath any uncommitted work.
 """
 
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +30,8 @@ from detour.system.uncommitted import MAX_NAMED, Trees, shift
 from detour.text import Message, say
 
 UNDO_NOTE = "detour: undo"  # in the reflog
-SCRATCH_PREFIX = "detour-rebase-"
+_SCRATCH = "detour-rebase-"
+_ABANDONED = 24 * 3600  # seconds after which a scratch checkout was left by a kill
 _PLAIN = (
     "core.hooksPath=/dev/null",  # hooks expect the real checkout
     "core.fsmonitor=false",
@@ -133,7 +136,12 @@ def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
     It lies in the git directory, where `includeIf "gitdir:"` still gives the user's identity.
     """
     common = root / git_text(root, "rev-parse", "--git-common-dir")
-    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=git_dir(root)) as name:
+    parent = git_dir(root)
+    for left in parent.glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _ABANDONED:
+                shutil.rmtree(left)
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent) as name:
         own = Path(name, ".git")
         (own / "info").mkdir(parents=True)
         (own / "commondir").write_bytes(os.fsencode(common) + b"\n")

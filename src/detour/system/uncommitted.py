@@ -110,12 +110,12 @@ def _plan(root: Path, copy: dict[str, str], start: Trees, end: Trees) -> tuple[T
 def _files_at(root: Path, names: Iterable[str]) -> Iterator[str]:
     """The files that lie at these paths, in place of one of their folders, or below them."""
     for name in names:
-        places = (*reversed(PurePosixPath(name).parents[:-1]), name)
+        places = [*map(str, reversed(PurePosixPath(name).parents[:-1])), name]
         blocker = next((place for place in places if not _is_folder(root / place)), None)
         if blocker is None and not (root / name / ".git").exists():
             yield from git_paths(root, "ls-files", "--others", "--", f":(literal){name}")
         elif blocker and os.path.lexists(root / blocker):
-            yield str(blocker)
+            yield blocker
 
 
 def _is_folder(path: Path) -> bool:
@@ -132,7 +132,9 @@ def _merge(root: Path, base: str, ours: str, theirs: str) -> str:
     done = git(root, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *sides)
     tree, *conflicts = done.text.rstrip("\0").split("\0")
     if done.code == 1 and tree:
-        raise WorkInTheWayError([name.partition(f"~{sides[0]}")[0] for name in conflicts])
+        # A file that clashes with a folder is listed as NAME~SIDE.
+        names = (n.removesuffix(f"~{sides[0]}").removesuffix(f"~{sides[1]}") for n in conflicts)
+        raise WorkInTheWayError(sorted(set(names)))
     if not done.ok:
         raise GitError(say("git.merge_tree_failed", output=done.output.strip()[:200]))
     return tree

@@ -1,0 +1,127 @@
+import subprocess
+
+import pytest
+from support import Project, wait_until
+from support.remotes import hook, run, subjects
+
+from detour.catalog import lock_removal
+from detour.catalog.proposal import Situation
+from detour.core.errors import DetourError
+from detour.core.model import Failure, Step
+from detour.diagnose import diagnose
+from detour.system.checkpoint import Checkpoint
+from detour.system.lock_owner import find_owner
+from detour.system.worktree import Worktree
+
+
+@pytest.fixture
+def lock(project):
+    project.commit({"a.txt": "one\n"}, "Start")
+    project.write({"a.txt": "two\n", ".git/index.lock": "half an index"})
+    return project / ".git/index.lock"
+
+
+@pytest.fixture
+def propose(project, monkeypatch):
+    """Provoke the failure now; the function that this returns asks for a fix later."""
+    monkeypatch.setattr(lock_removal, "PATIENCE", 0)
+
+    def provoke(output=None):
+        failure = Failure(output or project.call("git", "add", ".").stderr, "git add .", 128)
+        step, findings = Step("add", ("git", "add", ".")), diagnose(failure).findings
+        situation = Situation(Worktree(project.root), project.root, step, failure, findings)
+        return lambda: lock_removal.propose(situation)
+
+    return provoke
+
+
+def test_a_stale_lock_is_removed_and_the_line_commits_once(project, lock):
+    result = run(project, "git add . && git commit -m Two && touch done", allow="stale-index-lock")
+
+    assert result["status"] == "REPAIRED"
+    assert subjects(project) == ["Two", "Start"]
+    assert (project / "done").exists()
+
+    assert project.detour("undo").returncode == 0
+    assert lock.read_text() == "half an index"
+
+
+def test_yes_is_not_enough_and_fix_applies_the_notice(project, lock):
+    assert run(project, "git", "add", ".", yes=True)["status"] == "NEEDS_CONFIRMATION"
+    assert lock.exists()
+
+    assert project.detour("fix", "--allow", "stale-index-lock").returncode == 0
+    assert not lock.exists()
+    assert project.git("diff", "--cached") == ""
+
+
+def test_a_ref_lock_is_removed_from_a_linked_worktree(project):
+    project.commit()
+    project.git("worktree", "add", "-q", "../topic")
+    project.write({".git/refs/heads/topic.lock": ""})
+    linked = Project(project / "../topic")
+
+    result = run(linked, "git", "commit", "--allow-empty", "-m", "Two", allow="stale-ref-lock")
+
+    assert (result["status"], subjects(linked)) == ("REPAIRED", ["Two", "Change"])
+
+
+def test_the_closed_lock_of_a_commit_in_its_hook_is_live(project, lock):
+    lock.unlink()
+    hook(project, "pre-commit", "touch .git/waiting; until [ -e .git/go ]; do sleep 0.1; done")
+    with subprocess.Popen(["git", "commit", "-qam", "Slow"], cwd=project.root) as slow:
+        try:
+            wait_until((project / ".git/waiting").exists)
+            result = run(project, "git", "add", ".", allow="stale-index-lock")
+        finally:
+            (project / ".git/go").touch()
+
+    assert result["status"] == "FAILED"
+    assert f"process {slow.pid}" in result["handoff"]
+    assert subjects(project) == ["Slow", "Start"]
+
+
+def test_a_lock_that_cleared_needs_no_consent(lock, propose):
+    later = propose()
+    lock.unlink()
+    fix = later()
+    assert (fix.actions, fix.safety, fix.warning) == ((), "auto", None)
+
+
+def test_the_probe_runs_again_after_consent(project, lock, propose, tmp_path):
+    (action,) = propose()().actions
+    with lock.open(), pytest.raises(DetourError, match="has it open"):
+        action.apply(Checkpoint(tmp_path, project.root))
+    assert lock.exists()
+
+
+def test_a_newer_lock_of_the_same_name_stays(project, lock, propose, tmp_path):
+    (action,) = propose()().actions
+    (project.write({"newer": ""}) / "newer").replace(lock)
+    with pytest.raises(DetourError, match="another process"):
+        action.apply(Checkpoint(tmp_path, project.root))
+    assert lock.exists()
+
+
+@pytest.mark.parametrize("path", ["index.lock", "../other/.git/index.lock", ".git/../refs/a.lock"])
+def test_output_cannot_point_at_a_file_outside_the_git_directory(project, lock, propose, path):
+    project.write({path: ""})
+    proposal = propose(f"fatal: Unable to create '{project / path}': File exists.\n")()
+    assert "not one of this repository's" in str(proposal.reason)
+
+
+@pytest.mark.parametrize(
+    ("words", "cwd", "owns"),
+    [
+        ("cat-file --batch", ".", False),
+        ("hash-object --stdin", ".", True),
+        ("hash-object --stdin", "..", False),
+        ("--git-dir project/.git hash-object --stdin", "..", True),
+    ],
+)
+def test_which_git_processes_count(project, lock, words, cwd, owns):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["git", *words.split()], cwd=project / cwd, **pipes) as process:
+        owner = find_owner(lock, project.root)
+        process.communicate()
+    assert (owner is not None) == owns

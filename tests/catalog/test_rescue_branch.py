@@ -1,0 +1,55 @@
+import re
+
+import pytest
+from support.remotes import Team, run, state
+
+from detour.engine.facts import gather
+
+
+@pytest.fixture
+def team(tmp_path):
+    team = Team(tmp_path)
+    team.ours.git("switch", "-q", "--detach")
+    team.ours.commit({"work.txt": "work\n"})
+    team.ours.write({"notes.txt": "uncommitted\n"})
+    return team
+
+
+def test_the_commits_get_a_branch_that_is_never_published(team):
+    team.ours.git("config", "push.default", "current")
+    before = state(team.ours)
+
+    assert run(team.ours, "git", "push", yes=True)["status"] == "FIX_APPLIED"
+
+    branch = team.ours.git("branch", "--show-current")
+    assert re.fullmatch(r"rescue/detached-head-\d{8}-\d{6}", branch)
+    assert team.remote.git("branch", "--format=%(refname:short)") == "main"
+
+    assert team.ours.detour("undo").returncode == 0
+    assert team.ours.git("branch", "--list", "rescue/*") == ""
+    assert team.ours.git("branch", "--show-current") == ""
+    assert (state(team.ours)[0][0], state(team.ours)[1]) == (before[0][0], before[1])
+
+
+def test_a_second_push_does_not_publish_it_either(team):
+    run(team.ours, "git", "push", yes=True)
+    assert "never publishes" in run(team.ours, "git", "push", yes=True)["handoff"]
+    assert team.remote.git("branch", "--format=%(refname:short)") == "main"
+
+
+@pytest.mark.parametrize("since", ["commit -qam More", "switch -q main"])
+def test_undo_never_orphans_commits(team, since):
+    run(team.ours, "git", "push", yes=True)
+    team.ours.git(*since.split())
+    assert team.ours.detour("undo").returncode == 1
+    assert team.ours.git("branch", "--list", "rescue/*")
+
+
+@pytest.mark.parametrize("start", ["bisect start", "rebase --autostash --exec false HEAD~"])
+def test_not_during_a_rebase_or_a_bisection(team, start):
+    assert gather(team.ours.root, "") == {"detached-head"}
+    team.ours.call("git", *start.split())
+    assert gather(team.ours.root, "") == set()
+
+    assert run(team.ours, "git", "push", yes=True)["status"] == "FAILED"
+    assert team.ours.git("branch", "--list", "rescue/*") == ""

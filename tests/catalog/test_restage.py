@@ -1,0 +1,109 @@
+import pytest
+from support import needs
+from support.remotes import hook, run, subjects
+
+from detour.catalog.commit_command import split_arguments
+from detour.core.model import Step
+from detour.engine.committing import unstaged_files
+
+PRE_COMMIT = """
+repos:
+- repo: local
+  hooks:
+  - {id: format, name: format, entry: ruff format, language: system, types: [python]}
+"""
+
+
+@pytest.fixture
+def hooked(project):
+    project.commit({".pre-commit-config.yaml": PRE_COMMIT, "a.py": "", "b.py": ""}, "Start")
+    assert project.call(needs("pre-commit"), "install").returncode == 0
+    return project.write({"a.py": "x=1\n", "b.py": "y = 2\n"})
+
+
+@pytest.mark.parametrize(
+    ("line", "committed"),
+    [
+        ("git add a.py && git commit -m Two", "a.py"),
+        ("git commit -m Two a.py", "a.py"),
+        ("git commit -am Two", "a.py\nb.py"),
+    ],
+)
+def test_what_pre_commit_rewrote_is_committed_once(hooked, line, committed):
+    assert run(hooked, line)["status"] == "REPAIRED"
+    assert subjects(hooked) == ["Two", "Start"]
+    assert hooked.git("show", "HEAD:a.py") == "x = 1"
+    assert hooked.git("show", "--name-only", "--format=") == committed
+
+
+def test_a_partly_staged_file_is_left_to_its_author(hooked):
+    hooked.write({"a.py": "x=1\n" + "pass\n" * 9}).git("add", "a.py")
+    hooked.write({"a.py": hooked.read("a.py") + "private = 1\n"})
+
+    result = run(hooked, "git", "commit", "-m", "Two", yes=True)
+
+    assert (result["status"], subjects(hooked)) == ("FAILED", ["Start"])
+    assert "git add --patch -- a.py" in result["handoff"]
+    assert "private" not in hooked.git("show", ":a.py")
+
+
+def test_what_lint_staged_rewrote_is_committed_once(project):
+    project.commit({".lintstagedrc.json": '{"*.py": "ruff format"}'}, "Start")
+    hook(project, "pre-commit", f"exec {needs('lint-staged')} --fail-on-changes")
+    project.write({"a.py": "x=1\n"}).git("add", "a.py")
+
+    assert run(project, "git", "commit", "-m", "Two")["status"] == "REPAIRED"
+    assert (subjects(project), project.git("show", "HEAD:a.py")) == (["Two", "Start"], "x = 1")
+
+
+def test_a_lint_fix_reaches_the_commit_and_not_only_the_file(project):
+    project.commit({}, "Start")
+    hook(project, "pre-commit", "ruff check --select F .")
+    project.write({"sub dir/é.py": "x = f'a'\n"}).git("add", ".")
+
+    assert run(project, "git", "commit", "-m", "Two", cwd="sub dir")["status"] == "REPAIRED"
+    assert project.git("show", "HEAD:sub dir/é.py") == "x = 'a'"
+
+
+def test_undo_restores_the_index_while_nothing_is_committed(hooked):
+    hook(hooked, "commit-msg", "echo 'error: no ticket'; exit 1")
+    hooked.git("add", "a.py")
+    assert run(hooked, "git", "commit", "-m", "Two")["status"] == "FAILED"
+    hooked.detour("undo")
+    assert (hooked.git("show", ":a.py"), hooked.read("a.py")) == ("x=1", "x = 1\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git log --grep commit", None),
+        ("git commit", {"part", "sub/loose"}),
+        ("git add part && git commit", {"sub/loose"}),
+        ("cd sub && git add . && git commit", {"part"}),
+        ("git add -p part && git commit", {"part", "sub/loose"}),
+        ("git add -A; git -C sub commit", set()),
+        ("./edit && git commit", {"part", "whole", "sub/loose"}),
+    ],
+)
+def test_which_files_will_not_be_wholly_staged(project, line, expected):
+    project.commit({"part": "1", "whole": "1", "sub/loose": "1"})
+    project.write({"part": "22", "whole": "22"}).git("add", ".")
+    project.write({"part": "333", "sub/loose": "333"})
+
+    found = unstaged_files(Step("step", ("sh", "-c", line)), project.root)
+
+    assert found == (expected and {project / name for name in expected})
+
+
+@pytest.mark.parametrize(
+    ("words", "everything", "paths"),
+    [
+        ("-am text", True, ()),
+        ("-mabc file", False, ("file",)),
+        ("-m -a", False, ()),
+        ("--author a -Sabc -- -a", False, ("-a",)),
+    ],
+)
+def test_option_values_are_neither_options_nor_paths(words, everything, paths):
+    flags, found = split_arguments(("commit", *words.split()))
+    assert ("a" in flags, found) == (everything, paths)

@@ -1,0 +1,80 @@
+import pytest
+from support.remotes import TEN_LINES, Team, hook, run, state, subjects
+
+MINE = TEN_LINES.replace("line 9", "mine")
+
+
+@pytest.fixture
+def team(tmp_path):
+    team = Team(tmp_path)
+    team.they_push({"shared.txt": TEN_LINES.replace("line 0", "theirs")})
+    return team
+
+
+@pytest.mark.parametrize("command", ["pull", "pull --rebase", "switch --detach origin/main"])
+def test_changes_are_set_aside_and_brought_back(team, command):
+    team.ours.git("fetch", "-q")
+    team.ours.write({"notes.txt": "older\n"}).git("stash")
+    team.ours.write({"notes.txt": "staged\n"}).git("add", "notes.txt")
+    status = team.ours.write({"shared.txt": MINE, "new": "new\n"}).git("status", "--short")
+
+    assert run(team.ours, "git", *command.split(), yes=True)["status"] == "REPAIRED"
+
+    assert team.ours.read("shared.txt") == MINE.replace("line 0", "theirs")
+    assert team.ours.git("status", "--short") == status
+    assert len(team.ours.git("stash", "list").splitlines()) == 1
+
+
+def test_what_a_filter_strips_and_the_mode_survive(team):
+    team.ours.git("config", "filter.strip.clean", "grep -v output")
+    files = {".git/info/attributes": "notes.txt filter=strip\n", "shared.txt": MINE}
+    team.ours.write({**files, "notes.txt": b"edited\r\noutput\r\n"})
+    (team.ours / "notes.txt").chmod(0o600)
+    before = team.ours.snapshot()["notes.txt"]
+
+    assert run(team.ours, "git", "pull", yes=True)["status"] == "REPAIRED"
+    assert team.ours.snapshot()["notes.txt"] == before
+
+
+def test_changes_that_would_conflict_are_not_touched(team):
+    team.ours.git("fetch", "-q")
+    before = state(team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "mine")}))
+    result = run(team.ours, "git", "pull", yes=True)
+    assert (result["status"], state(team.ours)) == ("FAILED", before)
+    assert "shared.txt" in result["handoff"]
+
+
+def test_a_conflict_that_could_not_be_foreseen_keeps_the_stash_and_says_so(team):
+    team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "mine")})
+
+    result = run(team.ours, "git", "pull", "--rebase", yes=True)
+
+    assert result["status"] != "REPAIRED"
+    assert "git stash pop" in result["handoff"]
+    assert team.ours.git("show", "stash:shared.txt").startswith("mine")
+    assert "<<<" not in team.ours.read("shared.txt")
+
+
+def test_changes_come_back_when_the_command_fails_again(team):
+    team.ours.git("remote", "set-url", "origin", "../nowhere")
+    before = state(team.ours.write({"shared.txt": MINE}))
+    assert run(team.ours, "git", "pull", "--rebase", yes=True)["status"] == "FAILED"
+    assert state(team.ours) == before
+
+
+def test_later_commands_never_run_without_the_changes(team):
+    team.ours.write({"shared.txt": MINE})
+    result = run(team.ours, "git pull && git commit --allow-empty -am Mine", yes=True)
+    assert (result["status"], subjects(team.ours)) == ("FAILED", ["Start"])
+
+
+def test_undo_after_a_kill_brings_the_changes_back(team):
+    team.ours.write({"shared.txt": MINE})
+    hook(team.ours, "post-merge", "kill -KILL $(cat .git/detour-pid)")
+    team.ours.call("sh", "-c", "echo $$ > .git/detour-pid; exec detour run --yes -- git pull")
+    assert "mine" not in team.ours.read("shared.txt")
+
+    assert team.ours.detour("undo").returncode == 0
+
+    assert team.ours.read("shared.txt") == MINE.replace("line 0", "theirs")
+    assert team.ours.git("stash", "list") == ""

@@ -1,0 +1,193 @@
+import pytest
+from support.remotes import TEN_LINES, Team, hook, run, state, subjects
+
+from detour.core.errors import DetourError
+from detour.engine.upstream import measure
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+def sync(team, *command):
+    return run(team.ours, *(command or ("git", "push")), allow="upstream-sync")
+
+
+def assert_declined(team, reason, *command):
+    before, pushed = state(team.ours), subjects(team.remote)
+    result = sync(team, *command)
+    assert result["status"] in ("FAILED", "LIMIT_REACHED")
+    assert reason in result["handoff"]
+    assert (state(team.ours), subjects(team.remote)) == (before, pushed)
+
+
+def test_a_rejected_push_is_rebased_and_uncommitted_work_survives(team):
+    team.they_push({"shared.txt": TEN_LINES.replace("line 0", "theirs")})
+    team.ours.commit({"ours.txt": "ours\n"}, "Ours")
+    team.ours.write({"notes.txt": "staged\n"}).git("add", "notes.txt")
+    team.ours.write({"shared.txt": TEN_LINES.replace("line 9", "mine"), "new": "new\n"})
+    status = team.ours.git("status", "--short")
+
+    assert sync(team)["status"] == "REPAIRED"
+
+    assert subjects(team.remote) == ["Ours", "Theirs", "Start"]
+    assert team.ours.git("status", "--short") == status
+    assert team.ours.read("shared.txt").split("\n")[:10:9] == ["theirs", "mine"]
+
+
+def test_yes_is_not_enough(team):
+    team.diverge()
+    before = team.ours.git("for-each-ref")
+    assert run(team.ours, "git", "push", yes=True)["status"] == "NEEDS_CONFIRMATION"
+    assert team.ours.git("for-each-ref") == before
+
+
+def test_a_line_goes_on_from_its_push_and_commits_once(team):
+    team.diverge()
+    line = "cd ours && git commit --allow-empty -m 'a && git push' && git push && touch ../done"
+
+    result = run(team.ours, f"cd .. && {line}", allow="upstream-sync")
+
+    assert result["status"] == "REPAIRED"
+    assert subjects(team.remote) == ["a && git push", "Ours", "Theirs", "Start"]
+    assert (team.folder / "done").exists()
+
+
+def test_the_branch_that_was_pushed_to_is_the_one_integrated(team):
+    team.ours.git("switch", "-qc", "topic")
+    team.diverge()
+    assert sync(team, "git", "push", "origin", "HEAD:main")["status"] == "REPAIRED"
+    assert subjects(team.remote) == ["Ours", "Theirs", "Start"]
+
+
+def test_divergent_branches_in_a_linked_worktree_move_no_other_branch(team):
+    old = team.diverge()
+    team.ours.git("config", "rebase.updateRefs", "true")
+    team.ours.git("branch", "backup")
+    team.ours.git("switch", "-q", "--detach")
+    team.ours.git("worktree", "add", "-q", "../linked", "main")
+
+    result = run(team.ours, "git", "pull", allow="upstream-sync", cwd="../linked")
+
+    assert result["status"] == "REPAIRED"
+    assert subjects(team.ours, "main") == ["Ours", "Theirs", "Start"]
+    assert team.ours.git("rev-parse", "backup") == old
+
+
+def test_a_commit_that_someone_force_pushed_away_is_kept(team):
+    team.ours.commit({"ours.txt": "ours\n"}, "Ours")
+    team.ours.git("push", "-q")
+    team.theirs.commit({"theirs.txt": "theirs\n"}, "Theirs")
+    team.theirs.git("push", "-q", "--force")
+    assert sync(team)["status"] == "REPAIRED"
+    assert subjects(team.remote) == ["Ours", "Theirs", "Start"]
+
+
+@pytest.mark.parametrize("built_upon", [False, True])
+def test_an_amended_commit_is_not_brought_back(team, built_upon):
+    team.ours.commit({"secret": "x", "kept": "y"}, "Oops")
+    team.ours.git("push", "-q")
+    team.ours.git("rm", "-q", "secret")
+    team.ours.git("commit", "-q", "--amend", "-m", "Clean")
+    if built_upon:
+        team.theirs.git("pull", "-q")
+        team.they_push({"theirs.txt": "theirs\n"})
+    assert_declined(team, "amended")
+
+
+def test_a_merge_is_not_flattened(team):
+    team.ours.git("switch", "-qc", "side")
+    team.diverge()
+    team.ours.git("switch", "-q", "main")
+    team.ours.git("merge", "-q", "--no-ff", "--no-edit", "side")
+    assert_declined(team, "--no-rebase")
+
+
+def test_another_branchs_push_does_not_rebase_this_one(team):
+    team.diverge()
+    team.ours.git("switch", "-qc", "topic")
+    assert_declined(team, "Switch to main", "git", "push", "origin", "main")
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_a_conflict_leaves_everything_as_it_was(team, committed):
+    team.they_push({"notes.txt": "theirs\n"})
+    team.ours.commit({"notes.txt" if committed else "ours.txt": "ours\n"})
+    team.ours.write({"shared.txt" if committed else "notes.txt": "uncommitted\n"})
+    assert_declined(team, "notes.txt")
+    assert not list((team.ours / ".git").glob("detour*"))
+
+
+def test_the_pre_rebase_hook_can_refuse(team):
+    team.diverge()
+    hook(team.ours, "pre-rebase", "echo no rebasing here; exit 1")
+    assert_declined(team, "no rebasing here")
+
+
+def both_add_an_import(team):
+    team.they_push({"app.py": "import abc\n\nprint(abc)\n"})
+    team.ours.git("pull", "-q")
+    team.they_push({"app.py": "import abc\nimport os\n\nprint(abc)\n"})
+    team.ours.commit({"app.py": "import abc\nimport sys\n\nprint(abc)\n"}, "Ours\n\n#12 is why")
+
+
+def test_a_conflict_with_one_answer_is_resolved_and_the_message_kept(team):
+    both_add_an_import(team)
+    assert sync(team)["status"] == "REPAIRED"
+    assert team.remote.git("show", "main:app.py").startswith("import abc\nimport os\nimport sys\n")
+    assert team.remote.git("log", "-1", "--format=%B") == "Ours\n\n#12 is why"
+
+
+def test_a_resolution_that_fails_the_merge_check_is_put_back(team):
+    both_add_an_import(team)
+    team.ours.write({"detour.toml": '[merge]\ncheck = "test ! -e detour.toml"\n'}).detour("trust")
+    assert_declined(team, "test ! -e detour.toml")
+
+
+def test_undo_restores_the_branch_and_it_can_be_synced_again(team):
+    team.diverge()
+    before = state(team.ours.write({"notes.txt": "uncommitted\n"}))[1], subjects(team.ours)
+    assert sync(team, "git", "pull")["status"] == "REPAIRED"
+
+    assert team.ours.detour("undo").returncode == 0
+
+    assert (state(team.ours)[1], subjects(team.ours)) == before
+    assert sync(team)["status"] == "REPAIRED"
+
+
+@pytest.mark.parametrize(
+    ("since", "reason"), [("push", "pushed"), ("commit --allow-empty -m More", "moved")]
+)
+def test_undo_says_why_it_cannot(team, since, reason):
+    team.diverge()
+    sync(team, "git", "pull")
+    team.ours.git(*since.split())
+    before = state(team.ours)
+
+    done = team.ours.detour("undo")
+
+    assert (done.returncode, state(team.ours)) == (1, before)
+    assert reason in done.stdout + done.stderr
+
+
+def test_measure_counts_and_foresees_conflicts(team):
+    assert measure(team.ours.root) is None
+    team.diverge()
+    assert measure(team.ours.root).signature["conflicts_likely"] is False
+    team.they_push({"ours.txt": "clash\n"})
+    signature = measure(team.ours.root).signature
+    assert (signature["behind_upstream"], signature["conflicts_likely"]) == (2, True)
+
+
+def test_measure_cannot_tell_without_an_upstream(project):
+    project.commit()
+    with pytest.raises(DetourError, match="no upstream"):
+        measure(project.root)
+
+
+def test_a_step_that_needs_upstream_is_brought_up_to_date(team):
+    team.they_push({"theirs.txt": "theirs\n"})
+    flow = '[[steps]]\nid = "look"\nrun = "cat theirs.txt"\nneeds_upstream = true\n'
+    result = team.ours.write({"detour.toml": flow}).json("run", "--allow", "upstream-sync")
+    assert result["status"] == "REPAIRED"

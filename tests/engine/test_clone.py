@@ -1,0 +1,189 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import Project
+from support.remotes import Team, closed_port, hook, silent_server, state, subjects
+
+from detour.core.errors import UsageError
+from detour.engine import clone as module
+from detour.engine.clone import Clone
+from detour.system import remote
+
+READER = """
+import sys
+from detour.engine.clone import Clone
+from detour.system import remote
+remote.DEADLINE = 2
+with Clone(sys.argv[1]).read() as result:
+    print(result.status)
+"""
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+@pytest.fixture
+def offline(team):
+    """Cuts our clone off, and gives the function that connects it again."""
+    with closed_port() as port:
+        team.ours.git("remote", "set-url", "origin", f"http://127.0.0.1:{port}/a.git")
+        yield lambda: team.ours.git("remote", "set-url", "origin", team.remote.root)
+
+
+def read(project):
+    with Clone(project.root).read() as result:
+        return result
+
+
+def write(project, files, message="Write"):
+    with Clone(project.root).write(message) as result:
+        project.write(files)
+    return result
+
+
+def test_a_read_and_a_write_see_the_remotes_latest(team):
+    team.they_push({"count": "1"})
+    assert (read(team.ours).status, team.ours.read("count")) == ("SYNCED", "1")
+
+    team.they_push({"count": "2"})
+    with Clone(team.ours.root).write("Count") as result:
+        team.ours.write({"count": str(int(team.ours.read("count")) + 1)})
+
+    assert (result.status, team.remote.git("show", "main:count")) == ("SYNCED", "3")
+
+
+def test_eight_readers_of_a_silent_remote_share_one_fetch(team, monkeypatch):
+    monkeypatch.setattr(remote, "DEADLINE", 2)
+    argv = [sys.executable, "-c", READER, team.ours.root]
+    with silent_server() as (port, connections), ThreadPoolExecutor(8) as pool:
+        team.ours.git("remote", "set-url", "origin", f"http://127.0.0.1:{port}/a.git")
+        processes = [pool.submit(subprocess.check_output, argv, text=True) for _ in range(4)]
+        threads = [pool.submit(lambda: read(team.ours).status) for _ in range(4)]
+
+        assert [each.result().strip() for each in processes + threads] == ["LOCAL"] * 8
+        assert len(connections) == 1
+
+
+@pytest.mark.parametrize("own_clones", [True, False])
+def test_eight_writers_lose_no_write(team, own_clones):
+    writers = [team.clone(f"w{n}") if own_clones else team.ours for n in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda n: write(writers[n], {f"data/{n}": "x"}), range(8)))
+
+    assert [(each.status, each.error) for each in results] == [("SYNCED", None)] * 8
+    assert team.remote.git("ls-tree", "--name-only", "main:data").split() == list("01234567")
+
+
+def test_reads_back_off_for_a_while_but_writes_always_fetch(team, offline, monkeypatch):
+    assert isinstance(read(team.ours).error, remote.RemoteUnreachableError)
+    offline()
+    assert read(team.ours).status == "LOCAL"
+    with monkeypatch.context() as later:
+        later.setattr(module, "BACKOFF", 0)
+        assert read(team.ours).status == "SYNCED"
+
+
+def test_one_offline_write_is_kept_for_the_next_sync_and_a_second_fails(team, offline):
+    assert write(team.ours, {"one": "1"}, "One").status == "LOCAL"
+    assert write(team.ours, {"two": "2"}, "Two").status == "FAILED"
+    assert team.ours.git("status", "--short") == "?? two"
+
+    team.they_push({"theirs": "x"})
+    offline()
+
+    assert Clone(team.ours.root).sync().status == "SYNCED"
+    assert subjects(team.remote) == ["One", "Theirs", "Start"]
+    assert team.ours.read("two") == "2"
+
+
+def test_a_write_fetches_while_reads_back_off(team, offline):
+    read(team.ours)
+    offline()
+    assert write(team.ours, {"one": "1"}).status == "SYNCED"
+    assert read(team.ours).status == "SYNCED"
+
+
+def test_a_plain_sync_publishes_no_commit_that_is_not_a_write(team):
+    team.diverge()
+    assert team.ours.json("sync")["status"] == "SYNCED"
+    assert subjects(team.ours) == ["Ours", "Theirs", "Start"]
+    assert subjects(team.remote) == ["Theirs", "Start"]
+
+
+def test_a_block_that_raises_commits_nothing(team):
+    with pytest.raises(KeyError), Clone(team.ours.root).write("Half"):
+        team.ours.write({"half": "1"})
+        raise KeyError
+    assert team.ours.git("status", "--short") == "?? half"
+
+
+def test_a_write_that_conflicts_at_its_push_keeps_its_commit(team):
+    with Clone(team.ours.root).write("Ours") as result:
+        team.ours.write({"notes.txt": "ours\n"})
+        team.they_push({"notes.txt": "theirs\n"})
+
+    assert result.status == "FAILED"
+    assert "notes.txt" in result.message
+    assert (subjects(team.ours), team.ours.read("notes.txt")) == (["Ours", "Start"], "ours\n")
+
+
+def test_a_refusing_hook_leaves_the_index_as_it_was(team):
+    hook(team.ours, "pre-commit", "exit 1")
+    files = {"new": "1", "notes.txt": "edited"}
+    before = state(team.ours.write(files))
+    assert write(team.ours, files).status == "FAILED"
+    assert state(team.ours) == before
+
+
+def test_nesting_never_deadlocks(team):
+    with Clone(team.ours.root).write("Outer"):
+        assert read(team.ours).status == "LOCAL"
+        with pytest.raises(UsageError):
+            write(team.ours, {})
+
+
+def test_the_first_writes_to_an_empty_remote(tmp_path):
+    for words in ("init --bare remote", "clone remote a", "clone remote b"):
+        Project(tmp_path).git(*words.split())
+    assert write(Project(tmp_path / "a"), {"a": "1"}, "A").status == "SYNCED"
+    assert write(Project(tmp_path / "b"), {"b": "2"}, "B").status == "SYNCED"
+    assert subjects(Project(tmp_path / "remote")) == ["B", "A"]
+
+
+def test_the_command_commits_only_its_paths(team):
+    team.they_push({"theirs": "x"})
+    team.ours.write({"sub/-é *.txt": "1", "sub/-é b.txt": "2", "staged": "3"}).git("add", "staged")
+    team.ours.git("rm", "-q", "notes.txt")
+
+    done = team.ours.json("sync", "--message", "Some", "--", "-é *.txt", "../notes.txt", cwd="sub")
+
+    assert done["status"] == "SYNCED"
+    files = team.remote.git("ls-tree", "-rz", "--name-only", "main").split("\0")[:-1]
+    assert files == ["shared.txt", "sub/-é *.txt", "theirs"]
+    assert team.ours.git("diff", "--cached", "--name-only") == "staged"
+
+
+@pytest.mark.parametrize(
+    ("args", "code", "error_type"),
+    [
+        (["--message", "Text"], 2, "USAGE"),
+        (["notes.txt"], 2, "USAGE"),
+        (["--message", " ", "notes.txt"], 2, "USAGE"),
+        (["--message", "Text", "../theirs"], 2, "USAGE"),
+        (["--message", "Text", "missing"], 1, "NO_SUCH_FILE"),
+    ],
+)
+def test_the_command_refuses_bad_arguments(team, args, code, error_type):
+    done = team.ours.detour("sync", "--json", *args)
+    assert (done.returncode, json.loads(done.stdout)["error_type"]) == (code, error_type)
+
+
+def test_the_command_offline(team, offline):
+    assert team.ours.detour("sync").returncode == 1
+    done = team.ours.detour("sync", "--read", "--json")
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (0, "LOCAL")
