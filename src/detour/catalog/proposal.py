@@ -28,6 +28,7 @@ class Situation(NamedTuple):
     config: Config = Config()
     allow: frozenset[str] = frozenset()  # the names given to --allow
     unstaged_before: frozenset[Path] | None = None  # for `git commit`: files not wholly staged
+    head_before: str | None = None  # for `git commit`: HEAD as the step began; "" if unborn
 
     @property
     def root(self) -> Path:
@@ -57,12 +58,16 @@ class Fix(NamedTuple):
     findings: tuple[Finding, ...] = ()  # those that must be gone afterwards
     # The detour's own narrow check, called after the actions. It returns what is still wrong.
     check: Callable[[], Message | str | None] | None = None
+    # For a fix with no findings: whether the repeated step's failure is still the one it was for.
+    persists: Callable[[Failure], bool] | None = None
     safety: Safety | None = None  # in place of the kind's
     warning: Message | str | None = None  # needs its own yes or --allow: --yes is not enough
     retry: Step | None = None  # repeat this in place of the step; consent to the fix covers it
     finishes: bool = False  # the actions complete the step's work, so it is not repeated
+    repeats: bool = True  # otherwise the step is left for the user to run again
     afterwards: tuple[Action, ...] = ()  # applied after the step is repeated, however that ends
     together: bool = False  # its files make sense only as a set: undo all of them or none
+    may_differ: bool = False  # trying it again may end otherwise, so it gets all its attempts
     notes: tuple[Message | str, ...] = ()  # for the user: what it left, how to make it permanent
 
 

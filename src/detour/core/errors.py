@@ -36,3 +36,17 @@ class FileChangedError(DetourError):
     """A file is no longer as Detour last saw it, so Detour left it alone."""
 
     error_type = "FILE_CHANGED"
+
+
+class StoppedShortError(DetourError):
+    """An action did part of its work, and that part should stay: nothing is rolled back."""
+
+    error_type = "STOPPED_SHORT"
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal asked Detour to stop. It unwinds like Ctrl-C, so that a fix is rolled back."""
+
+    def __init__(self, signal: int) -> None:
+        super().__init__(signal)
+        self.signal = signal

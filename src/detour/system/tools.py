@@ -2,21 +2,19 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
+
+from detour.system.marks import marked
 
 DEFAULT_TIMEOUT = 600.0
 MAX_OUTPUT = 64 * 2**20
 _GRACE = 2.0
-
-# Told of each process group as it starts (True) and ends (False), so that a run's watcher can
-# end it if Detour is killed.
-group_listener: ContextVar[Callable[[int, bool], None] | None] = ContextVar("groups", default=None)
 
 
 class Completed(NamedTuple):
@@ -53,6 +51,7 @@ def run_tool(
     `env` is the whole environment. Output goes through files: a pipe would stay open for as long
     as any daemon that the tool starts.
     """
+    env = marked(os.environ if env is None else env)
     with _scratch() as given, _scratch() as out, _scratch() as err:
         given.write(stdin)
         given.seek(0)
@@ -77,19 +76,20 @@ def _scratch() -> IO[bytes]:
 
 
 def _supervise(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
-    listener = group_listener.get()
-    if listener:
-        listener(child.pid, True)
     try:
         return _wait(child, timeout)
     finally:
         if child.returncode is None:
             _end_group(child)
-        if listener:
-            listener(child.pid, False)
 
 
 def _wait(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
+    if timeout is not None and child.returncode is None:
+        # With a deadline, Popen.wait polls, and notices the end up to 50 ms late.
+        with contextlib.suppress(AttributeError, OSError), open(os.pidfd_open(child.pid)) as ended:
+            watch = select.poll()
+            watch.register(ended)
+            timeout = None if watch.poll(timeout * 1000) else 0
     try:
         child.wait(timeout)
     except subprocess.TimeoutExpired:

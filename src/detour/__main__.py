@@ -1,0 +1,3 @@
+from detour.cli.main import main
+
+main()

@@ -1,0 +1,47 @@
+"""Which detours to try for a failure, in order."""
+
+import importlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from detour.catalog.proposal import Detour, Proposal, Situation
+from detour.core.kinds import KINDS
+
+# Each of these can cause the ones after it, so it is repaired first.
+_CAUSES_FIRST = (
+    "missing-dependency",
+    "missing-import",
+    "missing-fixture",
+    "type-errors",
+    "lint-errors",
+)
+
+
+class Candidate(NamedTuple):
+    detour: Detour
+    kind: str
+
+
+def built_in(detour_id: str, kind: str) -> Candidate:
+    def propose(situation: Situation) -> Proposal:
+        module = importlib.import_module(f"detour.catalog.{detour_id.replace('-', '_')}")
+        proposal: Proposal = module.propose(situation)
+        return proposal
+
+    row = KINDS[kind]
+    return Candidate(Detour(detour_id, lambda _: False, propose, row.safety, row.destructive), kind)
+
+
+def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
+    """The detour for the failure as a whole, then those for its findings."""
+    kinds = [headline]
+    if not KINDS[headline].needs_person:
+        found = {headline, *(finding.kind for finding in situation.findings)}
+        kinds = [headline] * (headline not in _CAUSES_FIRST)
+        kinds += [kind for kind in (*_CAUSES_FIRST, "hook-modified-files") if kind in found]
+    seen = set()
+    for kind in kinds:
+        for detour_id in (KINDS[kind].try_first, KINDS[kind].detour):
+            if detour_id and detour_id not in seen:
+                seen.add(detour_id)
+                yield built_in(detour_id, kind)

@@ -1,0 +1,69 @@
+"""The consent flags, and the questions asked at a terminal."""
+
+import argparse
+import os
+import sys
+
+from detour.cli.reply import coloured_diff, tell
+from detour.core.errors import UsageError
+from detour.engine.options import Options, Question
+from detour.system.process import Streams
+from detour.text import say
+
+_MAX_PREVIEW_LINES = 80
+
+
+def add_consent_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-y", "--yes", action="store_true", help="consent to fixes that are not destructive")
+    add(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="consent to one kind or detour, even a destructive one; may be repeated",
+    )
+    add("--dry-run", action="store_true", help="show the fix without applying it")
+    add("--merge-check", metavar="CMD", help="try bolder merge rules, kept only if CMD passes")
+
+
+def options_from(args: argparse.Namespace) -> Options:
+    return Options(
+        yes=args.yes,
+        allow=frozenset(name for names in args.allow for name in names.split(",")),
+        dry_run=args.dry_run,
+        fail_on_fix=getattr(args, "fail_on_fix", False),
+        merge_check=("sh", "-c", args.merge_check) if args.merge_check else (),
+        streams=Streams(shown=not args.json),
+        ask=ask if at_terminal() and not args.json else None,
+        tell=tell,
+    )
+
+
+def at_terminal() -> bool:
+    return os.isatty(0) and os.isatty(2)
+
+
+def ask(question: Question) -> bool:
+    import termios
+
+    tell(say("run.proposes", detour=question.detour_id, summary=question.summary))
+    lines = question.preview.splitlines(keepends=True)
+    sys.stderr.write(coloured_diff("".join(lines[:_MAX_PREVIEW_LINES]), sys.stderr))
+    if len(lines) > _MAX_PREVIEW_LINES:
+        tell(say("cli.more_lines", count=len(lines) - _MAX_PREVIEW_LINES))
+    if question.warning:
+        tell(question.warning)
+    termios.tcflush(0, termios.TCIFLUSH)  # keys typed while the step ran are no answer
+    sys.stderr.write(f"{say('cli.go_ahead')} [y/N] ")
+    sys.stderr.flush()
+    return os.read(0, 1024).decode(errors="replace").strip().lower() in ("y", "yes", "好", "係")
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 < (value := float(text)) < 1e9:
+            return value
+    except ValueError:
+        pass
+    raise UsageError(say("cli.wants_seconds", value=text))

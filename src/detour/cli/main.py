@@ -1,0 +1,166 @@
+"""The `detour` command, and the one place where errors become messages and exit codes.
+
+A command is the module of its name, with `configure(parser)` and `execute(args) -> Reply`.
+Only the one that is asked for is imported.
+"""
+
+import argparse
+import contextlib
+import io
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import NoReturn
+
+from detour.cli.reply import Reply, tell
+from detour.core.errors import DetourError, Interrupted, UsageError
+from detour.text import LANGUAGES, known_language, say, use_language
+
+COMMANDS = {
+    "run": "run a command or a flow, and repair its known failures",
+    "resume": "go on with an interrupted or failed flow",
+    "explain": "name the failure in output on stdin; changes nothing",
+    "fix": "apply the fix for a notice, or for output that you already have",
+    "undo": "put back what a run changed",
+    "status": "list live runs, interrupted runs and notices",
+    "log": "show what ran, and the diff of each fix",
+    "patch": "apply a model's edit exactly, or not at all",
+    "sync": "fetch, integrate and push within deadlines",
+    "init": "write a first detour.toml",
+    "trust": "let this detour.toml run its own detours and commands",
+    "catalog": "list the detours, or draft one from recurring failures",
+    "doctor": "find leftovers of crashes, and bad settings",
+    "forensics": "a timeline and anomalies, fit for a bug report",
+    "install": "set Detour up for a coding agent",
+    "uninstall": "remove Detour from a coding agent's settings",
+    "mcp": "serve Detour's tools to a coding agent",
+    "ui": "serve the notice page",
+    "fleet": "run one flow over many repositories",
+    "completion": "print a completion script for bash, zsh or fish",
+}
+OWN_ERROR = 125  # under run and resume, where 1 and 2 belong to the step
+_PASS_STATUS_ON = ("run", "resume")
+
+
+class _Help(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=100)  # measuring the terminal would import shutil
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(say("cli.usage", problem=message, command=self.prog))
+
+
+def command_module(name: str) -> ModuleType:
+    __import__(f"detour.cli.{name}")
+    return sys.modules[f"detour.cli.{name}"]
+
+
+def parser_for(name: str) -> Parser:
+    parser = Parser(
+        f"detour {name}", description=COMMANDS[name], formatter_class=_Help, allow_abbrev=False
+    )
+    command_module(name).configure(parser)
+    add_common_options(parser)
+    return parser
+
+
+def add_common_options(parser: argparse.ArgumentParser, default: object = None) -> None:
+    parser.add_argument(
+        "--json", action="store_true", default=default, help="print one JSON object"
+    )
+    parser.add_argument("--lang", default=default, help=", ".join(LANGUAGES))
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    code = respond(sys.argv[1:])
+    with contextlib.suppress(OSError, AttributeError):
+        sys.stdout.flush()
+    if code < 0:
+        _die_by(-code)
+    os._exit(128 - code if code < 0 else code)  # an orderly shutdown costs milliseconds
+
+
+def respond(arguments: Sequence[str]) -> int:
+    own = list(arguments[: arguments.index("--")] if "--" in arguments else arguments)
+    name, as_json = _command_name(own), "--json" in own
+    failure_code = OWN_ERROR if name in _PASS_STATUS_ON else 1
+    try:
+        reply = _dispatch(name, list(arguments))
+    except KeyboardInterrupt as stop:
+        reply = _refusal(DetourError(say("cli.stopped"), "INTERRUPTED"), as_json, 0)
+        reply = reply._replace(exit_code=-getattr(stop, "signal", signal.SIGINT))
+    except UsageError as error:
+        reply = _refusal(error, as_json, max(failure_code, 2))
+    except DetourError as error:
+        reply = _refusal(error, as_json, failure_code)
+    except BrokenPipeError:
+        return -signal.SIGPIPE
+    except Exception as error:
+        from detour.cli.bugs import as_refusal
+
+        reply = _refusal(as_refusal(error), as_json, failure_code)
+    text = json.dumps(reply.data) if as_json else str(reply.text)
+    try:
+        print(text, end="\n" if text and not text.endswith("\n") else "", flush=True)
+    except OSError as error:
+        return -signal.SIGPIPE if isinstance(error, BrokenPipeError) else failure_code
+    return reply.exit_code
+
+
+def _command_name(own: list[str]) -> str | None:
+    previous = ["", *own]
+    words = (w for w, before in zip(own, previous, strict=False) if before != "--lang")
+    return next((word for word in words if not word.startswith("-")), None)
+
+
+def _dispatch(name: str | None, arguments: list[str]) -> Reply:
+    if os.name != "posix":
+        raise DetourError(say("cli.platform"), "UNSUPPORTED_PLATFORM")
+    if name not in COMMANDS or name is None:
+        from detour.cli.overview import overview
+
+        return overview(name, arguments, COMMANDS)
+    arguments.remove(name)
+    at = arguments.index("--") if name == "run" and "--" in arguments else None
+    args = parser_for(name).parse_args(arguments[:at])
+    if name == "run":
+        args.command = None if at is None else arguments[at + 1 :]
+    if args.lang:
+        if not (language := known_language(args.lang)):
+            raise UsageError(say("cli.language", language=args.lang, known=LANGUAGES))
+        use_language(language)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _interrupt)
+    reply: Reply = command_module(name).execute(args)
+    return reply
+
+
+def _refusal(error: DetourError, as_json: bool, exit_code: int) -> Reply:
+    from detour.core.redaction import redact
+
+    if not as_json and error.error_type != "INTERRUPTED":
+        tell(error.message)
+    return Reply(error.as_json() | {"message": redact(str(error))}, "", exit_code)
+
+
+def _interrupt(number: int, _frame: object) -> None:
+    raise Interrupted(number)
+
+
+def _die_by(number: int) -> None:
+    """A shell loop stops on Ctrl-C only if its child died by the signal, not with status 130."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(OSError):  # SIGKILL takes no handler
+        signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)

@@ -1,0 +1,21 @@
+"""`detour resume`."""
+
+import argparse
+import os
+
+from detour.cli.consent import add_consent_options, options_from
+from detour.cli.reply import Reply
+from detour.cli.run import reply_for
+from detour.engine.resuming import resume
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "run", nargs="?", metavar="RUN", help="by default the newest that can go on"
+    )
+    add_consent_options(parser)
+    parser.add_argument("--fail-on-fix", action="store_true", help="exit 1 after a repair")
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    return reply_for(resume(args.run, os.getcwd(), options_from(args)), args)

@@ -1,0 +1,23 @@
+"""`detour undo`."""
+
+import argparse
+import os
+
+from detour.cli.reply import Reply, printable, tell
+from detour.engine.undoing import undo_run
+from detour.text import say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "run", nargs="?", metavar="RUN", help="by default the newest that has something to undo"
+    )
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    result = undo_run(args.run, os.getcwd())
+    lines = [say("undo.undone", detours=result.undone, run=result.run_id)] * bool(result.undone)
+    lines += [say("undo.restored", files=result.restored)] * bool(result.restored)
+    for reason in () if args.json else result.left:
+        tell(reason)
+    return Reply(result.as_json(), "\n".join(map(printable, lines)), 0 if result.complete else 1)

@@ -1,0 +1,81 @@
+"""Which commands may run again without asking: checks, and git operations."""
+
+import re
+from collections.abc import Iterable
+
+from detour.core.model import Finding
+from detour.core.shell import Command, commands
+
+_CHECKERS = frozenset(
+    {"pytest", "py.test", "unittest", "doctest", "coverage", "ruff", "flake8", "pyflakes", "pylint"}
+    | {"black", "isort", "mypy", "dmypy", "pyright", "basedpyright", "pyrefly", "ty", "pre-commit"}
+    | {"eslint", "prettier", "tsc", "jest", "vitest", "mocha", "lint-staged", "golangci-lint"}
+)
+_TASK_RUNNERS = frozenset(
+    {"make", "just", "task", "mise", "npm", "pnpm", "yarn", "bun", "tox", "nox", "hatch", "invoke"}
+    | {"poe", "go", "cargo", "turbo", "nx"}
+)
+_HARMLESS = frozenset(
+    {"cd", "pushd", "popd", "echo", "printf", "export", "set", "source", ".", "true", "exit", "ls"}
+    | {"cat", "head", "tail", "grep", "tee", "wc", "sort", "pwd", "sleep", "test", "["}
+)
+# Git commands that can be done twice, so that they may come before the one that failed.
+_IDEMPOTENT_GIT = frozenset({"add", "fetch", "status", "diff", "log", "show", "pull", "rev-parse"})
+_CHECK_WORDS = frozenset(
+    {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
+    | {"fmt", "style", "vet", "clippy", "unit", "py", "run", "all", "ci", "verify", "t", "cov"}
+    | _CHECKERS
+)
+
+
+def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
+    """Whether every command of the line is a check, a git operation or harmless.
+
+    A task runner or a script counts as a check if its name says so and its output is a checker's:
+    `make deploy` may well run the tests first.
+    """
+    checked = any(f.test or f.tool.removesuffix("-format") in _CHECKERS for f in findings)
+    parts = [command for command in commands(line) if command.program not in _HARMLESS]
+    if not parts or ">>" in line:
+        return False
+    *earlier, last = parts
+    return all(_is_check(each, checked) or _is_idempotent_git(each) for each in earlier) and (
+        _is_check(last, checked) or last.program == "git"
+    )
+
+
+def reads_stdin(line: str) -> bool:
+    """Whether a check or git command is one that takes its work from stdin."""
+    return any(
+        command.git_arguments[:1] in (("apply",), ("am",), ("fast-import",))
+        or any(word in ("-", "/dev/stdin", "-F-") or "stdin" in word for word in command.argv)
+        for command in commands(line)
+    )
+
+
+def _is_idempotent_git(command: Command) -> bool:
+    return bool(command.git_arguments) and command.git_arguments[0] in _IDEMPOTENT_GIT
+
+
+def _is_check(command: Command, checked: bool) -> bool:
+    if command.program in _CHECKERS:
+        return True
+    words = [
+        word for word in command.argv[1:] if not word.startswith(("-", "./")) and "=" not in word
+    ]
+    if command.program in _TASK_RUNNERS:
+        if not words:
+            return checked or command.program in ("tox", "nox")
+        words = words[1:] if words[0] == "run" and words[1:] else words
+        return all(map(_names_a_check, words if command.program == "make" else words[:1]))
+    runs_script = command.program.startswith(("python", "node")) or command.program in (
+        "sh",
+        "bash",
+    )
+    name = (words[:1] or [""])[0].rpartition("/")[2] if runs_script else command.program
+    return checked and _names_a_check(name.partition(".")[0])
+
+
+def _names_a_check(name: str) -> bool:
+    parts = re.findall(r"[a-z]+", name.lower())
+    return bool(parts) and _CHECK_WORDS.issuperset(parts) and parts not in (["run"], ["all"])

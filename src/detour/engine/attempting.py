@@ -1,0 +1,151 @@
+"""One attempt: checkpoint, fix, check, repeat the step, then keep the fix or roll it back."""
+
+from typing import NamedTuple
+
+from detour.catalog.proposal import Decline
+from detour.core.errors import DetourError, StoppedShortError
+from detour.diagnose.digest import narrow_argv
+from detour.engine.applying import apply, new_checkpoint, roll_back
+from detour.engine.choosing import Choice, may_repeat
+from detour.engine.judging import objection, unsettled_tests
+from detour.engine.observing import Observation, observe
+from detour.engine.results import DetourRecord, Outcome
+from detour.engine.run import Run
+from detour.system.actions.files import WriteFile
+from detour.system.process import Streams
+from detour.system.write_lock import note_repair
+from detour.text import Message, say, store, verbatim
+
+SLOW_SUITE = 5.0  # seconds; below it, trying the failed tests first costs more than it saves
+_ASIDE = Streams(shown=False, stdin=False)
+
+
+class Result(NamedTuple):
+    record: DetourRecord
+    again: Observation | None = None  # the step as repeated with the fix in place
+    notes: tuple[Message, ...] = ()
+
+
+class Attempt:
+    def __init__(self, run: Run, choice: Choice, seen: Observation) -> None:
+        self.run, self.choice, self.fix, self.seen = run, choice, choice.fix, seen
+        self.notes = [verbatim(note) for note in self.fix.notes]
+        self.again: Observation | None = None
+
+    def make(self) -> Result:
+        self.checkpoint = new_checkpoint(self.run, self.choice.id, self.fix.together)
+        self._journal("detour-start", routing=self.choice.routing.as_json())
+        self.run.options.tell(say("run.applying", detour=self.choice.id, summary=self._summary))
+        try:
+            problem = self._try()
+        except StoppedShortError as stop:
+            return self._end("stopped-short", stop.message)
+        except DetourError as error:
+            problem = error.message
+        except BaseException:
+            self._end("verified" if self.checkpoint.stage == "kept" else "rolled-back", None)
+            raise
+        return self._end("rolled-back" if problem else "verified", problem)
+
+    @property
+    def _summary(self) -> Message:
+        return verbatim(self.fix.summary)
+
+    def _try(self) -> Message | None:
+        """Returns why the fix must not stay."""
+        fix = self.fix
+        apply(fix.actions, self.checkpoint)
+        if fix.check and (problem := fix.check()):
+            return verbatim(problem)
+        is_staged = self._stage_again()
+        if fix.check and not fix.afterwards:
+            self.checkpoint.set_stage("kept")
+        if fix.finishes or not is_staged:
+            return None
+        if not (self.choice.is_only_a_retry or may_repeat(self.run, self.seen, self.choice)):
+            return None
+        return self._try_failed_tests() or self._repeat()
+
+    def _stage_again(self) -> bool:
+        """Otherwise a hook that reads the worktree would pass, and git commit the unfixed file."""
+        situation = self.seen.situation
+        changed = [situation.root / change.name for change in self.checkpoint.changed_files()]
+        if situation.unstaged_before is None or not changed or self.fix.finishes:
+            return True
+        from detour.engine.committing import restage
+
+        staging = restage(situation, changed)
+        if isinstance(staging, Decline):
+            self.notes.append(verbatim(staging.reason))
+            return False
+        apply(staging, self.checkpoint)
+        return True
+
+    def _try_failed_tests(self) -> Message | None:
+        execution = self.seen.execution
+        if execution is None or execution.seconds < SLOW_SUITE:
+            return None
+        narrow = self._run_tests([finding.test for finding in self.fix.findings if finding.test])
+        if narrow is None or narrow.passed or narrow.was_cut_off:
+            return None
+        return objection(self.fix, self.seen, narrow, self.checkpoint)
+
+    def _repeat(self) -> Message | None:
+        if self.run.stopped_by:
+            raise KeyboardInterrupt
+        try:
+            again = self.again = observe(self.run, self.fix.retry or self.seen.step)
+        finally:
+            apply(self.fix.afterwards, self.checkpoint)
+        if again.passed:
+            return None
+        if again.was_cut_off:
+            return None if self.checkpoint.stage == "kept" else say("run.not_verified")
+        return objection(self.fix, self.seen, again, self.checkpoint) or self._broken_test(again)
+
+    def _broken_test(self, again: Observation) -> Message | None:
+        """A run that stopped early hid some tests: see how they fare without the fix."""
+        tests = unsettled_tests(self.fix, self.seen, again)
+        actions = self.fix.actions
+        if not tests or not actions or not all(isinstance(a, WriteFile) for a in actions):
+            return None
+        if not narrow_argv(self.seen.step.argv, tests) or roll_back(self.run, self.checkpoint):
+            return None
+        without = self._run_tests(tests)
+        if without and without.passed:
+            return say("run.broke_test", test=tests[0])
+        self.checkpoint = new_checkpoint(self.run, self.choice.id, self.fix.together)
+        apply(actions, self.checkpoint)
+        return None
+
+    def _run_tests(self, tests: list[str]) -> Observation | None:
+        step = self.fix.retry or self.seen.step
+        argv = narrow_argv(step.argv, list(dict.fromkeys(tests))) if tests else None
+        return observe(self.run, step._replace(argv=argv), _ASIDE) if argv else None
+
+    def _end(self, outcome: Outcome, detail: Message | None) -> Result:
+        checkpoint = self.checkpoint
+        changed = tuple(change.name for change in checkpoint.changed_files())
+        if outcome == "rolled-back":
+            self.notes = roll_back(self.run, checkpoint)
+            changed = changed if self.notes else ()
+            if self.again and not self.again.was_cut_off:
+                self.again = None
+        else:
+            checkpoint.set_stage("kept")
+            note_repair(self.run.root, self.run.id)
+        self._journal(
+            "detour-end", outcome=outcome, changed=changed, detail=detail and store(detail)
+        )
+        record = self.choice.record(outcome, detail)._replace(changed=changed)
+        return Result(record, self.again, tuple(self.notes))
+
+    def _journal(self, event: str, **fields: object) -> None:
+        self.run.journal.write(
+            event,
+            unit_id=self.choice.routing.return_to,
+            detour_id=self.choice.id,
+            summary=store(self._summary),
+            checkpoint=self.checkpoint.folder.name,
+            **fields,
+        )

@@ -1,0 +1,208 @@
+"""Pick the next fix for a step: one that is proposed, within the limit, and consented to."""
+
+import shlex
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from detour.catalog.proposal import Decline, Fix, Proposal
+from detour.catalog.registry import Candidate, candidates
+from detour.core.errors import DetourError
+from detour.core.model import Step
+from detour.core.repeating import is_repeatable, reads_stdin
+from detour.core.shell import commands
+from detour.diagnose.explanation import Routing, route
+from detour.engine.applying import forces_push, preview
+from detour.engine.crashes import summarise_exception
+from detour.engine.observing import Observation
+from detour.engine.options import Question
+from detour.engine.results import DetourRecord, Outcome
+from detour.engine.run import Run
+from detour.text import Message, say, verbatim
+
+REPEAT = "repeat"  # the name that --allow takes for running a step again
+
+
+class Choice(NamedTuple):
+    id: str
+    fix: Fix
+    routing: Routing
+    preview: str
+    was_confirmed: bool = False
+
+    @property
+    def is_only_a_retry(self) -> bool:
+        """Whether it is pointless unless the step is run again."""
+        fix = self.fix
+        return fix.retry is not None and bool(not fix.actions or fix.afterwards or fix.may_differ)
+
+    def record(self, outcome: Outcome, detail: Message | None = None) -> DetourRecord:
+        return DetourRecord(outcome, self.routing, verbatim(self.fix.summary), detail)
+
+
+class Obstacle(NamedTuple):
+    """Why a detour that fits the present failure is not being applied."""
+
+    record: DetourRecord
+    needs_person: bool = False
+    flag: str = ""  # the flag that would give the consent that it lacks
+    needs_step: bool = False  # `detour fix` could not apply it
+
+
+class Chooser:
+    def __init__(self, run: Run, step: Step, attempts: Mapping[str, int] | None) -> None:
+        self.run, self.step = run, step
+        self.attempts = dict(attempts or {})
+        self._passed_over: dict[str, Obstacle | None] = {}
+        self._spent: dict[tuple[str, str], Obstacle] = {}
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        return [obstacle for obstacle in self._passed_over.values() if obstacle]
+
+    def start_afresh(self) -> None:
+        """The step has run again, so every detour may have something new to say."""
+        self._passed_over.clear()
+
+    def give_up(self, choice: Choice) -> None:
+        """It has done what it can about the present failure."""
+        self._passed_over[choice.id] = None
+
+    def note_failure(self, choice: Choice) -> None:
+        if not choice.fix.may_differ:
+            obstacle = Obstacle(choice.record("limit-reached", say("run.would_repeat")))
+            self._passed_over[choice.id] = self._spent[choice.id, choice.preview] = obstacle
+
+    def has_candidates(self, seen: Observation) -> bool:
+        return any(candidates(seen.situation, seen.diagnosis.kind))
+
+    def choose(self, seen: Observation) -> Choice | None:
+        for candidate in candidates(seen.situation, seen.diagnosis.kind):
+            name = candidate.detour.id
+            if name in self._passed_over:
+                continue
+            answer = self._consider(candidate, seen)
+            if isinstance(answer, Choice):
+                self.attempts[name] = self.attempts.get(name, 0) + 1
+                return answer
+            self._passed_over[name] = answer
+        return None
+
+    def _consider(self, candidate: Candidate, seen: Observation) -> Choice | Obstacle | None:
+        proposal = _proposal(candidate, seen)
+        if proposal is None:
+            return None
+        name, routing = candidate.detour.id, _routing(candidate, seen, self.step)
+        if isinstance(proposal, Decline):
+            declined = DetourRecord("declined", routing, detail=verbatim(proposal.reason))
+            return Obstacle(declined, proposal.needs_person)
+        choice = Choice(name, proposal, routing, preview(proposal, seen.situation.root))
+        if (proposal.safety or candidate.detour.safety) == "manual":
+            return Obstacle(choice.record("declined", say("run.manual", fix=choice.preview)), True)
+        if spent := self._spent.get((name, choice.preview)):
+            return spent
+        if self.attempts.get(name, 0) >= self.step.max_attempts:
+            detail = say("run.attempts_used", count=self.step.max_attempts)
+            return Obstacle(choice.record("limit-reached", detail))
+        if self.run.options.dry_run:
+            return Obstacle(choice.record("proposed")._replace(preview=choice.preview))
+        return self._with_consent(candidate, choice, seen)
+
+    def _with_consent(
+        self, candidate: Candidate, choice: Choice, seen: Observation
+    ) -> Choice | Obstacle:
+        fix, detour = choice.fix, candidate.detour
+        warning = verbatim(fix.warning) if fix.warning else None
+        if detour.destructive and fix.safety != "auto":
+            warning = warning or say("run.destructive")
+        if choice.is_only_a_retry and repeat_rule(seen, choice) == "never":
+            return Obstacle(choice.record("proposed", _run_it_yourself(fix, seen)))
+        if warning or (fix.safety or detour.safety) != "auto":
+            question = Question(choice.id, verbatim(fix.summary), choice.preview, warning)
+            answer = self.run.options.consent(question, candidate.kind, seen.diagnosis.kind)
+            if not answer:
+                flag = f"--allow {choice.id}" if warning else "--yes"
+                return self._withheld(choice, answer, flag, warning)
+            choice = choice._replace(was_confirmed=True)
+        if choice.is_only_a_retry and not (answer := may_repeat(self.run, seen, choice)):
+            flag = f"--allow {REPEAT}" if seen.step.repeat is False else "--yes"
+            return self._withheld(choice, answer, flag, None)
+        return choice
+
+    def _withheld(
+        self, choice: Choice, answer: bool | None, flag: str, warning: Message | None
+    ) -> Obstacle:
+        if answer is None:
+            record = choice.record("needs-confirmation", warning)._replace(preview=choice.preview)
+            return Obstacle(record, flag=flag, needs_step=choice.fix.retry is not None)
+        self._spent[choice.id, choice.preview] = Obstacle(choice.record("refused"))
+        return self._spent[choice.id, choice.preview]
+
+
+def _routing(candidate: Candidate, seen: Observation, step: Step) -> Routing:
+    diagnosis, kind = seen.diagnosis, candidate.kind
+    if kind != diagnosis.kind:
+        findings = seen.situation.of_kind(kind)
+        signature = {"type": kind.replace("-", "_"), "count": len(findings)}
+        diagnosis = diagnosis._replace(kind=kind, findings=findings, signature=signature)
+    routing = route(diagnosis, step.id, step.max_attempts)
+    return routing._replace(decision="DETOUR", detour_id=candidate.detour.id)
+
+
+def _proposal(candidate: Candidate, seen: Observation) -> Proposal:
+    """A detour that breaks is skipped: the user's failure matters more than ours."""
+    try:
+        proposal = candidate.detour.propose(seen.situation)
+    except DetourError as error:
+        return Decline(error.message)
+    except Exception as error:
+        return Decline(say("run.detour_broke", error=summarise_exception(error)))
+    if isinstance(proposal, Fix) and forces_push(proposal):
+        return Decline(say("run.force_push"), needs_person=True)
+    return proposal
+
+
+def _run_it_yourself(fix: Fix, seen: Observation) -> Message:
+    retry = fix.retry or seen.step
+    changed = {k: v for k, v in retry.env.items() if seen.step.env.get(k) != v}
+    words = [f"{name}={shlex.quote(value)}" for name, value in changed.items()]
+    if retry.cwd and retry.cwd != seen.step.cwd:
+        words.insert(0, f"cd {shlex.quote(retry.cwd)} &&")
+    return say("run.run_it_yourself", command=" ".join([*words, retry.command]))
+
+
+def repeat_rule(seen: Observation, choice: Choice | None = None) -> str:
+    """Whether the step may run again: "yes", "confirm", "own consent" or "never"."""
+    execution, step = seen.execution, seen.step
+    if execution is None or (choice and not choice.fix.repeats):
+        return "never"
+    line = ((choice and choice.fix.retry) or step).command
+    if not execution.started or (execution.status == 127 and _is_one_program(step.command, seen)):
+        return "yes"
+    is_safe = step.repeat or is_repeatable(line, seen.diagnosis.findings)
+    if execution.consumed_stdin and (not is_safe or reads_stdin(line)):
+        return "never"
+    if not is_safe and execution.wrote_redirected and step.repeat is None:
+        return "never"
+    if step.repeat is False:
+        return "own consent"
+    return "yes" if is_safe else "confirm"
+
+
+def _is_one_program(line: str, seen: Observation) -> bool:
+    """Whether the line is just the program that the shell could not find, so that nothing ran."""
+    missing = {finding.name for finding in seen.situation.of_kind("command-not-found")}
+    parts = commands(line)
+    return len(parts) == 1 and parts[0].words[0] in missing
+
+
+def may_repeat(run: Run, seen: Observation, choice: Choice) -> bool | None:
+    """None: it takes a consent that nobody is there to give."""
+    rule = repeat_rule(seen, choice)
+    if rule in ("yes", "never") or (
+        rule == "confirm" and choice.was_confirmed and choice.fix.retry
+    ):
+        return rule != "never"
+    summary = say("run.repeat", command=(choice.fix.retry or seen.step).command)
+    warning = say("run.marked_no_repeat") if rule == "own consent" else None
+    names = () if warning else (choice.id, seen.diagnosis.kind)
+    return run.options.consent(Question(REPEAT, summary, "", warning), *names)

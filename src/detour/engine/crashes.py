@@ -1,0 +1,147 @@
+"""Say why a unit died, and report the runs that were interrupted."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.model import Argv
+from detour.core.redaction import redact
+from detour.system import journal, machine
+from detour.system.checkpoint import Checkpoint
+from detour.system.history import StoredRun, stored_runs
+from detour.system.jsonl import Record
+from detour.system.tools import run_tool
+from detour.text import Message, recall, say, verbatim
+
+NOTIFY_TIMEOUT = 30.0
+_MAX_SUMMARY = 300
+_LAST_LINES = 5
+
+
+class Interruption(NamedTuple):
+    run_id: str
+    unit_type: str
+    unit_id: str
+    pid: int | None
+    started_at: str
+    log: str
+    cause: Message
+    last_output: str
+    half_applied: tuple[str, ...]  # detour ids
+    can_resume: bool
+
+    @property
+    def message(self) -> Message:
+        quoted = "".join(f"\n    | {line}" for line in self.last_output.splitlines())
+        return say(
+            "crash.report",
+            **self._asdict(),
+            output=say("crash.output", lines=quoted) if quoted else "",
+            half=say("crash.half", detours=self.half_applied) if self.half_applied else "",
+            next=say("crash.resume" if self.can_resume else "crash.dismiss", run=self.run_id),
+        )
+
+    def as_json(self) -> dict[str, object]:
+        return self._asdict() | {"cause": str(self.cause), "message": str(self.message)}
+
+
+def summarise_exception(error: BaseException) -> Message:
+    try:
+        text = " ".join(redact(str(error)[:100_000]).split())
+    except Exception:  # someone's broken __str__
+        text = ""
+    return verbatim(f"{type(error).__name__}: {text}".removesuffix(": ")[:_MAX_SUMMARY])
+
+
+def summarise_signal(number: int, oom_kills_before: int | None) -> Message:
+    if number == signal.SIGKILL and _ran_out_of_memory(oom_kills_before):
+        return say("crash.signal_oom")
+    try:
+        return say("crash.signal", signal=signal.Signals(number).name)
+    except ValueError:
+        return say("crash.signal", signal=number)
+
+
+def _ran_out_of_memory(before: object) -> bool:
+    return isinstance(before, int) and (machine.oom_kills() or 0) > before
+
+
+def likely_cause(run: StoredRun) -> Message:
+    """Why Detour itself died."""
+    start = run.last("run-start", "run-resume")
+    if start.get("boot") != machine.boot_id():
+        return say("crash.reboot")
+    return say("crash.oom" if _ran_out_of_memory(start.get("oom_kills")) else "crash.killed")
+
+
+def current_unit(run: StoredRun) -> dict[str, object]:
+    """The unit that was under way; between two steps, the one that was due."""
+    start, last = run.last("run-start", "run-resume"), run.last("unit-start", "unit-end")
+    if last.get("event") == "unit-start":
+        return last
+    done = finished_units(run)
+    plan = [unit for unit in start.get("plan") or [] if isinstance(unit, dict)]
+    due = next((unit for unit in plan if unit.get("unit_id") not in done), last)
+    return {"time": last.get("time", start.get("time", "")), **due}
+
+
+def finished_units(run: StoredRun) -> dict[str, Record]:
+    """The `unit-end` of each step that the flow went on from."""
+    going_on = ("CONTINUE", "ADVANCE_WITH_WARNINGS")
+    return {str(e.get("unit_id")): e for e in run.all("unit-end") if e.get("action") in going_on}
+
+
+def half_applied(run: StoredRun, root: str) -> list[Checkpoint]:
+    """Fixes whose own check had not passed, newest first."""
+    found = Checkpoint.of_run(run.folder, Path(root))
+    return [each for each in reversed(found) if each.stage == "open" and each.is_in_effect]
+
+
+def describe(run: StoredRun, root: str) -> Interruption:
+    start, unit = run.last("run-start", "run-resume"), current_unit(run)
+    cause = run.last("crash-note", "run-resume").get("cause")
+    lines = run.last_output().replace("\r", "\n").split("\n")
+    shown = ["".join(filter(str.isprintable, line))[:200] for line in lines if line.strip()]
+    return Interruption(
+        run_id=run.id,
+        unit_type=str(unit.get("unit_type", "?")),
+        unit_id=str(unit.get("unit_id", "?")),
+        pid=start.get("pid"),
+        started_at=str(unit["time"]),
+        log=run.log,
+        cause=verbatim(recall(cause)) if isinstance(cause, dict) else likely_cause(run),
+        last_output="\n".join(shown[-_LAST_LINES:]),
+        half_applied=tuple(checkpoint.detour for checkpoint in half_applied(run, root)),
+        can_resume=bool(start.get("flow") or start.get("argv")),
+    )
+
+
+def interruption(run: StoredRun, root: str) -> Interruption | None:
+    """None for a run that is alive, has ended, or is not this version's to read."""
+    with contextlib.suppress(DetourError, OSError):
+        if run.is_interrupted:
+            with run.amending():
+                return describe(run, root) if run.is_interrupted else None
+    return None
+
+
+def report_once(root: str, tell: Callable[[Message], None]) -> None:
+    for run in stored_runs(root, "open"):
+        marker = journal.marker(run.folder, "open")
+        if os.path.exists(marker) and (found := interruption(run, root)):
+            with contextlib.suppress(OSError):  # of two starts, the one that renames it tells
+                os.rename(marker, marker + journal.REPORTED)
+                tell(found.message)
+
+
+def run_notifier(argv: Argv, root: str, run_id: str, unit: Mapping[str, str], text: str) -> None:
+    """The message goes on stdin and in variables, never into the command."""
+    if argv:
+        given = {"message": text, "run_id": run_id, **unit}
+        env = {f"DETOUR_{key.upper()}": value.replace("\0", "") for key, value in given.items()}
+        stdin = f"{text}\n".encode(errors="replace")
+        run_tool(argv, Path(root), env=os.environ | env, stdin=stdin, timeout=NOTIFY_TIMEOUT)

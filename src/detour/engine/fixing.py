@@ -1,0 +1,102 @@
+"""`detour fix`: repair from a notice, or from output that the user already has.
+
+The fix is proposed afresh and checked by the detour's own check. No command is ever replayed.
+"""
+
+import contextlib
+import os
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.kinds import KINDS
+from detour.core.model import Diagnosis, Failure, Step
+from detour.core.shell import commands
+from detour.engine import handoff
+from detour.engine.loop import Loop
+from detour.engine.observing import hear_of
+from detour.engine.options import Options
+from detour.engine.results import RunResult, conclude
+from detour.engine.run import Run
+from detour.system import notices
+from detour.system.locks import BusyError, locked
+from detour.system.notices import Notice
+from detour.system.state import find_root, state_folder
+from detour.text import say
+
+
+class Fixed(NamedTuple):
+    run: RunResult
+    applied: bool  # a fix was kept, and none is waiting or has failed
+
+
+def fix_output(output: str, cwd: str, options: Options) -> Fixed:
+    return _fix(cwd, options, Failure(output), None)
+
+
+def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | None = None) -> Fixed:
+    """`kind` is what the user was shown: consent to it does not pass to a later failure."""
+    root = find_root(cwd)
+    name = find_notice(root, wanted).id
+    guard = os.path.join(state_folder(root, "guards"), name[:2])
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locked(guard, 0))
+        except BusyError:
+            raise BusyError(say("fix.being_fixed", notice=name)) from None
+        notice = find_notice(root, name)  # someone may have fixed it while we took the guard
+        if kind not in (None, notice.kind):
+            raise DetourError(say("fix.notice_changed", notice=name), "NOTICE_CHANGED")
+        known = notice.kind if notice.kind in KINDS else "unknown"
+        findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
+        diagnosis = Diagnosis(known, findings, {"type": known.replace("-", "_")})
+        fixed = _fix(notice.cwd, options, notice.failure, diagnosis)
+        if fixed.applied:
+            notices.close(root, name)
+        return fixed
+
+
+def find_notice(root: str, wanted: str | None) -> Notice:
+    """By id or its start; with none given, the newest that may have a fix."""
+    found = notices.open_notices(root)
+    if wanted is None:
+        fixable = [notice for notice in found if _may_have_fix(notice)]
+        if not found:
+            raise DetourError(say("fix.no_notices"), "NO_SUCH_NOTICE")
+        return (fixable or found)[-1]
+    fits = [notice for notice in found if notice.id.startswith(wanted)]
+    if len(fits) != 1:
+        raise DetourError(say("fix.no_such_notice", notice=wanted), "NO_SUCH_NOTICE")
+    return fits[0]
+
+
+def _may_have_fix(notice: Notice) -> bool:
+    kinds = (notice.kind, *(finding.kind for finding in notice.findings))
+    return bool(notice.detour_id) or any(kind in KINDS and KINDS[kind].detour for kind in kinds)
+
+
+def _fix(cwd: str, options: Options, failure: Failure, diagnosis: Diagnosis | None) -> Fixed:
+    run = Run(cwd, options)
+    run.leaves_notices = False
+    step = Step("fix", _argv_of(failure.command), "fix")
+    with run.recording(command="detour fix"), run.unit(step.type, step.id) as unit:
+        loop = Loop(run, step)
+        seen = loop.repair(hear_of(run, step, failure, diagnosis))
+        account = loop.account(seen)
+        outcomes = {r.outcome for r in (*account.records, *(o.record for o in account.obstacles))}
+        applied = "verified" in outcomes and outcomes <= {"verified", "declined"}
+        if applied:
+            result = account.result("FIX_APPLIED", "RERUN", 0)
+            if loop.is_finished:
+                result = account.result("REPAIRED", "CONTINUE", 0)
+            options.tell(handoff.applied(result.detours, account.notes))
+        else:
+            result = loop.end(seen)
+        unit.end(result.status, action=result.action, exit_code=result.exit_code)
+        return Fixed(run.end(conclude(run.id, None, [result])), applied)
+
+
+def _argv_of(line: str) -> tuple[str, ...]:
+    """For detours to read, not to run."""
+    parts = commands(line)
+    is_plain = len(parts) == 1 and "=" not in parts[0].words[0]
+    return parts[0].words if is_plain else ("sh", "-c", line) if line else ()

@@ -1,0 +1,110 @@
+"""The loop: diagnose, choose, attempt, and back to the step, until it passes or nothing is left.
+
+It ends because every turn uses up an attempt of some detour.
+"""
+
+from collections.abc import Mapping
+
+from detour.core.errors import DetourError
+from detour.core.model import Failure, Step
+from detour.engine import endings
+from detour.engine.attempting import Attempt
+from detour.engine.choosing import Choice, Chooser, Obstacle, repeat_rule
+from detour.engine.observing import Observation, examine, hear_of, observe
+from detour.engine.results import DetourRecord, StepResult
+from detour.engine.run import Run
+from detour.system.process import Execution
+from detour.system.write_lock import repaired_by_another, writing
+from detour.text import Message, say
+
+
+class Loop:
+    def __init__(self, run: Run, step: Step, attempts: Mapping[str, int] | None = None) -> None:
+        self.run, self.step = run, step
+        self.chooser = Chooser(run, step, attempts)
+        self.records: list[DetourRecord] = []
+        self.notes: list[Message] = []
+        self.is_finished = False  # a fix completed the step's work
+        self.is_unrepeated = False  # a fix was kept, and the step has not run since
+
+    def run_step(self) -> StepResult:
+        if self.step.needs_upstream and (stop := self._catch_up()):
+            return stop
+        return self.end(self.repair(observe(self.run, self.step)))
+
+    def carry_on(self, execution: Execution) -> StepResult:
+        return self.end(self.repair(examine(self.run, self.step, execution)))
+
+    def repair(self, seen: Observation) -> Observation:
+        """Returns the last that was seen of the step."""
+        if seen.passed or seen.was_cut_off:
+            return seen
+        self.run.journal.write("failure", unit_id=self.step.id, **endings.describe_failure(seen))
+        if not self.chooser.has_candidates(seen):
+            return seen
+        try:
+            with writing(self.run.root, lambda: self.run.options.tell(say("run.waiting"))):
+                seen = self._refreshed(seen)
+                while not (seen.passed or seen.was_cut_off or self.is_finished):
+                    if not (choice := self.chooser.choose(seen)):
+                        break
+                    seen = self._attempt(choice, seen)
+        except DetourError as error:  # no lock or no checkpoint, and so no fix
+            self.notes.append(error.message)
+        return seen
+
+    def _attempt(self, choice: Choice, seen: Observation) -> Observation:
+        record, again, notes = Attempt(self.run, choice, seen).make()
+        self.records.append(record)
+        self.notes += notes
+        if record.outcome == "rolled-back":
+            self.chooser.note_failure(choice)
+        elif record.outcome == "stopped-short":
+            self.chooser.give_up(choice)
+        elif again:
+            self.chooser.start_afresh()
+            self.is_unrepeated = False
+        else:
+            self.chooser.give_up(choice)
+            self.is_finished, self.is_unrepeated = choice.fix.finishes, not choice.fix.finishes
+        return again or seen
+
+    def _refreshed(self, seen: Observation) -> Observation:
+        """Another run may have repaired this very failure while we waited for our turn."""
+        is_stale = repaired_by_another(self.run.root, self.run.id, seen.began)
+        return observe(self.run, seen.step) if is_stale and repeat_rule(seen) == "yes" else seen
+
+    def _catch_up(self) -> StepResult | None:
+        """Integrate the upstream's commits first. Returns a result if the step must not run."""
+        from detour.engine.upstream import measure
+
+        nothing_run = self.step._replace(argv=())
+        seen = hear_of(self.run, nothing_run, Failure("", self.step.command))
+        try:
+            behind = measure(seen.situation.cwd)
+        except DetourError as error:
+            self.notes.append(error.message)
+            return endings.fail(self.account(seen)._replace(needs_person=True))
+        if behind:
+            seen = self.repair(hear_of(self.run, nothing_run, seen.situation.failure, behind))
+            if not (self.is_unrepeated or self.is_finished):
+                return self.end(seen)
+            self.is_unrepeated = self.is_finished = False
+            self.chooser.start_afresh()
+        return None
+
+    def account(self, seen: Observation) -> endings.Account:
+        obstacles: list[Obstacle] = (
+            [] if seen.passed or self.is_finished else self.chooser.obstacles
+        )
+        return endings.Account(
+            self.run, self.step, seen, self.records, obstacles, self.notes, self.chooser.attempts
+        )
+
+    def end(self, seen: Observation) -> StepResult:
+        account = self.account(seen)
+        if seen.passed or self.is_finished:
+            return endings.succeed(account)
+        if seen.was_cut_off:
+            return endings.cut_off(account)
+        return endings.fail(account._replace(is_unrepeated=self.is_unrepeated))

@@ -1,0 +1,157 @@
+"""A run in progress: its journal, its log, its watcher and its units."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from detour.core.errors import Interrupted
+from detour.core.model import Step
+from detour.engine.options import Options
+from detour.system import machine, marks
+from detour.system.journal import Journal
+from detour.system.output import Log
+from detour.system.process import Execution, Streams, execute
+from detour.system.state import find_root
+from detour.system.watcher import Watcher
+from detour.text import Message, say, store
+
+if TYPE_CHECKING:
+    from detour.core.config import Config
+    from detour.engine.results import RunResult
+
+
+class Run:
+    def __init__(
+        self,
+        cwd: str | os.PathLike[str],
+        options: Options,
+        *,
+        config: "Config | None" = None,
+        journal: Journal | None = None,
+    ) -> None:
+        self.root = find_root(cwd)
+        self.cwd, self.options = os.path.realpath(cwd), options
+        self.journal = journal or Journal.create(self.root)
+        self.id, self.log = self.journal.id, Log(self.journal.log)
+        self.mark = f"{self.id}.{os.urandom(3).hex()}"
+        self.oom_kills = machine.oom_kills()
+        self.has_crashed = self.is_flow = False
+        self.leaves_notices = True
+        self.stopped_by = 0  # a signal sent to Detour while a step ran
+        self._given_config, self._units = config, 0
+        self._ending: dict[str, object] = {"status": "PASSED"}
+
+    @cached_property
+    def config(self) -> "Config":
+        """Read only once something has failed. A broken file is reported, and the run goes on."""
+        from detour.engine.configuring import config_for
+
+        config = self._given_config or config_for(self.cwd, self.root, self.options.tell)
+        return config._replace(merge_check=self.options.merge_check or config.merge_check)
+
+    @contextlib.contextmanager
+    def recording(self, event: str = "run-start", **fields: object) -> Iterator[None]:
+        """Journal and watch the block. A flow that crashes stays in `detour status`."""
+        self.is_flow = "flow" in fields
+        watcher = None
+        if self.journal.folder:
+            with contextlib.suppress(OSError):
+                watcher = Watcher(self.journal.folder, self.root)
+        session = self.options.session or os.environ.get("DETOUR_SESSION")
+        facts = {"boot": machine.boot_id(), "oom_kills": self.oom_kills, "mark": self.mark}
+        self.journal.begin(event, cwd=self.cwd, session=session, **facts, **fields)
+        try:
+            yield
+        except BaseException:
+            self._ending = {"status": "cancelled"}
+            raise
+        finally:
+            self.journal.write("run-end", **self._ending)
+            self.journal.close(interrupted=self.is_flow and self.has_crashed)
+            if watcher:
+                watcher.dismiss()
+
+    def end(self, result: "RunResult") -> "RunResult":
+        self._ending = {key: getattr(result, key) for key in ("status", "action", "exit_code")}
+        return result._replace(stopped_by=self.stopped_by)
+
+    @contextlib.contextmanager
+    def unit(self, unit_type: str, unit_id: str, **fields: object) -> Iterator["Unit"]:
+        self._units += 1
+        mark = f"{self.mark}.{self._units}"
+        unit = Unit(self, unit_type, unit_id)
+        self.journal.write("unit-start", **unit.identity, mark=mark, **fields)
+        token = marks.current.set(mark)
+        try:
+            yield unit
+        except BaseException as error:
+            unit.abort(error)
+            raise
+        else:
+            unit.end("PASSED")
+        finally:
+            marks.current.reset(token)
+
+    def execute(self, step: Step, streams: Streams | None = None) -> Execution:
+        def started(pid: int) -> None:
+            self.journal.write("command-start", command=step.command, pid=pid)
+
+        placed = step._replace(cwd=step.cwd or self.cwd)
+        execution = execute(placed, streams or self.options.streams, self.log, started)
+        self.stopped_by = self.stopped_by or execution.stopped_by
+        seconds = round(execution.seconds, 3)
+        self.journal.write("command-end", exit_code=execution.exit_code, seconds=seconds)
+        return execution
+
+
+class Unit:
+    """A step, or a block of someone's own program. It ends once."""
+
+    def __init__(self, run: Run, unit_type: str, unit_id: str) -> None:
+        self.run, self.identity = run, {"unit_type": unit_type, "unit_id": unit_id}
+        self._has_ended = False
+
+    def end(self, status: str, **fields: object) -> None:
+        if not self._has_ended:
+            self._has_ended = True
+            self.run.journal.write("unit-end", **self.identity, status=status, **fields)
+
+    def abort(self, error: BaseException) -> None:
+        if isinstance(error, Interrupted):
+            self.stopped(error.signal)
+        elif isinstance(error, KeyboardInterrupt) or type(error).__name__ == "CancelledError":
+            self.stopped(signal.SIGINT)
+        elif isinstance(error, SystemExit):
+            self.end("FAILED" if error.code else "PASSED")
+        else:
+            from detour.engine.crashes import summarise_exception
+
+            self.crash(summarise_exception(error))
+
+    def stopped(self, number: int) -> None:
+        """Ctrl-C is no crash. Nor is a reader that has seen enough, or a lone command's `kill`."""
+        from detour.engine.crashes import summarise_signal
+
+        summary = summarise_signal(number, self.run.oom_kills)
+        on_request = self.run.stopped_by and not self.run.is_flow
+        if number in (signal.SIGINT, signal.SIGPIPE) or on_request:
+            self.end("cancelled", summary=str(summary))
+        else:
+            self.crash(summary)
+
+    def crash(self, summary: Message) -> None:
+        """Write first and tell afterwards; a failure to tell must not hide the crash."""
+        from detour.engine.crashes import run_notifier
+
+        run, text = self.run, str(summary)
+        run.has_crashed = True
+        run.journal.write("crash-note", **self.identity, summary=text, cause=store(summary))
+        self.end("cancelled", summary=text)
+        message = say("crash.unit_died", **self.identity, summary=summary)
+        with contextlib.suppress(Exception):
+            run.options.tell(message)
+        with contextlib.suppress(Exception):
+            run_notifier(run.config.notify, run.root, run.id, self.identity, str(message))

@@ -1,0 +1,83 @@
+"""What is going on in a worktree: live runs, interrupted runs and notices."""
+
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.kinds import KINDS
+from detour.engine.crashes import Interruption, current_unit, interruption
+from detour.system import journal, notices
+from detour.system.history import StoredRun, stored_runs
+from detour.system.notices import Notice
+from detour.system.state import find_root
+from detour.text import Message, say
+
+
+class Running(NamedTuple):
+    run_id: str
+    unit_type: str
+    unit_id: str
+    pid: int | None
+    started_at: str
+    log: str
+
+    @property
+    def message(self) -> Message:
+        return say("status.running", **self._asdict())
+
+
+class Status(NamedTuple):
+    running: list[Running]
+    interrupted: list[Interruption]
+    notices: list[Notice]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "running": [run._asdict() | {"message": str(run.message)} for run in self.running],
+            "interrupted": [run.as_json() for run in self.interrupted],
+            "notices": [notice_json(notice) for notice in self.notices],
+        }
+
+
+def status(cwd: str) -> Status:
+    root = find_root(cwd)
+    runs = stored_runs(root, "open")
+    return Status(
+        [_running(run) for run in runs if run.is_alive],
+        list(filter(None, (interruption(run, root) for run in runs))),
+        notices.open_notices(root),
+    )
+
+
+def dismiss(cwd: str, wanted: str) -> list[str]:
+    """Forget a notice or an interrupted run, or with "all", every one. Returns their ids."""
+    root = find_root(cwd)
+    runs = {run.id: run for run in stored_runs(root, "open") if run.is_interrupted}
+    names = [*runs, *(notice.id for notice in notices.open_notices(root))]
+    if wanted != "all":
+        names = [name for name in names if name.startswith(wanted) or name.endswith(wanted)]
+        if len(names) != 1:
+            raise DetourError(say("status.no_such_item", name=wanted), "NO_SUCH_NOTICE")
+    for name in names:
+        if name in runs:
+            with runs[name].amending():
+                runs[name].write("dismissed")
+                journal.clear_open_marker(runs[name].folder)
+        else:
+            notices.close(root, name)
+    return names
+
+
+def notice_kind(notice: Notice) -> str:
+    """A later Detour may have stored a kind that this one does not have."""
+    return notice.kind if notice.kind in KINDS else "unknown"
+
+
+def notice_json(notice: Notice) -> dict[str, object]:
+    shown = {key: value for key, value in notice._asdict().items() if key != "findings"}
+    return shown | {"explanation": str(say(f"kinds.{notice_kind(notice)}"))}
+
+
+def _running(run: StoredRun) -> Running:
+    unit, pid = current_unit(run), run.last("run-start", "run-resume").get("pid")
+    kind, name = (str(unit.get(key, "?")) for key in ("unit_type", "unit_id"))
+    return Running(run.id, kind, name, pid, str(unit["time"]), run.log)

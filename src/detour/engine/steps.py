@@ -1,0 +1,82 @@
+"""Run one command as a unit. Nothing that repairs is imported until it has failed."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from detour.core.errors import UsageError
+from detour.core.model import Step
+from detour.core.redaction import redact
+from detour.core.shell import command_line
+from detour.engine.options import Options
+from detour.engine.results import RunResult, StepResult, conclude
+from detour.engine.run import Run
+from detour.system.journal import REPORTED
+from detour.system.state import names_in, state_folders
+from detour.text import say
+
+_MAX_ID = 60
+
+
+def run_command(
+    argv: Sequence[str],
+    cwd: str | os.PathLike[str],
+    options: Options,
+    *,
+    timeout: float | None = None,
+    idle_timeout: float | None = None,
+    repeat: bool | None = None,
+) -> RunResult:
+    if not argv or not argv[0] or any("\0" in word for word in argv):
+        raise UsageError(say("run.no_command"))
+    line = " ".join(redact(command_line(argv)).split())
+    name = line if len(line) <= _MAX_ID else f"{line[: _MAX_ID - 3]}..."
+    limits = {"timeout": timeout, "idle_timeout": idle_timeout, "repeat": repeat}
+    step = Step(name, tuple(argv), "command", "", {}, timeout, idle_timeout, repeat=repeat)
+    run = Run(cwd, options)
+    report_interrupted(run.root, options)
+    plan = [{"unit_type": step.type, "unit_id": step.id}]
+    with run.recording(command=line, argv=_storable(argv), plan=plan, limits=limits):
+        return run.end(conclude(run.id, run.log.path, [run_step(run, step)], options.fail_on_fix))
+
+
+def _storable(argv: Sequence[str]) -> Sequence[str] | None:
+    """A secret may span two arguments, as in `--token X`, so the whole line decides."""
+    line = " ".join(argv)
+    return argv if redact(line) == line else None
+
+
+def report_interrupted(root: str, options: Options) -> None:
+    """Tell, once, of runs that died. With none pending this only lists one folder."""
+    pending = (name for state in state_folders(root) for name in names_in(f"{state}/open"))
+    if any(not name.endswith(REPORTED) for name in pending):
+        from detour.engine.crashes import report_once
+
+        report_once(root, options.tell)
+
+
+def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) -> StepResult:
+    """`attempts` are those already used, in a run that is being resumed."""
+    with run.unit(step.type, step.id, command=step.command) as unit:
+        if step.needs_upstream or "commit" in step.command:
+            from detour.engine.loop import Loop
+
+            result = Loop(run, step, attempts).run_step()
+        elif (execution := run.execute(step)).passed and not execution.stopped_by:
+            result = StepResult(step.id, "PASSED", "CONTINUE", 0)
+        else:
+            from detour.engine.loop import Loop
+
+            result = Loop(run, step, attempts).carry_on(execution)
+        if result.signal:
+            unit.stopped(result.signal)
+        unit.end(result.status, action=result.action, exit_code=result.exit_code)
+    if result.action == "CONTINUE":
+        _close_notice(run, step)
+    return result
+
+
+def _close_notice(run: Run, step: Step) -> None:
+    if any(names_in(f"{state}/notices") for state in state_folders(run.root)):
+        from detour.system import notices
+
+        notices.close(run.root, notices.notice_id(step.command, step.cwd or run.cwd))

@@ -1,0 +1,54 @@
+"""Changes that are not a repair of a failed step, but are journalled and undone like one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from detour.core.errors import DetourError
+from detour.engine.applying import apply, new_checkpoint, roll_back
+from detour.engine.options import Options
+from detour.engine.run import Run
+from detour.system.actions import Action
+from detour.system.checkpoint import Checkpoint
+from detour.system.write_lock import writing
+from detour.text import Message, store
+
+
+def write_files(
+    root: Path,
+    actions: Sequence[Action],
+    *,
+    unit_type: str,
+    unit_id: str,
+    summary: Message,
+    session: str | None = None,
+) -> str:
+    """Apply all of the actions or none. Returns the id of the run."""
+    run = Run(root, Options(session=session))
+    with run.recording(command=f"{unit_type} {unit_id}"), run.unit(unit_type, unit_id) as unit:
+        try:
+            with writing(run.root):
+                checkpoint = _apply_whole(run, actions, unit_type)
+        except DetourError as refusal:
+            unit.end("FAILED", summary=str(refusal))
+            raise
+        run.journal.write(
+            "detour-end",
+            unit_id=unit_id,
+            detour_id=unit_type,
+            outcome="verified",
+            summary=store(summary),
+            changed=[change.name for change in checkpoint.changed_files()],
+            checkpoint=checkpoint.folder.name,
+        )
+    return run.id
+
+
+def _apply_whole(run: Run, actions: Sequence[Action], name: str) -> Checkpoint:
+    checkpoint = new_checkpoint(run, name, together=True)
+    try:
+        apply(actions, checkpoint)
+    except BaseException:
+        roll_back(run, checkpoint)
+        raise
+    checkpoint.set_stage("kept")
+    return checkpoint

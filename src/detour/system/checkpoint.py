@@ -1,0 +1,223 @@
+"""What one fix changed, written down before each change so that it can be reversed after a kill.
+
+Files are copied, not snapshotted by git, which cannot restore filtered, ignored or nested files
+exactly. The manifest only grows: a later line with the same `entry` adds to an earlier one.
+"""
+
+import contextlib
+import importlib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from detour.core.errors import DetourError, FileChangedError
+from detour.system import journal, jsonl
+from detour.system.diffs import unified_diff
+from detour.system.saved_files import FileState, SavedFiles, same_content
+from detour.text import Message, say
+
+# "open" is half-applied: its own check has not passed.
+Stage = Literal["open", "kept", "rolled-back", "undone"]
+_FILE = "file"
+
+
+class Entry(NamedTuple):
+    kind: str
+    data: dict[str, Any]
+
+
+class FileChange(NamedTuple):
+    name: str
+    before: bytes | None
+    after: bytes | None
+
+
+class Checkpoint:
+    def __init__(self, folder: Path, root: Path) -> None:
+        self.folder, self.root = folder, root
+        self.files = SavedFiles(folder)
+        self.header: dict[str, Any] = {}
+        self.entries: dict[int, Entry] = {}
+        for record in jsonl.read(str(folder / "manifest.jsonl")).records:
+            self._absorb(record)
+
+    @classmethod
+    def create(cls, run_folder: str, root: Path, detour: str, together: bool) -> "Checkpoint":
+        folder = Path(run_folder, f"fix-{len(list(Path(run_folder).glob('fix-*'))) + 1:04}")
+        journal.set_marker(run_folder, "fixed")
+        folder.mkdir(0o700)
+        checkpoint = cls(folder, root)
+        checkpoint._append({"detour": detour, "together": together, "stage": "open"})
+        return checkpoint
+
+    @classmethod
+    def of_run(cls, run_folder: str, root: Path) -> list["Checkpoint"]:
+        """Oldest first."""
+        return [cls(folder, root) for folder in sorted(Path(run_folder).glob("fix-*"))]
+
+    @property
+    def detour(self) -> str:
+        return str(self.header.get("detour", ""))
+
+    @property
+    def stage(self) -> str:
+        return str(self.header.get("stage", "open"))
+
+    @property
+    def is_in_effect(self) -> bool:
+        return any(not entry.data.get("reversed") for entry in self._changes())
+
+    def set_stage(self, stage: Stage) -> None:
+        self._append({"stage": stage})
+
+    def record(self, kind: str, data: Mapping[str, object]) -> int:
+        """Note how to reverse a change that is about to be made; see `actions`."""
+        number = len(self.entries)
+        self._append({"entry": number, "kind": kind, "data": dict(data)}, durable=True)
+        return number
+
+    def update(self, entry: int, data: Mapping[str, object]) -> None:
+        """Add what is known only once the change is made."""
+        self._append({"entry": entry, "data": dict(data)})
+
+    def write(
+        self, path: Path, before: bytes | None, after: bytes | None, mode: int | None = None
+    ) -> None:
+        """Replace, create or delete a file, provided that it still holds `before`."""
+        path = Path(os.path.realpath(path))
+        name, old = self._name(path), self.files.save(path)
+        if not same_content(old, self.files.keep(before, None)):
+            raise FileChangedError(say("system.changed_meanwhile", path=name))
+        if old and not os.access(path, os.W_OK):
+            raise DetourError(say("system.read_only", path=name), "READ_ONLY")
+        new = self.files.keep(after, old["mode"] if old and mode is None else mode)
+        self.record(_FILE, self._describe(path, old) | {"after": new})
+        self.files.put(path, new)
+
+    @contextlib.contextmanager
+    def guard(self, paths: Iterable[Path]) -> Iterator[None]:
+        """Save files that a program is about to change by itself, and note how it leaves them."""
+        first = len(self.entries)
+        saved = [self._describe(path, self.files.save(path)) for path in dict.fromkeys(paths)]
+        entries = ({"entry": n, "kind": _FILE, "data": data} for n, data in enumerate(saved, first))
+        self._append(*entries, durable=True)
+        try:
+            yield
+        finally:
+            self.seal(first)
+
+    def adopt(self, path: Path, before: FileState) -> None:
+        """Take on a change that has already happened to a file that was not foreseen."""
+        self.record(_FILE, self._describe(path, before) | {"after": self.files.save(path)})
+
+    def seal(self, first: int = 0) -> None:
+        """Note the present state of guarded files, so that later edits are seen as someone's."""
+        for number, (kind, data) in list(self.entries.items()):
+            if number >= first and kind == _FILE and "after" not in data:
+                self.update(number, {"after": self.files.save(self.root / data["path"])})
+
+    def changed_files(self) -> list[FileChange]:
+        states: dict[str, list[FileState]] = {}
+        for kind, data in self._changes():
+            if kind == _FILE and "after" in data:
+                states.setdefault(data["path"], [data["before"], None])[1] = data["after"]
+        load = self.files.load
+        return [FileChange(name, load(a), load(b)) for name, (a, b) in states.items() if a != b]
+
+    def restored_files(self) -> list[str]:
+        return [d["path"] for kind, d in self._changes() if kind == _FILE and d.get("reversed")]
+
+    def diff(self) -> str:
+        return "".join(unified_diff(*change) for change in self.changed_files())
+
+    def reverse(self, stage: Stage) -> list[Message]:
+        """Put everything back, newest first. Returns why anything had to be left as it is."""
+        if self.header.get("together") and (edited := self._edited_since()):
+            return [say("system.edited_since", path=name) for name in edited]
+        left: list[Message] = []
+        for number, entry in sorted(self.entries.items(), reverse=True):
+            if entry.data.get("reversed"):
+                continue
+            if problem := self._reverse_entry(entry):
+                left.append(problem)
+                if entry.kind != _FILE:
+                    break  # earlier changes were made for the state that this one would restore
+            else:
+                with contextlib.suppress(OSError):  # on a full disk, restoring matters more
+                    self.update(number, {"reversed": True})
+        if not left:
+            with contextlib.suppress(OSError):
+                self.set_stage(stage)
+        return left
+
+    def _reverse_entry(self, entry: Entry) -> Message | None:
+        try:
+            if entry.kind == _FILE:
+                self._restore(entry.data)
+            else:
+                importlib.import_module(f"detour.system.actions.{entry.kind}").reverse(entry.data)
+        except DetourError as error:
+            return error.message
+        except (OSError, ImportError, KeyError) as error:
+            what = entry.data.get("path", entry.kind)
+            return say("system.cannot_reverse", what=what, error=error, folder=self.folder)
+        return None
+
+    def _restore(self, data: Mapping[str, Any]) -> None:
+        path, before = self.root / data["path"], data["before"]
+        self._name(path)
+        self.files.discard_staging(path)
+        # With no "after", Detour died while a program was writing. Saving first loses nothing.
+        found = self.files.look(path) if "after" in data else self.files.save(path)
+        after = data.get("after", found)
+        if after != before and found != before:
+            if not same_content(found, after):
+                raise FileChangedError(say("system.edited_since", path=data["path"]))
+            if before and found and after and after.get("mode") not in (None, found.get("mode")):
+                before = before | {"mode": found["mode"]}  # someone's chmod stays
+            self.files.put(path, before)
+        for name in data["new_folders"]:
+            with contextlib.suppress(OSError):
+                (self.root / name).rmdir()
+
+    def _edited_since(self) -> list[str]:
+        live = (d for kind, d in self._changes() if kind == _FILE and not d.get("reversed"))
+        newest = {data["path"]: data for data in live if "after" in data}
+        found = {name: self.files.look(self.root / name) for name in newest}
+        return [
+            name
+            for name, data in newest.items()
+            if not any(same_content(found[name], data[side]) for side in ("before", "after"))
+        ]
+
+    def _changes(self) -> Iterator[Entry]:
+        for entry in self.entries.values():
+            data = entry.data
+            if entry.kind != _FILE or "after" not in data or data["after"] != data["before"]:
+                yield entry
+
+    def _describe(self, path: Path, before: FileState) -> dict[str, object]:
+        name = self._name(path)
+        missing = [str(up) for up in Path(name).parents if not (self.root / up).exists()]
+        return {"path": name, "before": before, "new_folders": missing}
+
+    def _name(self, path: Path) -> str:
+        real = Path(os.path.realpath(path.parent), path.name)
+        if not real.is_relative_to(self.root):
+            raise DetourError(say("system.outside", path=path), "OUTSIDE_PROJECT")
+        return real.relative_to(self.root).as_posix()
+
+    def _append(self, *records: jsonl.Record, durable: bool = False) -> None:
+        jsonl.append(str(self.folder / "manifest.jsonl"), *records, durable=durable)
+        for record in records:
+            self._absorb(record)
+
+    def _absorb(self, record: jsonl.Record) -> None:
+        number, data = record.get("entry"), record.get("data")
+        if not isinstance(number, int) or not isinstance(data, dict):
+            self.header |= record
+        elif number in self.entries:
+            self.entries[number].data.update(data)
+        elif str(record.get("kind")).isidentifier() and "kind" in record:
+            self.entries[number] = Entry(record["kind"], dict(data))

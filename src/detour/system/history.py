@@ -1,0 +1,120 @@
+"""Read the runs of a worktree."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from detour.core.errors import DetourError
+from detour.system import journal, jsonl
+from detour.system.jsonl import Record
+from detour.system.locks import BusyError, is_locked, locked
+from detour.system.state import names_in, state_folders
+from detour.text import say
+
+_WATCHER_PATIENCE = 15.0
+
+
+class StoredRun:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.id = os.path.basename(folder)
+        self.log = os.path.join(folder, journal.LOG)
+
+    @cached_property
+    def _lines(self) -> jsonl.Lines:
+        return jsonl.read(os.path.join(self.folder, journal.JOURNAL))
+
+    @cached_property
+    def _named(self) -> list[Record]:
+        fields = ("event", "time", "run_id")
+        return [r for r in self._lines.records if all(isinstance(r.get(f), str) for f in fields)]
+
+    @property
+    def is_newer(self) -> bool:
+        """Whether a later Detour wrote it, in a format that this one must not guess at."""
+        formats = (record.get("format") for record in self._lines.records)
+        return any(isinstance(number, int) and number > journal.FORMAT for number in formats)
+
+    @cached_property
+    def events(self) -> list[Record]:
+        return [] if self.is_newer else self._named
+
+    @property
+    def damaged_lines(self) -> int:
+        return self._lines.damaged + len(self._lines.records) - len(self._named)
+
+    def all(self, *names: str) -> list[Record]:
+        return [event for event in self.events if event["event"] in names]
+
+    def last(self, *names: str) -> dict[str, Any]:
+        """The newest event of these names; empty if there is none."""
+        return (self.all(*names) or [{}])[-1]
+
+    @property
+    def is_alive(self) -> bool:
+        return is_locked(os.path.join(self.folder, journal.LOCK))
+
+    @property
+    def is_interrupted(self) -> bool:
+        # In this order: a run that ends well clears its marker before it lets go of its lock.
+        marker = journal.marker(self.folder, "open")
+        return not self.is_alive and any(os.path.exists(marker + s) for s in ("", journal.REPORTED))
+
+    @property
+    def fixed_at(self) -> int:
+        """When it last began a fix, which for a long run may be well after a later run's."""
+        try:
+            return os.stat(journal.marker(self.folder, "fixed")).st_mtime_ns
+        except OSError:
+            return 0
+
+    def last_output(self, size: int = 4096) -> str:
+        try:
+            with open(self.log, "rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+                return file.read().decode(errors="replace")
+        except OSError:
+            return ""
+
+    def require_readable(self) -> None:
+        if self.is_newer:
+            raise DetourError(say("system.newer_run", run=self.id), "NEWER_FORMAT")
+
+    @contextmanager
+    def amending(self) -> Iterator[None]:
+        """Take a finished or dead run in hand, once its watcher is done with it."""
+        self.require_readable()
+        self._require_ended()
+        with locked(os.path.join(self.folder, journal.WATCH_LOCK), _WATCHER_PATIENCE):
+            self._require_ended()
+            for stale in ("_lines", "_named", "events"):
+                vars(self).pop(stale, None)
+            yield
+
+    def _require_ended(self) -> None:
+        if self.is_alive:
+            raise BusyError(say("system.run_alive", run=self.id))
+
+    def write(self, event: str, **fields: object) -> None:
+        journal.record(self.folder, event, **fields)
+
+
+def stored_runs(root: str, index: str = "runs") -> list[StoredRun]:
+    """Runs from oldest to newest: all of them, the `open` ones, or those that `fixed` something."""
+    found = {
+        name.removesuffix(journal.REPORTED): state
+        for state in state_folders(root)
+        for name in names_in(os.path.join(state, index))
+    }
+    return [StoredRun(os.path.join(state, "runs", name)) for name, state in sorted(found.items())]
+
+
+def find_run(root: str, wanted: str) -> StoredRun:
+    """The run with this id, or the only one whose id starts or ends so."""
+    fits = [r for r in stored_runs(root) if r.id.startswith(wanted) or r.id.endswith(wanted)]
+    if len(fits) != 1:
+        key = "system.ambiguous_run" if fits else "system.no_such_run"
+        raise DetourError(say(key, run=wanted), "NO_SUCH_RUN")
+    return fits[0]

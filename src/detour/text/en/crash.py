@@ -1,0 +1,21 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "dismiss": "start it again yourself; `detour status --dismiss {run}` clears this report.",
+    "half": "\n  Half-applied fix: {detours}. Resuming rolls it back, as does `detour undo`.",
+    "killed": "Detour was killed (SIGKILL, or its container stopped)",
+    "oom": "Detour was killed, probably for want of memory",
+    "output": "\n  Last output:{lines}",
+    "reboot": "the machine restarted",
+    "report": (
+        "Run {run_id} was interrupted in {unit_type} {unit_id} (PID {pid}, started "
+        "{started_at}).\n"
+        "  Likely cause: {cause}.{output}{half}\n"
+        "  Log: {log}\n"
+        "  Next: {next}"
+    ),
+    "resume": "`detour resume {run}`",
+    "signal": "killed by {signal}",
+    "signal_oom": "killed by SIGKILL, probably for want of memory",
+    "unit_died": "{unit_type} {unit_id} crashed: {summary}. `detour log` has the record.",
+}

@@ -1,0 +1,20 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "dismissed": (
+        "Dismissed {count} item.",
+        "Dismissed {count} items.",
+    ),
+    "fix": "`detour fix {id}`",
+    "no_runs": "Nothing has run here yet. Try `detour run -- COMMAND`.",
+    "no_such_item": (
+        "No single notice or interrupted run fits `{name}`. `detour status` lists them."
+    ),
+    "notice": (
+        "Notice {id} ({kind}): {command}\n  {explanation}\n  Next: {step}",
+        "Notice {id} ({kind}, {count} times): {command}\n  {explanation}\n  Next: {step}",
+    ),
+    "quiet": "Nothing is running, nothing was interrupted, and there are no notices.",
+    "running": "Run {run_id} is in {unit_type} {unit_id} (PID {pid}, started {started_at}).",
+    "see_log": "`detour log {run}` has the rest.",
+}

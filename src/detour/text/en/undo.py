@@ -1,0 +1,11 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "nothing": "There is nothing to undo here. `detour log` lists the recent runs.",
+    "nothing_in_run": "Run {run} changed nothing, or has been undone already.",
+    "nothing_in_session": (
+        "Session {session} has nothing to undo. Name a run from `detour log` to undo another's."
+    ),
+    "restored": "Restored {files}.",
+    "undone": "Undid {detours} (run {run}).",
+}

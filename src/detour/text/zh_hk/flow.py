@@ -1,0 +1,12 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "no_steps": "{file} 冇任何步驟。請加入有 `id` 同 `run` 嘅 [[steps]]。",
+    "no_such_flow": "冇 `{name}` 呢個流程。最接近嘅係 `{nearest}`（全部：{known}）。要執行指令，請用 `detour run -- COMMAND`。",
+    "no_such_step": "冇 `{name}` 呢個步驟。呢個流程有 {known}。",
+    "passed": "流程已經通過。{table}",
+    "skipping": "[{number}/{total}] {step}：之前已經完成",
+    "starting": "[{number}/{total}] {step}：{command}",
+    "stopped": "流程停咗喺 {step}。`detour resume` 會由嗰度繼續。{table}",
+    "warnings": "流程已經結束，但有警告。{table}",
+}

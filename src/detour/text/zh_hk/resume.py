@@ -1,0 +1,15 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "cannot_roll_back": "還原唔到未完成嘅 {detour}：{why} 請處理好之後再繼續。",
+    "config_changed": "使用執行開始之後改動過嘅 {file}（已完成嘅步驟仍然會略過）",
+    "config_gone": "{file} 已經唔存在，所以流程繼續唔到。請還原檔案，或者重新執行。",
+    "finished": "執行 {run} 已經結束，冇嘢可以繼續。請用 `detour run` 重新執行。",
+    "going_to": "即將{what}。",
+    "needs_consent": "要繼續就必須{what}。如果同意，請執行 `detour resume {flag}`。",
+    "not_a_command": "執行 {run} 唔係指令或者流程，Detour 重新啟動唔到。請自行啟動；`detour doctor --fix` 會還原未完成嘅修改。",
+    "nothing": "呢度冇嘢可以繼續。`detour log` 會列出最近嘅執行。",
+    "rolled_back": "已經還原未完成嘅 {detour}。",
+    "secret": "執行 {run} 嘅指令含有機密資料，所以冇儲存。請自行再執行該指令。",
+    "survivors": "終止中斷咗嘅步驟遺留落嚟嘅程序：{processes}",
+}
