@@ -1,7 +1,6 @@
 """The order of imports: isort's by default, or another common one if the file already keeps it."""
 
 import re
-import sys
 from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 from typing import Any
@@ -17,7 +16,7 @@ def section(item: Import, own: Container[str]) -> int:
     top = item.module.partition(".")[0]
     if not top:
         return RELATIVE
-    if top in sys.stdlib_module_names:
+    if item.is_standard:
         return FUTURE if top == "__future__" else STANDARD
     return OWN if top in own else THIRD_PARTY
 

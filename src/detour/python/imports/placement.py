@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from detour.python.imports.ordering import (
     FUTURE,
@@ -121,8 +121,13 @@ def _place(
     run = runs[0] if rank <= STANDARD else runs[-1]
     line = f"{source.indent(run[0].lineno)}{item}\n"
     if not (earlier := [node for node in run if section_of(node) < rank]):
-        return [source.insert_lines(_top_of(source, run[0]), f"{line}\n")]
+        top = _top_of(source, run[0])
+        if top > 1 and _blank_lines(source, max(top - 2, 1)) == min(top - 1, 2):
+            return [source.insert_lines(top - 1, line)]
+        return [source.insert_lines(top, f"{line}\n")]
     after = last_line(earlier[-1]) + 1
+    if _blank_lines(source, after) > (2 if earlier[-1] is run[-1] else 1):
+        return [source.insert_lines(after + 1, line)]  # into the gap that a lost section left
     gap = "\n" if earlier[-1] is not run[-1] and source.line(after).strip() else ""
     return [source.insert_lines(after, f"\n{line}{gap}")]
 
@@ -171,11 +176,15 @@ def _first_import(source: Source, item: Import) -> Splice:
         at = _top_of(source, following) if following else len(source.lines) + 1
         while at > 1 and not source.line(at - 1).strip():
             at -= 1
-    blank = 0
-    while at + blank <= len(source.lines) and not source.line(at + blank).strip():
-        blank += 1
+    blank = _blank_lines(source, at)
     wanted = 0 if following is None else 2 if isinstance(following, _DEFINITION) else 1
+    if at > 1 and blank > wanted:
+        return source.insert_lines(at + 1, f"{item}\n")
     return source.insert_lines(at, "\n" * (at > 1) + f"{item}\n" + "\n" * (wanted - blank))
+
+
+def _blank_lines(source: Source, start: int) -> int:
+    return sum(1 for _ in takewhile(str.isspace, source.lines[start - 1 :]))
 
 
 def _merge_target(nodes: Sequence[ast.stmt], item: Import) -> ast.ImportFrom | None:
@@ -235,3 +244,25 @@ def _wrapped(source: Source, node: ast.ImportFrom, at: int, item: Import) -> Spl
     comment, indent = source.text[end:line_end].lstrip(";"), source.indent(node.lineno)
     rows = "".join(f"{indent}{_indent_unit(source)}{clause},\n" for clause in clauses)
     return Splice(start, line_end, f"from {item.module} import ({comment}\n{rows}{indent})")
+
+
+def remove_import(source: Source, item: Import) -> Source:
+    """Take out the first import of an item. Its block must have another statement or name."""
+    nodes = (node for node in ast.walk(source.tree) if isinstance(node, ImportNode))
+    node = next(each for each in nodes if item in imports_in(each))
+    at, names = imports_in(node).index(item), node.names
+    start, end = source.span(names[at])
+    if len(names) == 1:
+        start, end = source.whole_lines(node)
+        if (
+            not source.line(node.lineno - 1).strip()
+            and not source.line(last_line(node) + 1).strip()
+        ):
+            start = source.offset(max(node.lineno - 1, 1))  # it was a section by itself
+    elif source.line(names[at].lineno).strip().rstrip(",") == source.segment(names[at]):
+        start, end = source.offset(names[at].lineno), source.offset(names[at].lineno + 1)
+    elif comma := re.compile(r"[ \t]*,[ \t]*").match(source.text, end):
+        end = comma.end()
+    elif at and "#" not in source.text[source.span(names[at - 1])[1] : start]:
+        start = source.span(names[at - 1])[1]
+    return source.splice([Splice(start, end, "")])

@@ -1,6 +1,7 @@
 """One imported name as a value, and the imports that a file has."""
 
 import ast
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -22,6 +23,10 @@ class Import(NamedTuple):
     @property
     def level(self) -> int:
         return len(self.module) - len(self.module.lstrip("."))
+
+    @property
+    def is_standard(self) -> bool:
+        return self.module.partition(".")[0] in sys.stdlib_module_names
 
     @property
     def clause(self) -> str:

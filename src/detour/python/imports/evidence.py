@@ -1,0 +1,170 @@
+"""Everything that an undefined name might be, each with the reason to think so."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from detour.python.imports import well_known
+from detour.python.imports.modules import INIT, Modules, is_test
+from detour.python.imports.scan import Scan, When
+from detour.python.imports.statements import Import
+from detour.python.imports.symbols import Symbol, is_personal, lookup
+from detour.python.source import Source
+
+# The ranks of evidence, strongest first.
+HISTORY, IMPORTED, DEFINED, CUSTOMARY, SEARCHED = range(5)
+
+MAX_WITNESSES = 300  # of the files that hold a name, the nearest whose imports are read
+MAX_DEFINITIONS = 12
+MAX_SEARCHED = 200  # installed packages searched for a name
+_NOT_LIBRARIES = frozenset({"setup.py", "conftest.py", "noxfile.py", "manage.py"})
+_ASIDES = frozenset({"doc", "docs", "example", "examples", "benchmarks", "build", "migrations"})
+
+
+class Lead(NamedTuple):
+    item: Import  # as it would be written in the file that needs it
+    rank: int
+    witness: str = ""  # the file that imports it so
+    when: When = "always"
+
+
+def from_history(versions: Sequence[Scan], name: str, lines: Sequence[str]) -> Iterator[Lead]:
+    """An old import settles it if the file then had one of these lines, or else is a hint."""
+    for version in versions:
+        if found := [seen for seen in version.imports if seen.item.bound == name]:
+            same = any(line.strip().encode() in version.data for line in lines)
+            rank = HISTORY if same else IMPORTED
+            yield from (Lead(_whole(seen.item), rank, when=seen.when) for seen in found)
+            return
+
+
+def from_other_files(modules: Modules, file: str, name: str) -> Iterator[Lead]:
+    others = (other for other in modules.containing(name, file) if other != file)
+    for other in islice(others, MAX_WITNESSES):
+        for item, _, when in modules.scan(other).imports:
+            if item.bound == name and (moved := _as_seen_from(modules, file, other, _whole(item))):
+                yield Lead(moved, IMPORTED, other, when)
+                # From outside, a package's own re-export is the public way in.
+                public = other.endswith(INIT) and not file.startswith(other.removesuffix(INIT))
+                own = item.name and modules.find(other, item.module)
+                if public and own and (package := modules.spell(file, other)):
+                    yield Lead(Import(package, name), IMPORTED, other, when)
+
+
+def _whole(item: Import) -> Import:
+    """`import a.b` vouches for `a`; the uses decide which submodules to import."""
+    return item if item.name or item.alias else Import(item.bound)
+
+
+def _as_seen_from(modules: Modules, file: str, witness: str, item: Import) -> Import | None:
+    target = modules.find(witness, item.module)
+    if not target:
+        return None if item.level or modules.find(file, item.module) else item
+    if not _may_use(file, target) or (target == file and not modules.submodule(file, item.name)):
+        return None
+    if not item.name:
+        return item if modules.find(file, item.module) == target else None
+    module = modules.spell(file, target)
+    return item._replace(module=module) if module else None
+
+
+def _may_use(file: str, target: str) -> bool:
+    return is_test(file) or not is_test(target)
+
+
+def from_definitions(modules: Modules, file: str, name: str) -> Iterator[Lead]:
+    for other in definers(modules, file, name):
+        if module := modules.spell(file, other):
+            yield Lead(Import(module, name), DEFINED)
+    for other in modules.named(name):
+        if other == file or not _is_library(modules, file, other):
+            continue
+        if modules.find(file, name) == other:
+            yield Lead(Import(name), DEFINED)
+        elif package := modules.spell(file, modules.parent(other)):
+            yield Lead(Import(package, name), DEFINED)
+
+
+def definers(modules: Modules, file: str, name: str) -> Iterator[str]:
+    """The modules that define a name and that this file could import."""
+    holders = (other for other in modules.containing(name, file) if other != file)
+    likely = (other for other in holders if modules.scan(other).definition(name) is not None)
+    for other in islice((f for f in likely if _is_library(modules, file, f)), MAX_DEFINITIONS):
+        symbol = lookup(modules, other, name)
+        if not isinstance(symbol, Symbol) or symbol.file != other or is_personal(symbol):
+            continue
+        # Tests share base classes; the rest of a test module is its own business.
+        if "/test_" not in f"/{other}" or isinstance(symbol.node, ast.ClassDef):
+            yield other
+
+
+def _is_library(modules: Modules, file: str, other: str) -> bool:
+    *folders, base = other.split("/")
+    if base in _NOT_LIBRARIES or not _may_use(file, other):
+        return False
+    if base == "__main__.py" and not is_test(file):
+        return False
+    if _ASIDES.intersection(folders) - set(file.split("/")):
+        return False
+    if modules.project(other) != modules.project(file):
+        return modules.is_imported(modules.top_package(other).rpartition("/")[2] or base, file)
+    return bool(modules.top_package(other)) or not _is_script(modules.source(other))
+
+
+def _is_script(source: Source | None) -> bool:
+    """Whether importing a file would set it to work."""
+    for node in source.tree.body if source else ():
+        call = node.value if isinstance(node, ast.Expr) else None
+        plain_call = isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
+        if plain_call or isinstance(node, ast.For | ast.While | ast.With):
+            return True
+    return False
+
+
+def from_custom(
+    modules: Modules, file: str, name: str, oldest: tuple[int, int] | None
+) -> Iterator[Lead]:
+    """The standard library, a module so named, and the modules that the file already draws on."""
+    items = [*well_known.standard_imports(name, oldest), Import(name)]
+    if name in well_known.ALIASES:
+        items.append(Import(well_known.ALIASES[name], "", name))
+    bare = name.lstrip("_")
+    if bare != name and bare:
+        renamed = (*well_known.standard_imports(bare, oldest), Import(bare))
+        items += (item._replace(alias=name) for item in renamed if item.is_standard)
+    items += (Import(module, name) for module in drawn_on(modules, file))
+    foreign = [item for item in items if not item.level and not modules.find(file, item.module)]
+    prefix, _, rest = name.partition("_")
+    for module in drawn_on(modules, file) if rest else ():
+        if not prefix or module in (prefix, well_known.ALIASES.get(prefix)):
+            foreign.append(Import(module, rest, name))  # `_Base`, or `dt_time`
+    for item in dict.fromkeys(foreign):
+        if not well_known.is_too_new(item, oldest):
+            yield Lead(item, CUSTOMARY)
+
+
+def drawn_on(modules: Modules, file: str) -> list[str]:
+    """The modules that a file takes names from."""
+    imports = (seen.item for seen in modules.scan(file).imports if seen.when != "maybe")
+    return list(dict.fromkeys(i.module for i in imports if i.name and i.module != "__future__"))
+
+
+def from_packages(
+    modules: Modules, file: str, name: str, declared: Sequence[str]
+) -> Iterator[Lead]:
+    """A last resort: the installed packages that the project imports or declares."""
+    files = dict.fromkeys([file, *islice(modules.nearest(file), MAX_WITNESSES)])
+    imports = ((other, seen.item) for other in files for seen in modules.scan(other).imports)
+    items = (item for other, item in imports if _may_use(file, other) and not item.level)
+    used = [i.module if i.is_standard else i.module.partition(".")[0] for i in items]
+    foreign = (each for each in dict.fromkeys([*used, *declared]) if not modules.find(file, each))
+    for package in islice(foreign, MAX_SEARCHED):
+        if not package.startswith("_"):
+            yield Lead(Import(package, name), SEARCHED)
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a name has several words, and so is unlikely to be in a library by chance."""
+    return re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[^_]_[^_]|[a-z]\d|^is[a-z]{5}", name) is not None

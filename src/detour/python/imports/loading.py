@@ -1,0 +1,83 @@
+"""Which files load with a module, and whether one more import would make that fail."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from detour.python.imports.modules import Modules
+from detour.python.imports.scan import Seen
+from detour.python.imports.statements import Import
+
+MAX_LOADED = 1_500  # files followed from one starting point
+MAX_ENTRIES = 6  # starting points tried around a cycle
+_AT_LOAD = ("always", "maybe")
+
+
+def reachable(modules: Modules, starts: Iterable[str]) -> Iterator[str]:
+    """The files that may be loaded with these, nearest first."""
+    waiting = deque(dict.fromkeys(starts))
+    known = set(waiting)
+    while waiting:
+        yield (file := waiting.popleft())
+        imports = (seen.item for seen in modules.scan(file).imports if seen.when != "typing")
+        loaded = [each for item in imports for each in modules.loads(file, item)]
+        for each in (*modules.packages_around(file), *loaded):
+            if each not in known:
+                known.add(each)
+                waiting.append(each)
+
+
+def breaks_loading(modules: Modules, importer: str, item: Import) -> bool:
+    """Whether the import closes a cycle in which some module is asked for a name too early."""
+    if not (targets := modules.loads(importer, item)):
+        return False
+    forward = _Load(modules, importer, item, importer)
+    for entry in list(dict.fromkeys([importer, targets[-1], *forward.cycle]))[:MAX_ENTRIES]:
+        load = forward if entry == importer else _Load(modules, importer, item, entry)
+        if load.failures and load.failures - _Load(modules, importer, None, entry).failures:
+            return True
+    return False
+
+
+class _Load:
+    """Python's import of `entry`, played through with `added` after the importer's imports."""
+
+    def __init__(self, modules: Modules, importer: str, added: Import | None, entry: str) -> None:
+        self._modules, self._importer, self._added = modules, importer, added
+        self._started: set[str] = set()
+        self._reached: dict[str, int] = {}  # how far each unfinished module has run
+        self.failures: set[tuple[str, str]] = set()
+        self.cycle: list[str] = []  # the files through which the importer is reached again
+        stack = [iter([*modules.packages_around(entry), entry])]
+        while stack and len(self._started) < MAX_LOADED:
+            if (file := next(stack[-1], None)) is None:
+                stack.pop()
+            elif file not in self._started:
+                self._started.add(file)
+                stack.append(self._run(file))
+
+    def _imports(self, file: str) -> list[Seen]:
+        imports = [seen for seen in self._modules.scan(file).imports if seen.when in _AT_LOAD]
+        if file == self._importer and self._added:
+            offset = imports[0].offset if imports else 0
+            return [*imports, Seen(self._added, offset, "always")]
+        return imports
+
+    def _run(self, file: str) -> Iterator[str]:
+        for item, offset, _ in self._imports(file):
+            self._reached[file] = offset
+            loaded = self._modules.loads(file, item)
+            yield from loaded
+            if loaded and loaded[-1] in self._reached:
+                self._meet_unfinished(file, item, loaded[-1])
+        self._reached.pop(file, None)
+
+    def _meet_unfinished(self, file: str, item: Import, target: str) -> None:
+        if target == self._importer:
+            self.cycle += reversed(self._reached)
+        if item.name in ("", "*") or target != self._modules.find(file, item.module):
+            return  # a module itself can be imported while it is still loading
+        scan, reached = self._modules.scan(target), self._reached[target]
+        earlier = (seen.item for seen in scan.imports if seen.offset < reached)
+        imported = any(each.bound in (item.name, "*") for each in earlier)
+        if not imported and (scan.definition(item.name) or reached) >= reached:
+            self.failures.add((file, item.name))
