@@ -92,7 +92,8 @@ def find_environment(step: FailedStep, path: Path | None = None) -> Environment 
     if python is None:
         return None
     python = _behind_shim(python, step)
-    kind = next(filter(None, map(_kind_of_runner, line)), None) or _kind_of(python, step)
+    imposed = [by_runner for each in line if (by_runner := _kind_of_runner(each))]
+    kind = imposed[0] if imposed else _kind_of(python, step)
     return Environment(python, kind, step.cwd, step.env)
 
 

@@ -1,0 +1,224 @@
+"""Install a missing dependency, and declare it if it is well known and undeclared."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from detour.catalog.node_dependencies import is_node, propose_packages
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.catalog.relaunch import in_venv, shown, tools_absent_from
+from detour.core.errors import DetourError
+from detour.core.model import Finding
+from detour.core.shell import commands
+from detour.python.dependencies.choice import Chooser, Want
+from detour.python.dependencies.groups import Purpose
+from detour.python.dependencies.installed import missing_modules, survey
+from detour.python.dependencies.manifest import Manifest
+from detour.python.dependencies.plan import Plan, Planner
+from detour.python.dependencies.usage import Usage
+from detour.python.environment import Environment, find_environment, project_venv
+from detour.python.project import nearest_project
+from detour.system.actions.files import WriteFile
+from detour.system.actions.python_packages import installed_in
+from detour.system.files import read_if_present
+from detour.text import Message, say
+
+MAX_MODULES = 50  # in one fix
+_MODULE = re.compile(r"[A-Za-z_]\w{0,100}(?:\.\w{1,100}){0,10}", re.ASCII)
+_WANTS_STUBS = ("import-untyped", "reportMissingTypeStubs")
+
+
+def propose(situation: Situation) -> Proposal:
+    findings = [finding for finding in situation.of_kind("missing-dependency") if finding.name]
+    if for_node := list(filter(is_node, findings)):
+        return propose_packages(situation, for_node)
+    if not findings:
+        return None
+    importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
+    try:
+        return _propose_modules(_Project(situation, importer), findings)
+    except DetourError as error:
+        return Decline(error.message)
+
+
+def propose_distribution(
+    situation: Situation, name: str, findings: Sequence[Finding], path: Path | None = None
+) -> Fix | Decline:
+    """Install a tool or plug-in for the tests, and declare it for development if need be."""
+    try:
+        project = _Project(situation, path)
+        return project.fix([project.chooser.for_distribution(name, "test")], findings)
+    except DetourError as error:
+        return Decline(error.message)
+
+
+class _Project:
+    """The failing file's project, and the environment that its packages go into."""
+
+    def __init__(self, situation: Situation, path: Path | None) -> None:
+        self.situation = situation
+        folder = nearest_project(path or situation.cwd, situation.root)
+        failed = find_environment(situation, path)
+        venv = project_venv(folder, situation.root)
+        # The project's own environment may simply not have been active.
+        self.switches = venv is not None and (not failed or failed.kind in ("system", "isolated"))
+        if venv and self.switches:
+            failed = Environment(venv / "bin/python", "venv", situation.cwd, situation.env)
+        if failed is None:
+            raise DetourError(say("deps.no_python"))
+        self.environment = failed
+        self.manifest = Manifest(folder, situation.root)
+        self.usage = Usage(situation.worktree, folder)
+        self.chooser = Chooser(
+            failed, survey(failed), self.manifest, self.usage, situation.config.packages
+        )
+
+    def fix(
+        self, wants: Sequence[Want], findings: Sequence[Finding], notes: Sequence[Message] = ()
+    ) -> Fix:
+        situation, prefix = self.situation, self.environment.prefix
+        if self.environment.kind != "venv":
+            raise DetourError(self._not_ours_to_change(wants))
+        if self.switches:
+            wants = [*wants, *(Want(tool, "test") for tool in tools_absent_from(situation, prefix))]
+            notes = [*notes, say("env.activate", path=shown(situation, prefix))]
+        wants = list({want.name: want for want in wants}.values())
+        plan = Planner(self.chooser, wants).plan()
+        edits = (WriteFile(path, read_if_present(path), data) for path, data in plan.files.items())
+        return Fix(
+            self._summary(plan),
+            (*edits, plan.install),
+            tuple(findings),
+            partial(self._check, wants, plan),
+            safety="confirm",
+            retry=in_venv(situation, prefix) if self.switches and situation.step.argv else None,
+            together=True,
+            notes=(*notes, *plan.notes),
+        )
+
+    def _summary(self, plan: Plan) -> Message:
+        names = [f"{name} {version}" for name, version in plan.added.items()]
+        where = shown(self.situation, self.environment.prefix)
+        if not plan.declared:
+            return say("deps.install", names=names, path=where)
+        paths = dict.fromkeys(group.path for groups in plan.declared.values() for group in groups)
+        files = [self.situation.relative(path) for path in paths]
+        return say(
+            "deps.install_and_declare", names=names, path=where, new=[*plan.declared], files=files
+        )
+
+    def _check(self, wants: Sequence[Want], plan: Plan) -> Message | None:
+        absent = sorted(plan.added.keys() - installed_in(self.environment.prefix).keys())
+        absent += missing_modules(self.environment, [want.module for want in wants if want.module])
+        return say("deps.still_missing", names=absent) if absent else None
+
+    def _not_ours_to_change(self, wants: Sequence[Want]) -> Message:
+        kind, python = self.environment.kind, self.environment.python
+        names = [want.name for want in wants]
+        if kind == "system":
+            return say("deps.system_python", names=names, python=python)
+        lists = {
+            "conda": ("environment.yml", "environment.yaml", "pixi.toml"),
+            "tox": ("tox.ini", "tox.toml", "noxfile.py", "pyproject.toml", "setup.cfg"),
+        }
+        hooks = (".pre-commit-config.yaml",) if self.environment.prefix.name[:6] == "py_env" else ()
+        paths = (self.manifest.project / name for name in lists.get(kind, hooks))
+        if file := next((self.situation.relative(path) for path in paths if path.is_file()), None):
+            return say("deps.managed_by_file", names=names, file=file)
+        return say("deps.managed_elsewhere", names=names, python=python)
+
+
+def _propose_modules(project: _Project, findings: Sequence[Finding]) -> Fix | Decline:
+    loaded = project.usage.loaded_from(_loaded_files(project.situation, findings))
+    reported: dict[Want, list[Finding]] = {}
+    problems: dict[str, Message] = {}
+    chosen: dict[str, list[Want]] = {}
+    for finding in findings:
+        if finding.name not in chosen and len(chosen) < MAX_MODULES:
+            choices = _choices(project, finding, loaded)
+            chosen[finding.name] = _attempt(choices, problems)
+        for want in chosen.get(finding.name, ()):
+            reported.setdefault(want, []).append(finding)
+    if not reported:
+        return Decline(next(iter(problems.values())))
+    hidden = _attempt(_hidden_choices(project, loaded, findings), problems)
+    fixed = [finding for each in reported.values() for finding in each]
+    try:
+        return project.fix([*hidden, *reported], fixed, list(problems.values()))
+    except DetourError as error:
+        if not hidden:
+            raise
+        return project.fix(list(reported), fixed, [*problems.values(), error.message])
+
+
+def _attempt(choices: Iterator[Callable[[], Want]], problems: dict[str, Message]) -> list[Want]:
+    wants = []
+    for choose in choices:
+        try:
+            wants.append(choose())
+        except DetourError as error:
+            problems[str(error)] = error.message
+    return wants
+
+
+def _choices(
+    project: _Project, finding: Finding, loaded: dict[str, Path]
+) -> Iterator[Callable[[], Want]]:
+    chooser, name = project.chooser, finding.name
+    if finding.code == "pytest-option":
+        yield partial(chooser.for_option, name)
+    elif not _MODULE.fullmatch(name):
+        yield partial(_refuse, say("deps.unknown_module", module=name[:100]))
+    elif finding.code in _WANTS_STUBS:
+        yield partial(chooser.for_stubs, name)
+    else:
+        importer = project.situation.locate(finding.path)
+        purpose: Purpose = "test" if finding.test or finding.tool == "pytest" else "runtime"
+        if not finding.path:
+            purpose = "test" if name.startswith(("pytest", "coverage")) else "dev"
+        # Python names only the first missing part of `google.cloud.storage`.
+        written = (
+            [*loaded, *(use.module for use in project.usage.uses(importer))] if importer else []
+        )
+        longer = {_essential(project, each) for each in written if each.startswith(f"{name}.")}
+        for module in sorted(each for each in longer if len(each) > len(name)) or [name]:
+            yield partial(chooser.for_module, module, importer, purpose)
+
+
+def _refuse(reason: Message) -> Want:
+    raise DetourError(reason)
+
+
+def _hidden_choices(
+    project: _Project, loaded: dict[str, Path], findings: Sequence[Finding]
+) -> Iterator[Callable[[], Want]]:
+    """For the imports that the first failure kept Python from reaching."""
+    if any(finding.tool in ("mypy", "pyright") for finding in findings):
+        return  # a type checker reports them all at once
+    reported = {finding.name.partition(".")[0] for finding in findings}
+    modules = {_essential(project, module): importer for module, importer in loaded.items()}
+    others = [module for module in modules if module.partition(".")[0] not in reported]
+    for module in missing_modules(project.environment, others)[:MAX_MODULES]:
+        yield partial(project.chooser.for_module, module, modules[module], "runtime")
+
+
+def _essential(project: _Project, module: str) -> str:
+    """The start of a dotted name that tells which distribution is meant."""
+    return project.chooser.named_prefix(module) or module.partition(".")[0]
+
+
+def _loaded_files(situation: Situation, findings: Sequence[Finding]) -> Iterator[Path]:
+    """The Python files that the output or the command names."""
+    printed = [text for each in findings for text in (each.path, each.test.partition("::")[0])]
+    for command in commands(situation.failure.command):
+        if command.program.startswith("python"):
+            printed += [word for word in command.argv[1:] if not word.startswith("-")][:1]
+        elif command.program == "pytest" and not any("--ignore" in each for each in command.argv):
+            printed += [word.partition("::")[0] for word in command.argv[1:]]
+        elif command.argv:
+            module = command.argv[0].replace(".", os.sep)
+            printed += [command.argv[0], f"{module}.py", f"{module}/__main__.py"]
+    located = (situation.locate(text) for text in dict.fromkeys(printed) if text.endswith(".py"))
+    return filter(None, located)

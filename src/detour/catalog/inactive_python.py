@@ -1,0 +1,159 @@
+"""For `env-fix`: the project's environment is inactive or absent, or lacks the project itself."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.catalog.relaunch import in_venv, safety_of_repeating, shown, tools_absent_from
+from detour.catalog.wrong_directory import run_in
+from detour.core.model import Argv, Finding
+from detour.core.shell import commands
+from detour.python.dependencies import well_known
+from detour.python.dependencies.installed import missing_modules, survey
+from detour.python.dependencies.installer import choose_installer
+from detour.python.dependencies.manifest import Manifest
+from detour.python.dependencies.usage import Usage
+from detour.python.environment import Environment, find_environment, poetry_venv, project_venv
+from detour.python.project import nearest_project
+from detour.system.actions.egg_info import Building
+from detour.system.actions.new_venv import CreateVenv
+from detour.text import say
+
+
+def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
+    importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
+    failed = find_environment(situation, importer)
+    if failed is None or failed.kind == "tox":
+        return None
+    manifest = Manifest(nearest_project(importer or situation.cwd, situation.root), situation.root)
+    modules = list(dict.fromkeys(f.name for f in findings if f.name and f.code != "pytest-option"))
+    venv = project_venv(manifest.project, situation.root)
+    if venv is None and failed.kind != "venv" and manifest.lock and manifest.lock.tool == "poetry":
+        venv = poetry_venv(manifest.project, situation.env)
+    if venv and venv.resolve() != failed.prefix.resolve():
+        other = failed._replace(python=venv / "bin/python", kind="venv")
+        if not missing_modules(other, modules) and not tools_absent_from(situation, venv):
+            return activate(situation, venv, findings)
+    if venv is None and failed.kind in ("system", "isolated"):
+        names = [n for each in modules for n in well_known.PROVIDERS.get(each, (each,))]
+        if fresh := create_from_lock(situation, manifest, findings, [*names, "pytest"]):
+            return fresh
+    return _for_own_module(situation, manifest, failed, findings, importer)
+
+
+def activate(situation: Situation, venv: Path, findings: Sequence[Finding]) -> Fix:
+    path = shown(situation, venv)
+    return Fix(
+        say("env.use_venv", path=path),
+        findings=tuple(findings),
+        safety=safety_of_repeating(situation),
+        retry=in_venv(situation, venv),
+        notes=(say("env.activate", path=path),),
+    )
+
+
+def create_from_lock(
+    situation: Situation, manifest: Manifest, findings: Sequence[Finding], names: Sequence[str] = ()
+) -> Fix | Decline | None:
+    """For a fresh checkout. `names` are distributions that the step needs, declared or not."""
+    lock = manifest.lock
+    if lock is None or project_venv(manifest.project, situation.root):
+        return None
+    folder = lock.path.parent / ".venv"
+    if "VIRTUAL_ENV" in situation.env and not any("/" in each.name for each in findings):
+        return None
+    if lock.tool not in ("uv", "poetry") or os.path.lexists(folder):
+        return Decline(say("env.install_yourself", lock=lock.path.name, tool=lock.tool))
+    if not shutil.which(lock.tool, path=situation.env.get("PATH")):
+        return Decline(say("env.tool_missing", lock=lock.path.name, tool=lock.tool), True)
+    env = {name: value for name, value in situation.env.items() if name != "VIRTUAL_ENV"}
+    env |= {"UV_PROJECT_ENVIRONMENT": str(folder), "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
+    env |= {"POETRY_VIRTUALENVS_CREATE": "true"}
+    create = CreateVenv(_sync_command(manifest, lock.tool, names), manifest.project, folder, env)
+    path = shown(situation, folder)
+    return Fix(
+        say("env.create_venv", path=path, lock=lock.path.name),
+        (Building(create, manifest.project),),
+        tuple(findings),
+        safety="confirm",
+        retry=in_venv(situation, folder),
+        notes=(say("env.activate", path=path),),
+    )
+
+
+def _sync_command(manifest: Manifest, tool: str, names: Sequence[str]) -> Argv:
+    """The tool's usual install, with the extra or group that holds each of `names`."""
+    extra, group = ("--extra", "--group") if tool == "uv" else ("--extras", "--with")
+    options: dict[str, None] = {}
+    for name in names:
+        declared = [each for each, _ in manifest.declarations(name) if each in manifest.groups]
+        first = min(declared, key=lambda g: (g.name != "", g.purpose != "test"), default=None)
+        if first and "optional-dependencies" in first.keys:
+            options[f"{extra}={first.name}"] = None
+        elif first and first.name != "dev" and {"dependency-groups", "group"} & set(first.keys):
+            options[f"{group}={first.name}"] = None
+    if tool == "uv":
+        return ("uv", "sync", "--frozen", *options)
+    return ("poetry", "install", "--no-interaction", *options)
+
+
+def _for_own_module(
+    situation: Situation,
+    manifest: Manifest,
+    failed: Environment,
+    findings: Sequence[Finding],
+    importer: Path | None,
+) -> Proposal:
+    usage = Usage(situation.worktree, manifest.project)
+    for finding in findings:
+        if "." in finding.name or finding.tool not in ("python", "pytest", "unittest"):
+            continue
+        places = usage.own(finding.name, importer)
+        if not places and finding.name not in well_known.PROVIDERS:
+            places = usage.own_folders(finding.name)
+        if len(places) == 1:
+            same = [each for each in findings if each.name == finding.name]
+            return _make_importable(situation, failed, places[0], same)
+    return None
+
+
+def _make_importable(
+    situation: Situation, failed: Environment, module: Path, findings: Sequence[Finding]
+) -> Proposal:
+    base = module.parent
+    owner = Manifest(nearest_project(base, situation.root), situation.root)
+    started = [each.program for each in commands(situation.failure.command)]
+    if base == owner.project != situation.cwd and findings[0].name in started:
+        return run_in(situation, base, findings)  # `python -m NAME` from the wrong folder
+    packaged = base in (owner.project, owner.project / "src") and owner.is_package
+    if packaged and failed.kind == "venv" and _is_the_product(owner, module):
+        installed = survey(failed)
+        if owner.name not in installed.versions:
+            action = choose_installer(failed, installed, owner).action("-e", str(owner.project))
+            return Fix(
+                say(
+                    "env.install_project",
+                    name=findings[0].name,
+                    path=shown(situation, failed.prefix),
+                ),
+                (Building(action, owner.project),),
+                tuple(findings),
+                safety="confirm",
+            )
+    path = os.pathsep.join(filter(None, (str(base), situation.env.get("PYTHONPATH"))))
+    place = shlex.quote(shown(situation, base))
+    return Fix(
+        say("env.use_pythonpath", path=place),
+        findings=tuple(findings),
+        safety="confirm",
+        retry=situation.step._replace(env={**situation.step.env, "PYTHONPATH": path}),
+        notes=(say("env.set_pythonpath", path=place),),
+    )
+
+
+def _is_the_product(manifest: Manifest, module: Path) -> bool:
+    """Whether installing the project provides the module, as it would not provide `tests`."""
+    return module.parent.name == "src" or module.stem.lower().replace("_", "-") in manifest.name

@@ -1,0 +1,103 @@
+"""The Node half of `dep-fix`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.core.errors import DetourError
+from detour.core.model import Finding
+from detour.node import well_known
+from detour.node.installer import install
+from detour.node.project import NodeProject, package_of
+from detour.text import Message, say
+
+_TOOLS = frozenset({"node", "jest", "vitest", "vite", "tsc", "eslint", "prettier", "mocha"})
+_SOURCE = re.compile(r"\.[cm]?[jt]sx?$")
+_DEVELOPMENT = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|e2e|scripts)/|\.(?:test|spec|config|setup)\."
+)
+_NEEDS_TYPES = "TS7016"
+
+
+def is_node(finding: Finding) -> bool:
+    return finding.tool in _TOOLS or _SOURCE.search(finding.path) is not None
+
+
+def propose_packages(situation: Situation, findings: Sequence[Finding]) -> Proposal:
+    importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
+    project = NodeProject.nearest(importer or situation.cwd, situation.worktree)
+    if project is None:
+        return Decline(say("deps.node_no_manifest", names=[each.name for each in findings]))
+    wanted: dict[str, list[Finding]] = {}
+    problems: list[Message] = []
+    for finding in findings:
+        try:
+            wanted.setdefault(_package_for(situation, project, finding), []).append(finding)
+        except DetourError as error:
+            problems.append(error.message)
+    if not wanted:
+        return Decline(problems[0])
+    new = [name for name in wanted if not _is_expected(project, name)]
+    for_running = [name for name in new if not _is_for_development(situation, name, wanted[name])]
+    batches = [(for_running, False), ([name for name in new if name not in for_running], True)]
+    scripts = allows_scripts(situation)
+    try:
+        actions = [
+            install(project, situation.env, scripts=scripts, add=names, dev=dev)
+            for names, dev in batches
+            if names
+        ] or [install(project, situation.env, scripts=scripts)]
+    except DetourError as error:
+        return Decline(error.message)
+
+    def check() -> Message | None:
+        absent = [name for name in wanted if not project.has_installed(name)]
+        return say("deps.still_missing", names=absent) if absent else None
+
+    manifest = situation.relative(project.folder / "package.json")
+    return Fix(
+        say("deps.declare_and_install", names=new, files=manifest)
+        if new
+        else say("deps.install_declared", names=list(wanted), file=manifest),
+        tuple(actions),
+        tuple(finding for each in wanted.values() for finding in each),
+        check,
+        safety="confirm",
+        together=True,
+        notes=(*problems, *(() if scripts else (say("deps.node_no_scripts"),))),
+    )
+
+
+def allows_scripts(situation: Situation) -> bool:
+    return situation.config.install_scripts or "install-scripts" in situation.allow
+
+
+def _package_for(situation: Situation, project: NodeProject, finding: Finding) -> str:
+    built_in = finding.name.startswith("node:") or finding.name in well_known.BUILT_IN
+    name = "@types/node" if built_in and finding.tool == "tsc" else package_of(finding.name)
+    if name is None:
+        raise DetourError(say("deps.node_not_a_package", name=finding.name))
+    if finding.code == _NEEDS_TYPES:
+        name = "@types/" + name.removeprefix("@").replace("/", "__")
+    if project.has_installed(name):
+        raise DetourError(say("deps.already_installed", name=name, module=finding.name))
+    if name in project.declared:
+        return name
+    if project.owns(name):
+        raise DetourError(say("deps.node_own", name=name))
+    known = name in well_known.PACKAGES or situation.config.packages.get(name) == name
+    if not known and not project.expects(name):
+        raise DetourError(say("deps.node_unknown", name=name))
+    return name
+
+
+def _is_expected(project: NodeProject, name: str) -> bool:
+    """pnpm shows a project only what it declares; the others also hoist what is merely locked."""
+    return name in project.declared if project.managers == ["pnpm"] else project.expects(name)
+
+
+def _is_for_development(situation: Situation, name: str, findings: Sequence[Finding]) -> bool:
+    paths: list[Path | None] = [situation.locate(finding.path) for finding in findings]
+    in_tests = all(path and _DEVELOPMENT.search(situation.relative(path)) for path in paths)
+    return in_tests or name in well_known.FOR_DEVELOPING

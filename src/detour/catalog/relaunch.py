@@ -1,0 +1,57 @@
+"""The failed step again, in another environment."""
+
+import os
+from pathlib import Path
+
+from detour.catalog.proposal import Situation
+from detour.core.model import Safety, Step
+from detour.core.repeating import is_repeatable
+from detour.core.shell import commands
+from detour.python.environment import is_python
+
+_IMPORTING_TOOLS = ("pytest", "mypy")  # they see only the environment that they are installed in
+
+
+def with_on_path(situation: Situation, folder: Path | str, **variables: str) -> Step:
+    path = f"{folder}{os.pathsep}{situation.env.get('PATH', os.defpath)}"
+    return situation.step._replace(env={**situation.step.env, "PATH": path, **variables})
+
+
+def in_venv(situation: Situation, venv: Path) -> Step:
+    """As if `venv` had been activated, and named in place of another interpreter."""
+    step = with_on_path(situation, venv / "bin", VIRTUAL_ENV=str(venv))
+    program = os.path.basename(step.argv[0]) if step.argv else ""
+    if is_python(program) and ("/" in step.argv[0] or program not in ("python", "python3")):
+        return step._replace(argv=(str(venv / "bin/python"), *step.argv[1:]))
+    if program in _IMPORTING_TOOLS:
+        return step._replace(argv=(program, *step.argv[1:]))
+    return step
+
+
+def tools_absent_from(situation: Situation, venv: Path) -> list[str]:
+    """The step's tools that would still come from elsewhere with `venv` active."""
+    used = {command.program for command in commands(situation.failure.command)}
+    used |= {finding.tool for finding in situation.findings}
+    return [
+        name for name in _IMPORTING_TOOLS if name in used and not (venv / "bin" / name).exists()
+    ]
+
+
+def safety_of_repeating(situation: Situation) -> Safety:
+    """Running again needs no consent if the step is a check, or never started."""
+    line = commands(situation.failure.command)
+    missing = {finding.name for finding in situation.of_kind("command-not-found")}
+    started = [command for command in line if command.program != "cd"]
+    never_started = len(started) == 1 and bool(
+        missing & {started[0].words[0], *started[0].argv[:1]}
+    )
+    allowed = situation.step.repeat
+    if allowed is None:
+        allowed = is_repeatable(situation.failure.command, situation.findings)
+    return "auto" if never_started or allowed else "confirm"
+
+
+def shown(situation: Situation, path: Path) -> str:
+    """A path as the user would type it where the step started."""
+    start = situation.step.cwd or situation.cwd
+    return os.path.relpath(path, start) if path.is_relative_to(situation.root) else str(path)

@@ -1,0 +1,1 @@
+"""What a Python project declares, locks, imports and has installed."""

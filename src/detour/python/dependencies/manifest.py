@@ -1,0 +1,253 @@
+"""Everything that a project declares, and where one more declaration belongs."""
+
+import ast
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+from detour.python.dependencies import groups as read
+from detour.python.dependencies.groups import Group, Purpose, SetupScript
+from detour.python.dependencies.locks import Lock, find_lock
+from detour.python.dependencies.requirements import RequirementsFile, find_files, key
+from detour.python.project import nearest_project, read_toml, table
+
+# The tool that a group has to hold to be the one for that purpose.
+_TELLTALES = {"test": {"pytest"}, "typing": {"mypy", "pyright"}, "docs": {"sphinx", "mkdocs"}}
+
+
+class Manifest:
+    def __init__(self, project: Path, root: Path) -> None:
+        self.project, self.root = project, root
+        self.pyproject_path = project / "pyproject.toml"
+        self.pyproject = read_toml(self.pyproject_path)
+
+    @cached_property
+    def files(self) -> list[RequirementsFile]:
+        return find_files(self.project, self.root, self._runtime_files)
+
+    @cached_property
+    def _runtime_files(self) -> list[Path]:
+        """Requirements files from which the build reads the project's dependencies."""
+        dynamic = table(self.pyproject, "tool", "setuptools", "dynamic", "dependencies").get("file")
+        value = self._setup_cfg.get("options", {}).get("install_requires", "").strip()
+        names = value.removeprefix("file:").split(",") if value.startswith("file:") else []
+        names += dynamic if isinstance(dynamic, list) else [dynamic] if dynamic else []
+        return [self.project / str(name).strip() for name in names]
+
+    @cached_property
+    def _setup_cfg(self) -> dict[str, dict[str, str]]:
+        return read.read_ini(self.project / "setup.cfg")
+
+    @cached_property
+    def _setup_py(self) -> SetupScript | None:
+        script = SetupScript.read(self.project / "setup.py")
+        return script if script and script.call else None
+
+    @cached_property
+    def pinning_files(self) -> list[RequirementsFile]:
+        """Compiled files and constraints: they choose versions, and declare nothing."""
+        return [file for file in self.files if file.compiled or "constraint" in file.path.name]
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        written = [file for file in self.files if file not in self.pinning_files]
+        return [
+            *read.pyproject_groups(self.pyproject_path),
+            *read.setup_cfg_groups(self.project / "setup.cfg"),
+            *read.setup_py_groups(self.project / "setup.py"),
+            *(Group(f.path, "lines", (), self._name_of(f.path), f.requirements) for f in written),
+            *read.pipfile_groups(self.project / "Pipfile"),
+            *read.tox_groups(self.project / "tox.ini"),
+        ]
+
+    def _name_of(self, path: Path) -> str:
+        if path in self._runtime_files:
+            return ""
+        words = re.split(r"[\W_]+", os.path.relpath(path.with_suffix(""), self.project))
+        return "-".join(w for w in words if w not in ("", "requirements", "reqs", "requires"))
+
+    @cached_property
+    def outer(self) -> "Manifest | None":
+        """The project around this one, in a monorepo."""
+        if self.project == self.root:
+            return None
+        return Manifest(nearest_project(self.project.parent, self.root), self.root)
+
+    @cached_property
+    def all_groups(self) -> list[Group]:
+        return [*self.groups, *(self.outer.all_groups if self.outer else ())]
+
+    @cached_property
+    def lock(self) -> Lock | None:
+        return find_lock(self.project, self.root)
+
+    @cached_property
+    def name(self) -> str:
+        in_script = self._setup_py and self._setup_py.at(("name",))
+        name = (
+            table(self.pyproject, "project").get("name")
+            or table(self.pyproject, "tool", "poetry").get("name")
+            or self._setup_cfg.get("metadata", {}).get("name")
+            or (isinstance(in_script, ast.Constant) and in_script.value)
+        )
+        return key(str(name or ""))
+
+    @property
+    def is_package(self) -> bool:
+        """Whether the project is meant to be installed."""
+        uv, poetry = table(self.pyproject, "tool", "uv"), table(self.pyproject, "tool", "poetry")
+        opted_out = uv.get("package") is False or poetry.get("package-mode") is False
+        return not opted_out and ("build-system" in self.pyproject or bool(self._setup_py))
+
+    def declarations(self, name: str) -> list[tuple[Group, Requirement]]:
+        return [
+            (group, requirement)
+            for group in self.all_groups
+            for requirement in group.requirements
+            if key(requirement.name) == key(name)
+        ]
+
+    def declares(self, name: str, purpose: Purpose) -> bool:
+        """Whether it is declared where an install of the project for `purpose` would look.
+
+        The documentation's own requirements do not count for the code, nor tox's list where the
+        project also keeps one for people.
+        """
+        has_own_list = any(g.syntax != "tox" and _is_for(g, purpose) for g in self.groups)
+        for group, _ in self.declarations(name):
+            aside = group.syntax == "tox" or (group.syntax, group.purpose) == ("lines", "docs")
+            if not aside or (group.purpose == purpose and not has_own_list):
+                return True
+            if group.syntax == "lines" and purpose == "docs":
+                return True
+        return False
+
+    @cached_property
+    def pinned(self) -> set[str]:
+        """The names in its lock and its compiled files."""
+        compiled = (file for file in self.pinning_files if file.compiled)
+        names = {key(each.name) for file in compiled for each in file.requirements}
+        return names | set(self.lock.packages if self.lock else ())
+
+    @cached_property
+    def known_names(self) -> set[str]:
+        declared = {name for group in self.all_groups for name in group.names}
+        return (declared | self.pinned) - {self.name}
+
+    @cached_property
+    def not_from_an_index(self) -> set[str]:
+        """Names that mean a path, a repository or a special index, and not the public package."""
+        requirements = (each for group in self.all_groups for each in group.requirements)
+        names = {each.name for each in requirements if each.url}
+        names |= set(table(self.pyproject, "tool", "uv", "sources")) | {self.name}
+        names |= self.lock.not_from_an_index if self.lock else set()
+        return set(map(key, names)) | (self.outer.not_from_an_index if self.outer else set())
+
+    @cached_property
+    def index_keeper(self) -> str:
+        """The tool whose settings alone say which index the project uses, if there is one."""
+        tools = table(self.pyproject, "tool")
+        sources = {name: table(tools, name).get("source") for name in ("poetry", "pdm")}
+        sources["pipenv"] = read_toml(self.project / "Pipfile").get("source")
+        for tool, listed in sources.items():
+            names = (table(each).get("name") for each in listed) if isinstance(listed, list) else ()
+            if any(str(name).lower() != "pypi" for name in names):
+                return tool
+        uv = {**table(tools, "uv"), **read_toml(self.project / "uv.toml")}
+        if any("index" in name or name == "find-links" for name in {**uv, **table(uv, "pip")}):
+            return "uv"
+        return self.outer.index_keeper if self.outer else ""
+
+    def places_for(self, purpose: Purpose, names: set[str]) -> list[Group]:
+        """The group for a new dependency, then any list that the project keeps equal to it.
+
+        `names` are the dependency's own: an extra that is named after it is its place.
+        """
+        writable = [group for group in self.groups if self._is_writable(group)]
+        if purpose == "runtime":
+            named = (g for g in writable if g.syntax != "lines" and key(g.name) in names)
+            best = next(named, None) or self._runtime_group(writable)
+        else:
+            best = _development_group(writable, purpose) or self._new_development_group(writable)
+        if best is None:
+            return []
+        twins = (g for g in writable if g.path != best.path and g.purpose == best.purpose)
+        return [best, *(twin for twin in twins if best.names and twin.names == best.names)]
+
+    def _is_writable(self, group: Group) -> bool:
+        if group.syntax == "setup" and self._setup_py:
+            return isinstance(self._setup_py.at(group.keys), ast.List | ast.Tuple)
+        return group.syntax != "tox" and group.path.resolve().is_relative_to(self.root)
+
+    def _runtime_group(self, writable: list[Group]) -> Group | None:
+        existing = [group for group in writable if group.purpose == "runtime"]
+        in_files = [group for group in existing if group.syntax == "lines"]
+        if others := [group for group in existing if group.syntax != "lines"]:
+            return others[0]
+        if in_files:
+            return min(in_files, key=lambda g: (g.path not in self._runtime_files, len(g.name)))
+        project = table(self.pyproject, "project")
+        if project and "dependencies" not in project.get("dynamic", ()):
+            return Group(self.pyproject_path, "array", ("project", "dependencies"), "")
+        if self._uses_poetry:
+            return Group(self.pyproject_path, "poetry", ("tool", "poetry", "dependencies"), "")
+        if self._setup_cfg_is_manifest:
+            return Group(self.project / "setup.cfg", "cfg", ("options", "install_requires"), "")
+        if self._can_add_to_setup_py("install_requires"):
+            return Group(self.project / "setup.py", "setup", ("install_requires",), "")
+        return None
+
+    def _new_development_group(self, writable: list[Group]) -> Group | None:
+        if self._uses_poetry:
+            keys = ("tool", "poetry", "group", "dev", "dependencies")
+            return Group(self.pyproject_path, "poetry", keys, "dev")
+        if "project" in self.pyproject:
+            return Group(self.pyproject_path, "array", ("dependency-groups", "dev"), "dev")
+        if self._setup_cfg_is_manifest:
+            keys_in_cfg = ("options.extras_require", "dev")
+            return Group(self.project / "setup.cfg", "cfg", keys_in_cfg, "dev")
+        extras = self._setup_py and self._setup_py.at(("extras_require",))
+        if isinstance(extras, ast.Dict) or self._can_add_to_setup_py("extras_require"):
+            return Group(self.project / "setup.py", "setup", ("extras_require", "dev"), "dev")
+        beside = next((group.path for group in writable if group.syntax == "lines"), None)
+        if beside and beside.parent.name == "requirements":
+            return Group(beside.with_stem("dev"), "lines", (), "dev")
+        if beside or self._setup_py:
+            return Group(self.project / "requirements-dev.txt", "lines", (), "dev")
+        return None
+
+    @property
+    def _uses_poetry(self) -> bool:
+        locked = self.lock is not None and self.lock.tool == "poetry"
+        return locked or bool(table(self.pyproject, "tool", "poetry"))
+
+    @property
+    def _setup_cfg_is_manifest(self) -> bool:
+        return "name" in self._setup_cfg.get("metadata", {}) or "options" in self._setup_cfg
+
+    def _can_add_to_setup_py(self, keyword: str) -> bool:
+        call = self._setup_py and self._setup_py.call
+        given = [each.arg for each in call.keywords] if call else [None]
+        return None not in given and keyword not in given  # None is a `**settings`
+
+
+def _is_for(group: Group, purpose: Purpose) -> bool:
+    return group.purpose == purpose or bool(group.names & _TELLTALES.get(purpose, set()))
+
+
+def _development_group(groups: list[Group], purpose: Purpose) -> Group | None:
+    telltales = _TELLTALES.get(purpose, set())
+
+    def fitness(group: Group) -> tuple[bool, bool, bool, bool, int]:
+        main = group.keys[-1:] != ("tests_require",) and "hatch" not in group.keys
+        holds_tool = bool(group.names & telltales)
+        return main, group.purpose == purpose, holds_tool, group.purpose == "dev", -len(group.name)
+
+    # A single requirements.txt that holds pytest is the project's list for everything.
+    usable = [group for group in groups if group.purpose != "runtime" or group.syntax == "lines"]
+    fitting = [group for group in usable if _is_for(group, purpose) or group.purpose == "dev"]
+    fitting = fitting or [group for group in usable if group.purpose == "test"]
+    return max(fitting, key=fitness, default=None)
