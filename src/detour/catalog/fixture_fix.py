@@ -1,0 +1,157 @@
+"""Give a test the fixture that it asks for: move, respell, install or create from a template."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from detour.catalog import dep_fix
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.core.errors import DetourError
+from detour.core.model import Finding
+from detour.python.dependencies.manifest import Manifest
+from detour.python.environment import find_environment
+from detour.python.fixtures.misspelling import listed_by_pytest
+from detour.python.fixtures.planning import Missing, Plan
+from detour.python.fixtures.plugins import providers
+from detour.python.fixtures.suite import CONFTEST, Suite
+from detour.python.imports.modules import Modules
+from detour.python.project import nearest_project
+from detour.python.source import Source
+from detour.python.tidying import tidy
+from detour.system.actions.files import WriteFile
+from detour.system.tools import run_tool
+from detour.text import Message, say
+
+MAX_NAMES = 30  # fixtures in one fix
+MAX_NAME_LENGTH = 100
+CHECK_TIMEOUT = 120.0
+_USAGE_ERROR = 4
+
+
+def propose(situation: Situation) -> Proposal:
+    findings = [each for each in situation.of_kind("missing-fixture") if _is_name(each.name)]
+    names = list(dict.fromkeys(each.name for each in findings))[:MAX_NAMES]
+    if not names:
+        return None
+    modules = Modules(situation.worktree)
+    first = next(_files(situation, findings), situation.cwd)
+    plan = Plan(Suite(modules, nearest_project(first, situation.root)))
+    done: dict[Missing, Message] = {}
+    left: list[Message | str] = []
+    plugins: dict[str, list[Finding]] = {}
+    for name in names:
+        its = [each for each in findings if each.name == name]
+        try:
+            missing = _missing(situation, plan.suite, name, its)
+            if isinstance(repair := _repair(situation, plan, missing), Message):
+                done[missing] = repair
+            else:
+                plugins.setdefault(repair, []).extend(its)
+        except DetourError as error:
+            left.append(error.message)
+    fix = _edits(situation, plan.suite, done, findings) if done else None
+    # Two installs would each plan their edit of one manifest; the next attempt takes the next.
+    for distribution, its in list(plugins.items())[:1]:
+        install = dep_fix.propose_distribution(situation, distribution, tuple(its), first)
+        if isinstance(install, Decline):
+            left.append(install.reason)
+        else:
+            fix = _joined(fix, install) if fix else install
+    return fix._replace(notes=(*fix.notes, *left[:3])) if fix else Decline(left[0])
+
+
+def _is_name(name: str) -> bool:
+    return name.isidentifier() and len(name) <= MAX_NAME_LENGTH
+
+
+def _files(situation: Situation, findings: Sequence[Finding]) -> Iterator[Path]:
+    """The file of each test; where only the asking function's is known, that."""
+    printed = dict.fromkeys((each.test.partition("::")[0], each.path) for each in findings)
+    found = (situation.locate(test) or situation.locate(path) for test, path in printed)
+    return (path for path in dict.fromkeys(found) if path and path.suffix == ".py")
+
+
+def _missing(situation: Situation, suite: Suite, name: str, findings: list[Finding]) -> Missing:
+    tests = [path for path in _files(situation, findings) if path.is_relative_to(suite.project)]
+    tests = tests or suite.blind_to(name)
+    if not tests:
+        raise DetourError(say("fixtures.no_test", name=name))
+    askers = filter(None, map(situation.locate, dict.fromkeys(each.path for each in findings)))
+    listed = frozenset(listed_by_pytest(situation.failure.output, name))
+    return Missing(name, tuple(tests), tuple(dict.fromkeys((*askers, *tests))), listed)
+
+
+def _repair(situation: Situation, plan: Plan, missing: Missing) -> Message | str:
+    """What was planned, or else the distribution to install."""
+    name, suite = missing.name, plan.suite
+    if suite.edited and all(name in suite.visible(path) for path in missing.tests):
+        return say("fixtures.along", name=name)
+    if definitions := suite.definitions(name):
+        return plan.bring(missing, definitions)
+    if name in situation.config.fixture_templates:
+        return plan.create(missing, situation.config.fixture_templates)
+    plugins = providers(name, partial(_is_declared, suite.project, situation.root))
+    if len(plugins) > 1:
+        raise DetourError(say("fixtures.plugins", name=name, plugins=plugins))
+    if plugins:
+        return plugins[0]
+    if matches := plan.close_matches(missing):
+        return plan.respell(missing, matches)
+    raise DetourError(plan.describe(missing))
+
+
+def _is_declared(project: Path, root: Path, distribution: str) -> bool:
+    return bool(Manifest(project, root).declarations(distribution))
+
+
+def _edits(
+    situation: Situation, suite: Suite, done: dict[Missing, Message], findings: list[Finding]
+) -> Fix:
+    names = {missing.name for missing in done}
+    tests = sorted({path for missing in done for path in missing.tests})
+    return Fix(
+        say("fixtures.all", steps=list(done.values())),
+        tuple(_write(situation, suite, after) for after in suite.edited.values()),
+        tuple(each for each in findings if each.name in names),
+        partial(_still_missing, situation, names, tests),
+        together=len(suite.edited) > 1,
+    )
+
+
+def _write(situation: Situation, suite: Suite, after: Source) -> WriteFile:
+    path = after.path
+    before = suite.original(path)
+    if before and not after.text.strip() and path.name not in (CONFTEST, "__init__.py"):
+        return WriteFile(path, before.data, None)
+    after = tidy(situation, before or Source(path, b""), after)
+    return WriteFile(path, before.data if before else None, after.data)
+
+
+def _joined(edits: Fix, install: Fix) -> Fix:
+    checks = [each.check for each in (install, edits) if each.check]
+    return install._replace(
+        summary=say("fixtures.all", steps=[install.summary, edits.summary]),
+        actions=(*install.actions, *edits.actions),
+        findings=(*install.findings, *edits.findings),
+        check=lambda: next(filter(None, (check() for check in checks)), None),
+        together=install.together or edits.together,
+    )
+
+
+def _still_missing(situation: Situation, names: set[str], tests: list[Path]) -> Message | None:
+    """`--setup-plan` looks every fixture up, and runs neither fixtures nor tests."""
+    environment = find_environment(situation, tests[0])
+    if environment is None or environment.kind in ("tox", "isolated"):
+        return None  # only the step itself can start that pytest
+    argv = [str(environment.python), "-m", "pytest", "--setup-plan", "-q", "-p", "no:cacheprovider"]
+    for options in ([], ["-o", "addopts="]):  # the step may have dropped options of absent plugins
+        done = run_tool(
+            [*argv, *options, *tests], situation.cwd, env=situation.env, timeout=CHECK_TIMEOUT
+        )
+        if done.code != _USAGE_ERROR or "loading conftest" in done.output:
+            break
+    if still := [name for name in sorted(names) if f"fixture '{name}' not found" in done.output]:
+        return say("fixtures.still_missing", name=still[0])
+    if "loading conftest" in done.output:
+        return say("fixtures.broken_conftest", output=done.output.strip()[-300:])
+    return None

@@ -1,0 +1,1 @@
+"""Missing annotations: evidence proposes a type, and the project's own checker judges it."""

@@ -1,0 +1,170 @@
+"""The annotations that a checker's finding shows to be missing or contradicted."""
+
+import ast
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.syntax import (
+    decorators,
+    default_of,
+    empty_container,
+    is_none,
+    last_name,
+    own_nodes,
+    parameters,
+)
+from detour.python.source import first_line, last_line
+
+UNTYPED_FUNCTION = frozenset(
+    {"no-untyped-def", "reportMissingParameterType", "reportUnknownParameterType"}
+)
+UNTYPED_VARIABLE = frozenset(
+    {"var-annotated", "reportUnknownVariableType", "reportUnknownMemberType"}
+)
+BAD_DEFAULT = frozenset({"assignment", "reportArgumentType"})
+BAD_ASSIGNMENT = frozenset({"assignment", "list-item", "dict-item", "reportAssignmentType"})
+CODES = UNTYPED_FUNCTION | UNTYPED_VARIABLE | BAD_DEFAULT | BAD_ASSIGNMENT
+# Errors that only say that something is not annotated yet.
+INCOMPLETE = UNTYPED_FUNCTION | UNTYPED_VARIABLE | {"no-untyped-call", "reportUnknownArgumentType"}
+# Under these decorators an annotation is behaviour: it validates, converts or dispatches.
+_READ_AT_RUN_TIME = frozenset(
+    {"get", "post", "put", "patch", "delete", "websocket", "api_route", "command", "callback"}
+    | {"register", "validate_call", "validate_arguments", "tool", "inject"}
+)
+
+
+class Gap(NamedTuple):
+    kind: Literal["parameter", "return", "optional", "variable", "contradicted"]
+    unit: Unit
+    node: ast.arg | Function | ast.Assign | ast.AnnAssign
+    whole: ast.AST  # gaps that share this are filled all together or not at all
+
+    @property
+    def function(self) -> Function | None:
+        around = (self.node, *self.unit.above(self.node))
+        return next((each for each in around if isinstance(each, Function)), None)
+
+    @property
+    def place(self) -> str:
+        """The name of the function that it is in or of, else its own."""
+        return self.function.name if self.function else self.name
+
+    @property
+    def name(self) -> str:
+        match self.node:
+            case ast.arg(arg=name):
+                return name
+            case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target):
+                return ast.unparse(target)
+        return getattr(self.node, "name", "")
+
+
+def find_gaps(unit: Unit, line: int, code: str) -> list[Gap]:
+    function = next((each for each in unit.functions if line in header_lines(each)), None)
+    found: list[Gap] = []
+    if function and code in UNTYPED_FUNCTION and not reads_annotations(function):
+        found += _of_signature(unit, function, needs_return=code == "no-untyped-def")
+    if function and code in BAD_DEFAULT:
+        found += _implicit_optionals(unit, function, line)
+    if not function and code in UNTYPED_VARIABLE:
+        found += _untyped_variables(unit, line, declares=code == "var-annotated")
+    if not function and code in BAD_ASSIGNMENT:
+        found += _contradicted(unit, line)
+    return found
+
+
+def header_lines(function: Function) -> range:
+    return range(first_line(function), max(function.lineno + 1, _end_of_header(function)))
+
+
+def _end_of_header(function: Function) -> int:
+    parts = (node for node in ast.walk(function.args) if isinstance(node, ast.arg | ast.expr))
+    return max(first_line(function.body[0]), *(last_line(node) + 1 for node in parts), 0)
+
+
+def reads_annotations(function: Function) -> bool:
+    is_called = any(isinstance(each, ast.Call | ast.Attribute) for each in function.decorator_list)
+    marks = decorators(function) - {last_name(each) for each in _mock_patches(function)}
+    return "validate_call" in marks or (is_called and not marks.isdisjoint(_READ_AT_RUN_TIME))
+
+
+def _mock_patches(function: Function) -> Iterator[ast.expr]:
+    for each in function.decorator_list:
+        if isinstance(each, ast.Call) and ast.unparse(each.func).endswith("mock.patch"):
+            yield each.func
+
+
+def _of_signature(unit: Unit, function: Function, *, needs_return: bool) -> Iterator[Gap]:
+    every = parameters(unit, function)
+    yield from (Gap("parameter", unit, each, function) for each in every if not each.annotation)
+    is_implied = function.name == "__init__" and any(each.annotation for each in every)
+    if needs_return and not function.returns and not is_implied:
+        yield Gap("return", unit, function, function)
+
+
+def _implicit_optionals(unit: Unit, function: Function, line: int) -> Iterator[Gap]:
+    for parameter in parameters(unit, function):
+        default, written = default_of(function, parameter), parameter.annotation
+        if not (written and default and is_none(default)) or _admits_none(written):
+            continue
+        if line in (default.lineno, function.lineno):  # older mypy reports the line of `def`
+            yield Gap("optional", unit, parameter, parameter)
+
+
+def _admits_none(annotation: ast.expr) -> bool:
+    match annotation:
+        case ast.Constant(value=str(text)):
+            return "None" in text or "Optional" in text
+        case ast.BinOp(left=left, right=right):
+            return _admits_none(left) or _admits_none(right)
+        case ast.Subscript(value=head, slice=ast.Tuple(elts=items)) if last_name(head) == "Union":
+            return any(map(_admits_none, items))
+        case ast.Subscript(value=head):
+            return last_name(head) == "Optional"
+    return is_none(annotation) or last_name(annotation) in ("Any", "object")
+
+
+def _on_line(unit: Unit, line: int) -> Iterator[ast.Name | ast.Attribute]:
+    for node in unit.nodes:
+        if isinstance(node, ast.Name | ast.Attribute) and node.lineno == line:
+            yield node
+
+
+def _untyped_variables(unit: Unit, line: int, *, declares: bool) -> Iterator[Gap]:
+    """Mypy reports the assignment; pyright, any later use."""
+    for node in _on_line(unit, line):
+        first = unit.parents[node] if declares else _first_assignment(unit, node)
+        if not isinstance(first, ast.Assign) or len(first.targets) > 1:
+            continue
+        if (declares and first.targets[0] is node) or empty_container(first.value):
+            yield Gap("variable", unit, first, first)
+
+
+def _first_assignment(unit: Unit, use: ast.Name | ast.Attribute) -> ast.AST | None:
+    if isinstance(use, ast.Attribute):
+        places = [ast.walk(owner)] if (owner := unit.owner(use)) else []
+    else:
+        places = [own_nodes(each) for each in (unit.scope(use), unit.tree) if each]
+    written = ast.unparse(use)
+    stores = (
+        node
+        for place in places
+        for node in place
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store)
+    )
+    return next((unit.parents[node] for node in stores if ast.unparse(node) == written), None)
+
+
+def _contradicted(unit: Unit, line: int) -> Iterator[Gap]:
+    """Only a local's annotation is private enough to be corrected."""
+    for node in unit.nodes:
+        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+        if not (is_assignment and isinstance(node, ast.stmt)):
+            continue
+        scope = unit.scope(node) if node.lineno <= line <= last_line(node) else None
+        target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
+        if isinstance(scope, Function) and isinstance(target, ast.Name):
+            for each in own_nodes(scope):
+                if isinstance(each, ast.AnnAssign) and ast.unparse(each.target) == target.id:
+                    yield Gap("contradicted", unit, each, each)

@@ -1,0 +1,145 @@
+"""Evidence for what a function returns, strongest first."""
+
+import ast
+from collections.abc import Iterator
+from itertools import islice
+
+from detour.python.annotations import declared
+from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.oracle import Oracle
+from detour.python.annotations.parameters import MAX_CALL_SITES, calls_of, of_foreign_base, reaches
+from detour.python.annotations.syntax import decorators, is_placeholder, last_name, own_nodes
+from detour.python.annotations.types import (
+    ABC,
+    NONE,
+    UNKNOWN,
+    Type,
+    agreed,
+    union,
+    widen,
+    without_none,
+)
+from detour.python.annotations.uses import declared_for, fallback_for
+from detour.python.imports.modules import is_test
+
+_NO_RETURN = Type("typing.NoReturn")
+_FALLBACKS = frozenset(f"builtins.{name}" for name in ("str", "bytes", "list", "dict", "set"))
+
+
+def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
+    yield from declared.demanded(unit, function, None)
+    if "overload" in decorators(function):
+        return
+    overriding = [each for each in declared.of_overriders(unit, function, None) if each != UNKNOWN]
+    own = [] if is_placeholder(function) else list(_of_body(unit, function, oracle))
+    for found in own:
+        yield from (found, union([found, *overriding]))  # an override may return more
+    yield from of_foreign_base(unit, function, None, oracle)
+    yield declared.documented(unit, function, None)
+    yield union(overriding)
+    calls = [
+        (home, call)
+        for home, call in islice(calls_of(unit, function), MAX_CALL_SITES)
+        if reaches(home, call, unit, function, oracle)
+    ]
+    yield agreed([declared_for(home, call) for home, call in calls])
+    yield agreed([fallback_for(home, call, oracle) for home, call in calls])
+    if len(namesakes := declared.of_namesakes(unit, function, None)) == 1:
+        yield from namesakes
+    yield from map(_by_known_branch, own)
+    if is_placeholder(function):
+        yield _of_overriding_bodies(unit, function, oracle)
+        if calls and all(isinstance(home.parents[call], ast.Expr) for home, call in calls):
+            yield NONE
+
+
+def _by_known_branch(whole: Type) -> Type:
+    """Beside an untyped value, `return {}` or `return ""` shows what the author takes it for."""
+    known = union(each for each in whole.members if each != UNKNOWN)
+    return known if without_none(known).name in _FALLBACKS else UNKNOWN
+
+
+def _of_overriding_bodies(unit: Unit, function: Function, oracle: Oracle) -> Type:
+    owner = unit.scope(function)
+    found = (
+        unit.codebase.overriders(owner, function.name) if isinstance(owner, ast.ClassDef) else ()
+    )
+    return agreed(
+        [
+            next(_of_body(home, node, oracle), UNKNOWN)
+            for home, node in found
+            if isinstance(node, Function) and not is_placeholder(node) and not is_test(home.file)
+        ]
+    )
+
+
+def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
+    nodes = list(own_nodes(function))
+    returns = [node for node in nodes if isinstance(node, ast.Return)]
+    values = [node.value for node in returns if node.value and _counts(node.value, function)]
+    results = [oracle.type_of(unit, value) for value in values]
+    if yields := [node for node in nodes if isinstance(node, ast.Yield | ast.YieldFrom)]:
+        yield from _of_generator(unit, function, yields, results, oracle)
+    elif not values:
+        if not returns and isinstance(function.body[-1], ast.Raise):
+            yield _NO_RETURN
+        yield NONE
+    else:
+        is_open = _can_end(function.body) or any(node.value is None for node in returns)
+        whole = union([*results, *[NONE] * is_open])
+        yield from (whole, widen(whole))
+        if is_open:  # only the checker knows of an exhaustive `match`, or a call that never returns
+            yield union(results)
+        if len(names := set(map(ast.unparse, values))) == 1:  # perhaps under an alias
+            yield declared.of_local(unit, function, names.pop())
+
+
+def _counts(value: ast.expr, function: Function) -> bool:
+    """`NotImplemented` is not a result, and a recursive call adds nothing to the others."""
+    called = ast.unparse(value.func) if isinstance(value, ast.Call) else ""
+    is_recursive = called in (function.name, f"self.{function.name}")
+    return last_name(value) != "NotImplemented" and not is_recursive
+
+
+def _can_end(body: list[ast.stmt]) -> bool:
+    """Whether control may run off the end of a block."""
+    match body[-1] if body else None:
+        case ast.Return() | ast.Raise() | ast.Assert(test=ast.Constant(value=False)):
+            return False
+        case ast.If(body=taken, orelse=other):
+            return _can_end(taken) or _can_end(other)
+        case ast.With(body=inner) | ast.AsyncWith(body=inner):
+            return _can_end(inner)
+        case ast.While(test=ast.Constant(value=True)) as loop:
+            return any(isinstance(node, ast.Break) for node in ast.walk(loop))
+        case ast.Try(body=tried, handlers=handlers, orelse=other):
+            return _can_end(other or tried) or any(_can_end(each.body) for each in handlers)
+        case ast.Match(cases=[*_, ast.match_case(pattern=ast.MatchAs(pattern=None))] as cases):
+            return any(_can_end(each.body) for each in cases)
+    return True
+
+
+def _of_generator(
+    unit: Unit,
+    function: Function,
+    yields: list[ast.Yield | ast.YieldFrom],
+    results: list[Type],
+    oracle: Oracle,
+) -> Iterator[Type]:
+    item = union([_yielded(unit, node, oracle) for node in yields])
+    if not all(isinstance(unit.parents[node], ast.Expr) for node in yields):
+        return  # it is sent values, of which the body says nothing
+    prefix = "Async" if isinstance(function, ast.AsyncFunctionDef) else ""
+    manages = any(name.endswith("contextmanager") for name in decorators(function))
+    if not manages and set(results) <= {NONE}:
+        yield Type(f"{ABC}.{prefix}Iterator", (item,))
+    ending = () if prefix else (union(results or [NONE]),)
+    yield Type(f"{ABC}.{prefix}Generator", (item, NONE, *ending))
+
+
+def _yielded(unit: Unit, node: ast.Yield | ast.YieldFrom, oracle: Oracle) -> Type:
+    if node.value is None:
+        return NONE
+    if isinstance(node, ast.Yield):
+        return oracle.type_of(unit, node.value)
+    return oracle.item_of(unit, node.value)

@@ -1,0 +1,203 @@
+"""Evidence for a variable's type: what is put in it, and where it goes."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import TypeGuard
+
+from detour.python.annotations import declared
+from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.oracle import Oracle
+from detour.python.annotations.syntax import CONTAINERS, empty_container, last_name, own_nodes
+from detour.python.annotations.types import (
+    NONE,
+    UNKNOWN,
+    Type,
+    agreed,
+    builtin,
+    union,
+    widen,
+    without_none,
+)
+from detour.python.annotations.uses import declared_for, expected_by_callee
+
+MAX_USES = 60
+_Use = tuple[Unit, ast.expr]
+_ONE_ITEM = ("append", "appendleft", "add", "insert")
+_MANY_ITEMS = ("extend", "extendleft", "update")
+_KEYED = ("builtins.dict", "collections.defaultdict", "collections.OrderedDict")
+
+
+def variable_types(unit: Unit, node: ast.Assign, oracle: Oracle) -> Iterator[Type]:
+    target = node.targets[0]
+    uses, container = _uses(unit, target), empty_container(node.value)
+    assigned = [
+        oracle.type_of(home, value)
+        for home, use in uses
+        if (value := _assigned_to(home, use)) and value is not node.value
+    ]
+    stated = [declared_for(home, use) for home, use in uses]
+    if container is None:
+        initial = oracle.type_of(unit, node.value)
+        if (later := agreed(assigned)) != NONE:
+            yield union([later, initial]) if initial == NONE else later
+        yield from (each for each in stated if initial != NONE or NONE in each.members)
+        return
+    stated.insert(
+        0, declared.of_attribute(unit, target) if _is_attribute(unit, target) else UNKNOWN
+    )
+    filled = Type(container, _contents(container, node.value, uses, oracle))
+    expected = [expected_by_callee(home, use, oracle) for home, use in uses]
+    alike = [without_none(each) for each in (*stated, filled, agreed(assigned), *expected)]
+    shapes = [
+        Type(container, each.args)
+        for each in alike
+        if each.name == container or (len(each.args) == len(filled.args) and each.name != "|")
+    ]
+    yield from (each for each in map(without_none, stated) if unit.codebase.definition(each.name))
+    # One that would have to be written bare, where the file does so, is the last resort.
+    yield from sorted(shapes, key=lambda each: not (each.is_known and each.args))
+
+
+def contradicted_types(unit: Unit, node: ast.AnnAssign, oracle: Oracle) -> Iterator[Type]:
+    """What the assignments need; with the declared type if they say too little themselves."""
+    values = [_assigned_to(home, use) for home, use in _uses(unit, node.target)]
+    found = [widen(oracle.type_of(unit, value)) for value in values if value]
+    stated = unit.type_of(node.annotation)
+    if set(found) != {NONE}:
+        yield agreed(found) if UNKNOWN not in found else UNKNOWN
+    if len(kept := [each for each in found if each != NONE]) < len(found) or len(set(kept)) < 2:
+        yield union([stated, *found]) if NONE in union(found).members else UNKNOWN
+    yield union(found) if set(found) != {NONE} else UNKNOWN
+
+
+def _is_attribute(unit: Unit, target: ast.expr) -> bool:
+    return isinstance(target, ast.Attribute) or isinstance(unit.scope(target), ast.ClassDef)
+
+
+def _uses(unit: Unit, target: ast.expr) -> Sequence[_Use]:
+    name, scope = last_name(target), unit.scope(target)
+    if isinstance(scope, Function) and isinstance(target, ast.Name):
+        return [(unit, node) for node in ast.walk(scope) if _is_name(node, name)][:MAX_USES]
+    if owner := unit.owner(target):
+        found = [
+            (home, node)
+            for home in dict.fromkeys([unit, *unit.codebase.mentioning(f".{name}")])
+            for node in home.nodes
+            if isinstance(node, ast.Attribute) and node.attr == name and _is_of(home, node, owner)
+        ]
+        redefined = [
+            (home, node)
+            for home in unit.codebase.mentioning(name)
+            for node in home.nodes
+            if _is_name(node, name) and _is_heir(home, home.scope(node), owner)
+        ]
+        return [*found[:MAX_USES], *redefined[:MAX_USES]]
+    globals_ = (node for node in unit.nodes if _is_name(node, name))
+    return [(unit, node) for node in globals_ if not _is_local(unit, node)][:MAX_USES]
+
+
+def _is_name(node: ast.AST, name: str) -> TypeGuard[ast.Name]:
+    return isinstance(node, ast.Name) and node.id == name
+
+
+def _is_local(unit: Unit, use: ast.Name) -> bool:
+    if not isinstance(scope := unit.scope(use), Function):
+        return False
+    nodes = list(own_nodes(scope))
+    if any(isinstance(node, ast.Global) and use.id in node.names for node in nodes):
+        return False
+    is_stored = any(_is_name(node, use.id) and type(node.ctx) is ast.Store for node in nodes)
+    return is_stored or any(getattr(node, "arg", "") == use.id for node in ast.walk(scope.args))
+
+
+def _is_of(unit: Unit, use: ast.Attribute, owner: ast.ClassDef) -> bool:
+    receiver, around = last_name(use.value), unit.owner(use)
+    if receiver not in ("self", "cls") or not around:
+        return receiver.replace("_", "").lower() == owner.name.lower()
+    return around is owner or _is_heir(unit, around, owner)
+
+
+def _is_heir(unit: Unit, scope: ast.AST | None, base: ast.ClassDef) -> bool:
+    ancestors = unit.codebase.ancestors(unit, scope) if isinstance(scope, ast.ClassDef) else ()
+    return any(each.node is base for each in ancestors)
+
+
+def _assigned_to(unit: Unit, use: ast.expr) -> ast.expr | None:
+    parent = unit.parents[use]
+    is_assignment = isinstance(parent, ast.Assign | ast.AnnAssign | ast.AugAssign)
+    value: ast.expr | None = getattr(parent, "value", None) if is_assignment else None
+    return None if value is use else value
+
+
+def _contents(
+    container: str, value: ast.expr, uses: Sequence[_Use], oracle: Oracle
+) -> tuple[Type, ...]:
+    if container not in _KEYED and container != "collections.Counter":
+        return (_merged([each for home, use in uses for each in _items(home, use, oracle)]),)
+    entries = [each for home, use in uses for each in _entries(home, use, value, oracle)]
+    keys = _merged([key for key, _ in entries])
+    if container == "collections.Counter":
+        return (keys,)
+    return keys, _merged([stored for _, stored in entries if stored])
+
+
+def _merged(types: list[Type]) -> Type:
+    """Things that a container holds must agree: a mixture is more often a bug than a design."""
+    return agreed(map(widen, types))
+
+
+def _method_call(unit: Unit, use: ast.expr) -> tuple[str, list[ast.expr]]:
+    method = unit.parents[use]
+    call = unit.parents.get(method)
+    if isinstance(method, ast.Attribute) and isinstance(call, ast.Call) and call.func is method:
+        return method.attr, call.args
+    return "", []
+
+
+def _items(unit: Unit, use: ast.expr, oracle: Oracle) -> Iterator[Type]:
+    method, args = _method_call(unit, use)
+    parent = unit.parents[use]
+    if method in _ONE_ITEM and args:
+        yield oracle.type_of(unit, args[-1])
+    elif method in _MANY_ITEMS and args:
+        yield oracle.item_of(unit, args[0])
+    elif isinstance(parent, ast.Subscript) and (stored := _assigned_to(unit, parent)):
+        is_slice = isinstance(parent.slice, ast.Slice)
+        yield oracle.item_of(unit, stored) if is_slice else oracle.type_of(unit, stored)
+    elif (whole := _assigned_to(unit, use)) and not empty_container(whole):
+        yield oracle.item_of(unit, whole)
+
+
+def _entries(
+    unit: Unit, use: ast.expr, made: ast.expr, oracle: Oracle
+) -> Iterator[tuple[Type, Type | None]]:
+    """Keys, each with the type of the value stored under it, if one is."""
+    method, args = _method_call(unit, use)
+    parent = unit.parents[use]
+    if isinstance(parent, ast.Subscript) and parent.value is use:
+        stored = _assigned_to(unit, parent)
+        factory = next(iter(getattr(made, "args", [])), None)
+        held = oracle.type_of(unit, stored) if stored else _grown(unit, parent, factory, oracle)
+        yield oracle.type_of(unit, parent.slice), held
+        if isinstance(parent.ctx, ast.Load) and held in (None, UNKNOWN):
+            yield UNKNOWN, without_none(declared_for(unit, parent))
+    elif method == "setdefault" and len(args) == 2:
+        call = unit.parents[unit.parents[use]]
+        held = _grown(unit, call, args[1], oracle) if empty_container(args[1]) else None
+        yield oracle.type_of(unit, args[0]), held or oracle.type_of(unit, args[1])
+    elif method in ("get", "pop") and args:
+        yield oracle.type_of(unit, args[0]), None
+    elif method == "update" and args and len((other := oracle.type_of(unit, args[0])).args) == 2:
+        yield other.args[0], other.args[1]
+
+
+def _grown(unit: Unit, entry: ast.AST, maker: ast.expr | None, oracle: Oracle) -> Type | None:
+    """An entry that starts as `maker` and is then filled, as in `groups[key].append(item)`."""
+    if maker is None or not isinstance(entry, ast.expr):
+        return None
+    if last_name(maker) in ("int", "float", "str"):
+        return builtin(last_name(maker))
+    container = empty_container(maker) or CONTAINERS.get(last_name(maker))
+    if container is None:
+        return None
+    return Type(container, _contents(container, ast.Dict([], []), [(unit, entry)], oracle))
