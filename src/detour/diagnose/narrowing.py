@@ -10,14 +10,16 @@ from detour.core.shell import Command, commands, directory_of
 
 MAX_SHOWN = 5  # tests in a command for a person
 MAX_NARROWED = 200  # tests in a command that Detour runs
-_PYTEST_FLAGS = frozenset(
-    "--quiet --verbose --exitfirst --no-header --no-summary --showlocals --strict-markers"
-    " --strict-config --disable-warnings --full-trace --no-cov --runxfail".split()
-)
-_PYTEST_VALUES = frozenset(
-    "-k -m -p -c -o -W -n -r --tb --maxfail --rootdir --color --capture --import-mode --timeout"
-    " --durations --deselect --ignore --basetemp --dist --log-level".split()
-)
+_PYTEST_FLAGS = frozenset({
+    "--quiet", "--verbose", "--exitfirst", "--no-header", "--no-summary", "--showlocals",
+    "--strict-markers", "--strict-config", "--disable-warnings", "--full-trace", "--no-cov",
+    "--runxfail",
+})  # fmt: skip
+_PYTEST_VALUES = frozenset({
+    "-k", "-m", "-p", "-c", "-o", "-W", "-n", "-r", "--tb", "--maxfail", "--rootdir", "--color",
+    "--capture", "--import-mode", "--timeout", "--durations", "--deselect", "--ignore",
+    "--basetemp", "--dist", "--log-level",
+})  # fmt: skip
 
 
 def narrow_argv(argv: Sequence[str], tests: Iterable[str]) -> Argv | None:
@@ -41,7 +43,7 @@ def _is_test_id(test: str) -> bool:
 
 
 def _pytest_options(words: Argv) -> list[str] | None:
-    """The words that are not test paths; None if an unknown option may have taken one as a value."""
+    """The words that are not test paths; None if an unknown option may take one as its value."""
     options: list[str] = []
     rest = iter(words)
     for word in rest:

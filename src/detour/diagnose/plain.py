@@ -12,7 +12,7 @@ _ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][
 _ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
 _TASK = r"(?:lint|test|build|type|check|format|fmt|tsc|dev|e2e|ci)[\w-]*+"
 _PREFIX = rf"""(?x)(?:
-    \[(?!warn\]|error\])(?P<task>[a-z0-9@][\w:./@-]*+)\]            # mise, concurrently
+    \[(?!warn\]|error\]|gw\d)(?P<task>[a-z0-9@][\w:./@-]*+)\]            # mise, concurrently
   | (?P<service>[a-zA-Z][\w.-]*+)\ ++\|                             # docker compose, foreman
   | (?P<layer>\#\d++)\ \d++\.\d++                                   # docker build
   | (?P<package>[@\w/-]++:{_TASK}(?::[\w-]++)*):                    # turbo
@@ -49,6 +49,9 @@ def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:
     prefixes = list(map(re.compile(_PREFIX).match, lines))
     if not any(prefixes):
         return lines, folders
+    # A task's empty line is its prefix alone, but so is `[import-untyped]` on a line of its own.
+    speaking = {_label(each) for each in prefixes if each and each.end() < len(each.string)}
+    prefixes = [each if each and _label(each) in speaking else None for each in prefixes]
     for prefixed, run in groupby(zip(prefixes, lines, strict=True), key=lambda pair: bool(pair[0])):
         if not prefixed:
             bare += [line for _, line in run]
@@ -60,10 +63,14 @@ def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:
     return bare, folders
 
 
+def _label(prefix: re.Match[str]) -> str:
+    return prefix[prefix.lastgroup or 0]
+
+
 def _by_task(prefixes: list[re.Match[str]]) -> Iterator[re.Match[str]]:
     """Parallel tasks interleave their lines; put each task's together again."""
-    tasks: dict[str | None, list[re.Match[str]]] = {}
+    tasks: dict[str, list[re.Match[str]]] = {}
     for prefix in prefixes:
-        tasks.setdefault(prefix[prefix.lastgroup or 0], []).append(prefix)
+        tasks.setdefault(_label(prefix), []).append(prefix)
     for task in tasks.values():
         yield from task

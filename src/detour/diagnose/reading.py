@@ -21,7 +21,6 @@ def read_failure(failure: Failure) -> Diagnosis:
     kind = strongest(clue.kind for clue in clues)
     findings = _bounded([_located(out, clue) for clue in clues])
     signature = _signature(kind, [clue.finding for clue in clues if clue.kind == kind])
-    # Without a status, only a command that ran a tool can have hidden that tool's failure.
     unreported = failure.exit_code == 0 or (
         failure.exit_code is None and bool(status.masked(out.commands))
     )
@@ -47,11 +46,8 @@ def _own_clues(out: Transcript) -> list[Clue]:
     tools = [command for command in suspects if not status.only_shows(command)]
     if suspects and not tools:
         programs = {command.program for command in suspects}
-        return [
-            clue
-            for clue in (_read(out, "shell") if exit_code else ())
-            if clue.finding.name in programs or clue.finding.code == "cd"
-        ]
+        missing = _read(out, "shell")  # but the viewer itself may be absent
+        return [clue for clue in missing if (clue.finding.code or clue.finding.name) in programs]
     clues = [clue for reader in CUES for clue in _read(out, reader)]
     if tools and not exit_code and all(map(status.shows_history, tools)):
         return [clue for clue in clues if clue.at == 0 and clue.kind in _NO_REPOSITORY]
@@ -68,7 +64,7 @@ def _read(out: Transcript, reader: str) -> Iterator[Clue]:
 
 def _located(out: Transcript, clue: Clue) -> Finding:
     finding = clue.finding
-    if finding.tool == "git" and finding.kind != "stale-index-lock":
+    if finding.tool == "git":
         return finding  # git counts from the top of the worktree, wherever it ran
     path = out.locate(clue.at, finding.path)
     return finding if path == finding.path else finding._replace(path=path)

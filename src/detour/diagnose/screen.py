@@ -1,5 +1,10 @@
 """The substrings that wake each reader. This module imports nothing, so asking it is free."""
 
+GERMAN_GIT = (
+    *("Schwerwiegend: ", "Fehler: ", "Hinweis: ", "Warnung: ", "KONFLIKT", "Konflikte"),
+    *("Git-Prozess", "losgelöst", "keinem Branch", "keine Tracking-", "nichts zu", "Identität"),
+    *("Commit vorgemerkt", "Die Datenbank", "Ihre Konfiguration"),
+)
 # In reading order: a test runner comes first, and claims the lines that its tests printed.
 CUES = {
     "pytest": (
@@ -31,10 +36,15 @@ CUES = {
             "error: 403",
         ),
         *("no such ref", "Host key verif", "resulted in conflicts", "You must edit", "unreachable"),
-        *("Not committing", "stash them", "git remote prune", "last gc run", "hook refused"),
-        *("Schwerwiegend: ", "Fehler: ", "Hinweis: ", "Warnung: ", "KONFLIKT", "Git-Prozess"),
-        *("losgelöst", "keinem Branch", "keine Tracking-", "nichts zu", "Commit vorgemerkt"),
-        *("Konflikte", "Die Datenbank", "Identität", "Ihre Konfiguration"),
+        *(
+            "Not committing",
+            "stash them",
+            "git remote prune",
+            "last gc run",
+            "e to create",
+            "hook refused",
+        ),
+        *GERMAN_GIT,
     ),
     "hooks": ("- hook id: ", "husky ", " failed to spawn", "🥊 ", "hook failed"),
     "shell": (
@@ -49,16 +59,24 @@ CUES = {
     ),
 }
 
+# Programs that print a file's text or their own arguments, never a verdict.
+VIEWERS = frozenset({
+    "cat", "bat", "head", "tail", "less", "more", "tac", "nl", "grep", "egrep", "fgrep", "zgrep",
+    "zcat", "rg", "ag", "sed", "awk", "cut", "sort", "uniq", "tr", "wc", "tee", "jq", "yq", "diff",
+    "cmp", "strings", "echo", "printf", "ls", "find", "fd", "tree", "du", "df", "ps", "stat",
+    "column", "journalctl", "dmesg", "cd", "pushd", "popd", "export", "set", "unset", "true", ":",
+    "sleep", "pwd", "for", "done", "fi", "test", "[", "[[", "which",
+})  # fmt: skip
+
 
 def worth_reading(output: str, command: str) -> bool:
     """False when `diagnose` would surely find nothing in a command that exited 0 or may have."""
-    if "\x1b" in output or "\r" in output or output[:100].lstrip("\ufeff \t\n").startswith("{"):
-        return not _only_shows_a_file(command)  # colour can split a cue; JSON may be forensics
-    return not _only_shows_a_file(command) and any(
-        cue in output for cues in CUES.values() for cue in cues
-    )
-
-
-def _only_shows_a_file(command: str) -> bool:
-    plain = not any(mark in command for mark in "|;&\n")
-    return plain and command.startswith(("cat ", "head ", "tail ", "grep ", "sed ", "ls "))
+    if "\x1b" in output:  # colour can split a cue
+        return True
+    parts = command.replace("2>&1", "").translate(str.maketrans("|;&", "\n\n\n")).split("\n")
+    programs = {words[0] for part in parts if (words := part.split())}
+    if programs and programs <= VIEWERS:
+        return any(cue in output for cue in CUES["shell"])
+    if output[:100].lstrip("\ufeff \t\r\n").startswith("{"):  # perhaps forensics
+        return True
+    return any(cue in output for cues in CUES.values() for cue in cues)

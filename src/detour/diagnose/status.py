@@ -1,18 +1,12 @@
 """What a command line and its exit code say about whether anything failed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from detour.core.model import Failure
 from detour.core.shell import Command, commands
+from detour.diagnose.screen import VIEWERS
 
-# Programs whose output is a file's text or their own arguments, never a verdict.
-_VIEWERS = frozenset(
-    "cat bat head tail less more tac nl grep egrep fgrep zgrep zcat rg ag sed awk cut sort uniq tr"
-    " wc tee jq yq diff cmp strings echo printf ls find fd tree column journalctl dmesg".split()
-)
-_SILENT = frozenset(
-    "cd pushd popd export set unset true : sleep pwd for done fi test [ [[ which mkdir".split()
-)
 _GIT_VIEWERS = frozenset({"log", "show", "diff", "grep", "blame", "status", "cat-file", "reflog"})
 _LOG_READERS = {
     "gh": (("run", "view"), ("pr", "view"), ("pr", "diff"), ("issue", "view")),
@@ -20,16 +14,17 @@ _LOG_READERS = {
     "kubectl": (("logs",),),
     "detour": (("log",), ("status",), ("explain",), ("forensics",)),
 }
-_ANSWERERS = frozenset(
-    "grep egrep fgrep zgrep rg ag diff cmp test [ [[ which type pgrep pidof lsof expr".split()
-)
+_ANSWERERS = frozenset({
+    "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which",
+    "type", "pgrep", "pidof", "lsof", "expr",
+})  # fmt: skip
 _GIT_ANSWERERS = frozenset({"grep", "check-ignore", "diff", "diff-index", "diff-files"})
 _GIT_QUESTIONS = frozenset({"--is-ancestor", "--get", "--verify", "--exit-code"})
 
 
 def only_shows(command: Command) -> bool:
     """Whether a command prints nothing but stored text, such as an old log."""
-    if command.program in _VIEWERS or command.program in _SILENT or not command.argv:
+    if command.program in VIEWERS or not command.argv:
         return True
     verbs = _LOG_READERS.get(command.program, ())
     return any(command.argv[1 : 1 + len(verb)] == verb for verb in verbs)
@@ -41,7 +36,12 @@ def shows_history(command: Command) -> bool:
 
 def masked(line: Sequence[Command]) -> Sequence[Command]:
     """The commands that can fail while the whole line exits 0."""
-    hiding = [at for at, command in enumerate(line) if command.then in ("|", ";", "||", "&")]
+    hiding = [
+        at
+        for at, (command, following) in enumerate(pairwise(line))
+        # In `a || b`, a real b is the plan for a's failure, and that plan worked.
+        if command.then in ("|", ";", "&") or (command.then == "||" and only_shows(following))
+    ]
     return line[: hiding[-1] + 1] if hiding else ()
 
 

@@ -25,6 +25,9 @@ class Clue(NamedTuple):
     def kind(self) -> str:
         return self.headline or self.finding.kind
 
+    def of_kind(self, kind: str) -> "Clue":
+        return self._replace(finding=self.finding._replace(kind=kind))
+
 
 class Transcript:
     """The plain lines of one command's output."""

@@ -1,12 +1,14 @@
-"""Rules that need more than one line: facts, notices, and complaints that did not stop the run."""
+"""Rules that need more than one line: facts, notices, and complaints that stopped nothing."""
 
 import re
+from collections.abc import Iterator
 
 from detour.core.model import Finding
 from detour.diagnose import status
 from detour.diagnose.transcript import Clue, Transcript
 
 _DETACHED = "detached-head-rescue-branch"
+_FORBIDDEN = "push-forbidden-github-cli"
 _GH_FACTS = frozenset({"gh-available", "gh-remote-eligible"})
 _LINES_AFTER_NOTICE = 2_000
 _TROUBLE = (
@@ -15,73 +17,85 @@ _TROUBLE = (
 )
 # How a script says that a program which it started has failed.
 _PASSES_ON = ("CalledProcessError", "Command failed", "GitCommandError", "exit status", "git ")
+_TESTS_PASSED = (
+    (" passed", r"(?:=+ |Tests: +| +Tests +)?\d+ passed"),
+    ("ok  \t", r"ok  \t"),
+    ("test result: ok", r"test result: ok"),
+    (" in ", r"Ran \d+ tests? in "),
+)
+# Their findings tell of the surroundings; every other tool's tell of the work itself.
+_BYSTANDERS = ("git", "shell", "hook", "machine")
+_HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
+_NOT_A_HOOK = ("hint: ", "Hinweis: ", "Aborting commit", "Commit aufgrund", "On branch", "usage: ")
 
 
 def weigh(out: Transcript, clues: list[Clue]) -> list[Clue]:
     if not out.failure.facts >= _GH_FACTS:
-        clues = [
-            _unknown(clue) if clue.kind == "push-forbidden-github-cli" else clue for clue in clues
-        ]
+        clues = [clue.of_kind("unknown") if clue.kind == _FORBIDDEN else clue for clue in clues]
     notices = {clue.kind: clue for clue in clues if clue.notice}.values()
     failures = [clue for clue in clues if not clue.notice]
-    clues = _without_survived(out, failures)
-    clues += [notice for notice in notices if _explains(out, notice, failures)]
-    if "detached-head" in out.failure.facts and _git_failed(out, clues):
-        clues.append(Clue(0, Finding(_DETACHED, "git", "HEAD detached")))
-    return clues
-
-
-def _unknown(clue: Clue) -> Clue:
-    return Clue(clue.at, clue.finding._replace(kind="unknown"))
-
-
-def _without_survived(out: Transcript, clues: list[Clue]) -> list[Clue]:
-    """A script that went on to a different failure did not fail of its earlier complaints."""
-    ends = [
-        clue.at
-        for clue in clues
-        if clue.finding.tool not in ("git", "shell", "hook", "machine")
-        and not any(words in clue.finding.message for words in _PASSES_ON)
-    ]
-    end = max(ends, default=-1)
-    programs = {command.program for command in out.commands}
-    kept = []
-    for clue in clues:
-        finding = clue.finding
-        if clue.at >= end or finding.test:
-            kept.append(clue)
-        elif finding.tool == "python":
-            kept.append(
-                clue if _last_of_its_kind(clue, clues) else clue._replace(headline="unknown")
-            )
-        elif finding.tool == "git":
-            kept += [clue] if "git" in programs else []
-        elif finding.tool == "shell" and finding.name not in programs:
-            kept += [clue] if out.failure.exit_code == 127 else []
-        else:
-            kept.append(clue)
+    kept = list(_without_survived(out, failures))
+    kept += [notice for notice in notices if _explains(out, notice, failures)]
+    if not notices and _commit_hook_refused(out, kept):
+        kept.append(Clue(0, Finding("hook-rejected", "hook", next(filter(None, out.lines)))))
+    if "detached-head" in out.failure.facts and _git_failed(out, kept):
+        kept.append(Clue(0, Finding(_DETACHED, "git", "HEAD detached")))
     return kept
 
 
-def _last_of_its_kind(clue: Clue, clues: list[Clue]) -> bool:
-    return clue.kind == clues[-1].kind
+def _without_survived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
+    """A run that went on to another failure, or to passing tests, survived what came before."""
+    work = [clue for clue in clues if clue.finding.tool not in _BYSTANDERS]
+    work = [clue for clue in work if not any(word in clue.finding.message for word in _PASSES_ON)]
+    passed = _last_pass(out) if clues and not out.failure.exit_code else -1
+    end = max(passed, work[-1].at if work else -1)
+    programs = {command.program for command in out.commands}
+    for clue in clues:
+        tool = clue.finding.tool
+        if clue.at >= end or clue.finding.test:
+            yield clue
+        elif tool in ("python", "node") and not clue.finding.code.startswith("TS"):
+            if clue.at > passed:  # it may yet be what led to the later failure
+                yield clue if clue.kind == work[-1].kind else clue._replace(headline="unknown")
+        elif tool == "git":
+            if "git" in programs and clue.kind not in _HARMLESS_IF_SURVIVED:
+                yield clue
+        elif tool == "shell":
+            if clue.finding.name in programs or out.failure.exit_code == 127:
+                yield clue
+        elif tool != "machine" or clue.at > passed:
+            yield clue
+
+
+def _last_pass(out: Transcript) -> int:
+    lines = (at for cue, pattern in _TESTS_PASSED for at, _ in out.matches(cue, pattern))
+    return max(lines, default=-1)
 
 
 def _explains(out: Transcript, notice: Clue, failures: list[Clue]) -> bool:
-    """A notice is the cause only of a git command that failed with nothing else to show."""
+    """A notice is the cause only where git failed with nothing else to show."""
+    later = {clue.kind for clue in failures if clue.at > notice.at}
+    if later:  # a refused commit starts with the state of HEAD
+        return later == {"nothing-to-commit"} and notice.finding.message.startswith(("HEAD", "Not"))
     if out.failure.exit_code == 0 or (out.failure.exit_code is None and out.commands):
         return False
-    if out.commands and not _ends_with_git(out):
-        return False
-    if any(clue.at > notice.at and clue.kind != "nothing-to-commit" for clue in failures):
-        return False
     below = out.lines[notice.at + 1 : notice.at + _LINES_AFTER_NOTICE]
+    programs = [each.program for each in out.commands if each.program not in ("cd", "echo")]
+    if programs and programs[-1] != "git":  # a script counts only if it ended right there
+        return "git" not in programs and all("git help gc" in line for line in below if line)
     return not any(map(re.compile(_TROUBLE).match, below))
 
 
-def _ends_with_git(out: Transcript) -> bool:
-    last = [command for command in out.commands if command.program not in ("cd", "echo")][-1:]
-    return bool(last) and last[0].program == "git"
+def _commit_hook_refused(out: Transcript, clues: list[Clue]) -> bool:
+    """Git adds no word of its own when a hook stops a commit, so every line is the hook's."""
+    if out.failure.exit_code != 1 or not out.text.strip():
+        return False
+    if any(clue.finding.tool == "git" or clue.kind != "unknown" for clue in clues):
+        return False
+    verbs = [each.git_arguments[:1] for each in out.commands if each.program != "cd"]
+    if verbs[-1:] != [("commit",)] or not set(verbs) <= {("add",), ("commit",)}:
+        return False
+    return not any(line.startswith(_NOT_A_HOOK) for line in out.lines)
 
 
 def _git_failed(out: Transcript, clues: list[Clue]) -> bool:

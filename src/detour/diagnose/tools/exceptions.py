@@ -27,6 +27,11 @@ _ALSO_VARIABLES = """
     patch platform profile queue resource select signal site stat string symbol this token trace
     types
 """
+# Packages of the standard library that do not import all their submodules.
+_SUBMODULE = (
+    r"module '(importlib|xml|xml\.\w+|urllib|concurrent|logging|http|email|unittest|collections"
+    r"|multiprocessing)' has no attribute '([a-z]+|ElementTree)'"
+)
 
 
 class Frame(NamedTuple):
@@ -74,9 +79,27 @@ def exception_clue(raised: Raised, tool: str, test: str = "") -> Clue:
         return Clue(raised.at, finding, "" if _is_import(match[1], frame.source) else "unknown")
     if code in ("ModuleNotFoundError", "ImportError"):
         return Clue(raised.at, _failed_import(finding))
+    if code == "AttributeError" and (match := re.search(_SUBMODULE, text)):
+        finding = finding._replace(kind="missing-import", origin=match[1], name=match[2])
+        return Clue(raised.at, finding, "unknown")
     # The place to look is the project's own code, not the library that noticed.
     own = next((each for each in reversed(frames) if not _is_library(each.path)), frame)
-    return Clue(raised.at, finding._replace(path=own.path, line=own.line))
+    clue = Clue(raised.at, finding._replace(path=own.path, line=own.line))
+    return _os_error(clue, frame) if "[Errno " in text and code.endswith("Error") else clue
+
+
+def _os_error(clue: Clue, innermost: Frame) -> Clue:
+    from detour.diagnose.tools.machine import system_cause
+
+    finding = clue.finding
+    staged = innermost.source.startswith("raise ") and not _is_library(innermost.path)
+    if staged or innermost.path.endswith("/mock.py") or finding.code == "AssertionError":
+        return clue
+    program = re.search(r"\[Errno 2\] .*: '([\w.+-]+)'$", finding.message)
+    if program and innermost.path.endswith("/subprocess.py"):  # or it is the child's directory
+        return Clue(clue.at, finding._replace(kind="command-not-found", name=program[1]), "unknown")
+    kind, name = system_cause(finding.message)
+    return Clue(clue.at, finding._replace(kind=kind, name=name))
 
 
 def _failed_import(finding: Finding) -> Finding:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from detour.diagnose.tools import git_german
+from detour.diagnose.screen import GERMAN_GIT
 from detour.diagnose.tools.git_phrases import ENGLISH, LOCK_ADVICE, NOTICES, SSH, Phrases
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _LEVEL = r"(?:(?:fatal|error|warning|hint|Schwerwiegend|Fehler|Warnung|Hinweis): )"
-_WILDCARD = r"(\*|\{path\}|\{name\}|\$$)"
-_PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)", "$": "$"}
+_WILDCARD = r"(\*|\{path\}|\{name\})"
+_PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
 _REMOTE_FAILED = ("Could not read from remote repository", "nicht vom Remote-Repository lesen")
@@ -18,15 +18,14 @@ _MAX_LISTED = 2_000
 
 def read(out: Transcript) -> Iterator[Clue]:
     said = {clue.at: clue for clue in reversed(list(_known(out)))}  # a line's first phrase wins
-    if not any(clue.kind == "stale-index-lock" for clue in said.values()):
+    if ".lock'" not in out.text:
         said |= {clue.at: clue for clue in _said(out, {"stale-index-lock": LOCK_ADVICE})}
     clues = [each for clue in said.values() for each in _refined(out, clue)]
     yield from clues
     if all(clue.notice for clue in clues):
         others = [clue for clue in _errors(out) if clue.at not in said]
-        if len(others) == 1 and _only_a_hook_refused(out, others[0]):
-            others = [Clue(others[0].at, others[0].finding._replace(kind="hook-rejected"))]
-        yield from others
+        hook = len(others) == 1 and _only_a_hook_refused(out, others[0])
+        yield from (clue.of_kind("hook-rejected") if hook else clue for clue in others)
 
 
 def _known(out: Transcript) -> Iterator[Clue]:
@@ -34,7 +33,9 @@ def _known(out: Transcript) -> Iterator[Clue]:
     yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
     if out.ran("git") or any(words in out.text for words in _REMOTE_FAILED):
         yield from _said(out, SSH)
-    if any(sign in out.text for sign in git_german.SIGNS):
+    if any(cue in out.text for cue in GERMAN_GIT):
+        from detour.diagnose.tools import git_german
+
         yield from _said(out, git_german.FAILURES)
         yield from (clue._replace(notice=True) for clue in _said(out, git_german.NOTICES))
 
@@ -42,42 +43,50 @@ def _known(out: Transcript) -> Iterator[Clue]:
 def _said(out: Transcript, phrases: Phrases) -> Iterator[Clue]:
     for kind, group in phrases.items():
         for phrase in group:
-            parts = re.split(_WILDCARD, phrase)
-            cue = max(parts[::2], key=len)
-            if cue in out.text:
-                for at, match in out.matches(cue, _pattern(parts)):
+            parts = phrase.removesuffix("$").replace("{path}", "*").replace("{name}", "*")
+            if (cue := max(parts.split("*"), key=len)) in out.text:
+                for at, match in out.matches(cue, _pattern(phrase)):
                     yield Clue(at, found(kind, "git", match))
 
 
-def _pattern(parts: list[str]) -> str:
-    body = "".join(_PARTS[part] if at % 2 else re.escape(part) for at, part in enumerate(parts))
-    if parts[0]:
-        return f"{_LEVEL}?{body}"
-    # A phrase with an open start would also match a quotation, so git's own level must lead it.
-    return rf"(?:{_LEVEL}|(?=[^\s:]+: (?:needs merge|Permission denied \()|Permission d)){body}"
+def _pattern(phrase: str) -> str:
+    start, *rest = re.split(_WILDCARD, phrase)
+    # Each wildcard ends for good where its following text first fits, so matching stays linear.
+    pairs = zip(rest[::2], rest[1::2], strict=True)
+    body = "".join(f"(?>{_PARTS[wildcard]}{_literal(text)})" for wildcard, text in pairs)
+    # An open start would also match a quotation, so it needs git's own level, or a bare word.
+    lead = f"{_LEVEL}?" if start else rf"(?:{_LEVEL}|(?=[^\s:]++: (?:needs merge|Permission d)))"
+    return lead + _literal(start) + body
+
+
+def _literal(text: str) -> str:
+    return re.escape(text[:-1]) + "$" if text.endswith("$") else re.escape(text)
 
 
 def _refined(out: Transcript, clue: Clue) -> Iterator[Clue]:
     finding = clue.finding
     if finding.kind == "stale-index-lock" and finding.path:
-        yield clue._replace(
-            finding=finding._replace(kind=_lock_kind(finding.path, finding.message))
-        )
+        yield clue.of_kind(_lock_kind(finding.path))
     elif finding.kind == "nothing-to-commit":
         if _may_have_committed(out):
             yield clue
-    elif finding.kind == "push-non-fast-forward" and _is_fetch(out, clue.at):
-        yield clue._replace(finding=finding._replace(kind="unknown"))
+    elif (finding.kind == "push-non-fast-forward" and _is_fetch(out, clue.at)) or (
+        finding.kind == "auto-gc-retry" and _is_manual_gc(out)
+    ):
+        yield Clue(clue.at, finding._replace(kind="unknown"))
     elif finding.kind in _LISTS_FILES and (paths := _listed(out, clue.at)):
         yield from (clue._replace(finding=finding._replace(path=path)) for path in paths)
     else:
         yield clue
 
 
-def _lock_kind(path: str, message: str) -> str:
+def _is_manual_gc(out: Transcript) -> bool:
+    runs = (command.git_arguments for command in out.commands)
+    return any(run[:1] in (("gc",), ("maintenance",)) and "--auto" not in run for run in runs)
+
+
+def _lock_kind(path: str) -> str:
     name = path.rpartition("/")[2]
-    if message.startswith("remote: "):
-        return "unknown"
     if "/refs/" in path or "/reftable/" in path or name.endswith(("HEAD.lock", "packed-refs.lock")):
         return "stale-ref-lock"
     return "stale-index-lock" if name == "index.lock" else "unknown"
@@ -122,5 +131,6 @@ def _errors(out: Transcript) -> Iterator[Clue]:
 
 def _only_a_hook_refused(out: Transcript, clue: Clue) -> bool:
     """A push that fails without git giving a reason was stopped by the pre-push hook."""
-    spoke = any(out.lines[: clue.at])
+    above = out.lines[: clue.at]
+    spoke = any(above) and not any(line.startswith(("To ", "remote: ", "!\t")) for line in above)
     return spoke and any(words in clue.finding.message for words in _PUSH_FAILED)

@@ -2,8 +2,6 @@
 
 from detour.diagnose.tools.git_phrases import Phrases
 
-SIGNS = ("ü", "ö", "ä", "Schwerwiegend: ", "KONFLIKT", "keinem Branch", "nichts zu", "Konflikte")
-
 FAILURES: Phrases = {
     "stale-index-lock": ("*Konnte '{path}' nicht erstellen: *exist",),
     "detached-head-rescue-branch": (
@@ -16,7 +14,7 @@ FAILURES: Phrases = {
         "Aktualisierungen wurden zurückgewiesen, weil das Remote-Repository Commits",
     ),
     "push-forbidden-github-cli": ("konnte nicht auf '*returned error: 403",),
-    "auto-gc-retry": ("Aufgabe 'gc' fehlgeschlagen",),
+    "file-too-large": ("remote: *Paket überschreitet die maximal erlaubte Größe",),
     "merge-conflict": (
         "KONFLIKT (*): Merge-Konflikt in {path}$",
         "KONFLIKT (ändern/löschen): {path} gelöscht in ",
@@ -45,9 +43,13 @@ FAILURES: Phrases = {
         "* nicht möglich: Sie haben Änderungen, die nicht zum Commit",
         "* nicht möglich: Die Staging-Area enthält nicht committete",
     ),
-    "untracked-files-overwritten": ("Die folgenden unversionierten Dateien im Arbeitsverzeichnis",),
+    "untracked-files-overwritten": (
+        "Die folgenden unversionierten Dateien im Arbeitsverzeichnis",
+        "Konnte unversionierte Dateien vom Stash nicht wiederherstellen",
+    ),
     "ref-name-conflict": (
         "*'{name}' existiert; kann '",
+        "remote: *'{name}' existiert; kann '",
         "'git remote prune {name}', um jeden",
     ),
     "dubious-ownership": ("dubiose Besitzverhältnisse im Repository bei '{path}'",),
@@ -64,12 +66,14 @@ FAILURES: Phrases = {
         "konnte nicht auf '*: Failed to connect to ",
         "konnte nicht auf '*: Operation too slow",
         "konnte nicht auf '*timed out",
+        "Konnte nicht nach * verbinden:$",
     ),
     "repository-not-found": ("Repository '*' nicht gefunden", "Repository '*' existiert nicht"),
     "remote-ref-missing": (
         "Konnte Remote-Referenz {name} nicht finden",
         "Remote-Branch {name} nicht im Upstream-Repository",
         "Ihre Konfiguration gibt an, den Merge mit Referenz '{name}'",
+        "Konnte '{name}' nicht löschen: Remote-Referenz existiert nicht",
     ),
     "unrelated-histories": ("verweigere den Merge von nicht zusammenhängenden Historien",),
     "hook-rejected": ('Der "pre-rebase hook" hat den Rebase zurückgewiesen',),
@@ -80,6 +84,7 @@ FAILURES: Phrases = {
         '"cherry-pick" wird bereits durchgeführt',
         '"revert" ist bereits im Gange',
         "Der Branch kann nicht während ",
+        "Kann keinen Teil-Commit durchführen, während ",
     ),
     "nothing-to-commit": (
         "nichts zu committen",
@@ -91,10 +96,13 @@ FAILURES: Phrases = {
     "branch-checked-out-elsewhere": (
         "'{name}' ist bereits in '{path}' ausgecheckt",
         "'{name}' wird bereits von Arbeitsverzeichnis in '{path}' verwendet",
+        "Kann Branch '{name}' nicht entfernen, ausgecheckt in '{path}'",
+        "kann Branch '{name}' nicht löschen, der in Arbeitsverzeichnis '{path}'",
     ),
     "signing-failed": (
         "gpg beim Signieren der Daten fehlgeschlagen",
         "gpg konnte die Daten nicht signieren",
+        "entweder user.signingkey oder gpg.ssh.defaultKeyCommand muss",
     ),
 }
 
@@ -108,5 +116,6 @@ NOTICES: Phrases = {
         "Die Datenbank des * wird für eine optimale Performance",
         'Die letzte Ausführung von "gc run" enthielt',
         "Es gibt zu viele unerreichbare lose Objekte",
+        "Aufgabe '*' fehlgeschlagen",
     ),
 }

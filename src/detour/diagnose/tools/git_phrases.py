@@ -1,14 +1,18 @@
 """Git's own lines, by kind.
 
 A phrase is the start of a line after its `fatal: `, `error: `, `warning: ` or `hint: `. In it `*`
-stands for any text, and `{path}` and `{name}` for the text that goes into the finding. Its longest
-literal part is searched for first, so a phrase costs nothing until that part occurs.
+stands for any text, and `{path}` and `{name}` for the text that goes into the finding; a last `$`
+is the line's end. The longest literal part is searched for first, so a phrase costs next to
+nothing until that part occurs.
 """
 
 Phrases = dict[str, tuple[str, ...]]
 
 ENGLISH: Phrases = {
-    "stale-index-lock": ("*nable to create '{path}': File exists",),
+    "stale-index-lock": (
+        "*nable to create '{path}': *exist",  # the system words the reason, in its own language
+        "Unable to create '{path}': File exists",
+    ),
     "detached-head-rescue-branch": ("You are not currently on a branch",),
     "push-non-fast-forward": (
         " ! [rejected] *-> {name} (non-fast-forward)",
@@ -26,15 +30,6 @@ ENGLISH: Phrases = {
         "remote: Permission to * denied to ",
         "remote: Permission denied to ",
         "Permission denied to ",
-    ),
-    "auto-gc-retry": (
-        "failed to run repack",
-        "failed to run prune",
-        "failed to run reflog",
-        "failed to run pack-refs",
-        "task 'gc' failed",
-        "task 'geometric-repack' failed",
-        "gc is already running on machine",
     ),
     "merge-conflict": (
         "CONFLICT (*): Merge conflict in {path}$",
@@ -80,6 +75,7 @@ ENGLISH: Phrases = {
     ),
     "ref-name-conflict": (
         "*'{name}' exists; cannot create '",
+        "remote: error: *'{name}' exists; cannot create '",
         " 'git remote prune {name}' to remove any old, conflicting branches",
         " ! [remote rejected] *(refname conflict)",
         "*there is a non-empty directory '*' blocking reference '{name}'",
@@ -232,7 +228,8 @@ LOCK_ADVICE = (
 # What ssh says. It is git's failure only if git ran it.
 SSH: Phrases = {
     "auth-failed": (
-        "*Permission denied (publickey",
+        "Permission denied (publickey",
+        "*: Permission denied (publickey",
         "*: Permission denied (*password",
         "Host key verification failed",
         "Received disconnect from *Too many authentication failures",
@@ -245,7 +242,7 @@ SSH: Phrases = {
     ),
 }
 
-# What git also says when it succeeds.
+# What git also says of a command that succeeds: failed housekeeping does not fail a commit.
 NOTICES: Phrases = {
     "detached-head-rescue-branch": (
         "HEAD detached at ",
@@ -259,5 +256,10 @@ NOTICES: Phrases = {
         "The last gc run reported the following",
         "and remove *gc.log",
         "There are too many unreachable loose objects",
+        "failed to run repack",
+        "failed to run prune",
+        "failed to run reflog",
+        "failed to run pack-refs",
+        "task '*' failed",
     ),
 }

@@ -1,6 +1,7 @@
 """Go's compiler, vet and tests, and golangci-lint."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 from detour.core.model import Finding
@@ -12,7 +13,7 @@ _TOTAL = r"\* (?!typecheck)([a-z][a-z0-9_]+): \d+$"
 _FAILED = r" *--- FAIL: (\S+) \("
 _STARTED = r"=== (?:RUN|CONT|NAME) +(\S+)| *--- (?:FAIL|PASS|SKIP): (\S+)"
 _LOGGED = r" +(?P<path>[^\s:]+\.go):(?P<line>\d+):(?P<message>.*)"
-_PANIC = r"(?:panic|fatal error): (?P<detail>.+)"
+_PANIC = r"(?:panic|fatal error): "
 _FRAME = r"\t(\S+\.go):(\d{1,9})"
 _GOS_OWN = ("/src/runtime/", "/src/testing/", "/pkg/mod/", "/src/internal/", "_testmain.go")
 _MAX_STACK = 60
@@ -20,14 +21,22 @@ _MAX_STACK = 60
 
 def read(out: Transcript) -> Iterator[Clue]:
     yield from _compiled(out)
-    yield from _failed_tests(out)
+    panics = dict(_panics(out))
+    for clue in _failed_tests(out):
+        test, package = clue.finding.test, clue.finding.origin
+        panic = panics.pop(clue.at + 1, None)
+        yield Clue(clue.at, panic._replace(test=test, origin=package)) if panic else clue
+    yield from (Clue(at, panic) for at, panic in panics.items())
+
+
+def _panics(out: Transcript) -> Iterator[tuple[int, Finding]]:
     for at, match in [*out.matches("panic: ", _PANIC), *out.matches("fatal error: ", _PANIC)]:
         stack = out.lines[at + 1 : at + _MAX_STACK]
         if any(line.startswith("goroutine ") for line in stack):
             frames = filter(None, map(re.compile(_FRAME).match, stack))
             own = next((f for f in frames if not any(part in f[1] for part in _GOS_OWN)), None)
             place = {"path": own[1], "line": int(own[2])} if own else {}
-            yield Clue(at, found("unknown", "go", match, **place))
+            yield at, found("unknown", "go", match, **place)
 
 
 def _compiled(out: Transcript) -> Iterator[Clue]:
@@ -56,10 +65,10 @@ def _failed_tests(out: Transcript) -> Iterator[Clue]:
         return
     parents = {name.rpartition("/")[0] for _, name in failed}
     last_words = _last_logged(out)
-    packages = [(at, match[1]) for at, match in out.matches("FAIL\t", r"FAIL\t(\S+)")]
+    packages = deque((at, match[1]) for at, match in out.matches("FAIL\t", r"FAIL\t(\S+)"))
     for at, name in failed:
         while packages and packages[0][0] < at:
-            del packages[0]
+            packages.popleft()
         known = {"test": name, "origin": packages[0][1] if packages else ""}
         if name in last_words:
             yield Clue(at, last_words[name]._replace(**known))

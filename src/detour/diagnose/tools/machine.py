@@ -16,7 +16,7 @@ _SYSTEM = (
 )
 # The cause ends the line, or Node or Python follows it with the call or the path.
 _ENDS = r"(?:$|\.$|\)$| \(os error \d+\)|: '|, \w+(?: '|$)| \S*:\d+$)"
-_QUOTING = r"\s|[-+>#\"']|\d+ *[|:]|[^\s:]+\.\w+:\d+:|(?i:warn)|AssertionError"
+_QUOTING = r"\s(?! *[Cc]ause)|[-+>#\"']|\d+ *[|:]|[^\s:]+\.\w+:\d+:|(?i:warn)|AssertionError"
 _OWN_WORDS = {
     "port-in-use": (
         (" is already in use", r"(?:Error: )?Port (?P<name>\d+) is already in use"),
@@ -40,15 +40,25 @@ _OWN_WORDS = {
         ("az login", r"(?:ERROR: )?Please run 'az login'"),
     ),
 }
+# These are "not permitted" on what another user owns, sandbox or not.
+_NEEDS_OWNERSHIP = ("kill", "chown", "chmod", "chgrp")
 _PORT = r"(?::|', |[Pp]ort )(\d{2,5})\b"
 
 
+def system_cause(message: str) -> tuple[str, str]:
+    """The kind of an operating system's error, and the port if it is about one."""
+    kind = next((kind for kind, words in _SYSTEM if words in message), "unknown")
+    if kind == "sandbox-denied" and any(call in message for call in _NEEDS_OWNERSHIP):
+        return "unknown", ""
+    ports = re.findall(_PORT, message) if kind == "port-in-use" else []
+    return kind, ports[-1] if ports else ""
+
+
 def read(out: Transcript) -> Iterator[Clue]:
-    for kind, words in _SYSTEM:
+    for _, words in _SYSTEM:
         for at, match in out.matches(words, rf"(?!{_QUOTING}|remote: ).*{words}{_ENDS}"):
-            if "kill" not in match.string:  # a process of another user's, not a sandbox
-                ports = re.findall(_PORT, match.string) if kind == "port-in-use" else []
-                yield Clue(at, found(kind, "machine", match, name=ports[-1] if ports else ""))
+            kind, port = system_cause(match.string)
+            yield Clue(at, found(kind, "machine", match, name=port))
     for kind, rules in _OWN_WORDS.items():
         for cue, pattern in rules:
             yield from (Clue(at, found(kind, "machine", m)) for at, m in out.matches(cue, pattern))

@@ -14,7 +14,7 @@ _NOT_FOUND = (
 )
 _NOT_LOADED = r"Error: Failed to load url (?P<name>\S+) \(resolved id: \S+\) in (?P<path>.+)\. Does"
 _UNCAUGHT = r"(?:Uncaught )?(?P<code>\w*Error)(?: \[\w+\])?(?::|$)"
-_FRAME = r"\s+(?:at|❯) (?:.*? \(|\S+ )?(?:file://)?([^\s():][^():]*):(\d{1,9}):\d+\)?(?: \{)?$"  # noqa: RUF001
+_FRAME = r"\s+(?:at|\u276f) (?:.*? \(|\S+ )?(?:file://)?([^\s():][^():]*):(\d{1,9}):\d+\)?(?: \{)?$"
 _MAX_STACK = 60
 
 
@@ -24,6 +24,8 @@ def read(out: Transcript) -> Iterator[Clue]:
             line = out.lines[at]
             if line.startswith(("Error", "Module not", "✘")) and (finding := missing(line)):
                 out.claim(at, at + 1)
+                if finding.name.startswith("/") and "  requireStack: []" in out.lines[at : at + 12]:
+                    finding = finding._replace(kind="wrong-directory")  # the script itself
                 yield Clue(at, placed(out, at, finding))
     for at, match in out.matches("Error", _UNCAUGHT):
         if any(line.startswith("    at ") for line in out.lines[at + 1 : at + 12]):

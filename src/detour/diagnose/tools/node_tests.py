@@ -20,7 +20,7 @@ def read(out: Transcript) -> Iterator[Clue]:
     path = ""
     for at in sorted(titles | files):
         if at in files:
-            path = files[at][1]
+            path = files[at][1].removeprefix("./")
         elif titles[at][1] == "Test suite failed to run":
             yield _block(out, at, "jest", path)
         else:

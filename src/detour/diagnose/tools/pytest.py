@@ -11,7 +11,7 @@ from detour.diagnose.tools.exceptions import Frame, Raised, chain_clues, excepti
 from detour.diagnose.tools.python import LINKS, TRACEBACK, read_chain
 from detour.diagnose.transcript import Clue, Transcript, found
 
-_HEADER = r"_+ (?!_ )(?:ERROR (?:collecting|at \w+ of) )?(.*[^_ ].*?|\w+) _+$"
+_HEADER = r"_+ (?!_ )(?:ERROR (?:collecting|at \w+ of) )?(.+) _++$"
 _SUMMARY = r"(?:FAILED|ERROR) ([^\s:][^:]*?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?|[\w/-]+)(?: - (.*))?$"
 _VERBOSE = r"(?:\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (\S+::.+)|(\S+::.+?) (?:FAILED|ERROR)\b)"
 _LOCATION = r"([^\s>:][^:]*):(\d{1,9}):(?: in \S+| [\w.]+)?$"
@@ -21,6 +21,8 @@ _REQUEST = r"file (.+), line (\d{1,9})"
 _OPTIONS = (
     r"(?:\S*py\.?test\S*|__main__\.py|python\S* -m pytest): error: unrecognized arguments: (.+)"
 )
+_PLUGIN = r"ERROR: Error importing plugin .*: No module named '(?P<name>[\w.]+)'"
+_SETTING = r"ERROR: Unknown config option: (?P<name>\w+)"
 _STOPPED = r"!+ (?:Interrupted|stopping after|xdist\.dsession\.Interrupted)"
 _CONFTEST = r"\w+ while loading conftest '(.+)'\.$"
 
@@ -40,7 +42,7 @@ class _Outcome(NamedTuple):
 def read(out: Transcript) -> Iterator[Clue]:
     out.cut_short |= bool(out.first("!!! ", _STOPPED) or out.first("loading conftest", _CONFTEST))
     python = out.first(" -- /", r"platform .* -- (/.+)$")
-    for clue in [*_failures(out), *_unknown_options(out)]:
+    for clue in [*_failures(out), *_absent_plugins(out)]:
         if python:
             clue = clue._replace(finding=clue.finding._replace(interpreter=python[1]))
         yield clue
@@ -51,8 +53,13 @@ def _failures(out: Transcript) -> Iterator[Clue]:
     for section in sections:
         out.claim(section.start, section.end)
     waiting: dict[str, deque[_Outcome]] = defaultdict(deque)
-    for outcome in _outcomes(out):
-        waiting[_title(outcome.test)].append(outcome)
+    titles = {section.title for section in sections}
+    outcomes = _outcomes(out)
+    # A section without its header is the last of those whose header is out of sight.
+    unseen = [each for each in outcomes if "" in titles and _title(each.test) not in titles]
+    headless = max(unseen, key=lambda each: (not _is_setup_error(out, each), each.at), default=None)
+    for outcome in outcomes:
+        waiting["" if outcome is headless else _title(outcome.test)].append(outcome)
     for section in sections:
         queue = waiting.get(section.title)
         listed = queue.popleft() if queue else None
@@ -69,7 +76,7 @@ def _sections(out: Transcript) -> list[_Section]:
     rules += [at for at, _ in out.matches(" in ", r"\d+ (?:failed|passed|error).* in \d")]
     edges = sorted({*starts, *rules, len(out.lines)})
     # `tail` may have cut the first section's header.
-    if edges[0] and any(line.startswith("E   ") for line in out.lines[: edges[0]]):
+    if edges[0] and _has_error(out, _Section("", 0, edges[0])):
         starts[0], edges = "", [0, *edges]
     pairs = pairwise(edges)
     sections = [_Section(starts[start], start, end) for start, end in pairs if start in starts]
@@ -77,7 +84,7 @@ def _sections(out: Transcript) -> list[_Section]:
 
 
 def _has_error(out: Transcript, section: _Section) -> bool:
-    return any(line.startswith("E   ") for line in out.lines[section.start : section.end])
+    return any(line != "E" and _is_error(line) for line in out.lines[section.start : section.end])
 
 
 def _trimmed(out: Transcript, section: _Section) -> _Section:
@@ -100,6 +107,10 @@ def _outcomes(out: Transcript) -> list[_Outcome]:
         for cue in (" FAILED", " ERROR")
         for at, match in out.matches(cue, _VERBOSE)
     ]
+
+
+def _is_setup_error(out: Transcript, outcome: _Outcome) -> bool:
+    return out.lines[outcome.at].startswith("ERROR")
 
 
 def _title(test: str) -> str:
@@ -152,7 +163,8 @@ def _exceptions(out: Transcript, start: int, end: int) -> list[Raised]:
 
 
 def _is_error(line: str) -> bool:
-    return line.startswith("E  ") or line == "E"
+    """Not the line of progress that one error at set-up prints, which also starts so."""
+    return (line.startswith("E  ") and not line.endswith("%]")) or line == "E"
 
 
 def _raised(out: Transcript, at: int, frames: list[Frame]) -> Raised:
@@ -182,7 +194,7 @@ def _missing_fixture(raised: Raised, name: str, test: str) -> Clue:
 def _without_sections(out: Transcript, outcomes: list[_Outcome]) -> Iterator[Clue]:
     """`--tb=line` prints one line per failure in the summary's order; `--tb=no` prints none."""
     lines = list(out.matches(".py:", _ONE_LINE)) if "= FAILURES =" in out.text else []
-    failed = [each for each in outcomes if not out.lines[each.at].startswith("ERROR")]
+    failed = [each for each in outcomes if not _is_setup_error(out, each)]
     paired = failed if len(failed) == len(lines) else []
     tests = [each.test for each in paired] or [""] * len(lines)
     for (at, match), test in zip(lines, tests, strict=True):
@@ -194,12 +206,16 @@ def _without_sections(out: Transcript, outcomes: list[_Outcome]) -> Iterator[Clu
 def _summary_clue(outcome: _Outcome) -> Clue:
     clue = exception_clue(Raised(outcome.at, outcome.message), "pytest", outcome.test)
     message = outcome.message or outcome.test
-    # With no traceback, the test's own file is the only place known.
-    path = outcome.test.partition("::")[0]
-    return clue._replace(finding=clue.finding._replace(message=message, path=path))
+    return clue._replace(finding=clue.finding._replace(message=message))
 
 
-def _unknown_options(out: Transcript) -> Iterator[Clue]:
+def _absent_plugins(out: Transcript) -> Iterator[Clue]:
+    for at, match in out.matches("Error importing plugin", _PLUGIN):
+        yield Clue(at, found("missing-dependency", "pytest", match, code="ModuleNotFoundError"))
+    for at, match in out.matches("Unknown config option", _SETTING):
+        yield Clue(
+            at, found("missing-dependency", "pytest", match, code="pytest-option"), "unknown"
+        )
     for at, match in out.matches("unrecognized arguments", _OPTIONS):
         for option in dict.fromkeys(re.findall(r"(?<!\S)(--[\w-]+|-[a-zA-Z])", match[1])):
             finding = found(

@@ -39,7 +39,7 @@ def read(out: Transcript) -> Iterator[Clue]:
 def _margin(header: str) -> str | None:
     """What precedes each line: nothing, or the bars around a member of an exception group."""
     margin = header.removesuffix(TRACEBACK)
-    return margin if margin != header and margin.strip() in ("|", margin and "|") else None
+    return margin if margin == "" or margin.strip() == "|" else None
 
 
 def read_chain(out: Transcript, start: int, margin: str = "") -> tuple[list[Raised], int]:

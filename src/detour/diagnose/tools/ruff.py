@@ -9,15 +9,15 @@ from detour.diagnose.transcript import Clue, Transcript, found
 _PLACE = (
     r"(?P<path>[^\s:][^:]*\.(?:pyi?|ipynb|toml|md))(?::cell \d+)?:(?P<line>\d+):(?P<column>\d+)"
 )
-_RULE = r"(?P<code>[A-Z]+\d{3,4}|[a-z]+(?:-[a-z0-9]+)*(?=:)|SyntaxError):? (?P<fix>\[\*\] )?"
+_RULE = r"(?P<code>[A-Z]+\d{3,4}|(?:[a-z]+(?:-[a-z0-9]+)+|unformatted)(?=:)|SyntaxError):? (?P<fix>\[\*\] )?"
 _CONCISE = rf"{_PLACE}: {_RULE}(?P<message>.+)"
-_FULL = rf"(?:(?:error|warning)\[)?{_RULE.replace(':? ', ']?:? ')}(?P<message>.+)"
+_FULL = rf"{_RULE}(?P<message>.+)"
 _GROUPED = rf" +(?P<line>\d+):(?P<column>\d+) +{_RULE}(?P<message>.+)"
-_ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_CONCISE}"
+_ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_PLACE}: {_RULE}(?P<message>[^%]+)"
+_AS_PYLINT = r"(?P<path>[^\s:][^:]*\.pyi?):(?P<line>\d+): \[(?P<code>[A-Z]+\d+)\] (?P<message>.+)"
 _SUMMARY = r"Found \d+ errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"
 _UNDEFINED = ("F821", "undefined-name", "E0602")
 _SYNTAX = ("invalid-syntax", "SyntaxError", "E999", "E902", "E0001")
-_OTHER_TOOLS = ("error", "warning", "note", "info")
 
 
 def read(out: Transcript) -> Iterator[Clue]:
@@ -37,7 +37,7 @@ def read(out: Transcript) -> Iterator[Clue]:
 def _full(out: Transcript) -> Iterator[tuple[int, Finding]]:
     for at, place in out.matches(" --> ", rf" *--> {_PLACE}$"):
         rule = re.match(_FULL, out.line(at - 1))
-        if rule and rule["code"] not in _OTHER_TOOLS:
+        if rule:
             words = {"code": rule["code"], "message": rule["message"], "fixable": bool(rule["fix"])}
             yield at - 1, found("lint-errors", "ruff", place, **words)
 
@@ -47,18 +47,18 @@ def _concise(out: Transcript, is_ruff: bool) -> Iterator[tuple[int, Finding]]:
     lines += out.matches("::error ", _ANNOTATION)
     # Where `head` has cut the summary, ruff still differs from flake8 in its backticks.
     is_ruff = is_ruff or any(match["fix"] or "`" in match["message"] for _, match in lines)
+    is_flake8 = out.ran("flake8") and not out.ran("ruff")
     for at, match in lines:
         code = match["code"]
-        if code in _OTHER_TOOLS:
-            continue
-        if f": {code}: " in match.string and code[-1].isdigit():
+        if code[-1].isdigit() and f": {code}: " in match.string:
             tool = "pylint"
+        elif is_flake8 or match["path"].startswith("./"):
+            tool = "flake8"
         else:
-            flake8_words = (
-                match["path"].startswith("./") or out.ran("flake8") and not out.ran("ruff")
-            )
-            tool = "flake8" if flake8_words or not (is_ruff or code.islower()) else "ruff"
+            tool = "ruff" if is_ruff or code.islower() else "flake8"
         yield at, found("lint-errors", tool, match, fixable=bool(match["fix"]))
+    for at, match in out.matches(": [", _AS_PYLINT):
+        yield at, found("lint-errors", "ruff" if is_ruff else "flake8", match)
 
 
 def _grouped(out: Transcript) -> Iterator[tuple[int, Finding]]:

@@ -15,11 +15,7 @@ _MAX_NOTES = 40
 
 
 def read(out: Transcript) -> Iterator[Clue]:
-    for at, place in out.matches(".rs:", rf" *--> {_PLACE}$"):
-        if error := re.match(_ERROR, out.line(at - 1)):
-            lint = "" if error[1] else _lint_name(out, at)
-            kind, tool = ("lint-errors", "clippy") if lint else ("unknown", "cargo")
-            yield Clue(at, found(kind, tool, place, code=lint or error[1] or "", message=error[2]))
+    yield from _compiled(out)
     for at, match in out.matches("Diff in ", _UNFORMATTED):
         yield Clue(at, found("lint-errors", "rustfmt", match, fixable=True))
     failed = {m[1]: at for at, m in out.matches("... FAILED", r"test (.+) \.\.\. FAILED$")}
@@ -33,6 +29,18 @@ def read(out: Transcript) -> Iterator[Clue]:
             yield Clue(at, found("unknown", "cargo", match, name="", test=test, message=message))
     for test, at in failed.items():
         yield Clue(at, Finding("unknown", "cargo", test, test=test))
+
+
+def _compiled(out: Transcript) -> Iterator[Clue]:
+    lints = False  # only the first error of each lint has the note that names it
+    for at, place in out.matches(".rs:", rf" *--> {_PLACE}$"):
+        if error := re.match(_ERROR, out.line(at - 1)):
+            code = error[1] or _lint_name(out, at)
+            lints = lints or bool(code and not error[1])
+            kind, tool = (
+                ("lint-errors", "clippy") if lints and not error[1] else ("unknown", "cargo")
+            )
+            yield Clue(at, found(kind, tool, place, code=code, message=error[2]))
 
 
 def _lint_name(out: Transcript, at: int) -> str:

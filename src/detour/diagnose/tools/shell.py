@@ -18,13 +18,19 @@ _NO_PROGRAM = (
     (": command not found", rf"(?:pyenv: |rbenv: )?{_NAME}: command not found$"),
     ("' not found", rf"Command '{_NAME}' not found[,.]"),
     ("Unknown command", rf"fish: Unknown command:? '?{_NAME}"),
-    ("Failed to spawn: ", r"error: Failed to spawn: `(?P<name>[^`]+)`"),
+    ("Failed to spawn: ", r"error: Failed to spawn: `?(?P<name>[^`]+)"),
     ("Command not found: ", rf"Command not found: {_NAME}$"),
-    ('" not found', rf'(?: *\[?ERR_PNPM_\w+\]?\s+|error )Command "{_NAME}" not found'),
+    ('" not found', rf'(?:\s*\[?ERR_PNPM_\w+\]?\s+|error )Command "{_NAME}" not found'),
     ("` not found", r"Executable `(?P<name>[^`]+)` not found"),
     (" not found.", rf"nox > Program {_NAME} not found"),
-    ("failed to run command", r"\w+: failed to run command [‘'](?P<name>[^’'/]+)[’']: No such"),  # noqa: RUF001
-    (": No such file", r"(?:\S*env|g?make\S*|xargs): [‘']?(?P<name>[^\s:’'/]+)[’']?: No such file"),  # noqa: RUF001
+    (
+        "failed to run command",
+        r"\w+: failed to run command [\u2018'](?P<name>[^\u2019'/]+)[\u2019']: No such",
+    ),
+    (
+        ": No such file",
+        r"(?:\S*env|g?make\S*|xargs): [\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?: No such file",
+    ),
     (": No such file", rf"{_SHELL}: (?P<name>\S*bin/[^\s:/]+): No such file or directory$"),
 )
 _NO_PROJECT = (
