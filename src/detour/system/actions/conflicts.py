@@ -1,13 +1,116 @@
-"""Resolve the stop that git is waiting at."""
+"""Resolve the stop that git is waiting at, and see the operation through."""
 
+import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
+from detour.core.errors import DetourError, StoppedShortError
 from detour.core.model import Argv
-from detour.system.git import git_paths
-from detour.text import Message, verbatim
+from detour.merge.summary import stacked
+from detour.system.actions.continuation import Continuation
+from detour.system.actions.preview import as_typed
+from detour.system.actions.resolution import settle
+from detour.system.checkpoint import Checkpoint
+from detour.system.conflicted_files import Resolution, plan_stop
+from detour.system.diffs import unified_diff
+from detour.system.stop import Stop, reason_to_wait, unmerged
+from detour.system.tools import Completed
+from detour.text import Message, say
+
+MAX_STOPS = 500
 
 
 def resolve_stop(root: Path, merge_check: Argv) -> Message | None:
     """Resolve and stage the current stop of a rebase that Detour began, or say what remains."""
-    names = git_paths(root, "diff", "--name-only", "--diff-filter=U")
-    return verbatim(", ".join(names)) if names else None
+    with tempfile.TemporaryDirectory(prefix="detour-stop-") as scratch:
+        checkpoint = Checkpoint(Path(scratch), root.resolve())
+        outcome = _resolve(checkpoint, Stop.of(root), merge_check)
+    return outcome if isinstance(outcome, Message) else None
+
+
+def _resolve(checkpoint: Checkpoint, stop: Stop, check: Argv) -> tuple[Resolution, ...] | Message:
+    plan = plan_stop(checkpoint.root, stop, bold=bool(check))
+    try:
+        if not isinstance(plan, Message):
+            settle(checkpoint, stop, plan, check)
+    except DetourError as error:
+        return error.message
+    return plan
+
+
+def next_step(stop: Stop) -> Message:
+    if stop.operation:
+        return say("merge.next", operation=stop.operation)
+    return say("merge.next_add")
+
+
+class ResolveConflicts(NamedTuple):
+    stop: Stop
+    resolutions: tuple[Resolution, ...]
+    check: Argv = ()
+    continues: bool = False  # through every later stop
+    reproducible: bool = False  # git alone brought the operation here, so undo may go to its start
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        tools = (each.tool.argv for each in self.resolutions if each.tool)
+        add = ("git", "add", "--", *(each.name for each in self.resolutions))
+        go_on = ("git", str(self.stop.operation), "--continue") if self.continues else ()
+        return tuple(filter(None, (*tools, add, self.check, go_on)))
+
+    def preview(self, root: Path) -> str:
+        written = (each for each in self.resolutions if not each.tool)
+        diffs = (unified_diff(each.name, each.before, each.after) for each in written)
+        return "".join(diffs) + as_typed(self.commands)
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        settle(checkpoint, self.stop, self.resolutions, self.check)
+        if self.continues:
+            self._see_through(checkpoint)
+
+    def _see_through(self, checkpoint: Checkpoint) -> None:
+        root, stop, plan = checkpoint.root, self.stop, self.resolutions
+        continuation = Continuation(checkpoint, stop)
+        for _ in range(MAX_STOPS):
+            done = continuation.proceed(stop, (e.name for e in plan if e.rules != ("rerere",)))
+            stop, conflicted = Stop.of(root), unmerged(root)
+            if stop == self.stop:
+                raise DetourError(_refusal(self.stop, done), "FIX_FAILED")
+            if not conflicted:
+                break
+            outcome = _resolve(checkpoint, stop, self.check)
+            if isinstance(outcome, Message):
+                raise StoppedShortError(stacked([say("merge.got_on"), outcome, next_step(stop)]))
+            if not stop.operation:  # the conflict was the autostash's, after the operation ended
+                return
+            if reason := reason_to_wait(root, stop, take_staged=True):
+                raise StoppedShortError(reason)
+            plan = outcome
+        else:
+            raise StoppedShortError(
+                say("merge.many_stops", limit=MAX_STOPS, operation=stop.operation)
+            )
+        if not done.ok:
+            raise StoppedShortError(stacked([say("merge.got_on"), _refusal(self.stop, done)]))
+        if self.reproducible and not stop.operation:
+            continuation.undo_to_the_start()
+
+
+def _refusal(stop: Stop, done: Completed) -> Message:
+    return say("merge.continue_failed", operation=stop.operation, output=done.output.strip()[-600:])
+
+
+class HandOver(NamedTuple):
+    """Keep what the actions before it did, and leave the rest to the user."""
+
+    reason: Message
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        return ()
+
+    def preview(self, root: Path) -> str:
+        return ""
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        raise StoppedShortError(self.reason)

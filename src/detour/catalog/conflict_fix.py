@@ -1,0 +1,128 @@
+"""Resolve the conflicts that git stopped at, and finish what the command set out to do."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from detour.catalog.failed_git import FailedGit, failed_git
+from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.merge.summary import stacked
+from detour.system.actions import Action
+from detour.system.actions.conflicts import HandOver, ResolveConflicts, next_step
+from detour.system.actions.stash_drop import DropStash
+from detour.system.conflicted_files import Resolution, plan_stop
+from detour.system.git import git_dir, resolve
+from detour.system.stop import Stop, reason_to_wait, resolved_by_hand, staged_besides, unmerged
+from detour.text import Message, say
+
+_MERGING = ("merge", "pull", "rebase", "cherry-pick", "revert", "am", "stash")
+_RESUMING = frozenset({"--continue", "--skip", "--resolved"})
+_MAX_NAMED = 5
+
+
+def propose(situation: Situation) -> Proposal:
+    failed = _failed_command(situation)
+    root = situation.root
+    if failed.root != root:
+        return Decline(say("merge.elsewhere")) if failed.root else None
+    if not unmerged(root):
+        return None
+    stop, check = Stop.of(root), situation.config.merge_check
+    plan = plan_stop(root, stop, bold=bool(check))
+    if isinstance(plan, Message):
+        return Decline(stacked([plan, next_step(stop)]))
+
+    commits = bool(stop.operation) and not _user_will_commit(failed)
+    resuming = not _RESUMING.isdisjoint(failed.arguments)
+    wait = reason_to_wait(root, stop, take_staged=resuming) if commits else None
+    continues = commits and not wait
+    reproducible = not resuming and _is_reproducible(situation, stop)
+    actions: list[Action] = [ResolveConflicts(stop, plan, check, continues, reproducible)]
+    notes: tuple[Message, ...] = ()
+    if failed.arguments[:2] == ("stash", "pop") and not stop.operation:
+        drop = _popped_entry(root, failed, plan)
+        actions += [drop] if drop else []
+        notes = () if drop else (say("merge.stash_kept"),)
+
+    finishes = _was_the_whole_step(situation, failed)
+    if not finishes and not _can_repeat(situation, failed, stop):
+        wait = wait or say("merge.rest_not_run")
+    return Fix(
+        _summary(plan, stop.operation if continues else None),
+        (*actions, *([HandOver(wait)] if wait else [])),
+        situation.of_kind("merge-conflict"),
+        check=lambda: say("merge.still_unmerged") if unmerged(root) else None,
+        finishes=finishes,
+        notes=notes,
+    )
+
+
+def _failed_command(situation: Situation) -> FailedGit:
+    merging = failed_git(situation, *_MERGING)
+    if merging.arguments:
+        return merging
+    committing = failed_git(situation, "commit")
+    return committing if committing.arguments else failed_git(situation)
+
+
+def _user_will_commit(failed: FailedGit) -> bool:
+    picks = failed.subcommand in ("cherry-pick", "revert")
+    no_commit = "--no-commit" in failed.arguments or (picks and "-n" in failed.arguments)
+    return no_commit or failed.subcommand == "commit"
+
+
+def _was_turned_away(situation: Situation, failed: FailedGit) -> bool:
+    """Whether the conflict is an older one, which kept the command from starting."""
+    if not _RESUMING.isdisjoint(failed.arguments):
+        return False
+    if failed.subcommand not in _MERGING:
+        return bool(failed.subcommand)
+    signs = ("is not possible because you have unmerged", ": needs merge", "already a rebase-")
+    failure = situation.failure
+    return failure.exit_code == 128 or any(sign in failure.output for sign in signs)
+
+
+def _was_the_whole_step(situation: Situation, failed: FailedGit) -> bool:
+    if not (situation.step.argv or situation.failure.command):
+        return True
+    if not failed.arguments or not failed.last or _was_turned_away(situation, failed):
+        return False
+    # `git cherry-pick -n A B` gives up at a conflict in A, and cannot be continued.
+    return not (_user_will_commit(failed) and (git_dir(situation.root) / "sequencer").exists())
+
+
+def _can_repeat(situation: Situation, failed: FailedGit, stop: Stop) -> bool:
+    """A finished merge or rebase is then up to date. A pick or a pop would happen twice."""
+    if _was_turned_away(situation, failed):
+        return True
+    begins = _RESUMING.isdisjoint(failed.arguments) and not _user_will_commit(failed)
+    return begins and stop.operation in ("merge", "rebase")
+
+
+def _is_reproducible(situation: Situation, stop: Stop) -> bool:
+    root = situation.root
+    if not stop.incoming or resolved_by_hand(root) or staged_besides(root, stop):
+        return False
+    # If this is the stop that the command reported, nobody has resolved an earlier one.
+    return stop.operation == "merge" or stop.incoming[:7] in situation.failure.output
+
+
+def _popped_entry(root: Path, failed: FailedGit, plan: Sequence[Resolution]) -> DropStash | None:
+    """The entry, if it is what conflicted and all that it holds is now in the files."""
+    named = re.fullmatch(r"(?:stash@\{)?(\d+)\}?", (*failed.operands[1:], "0")[0])
+    if not named or "--index" in failed.arguments:
+        return None
+    entry = f"stash@{{{named[1]}}}"
+    commit = resolve(root, entry)
+    if not commit or resolve(root, f"{commit}^3"):  # its untracked files may not have come back
+        return None
+    matches = all(resolve(root, f"{commit}:{each.name}") == each.stages[3].blob for each in plan)
+    return DropStash(entry, commit) if matches else None
+
+
+def _summary(plan: Sequence[Resolution], operation: str | None) -> Message:
+    files = [f"{each.name} ({', '.join(each.rules)})" for each in plan[:_MAX_NAMED]]
+    files += ["..."] if len(plan) > _MAX_NAMED else []
+    if operation:
+        return say("merge.resolve_and_continue", files=files, operation=operation)
+    return say("merge.resolve", files=files)
