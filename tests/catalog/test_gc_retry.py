@@ -32,7 +32,7 @@ def test_a_commit_that_died_while_packing_is_not_made_twice(project):
     hook(project, "pre-commit", "echo $PPID > .git/committer")
     hook(project, "pre-auto-gc", f"echo {NOTICE}; kill -ALRM $(cat .git/committer); exit 1")
 
-    result = run(project, "git", "commit", "--allow-empty", "-m", "Two")
+    result = run(project, "cd . && git commit --allow-empty -m Two")
 
     assert (result["status"], subjects(project)) == ("REPAIRED", ["Two", "b", "a", "Start"])
 

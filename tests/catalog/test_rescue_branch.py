@@ -26,9 +26,7 @@ def test_the_commits_get_a_branch_that_is_never_published(team):
     assert team.remote.git("branch", "--format=%(refname:short)") == "main"
 
     assert team.ours.detour("undo").returncode == 0
-    assert team.ours.git("branch", "--list", "rescue/*") == ""
-    assert team.ours.git("branch", "--show-current") == ""
-    assert (state(team.ours)[0][0], state(team.ours)[1]) == (before[0][0], before[1])
+    assert state(team.ours) == before
 
 
 def test_a_second_push_does_not_publish_it_either(team):

@@ -4,6 +4,7 @@ from support.remotes import hook, run, subjects
 
 from detour.catalog.commit_command import split_arguments
 from detour.core.model import Step
+from detour.core.shell import directory_of
 from detour.engine.committing import unstaged_files
 
 PRE_COMMIT = """
@@ -26,6 +27,7 @@ def hooked(project):
     [
         ("git add a.py && git commit -m Two", "a.py"),
         ("git commit -m Two a.py", "a.py"),
+        ("cd ../project && git add a.py && git commit -m Two && git log", "a.py"),
         ("git commit -am Two", "a.py\nb.py"),
     ],
 )
@@ -47,9 +49,9 @@ def test_a_partly_staged_file_is_left_to_its_author(hooked):
     assert "private" not in hooked.git("show", ":a.py")
 
 
-def test_what_lint_staged_rewrote_is_committed_once(project):
-    project.commit({".lintstagedrc.json": '{"*.py": "ruff format"}'}, "Start")
-    hook(project, "pre-commit", f"exec {needs('lint-staged')} --fail-on-changes")
+def test_a_file_that_lint_staged_refuses_is_fixed_and_committed_once(project):
+    project.commit({".lintstagedrc.json": '{"*.py": "ruff format --check"}'}, "Start")
+    hook(project, "pre-commit", f"exec {needs('lint-staged')}")
     project.write({"a.py": "x=1\n"}).git("add", "a.py")
 
     assert run(project, "git", "commit", "-m", "Two")["status"] == "REPAIRED"
@@ -90,7 +92,7 @@ def test_which_files_will_not_be_wholly_staged(project, line, expected):
     project.write({"part": "22", "whole": "22"}).git("add", ".")
     project.write({"part": "333", "sub/loose": "333"})
 
-    found = unstaged_files(Step("step", ("sh", "-c", line)), project.root)
+    found = unstaged_files(Step("step", ("sh", "-c", line)), project / directory_of(line))
 
     assert found == (expected and {project / name for name in expected})
 

@@ -36,6 +36,21 @@ def test_a_rejected_push_is_rebased_and_uncommitted_work_survives(team):
     assert team.ours.read("shared.txt").split("\n")[:10:9] == ["theirs", "mine"]
 
 
+def test_someone_pushing_again_in_between_takes_the_second_attempt(team):
+    team.diverge()
+    again = "cd ../theirs && git commit -q --allow-empty -m Again && git push -q"
+    hook(team.ours, "pre-rebase", f'rm "$0"; unset GIT_DIR; {again}')
+    assert sync(team)["detour_attempts"] == {"upstream-sync": 2}
+    assert subjects(team.remote) == ["Ours", "Again", "Theirs", "Start"]
+
+
+def test_fix_rebases_but_does_not_push(team):
+    team.diverge()
+    run(team.ours, "git", "push")
+    assert team.ours.detour("fix", "--allow", "upstream-sync").returncode == 0
+    assert subjects(team.ours) == ["Ours", *subjects(team.remote)]
+
+
 def test_yes_is_not_enough(team):
     team.diverge()
     before = team.ours.git("for-each-ref")
@@ -147,12 +162,12 @@ def test_a_resolution_that_fails_the_merge_check_is_put_back(team):
 
 def test_undo_restores_the_branch_and_it_can_be_synced_again(team):
     team.diverge()
-    before = state(team.ours.write({"notes.txt": "uncommitted\n"}))[1], subjects(team.ours)
+    before = state(team.ours.write({"notes.txt": "uncommitted\n"}))
     assert sync(team, "git", "pull")["status"] == "REPAIRED"
 
     assert team.ours.detour("undo").returncode == 0
 
-    assert (state(team.ours)[1], subjects(team.ours)) == before
+    assert state(team.ours) == before
     assert sync(team)["status"] == "REPAIRED"
 
 

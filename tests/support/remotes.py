@@ -45,7 +45,8 @@ def subjects(project, revision="HEAD"):
 
 def state(project):
     """All that a person could lose: HEAD, branches, stashes, the index and the files."""
-    listings = ("rev-parse HEAD", "branch -v", "stash list", "ls-files --stage", "status --short")
+    listings = ["rev-parse HEAD", "for-each-ref refs/heads", "stash list", "ls-files --stage"]
+    listings += ["status --short", "branch --show-current"]
     return [project.git(*words.split()) for words in listings], project.snapshot()
 
 

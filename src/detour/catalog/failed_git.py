@@ -9,7 +9,7 @@ from typing import NamedTuple
 from detour.catalog.proposal import Decline, Situation
 from detour.core.model import Argv, Step
 from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
-from detour.system.git import git
+from detour.system.git import git, resolve
 from detour.system.tools import run_tool
 from detour.text import say
 
@@ -56,7 +56,7 @@ def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
     if not fits or not leading:
         return FailedGit(situation.cwd, None if relocated else worktree_root(situation.cwd))
     at = fits[-1]
-    cwd = situation.cwd if directory_of(line) else situation.cwd / place_of(every, at)
+    cwd = place_of(line, at, situation.cwd)
     step = situation.step._replace(argv=situation.step.argv or ("sh", "-c", line))
     return FailedGit(
         cwd,
@@ -72,11 +72,27 @@ def worktree_root(cwd: Path) -> Path | None:
     return Path(done.text) if done.ok else None
 
 
-def place_of(every: list[Command], at: int) -> str:
-    """Where one command of a line works, relative to where the line starts."""
+def place_of(line: str, at: int, cwd: Path) -> Path:
+    """Where one command of a line works. `cwd` has followed a `cd` only if all of them share it."""
+    if directory_of(line):
+        return cwd
+    every = commands(line)
     moves = [each for each in every[:at] if each.program in ("cd", "pushd")]
-    line = ";".join(shlex.join(each.words) for each in (*moves, every[at]))
-    return os.path.expanduser(directory_of(line))
+    alone = ";".join(shlex.join(each.words) for each in (*moves, every[at]))
+    return cwd / os.path.expanduser(directory_of(alone))
+
+
+def will_repeat(situation: Situation) -> bool:
+    """Whether Detour ran the command itself. `detour fix` only hears of it."""
+    return bool(situation.step.argv) and situation.step.type != "fix"
+
+
+def new_commit(situation: Situation, failed: FailedGit) -> str | None:
+    """The commit that a failed `git commit` made after all; "" for none, None if not known."""
+    if situation.head_before is None or failed.root != worktree_root(situation.cwd):
+        return None
+    head = resolve(failed.cwd, "HEAD") or ""
+    return "" if head == situation.head_before else head[:12]
 
 
 def _from_command(step: Step, every: list[Command], at: int) -> Step | None:

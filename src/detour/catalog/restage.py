@@ -10,12 +10,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from detour.catalog.commit_command import CommitCommand, read_commit
-from detour.catalog.failed_git import failed_git, repeat_by_hand
+from detour.catalog.failed_git import failed_git, new_commit, repeat_by_hand
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Argv
 from detour.system.actions import Action
 from detour.system.actions.staging import StageFiles
-from detour.system.git import resolve
 from detour.system.uncommitted import MAX_NAMED
 from detour.text import say
 
@@ -24,8 +23,8 @@ def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, "commit")
     if failed.root is None or not failed.arguments or situation.unstaged_before is None:
         return None
-    if situation.head_before != (head := resolve(failed.root, "HEAD") or ""):
-        return Decline(say("git.committed_rest_left", commit=head[:12]))
+    if (made := new_commit(situation, failed)) != "":
+        return Decline(say("git.committed_rest_left", commit=made)) if made else None
     commit = read_commit(failed.cwd, failed.root, failed.arguments)
     edited, taken = commit.unstaged(), commit.taken_from_files()
     rewritten = edited - situation.unstaged_before

@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from detour.catalog.failed_git import FailedGit, failed_git, with_config
+from detour.catalog.failed_git import FailedGit, failed_git, will_repeat, with_config
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Step
 from detour.system.actions.rescue import PREFIX
@@ -35,7 +35,7 @@ def _publish(situation: Situation, failed: FailedGit, root: Path, branch: str) -
     if branch.startswith(PREFIX):
         return Decline(say("git.rescue_not_published", command=shlex.join(by_hand)))
     summary = say("git.publish", branch=branch, target=str(target))
-    if failed.subcommand and not situation.step.argv:
+    if not will_repeat(situation):
         return Fix(summary, findings=findings, retry=Step(situation.step.id, by_hand))
     if not tracks:
         actions = (SetUpstream(root, branch, target),)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from detour.catalog.failed_git import FailedGit, failed_git
+from detour.catalog.failed_git import FailedGit, failed_git, will_repeat
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.stash import Stash, Unstash, read_originals
 from detour.system.git import git, git_paths, operation_in_progress, resolve
@@ -22,7 +22,7 @@ def propose(situation: Situation) -> Proposal:
     if operation := operation_in_progress(root):
         return Decline(say("git.in_progress", operation=operation))
     # Later commands of a line would run without the changes, and might commit or test that.
-    if not situation.step.argv or failed.retry is None or not failed.last:
+    if not will_repeat(situation) or failed.retry is None or not failed.last:
         return Decline(say("git.stash_by_hand"))
     if not git_paths(root, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
         return None

@@ -10,7 +10,6 @@ from detour.system.git import current_branch, git, operation_in_progress, resolv
 from detour.system.remote import RemoteBranch, push_remote, remote_urls, upstream_of
 from detour.text import Message, say
 
-_KINDS = ("push-non-fast-forward", "divergent-branches", "behind-upstream")
 _REJECTED = re.compile(r"(?m)^ ! \[rejected\] +(\S+) -> (\S+) \((?:fetch first|non-fast-forward)\)")
 _DESTINATION = re.compile(r"(?m)^To (\S[^\r\n]*)")
 
@@ -47,11 +46,12 @@ def propose(situation: Situation) -> Proposal:
     return Fix(
         say("git.rebase", branch=branch, source=str(source)),
         (action,),
-        situation.of_kind(*_KINDS),
-        check,
+        findings=situation.of_kind("divergent-branches", "behind-upstream"),
+        check=check,
         warning=say("git.rebase_warning", branch=branch, source=str(source)),
         retry=failed.retry if pushing or pulling else None,
-        may_differ=True,  # someone may push again in between
+        # "fetch first" would mean that someone has pushed again, which the next attempt takes up.
+        persists=lambda failure: "(non-fast-forward)" in failure.output,
     )
 
 

@@ -20,19 +20,16 @@ _ADDS_IN_PART = frozenset({"p", "i", "e", "N", "n", "--patch", "--interactive", 
 
 
 def unstaged_files(step: Step, cwd: Path) -> frozenset[Path] | None:
-    """The files that will not be wholly staged when the step commits; None if it does not.
-
-    `cwd` is where the step starts.
-    """
+    """The files that will not be wholly staged when the step commits; None if it does not."""
     every = commands(step.command)
     at = next((at for at, each in enumerate(every) if each.git_arguments[:1] == ("commit",)), None)
-    if at is None or (root := worktree_root(cwd / place_of(every, at))) is None:
+    if at is None or (root := worktree_root(place_of(step.command, at, cwd))) is None:
         return None
     commit = CommitCommand(root, root)
     unstaged = commit.unstaged()
     for earlier, command in enumerate(every[:at]):
         if command.git_arguments[:1] == ("add",):
-            unstaged -= _added(commit._replace(cwd=cwd / place_of(every, earlier)), command)
+            unstaged -= _added(commit._replace(cwd=place_of(step.command, earlier, cwd)), command)
         elif not _leaves_files(command):
             unstaged |= commit.staged()  # it may edit any of them
     return frozenset(unstaged)

@@ -46,8 +46,10 @@ class PullRebase(NamedTuple):
             raise rebasing.RebaseError(reason)
         if not rebasing.count_commits(self.root, f"{self.head}..{onto}"):
             return
-        # The scratch checkout has no environment, so the project's check waits for the real one.
-        result = rebasing.rebased(self.root, self.head, onto, lambda at: resolve_stop(at, ()))
+        # Having a check admits bolder resolutions. The scratch checkout has no environment for
+        # it, so there it is only promised, and `_check_merge` runs it on the result.
+        promised = ("true",) if self.merge_check else ()
+        result = rebasing.rebased(self.root, self.head, onto, lambda at: resolve_stop(at, promised))
 
         def record(before: Trees, after: Trees) -> None:
             commits = {"old": self.head, "new": result.commit, "onto": onto}
