@@ -58,6 +58,7 @@ KINDS: dict[str, Kind] = {
     "dubious-ownership": _PERSON,
     "identity-unknown": _PERSON,
     "auth-failed": _PERSON,
+    "host-key-unverified": _PERSON,
     "repository-not-found": _MANUAL,
     "remote-ref-missing": _MANUAL,
     "protected-branch": _PERSON,

@@ -2,35 +2,20 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.diagnose.narrowing import narrow_argv, narrow_command
 from detour.diagnose.plain import plain_lines
 from detour.diagnose.status import is_answer
+from detour.diagnose.unread import error_lines, telling_lines
 
 __all__ = ["cause_lines", "fingerprint", "is_answer", "narrow_argv", "narrow_command"]
 
-_MAX_WIDTH = 240  # characters of one line
-_MAX_ERRORS = 200
-_TAIL = 8
-_CONTEXT = 2
-_ERROR_CUES = (
-    "error|fatal|panic|exception|fail|denied|not found|no such|cannot|could not|unable to"
-    "|undefined|segmentation|abort|killed|err!|assert|not ok|timed out|refused|critical"
-)
-# A line that labels itself an error, at its start or after a place, a time or a program's name.
-_LABELLED = (
-    r"(?:^|[\s\[:=])(?:(?i:error|fatal|panic|critical)(?: ?\[?[A-Z]{0,4}\d+\]?)?[:\]]"
-    r"|(?:ERROR|FATAL|CRITICAL|FAIL(?:ED|URE)?)\b|\w*[a-z](?:Error|Exception)(?::|$))"
-    r"|undefined reference|Segmentation fault|Assertion .* failed|^not ok|CMake Error"
-)
-_HARMLESS = (
-    r"(?i)\b(?:0|no) (?:errors?|fail)|\b(?:errors?|fail\w*)[:=] ?0\b|\bwarn(?:ing)?\b[:\] ]|-Werror"
-    r"|\b(?:info|debug|passed|retrying|ignored)\b|^(?:ok|✓|✔|compiling|downloading) "
-)
-_RUNNER = r"g?make(?:\[\d+\])?: |npm (?:error|ERR!) |ERROR task failed| ?ELIFECYCLE|collect2: "
-_VARYING = r"(?:[\w.~@-]*+/)++[\w.@-]*+|\b0x[0-9a-f]++|\b[0-9a-f]{7,}+\b|\d[\d.:]*+"
+_MAX_WIDTH = 260  # characters of one line
+_WHOLE = 12  # lines of an output so short that it is best shown as it is
+_OTHER_ERRORS = 3
+_VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/)++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
 
 
 def cause_lines(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
@@ -38,12 +23,12 @@ def cause_lines(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str
 
     `(xN)` marks a line that stands for N alike, and a last `(+N)` counts the lines left out.
     """
-    lines = [_shortened(line, budget // 2) for line in _causes(failure, diagnosis)]
+    lines = _causes(failure, diagnosis, budget)
+    width = budget // 2 if len(lines) > 1 else budget - 1
     kept: list[str] = []
     for at, line in enumerate(lines):
-        left_out = f"(+{len(lines) - at})"
-        reserve = len(left_out) + 1 if at + 1 < len(lines) else 0
-        if _size(line) + reserve > budget:
+        line, left_out = _shortened(line, width), f"(+{len(lines) - at})"
+        if _size(line) + (_size(left_out) if at + 1 < len(lines) else 0) > budget:
             return [*kept, left_out] if _size(left_out) <= budget else kept
         kept.append(line)
         budget -= _size(line)
@@ -52,103 +37,82 @@ def cause_lines(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str
 
 def fingerprint(failure: Failure, diagnosis: Diagnosis) -> str:
     """A short name that is the same for the same failure, whatever its paths, numbers and times."""
-    if diagnosis.findings:
-        parts = [
-            f"{each.code} {each.name} {each.test.rpartition('/')[2]} {_shape(each.message)}"
-            for each in diagnosis.findings
-        ]
+    if _findings_suffice(diagnosis):
+        parts = {
+            f"{each.code} {_shape(each.test)} {_shape(each.message)}" for each in diagnosis.findings
+        }
     else:
-        parts = [_shape(line.rpartition(" (x")[0] or line) for line in _unread(failure.output)]
-    words = "\n".join([diagnosis.kind, *sorted(set(parts))]).encode(errors="replace")
+        lines = _lines(failure)
+        parts = {_shape(lines[at]) for at in error_lines(lines) or telling_lines(lines)}
+    words = "\n".join([diagnosis.kind, *sorted(parts)]).encode(errors="replace")
     return f"{zlib.crc32(words):08x}"
 
 
-def _causes(failure: Failure, diagnosis: Diagnosis) -> list[str]:
+def _findings_suffice(diagnosis: Diagnosis) -> bool:
+    """That a hook or git gave up does not say why; the reason is in the lines around."""
+    vague = diagnosis.kind in ("unknown", "hook-rejected")
+    return any(not vague or each.tool not in ("hook", "git") for each in diagnosis.findings)
+
+
+def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
+    if not _findings_suffice(diagnosis):
+        lines = _lines(failure)
+        if len(lines) > _WHOLE or sum(map(_size, lines)) > budget:
+            lines = [lines[at] for at in telling_lines(lines)]
+        return _folded(("", line, line) for line in lines)
     findings = sorted(diagnosis.findings, key=lambda each: each.kind != diagnosis.kind)
-    lines = _folded(
-        [(f"{each.code} {each.name} {each.message}", _describe(each)) for each in findings]
-    )
-    # That a hook or git gave up does not say why; the reason is in the lines around.
-    if all(each.tool in ("hook", "git") for each in findings) and diagnosis.kind in (
-        "unknown",
-        "hook-rejected",
-    ):
-        return list(dict.fromkeys([*_unread(failure.output), *lines]))
-    return lines
+    causes = _folded((each.code, each.message, _describe(each)) for each in findings)
+    if diagnosis.kind == "unknown" and not any(each.test for each in findings):
+        causes += _other_errors(_lines(failure), findings)
+    return causes
+
+
+def _other_errors(lines: list[str], findings: Sequence[Finding]) -> list[str]:
+    """A tool without a reader may have failed beside the one that was understood."""
+    errors = (lines[at] for at in error_lines(lines, labelled_only=True)[:100])
+    unseen = [line for line in errors if not any(each.message in line for each in findings)]
+    return unseen[:_OTHER_ERRORS]
+
+
+def _lines(failure: Failure) -> list[str]:
+    return [line for line in plain_lines(failure.output)[0] if line]
 
 
 def _describe(finding: Finding) -> str:
     message = finding.message
     if finding.code not in message and not finding.code.startswith("pytest-"):
         message = f"{finding.code} {message}"
-    if finding.path and (finding.line or finding.path not in message):
-        message = f"{finding.path}{f':{finding.line}' * bool(finding.line)}: {message}"
-    shown = finding.test in ("", finding.path, finding.message)
+    if finding.line:
+        message = f"{finding.path}:{finding.line}: {message}"
+    elif finding.path not in message:
+        message = f"{finding.path}: {message}"
+    shown = finding.path.endswith(finding.test) or finding.test == finding.message
     return message if shown else f"{finding.test}: {message}"
 
 
-def _folded(lines: Sequence[tuple[str, str]]) -> list[str]:
-    """One line for each group of (likeness, line) pairs, with a count."""
-    groups: dict[str, list[str]] = {}
-    for likeness, line in lines:
-        groups.setdefault(_shape(likeness), []).append(line)
+def _folded(lines: Iterable[tuple[str, str, str]]) -> list[str]:
+    """Of (code, text, line), one line for all whose texts differ only in numbers, with a count."""
+    digits = dict.fromkeys(map(ord, "0123456789"))
+    groups: dict[tuple[str, str], list[str]] = {}
+    for code, text, line in lines:
+        groups.setdefault((code, text.translate(digits)), []).append(line)
     return [
-        group[0] if len(group) == 1 else f"{group[0][:_MAX_WIDTH]} (x{len(group)})"
+        group[0] if len(group) == 1 else f"{group[0][: _MAX_WIDTH - 12]} (x{len(group)})"
         for group in groups.values()
     ]
 
 
-def _unread(output: str) -> list[str]:
-    """The telling lines of a tool that has no reader: its errors, or else its last words."""
-    lines = [line for line in plain_lines(output)[0] if line]
-    errors = _error_lines(lines)
-    if not errors:
-        return _folded([(line, line) for line in lines[-_MAX_ERRORS:]])[-_TAIL:]
-    first = errors[0]
-    details = [line for line in lines[first + 1 : first + 1 + _CONTEXT] if line[0].isspace()]
-    head, *rest = _folded([(lines[at], lines[at]) for at in errors])
-    ending = _folded([(line, line) for line in lines[-_CONTEXT:]])
-    shapes = {_shape(lines[at]) for at in errors}
-    ending = [line for line in ending if _shape(line.rpartition(" (x")[0] or line) not in shapes]
-    return list(dict.fromkeys([head, *details, *rest, *ending]))
-
-
-def _error_lines(lines: list[str]) -> list[int]:
-    """Where the errors are: those with a place first, and those that recur all the time last."""
-    labelled, harmless = re.compile(_LABELLED).search, re.compile(_HARMLESS).search
-    runner, placed = re.compile(_RUNNER).match, re.compile(r"\w\.\w{1,5}[:(]\d").search
-    groups: dict[str, list[int]] = {}
-    for at in _suspects(lines):
-        if len(groups) < 10 * _MAX_ERRORS:
-            groups.setdefault(re.sub(r"\d+", "", lines[at]), []).append(at)
-
-    def rank(group: list[int]) -> tuple[bool, ...]:
-        line = lines[group[0]]
-        return (not labelled(line), len(group) > 20, bool(runner(line)), not placed(line))
-
-    real = [group for group in groups.values() if not harmless(lines[group[0]])]
-    if any(labelled(lines[group[0]]) for group in real):
-        real = [
-            group for group in real if labelled(lines[group[0]]) or group[-1] >= len(lines) - _TAIL
-        ]
-    return [at for group in sorted(real, key=rank)[:_MAX_ERRORS] for at in group]
-
-
-def _suspects(lines: list[str]) -> Iterator[int]:
-    cue = re.compile(_ERROR_CUES).search
-    return (at for at, line in enumerate(lines) if cue(line.lower()))
-
-
 def _shape(text: str) -> str:
-    return re.sub(_VARYING, "#", text[:_MAX_WIDTH])
+    return re.sub(_VARYING, "#", text)
 
 
 def _shortened(line: str, size: int) -> str:
     """Fit a line, and drop the control characters with which output could drive a terminal."""
-    line = "".join(each if each.isprintable() else " " for each in line[: _MAX_WIDTH + 20])
-    data = line.encode()
-    return line if len(data) <= size else f"{data[: max(size - 3, 0)].decode(errors='ignore')}…"
+    data = "".join(each if each.isprintable() else " " for each in line[:_MAX_WIDTH]).encode()
+    if len(data) <= size and len(line) <= _MAX_WIDTH:
+        return data.decode()
+    return f"{data[: max(size - 3, 0)].decode(errors='ignore')}…"
 
 
 def _size(line: str) -> int:
-    return len(line.encode()) + 1
+    return len(line.encode(errors="replace")) + 1

@@ -10,6 +10,7 @@ from detour.core.shell import Command, commands, directory_of
 
 MAX_SHOWN = 5  # tests in a command for a person
 MAX_NARROWED = 200  # tests in a command that Detour runs
+_RUNNERS = ("pytest", "python", "go", "cargo", "jest", "vitest")
 _PYTEST_FLAGS = frozenset({
     "--quiet", "--verbose", "--exitfirst", "--no-header", "--no-summary", "--showlocals",
     "--strict-markers", "--strict-config", "--disable-warnings", "--full-trace", "--no-cov",
@@ -62,11 +63,13 @@ def narrow_command(command: str, findings: Iterable[Finding]) -> str | None:
     """A shell line that runs the first few failing tests, for a person or an agent to type."""
     failed = [each for each in findings if each.test and each.test.isprintable()]
     failed = [each for each in failed if not each.test.startswith(("-", "@"))]
-    if not failed:
-        return None
-    failed = [each for each in failed if each.tool == failed[0].tool]
+    line = commands(command)
+    # A package that a test file cannot find is reported in Node's name, whichever runner ran.
+    runners = [each.tool for each in failed] + [each.program for each in line]
+    tool = next((name for name in runners if name in _RUNNERS), "")
+    failed = [each for each in failed if each.tool in (tool, "node")]
     tests = list(dict.fromkeys(each.test for each in failed))[:MAX_SHOWN]
-    argv = _rerun(failed[0].tool, commands(command), tests, failed)
+    argv = _rerun(tool, line, tests, failed) if tests else ()
     if not argv:
         return None
     folder = directory_of(command)
@@ -95,10 +98,8 @@ def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Findin
         )
     if tool == "cargo":
         return ("cargo", "test", "--", "--exact", *tests)
-    if tool in ("jest", "vitest"):
-        files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
-        return (*_launcher(line, tool, ("npx", tool)), *(["run"] * (tool == "vitest")), *files)
-    return ()
+    files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
+    return (*_launcher(line, tool, ("npx", tool)), *(["run"] if tool == "vitest" else []), *files)
 
 
 def _launcher(line: list[Command], program: str, default: Argv) -> Argv:

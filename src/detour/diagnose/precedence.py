@@ -31,6 +31,7 @@ PRECEDENCE = (
     "branch-checked-out-elsewhere",
     "branch-already-exists",
     # The remote.
+    "host-key-unverified",
     "auth-failed",
     "host-unreachable",
     "repository-not-found",

@@ -48,9 +48,14 @@ def _own_clues(out: Transcript) -> list[Clue]:
         programs = {command.program for command in suspects}
         missing = _read(out, "shell")  # but the viewer itself may be absent
         return [clue for clue in missing if (clue.finding.code or clue.finding.name) in programs]
-    clues = [clue for reader in CUES for clue in _read(out, reader)]
-    if tools and not exit_code and all(map(status.shows_history, tools)):
+    history = tools and all(map(status.shows_history, tools))
+    clues = [
+        clue for reader in (("git", "shell") if history else CUES) for clue in _read(out, reader)
+    ]
+    if history and not exit_code:
         return [clue for clue in clues if clue.at == 0 and clue.kind in _NO_REPOSITORY]
+    named = {clue.at for clue in clues if clue.finding.kind != "unknown"}
+    clues = [clue for clue in clues if clue.at not in named or clue.finding.kind != "unknown"]
     return sorted(clues, key=lambda clue: clue.at)
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from detour.core.model import Failure
 from detour.core.shell import Command, commands
+from detour.diagnose import diagnose
 from detour.diagnose.screen import VIEWERS
 
 _GIT_VIEWERS = frozenset({"log", "show", "diff", "grep", "blame", "status", "cat-file", "reflog"})
@@ -48,19 +49,21 @@ def masked(line: Sequence[Command]) -> Sequence[Command]:
 def is_answer(failure: Failure) -> bool:
     """Whether exit code 1 only means "no": grep matched nothing, two files differ."""
     line = commands(failure.command)
-    if failure.exit_code != 1 or not line or not _answers(line[-1]):
+    if failure.exit_code != 1 or not any(map(_answers, line)):
         return False
-    # After `a && b` the status may be a's, and after `a | b` what a printed may be a failure.
-    if not all(only_shows(each) or shows_history(each) or _answers(each) for each in line):
-        from detour.diagnose import diagnose
-
-        skipped = any(each.then == "&&" and not only_shows(each) for each in line)
-        return not skipped and not diagnose(failure).findings
     complaints = ("fatal: ", "error: ", *(f"{each.program}: " for each in line))
-    return not any(
-        text.startswith(complaints) or "cd:" in text[:40] or ": no matches found" in text[:40]
-        for text in failure.output[:2_000].splitlines()
-    )
+    for text in failure.output[:2_000].splitlines():
+        if text.startswith(complaints) or "cd:" in text[:40] or "no matches found" in text[:40]:
+            return False
+    tools = [
+        each for each in line if not (only_shows(each) or shows_history(each) or _answers(each))
+    ]
+    if not tools:
+        return True
+    # After `a && grep` the status may be a's, and in `a | grep` what a printed may be a failure.
+    if not _answers(line[-1]) or any(each.then == "&&" for each in tools):
+        return False
+    return not diagnose(failure).findings
 
 
 def _answers(command: Command) -> bool:

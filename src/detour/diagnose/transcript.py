@@ -10,6 +10,8 @@ from detour.core.model import Failure, Finding
 from detour.core.shell import Command, commands
 from detour.diagnose.plain import plain_lines
 
+# A path at the start of a line; not a diff's line or a source excerpt that quotes one.
+PATH = r"""(?![\s+>#-])(?:[^:"'`|=]|(?<=\w)'(?=\w))+?"""
 _MAKE_MOVES = r"g?make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.+)'$"
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _ERROR = (
-    r"(?P<path>[^\s:][^:]*\.(?!pyi?:)\w+):(?P<line>\d+)(?::(?P<column>\d+))?: (?:fatal )?error: "
+    rf"(?P<path>{PATH}\.(?!pyi?:)\w+):(?P<line>\d+)(?::(?P<column>\d+))?: (?:fatal )?error: "
     r"(?P<message>.+)"
 )
 

@@ -19,7 +19,11 @@ _WELL_KNOWN = """
     urljoin urlopen getLogger Popen TestCase Mock MagicMock AsyncMock patch mock Any Optional Union
     List Dict Set Tuple Type Callable Iterable Iterator Generator Sequence Mapping Literal Final
     ClassVar TypeVar Generic Protocol NamedTuple TypedDict Annotated Self TYPE_CHECKING cast
-    overload np pd plt pytest
+    overload NewType NoReturn TypeAlias ParamSpec Awaitable Coroutine AsyncIterator TextIO BinaryIO
+    FrozenSet DefaultDict Queue randrange shuffle isclose getcwd getenv environ argv heappush
+    heappop heapify b64encode b64decode sha256 md5 pformat accumulate starmap singledispatch
+    total_ordering nullcontext redirect_stdout mkdtemp check_output HTTPStatus JSONDecodeError
+    np pd plt pytest
 """
 # Modules of the standard library whose names are as likely to be a forgotten variable.
 _ALSO_VARIABLES = """

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detour.diagnose.screen import GERMAN_GIT
-from detour.diagnose.tools.git_phrases import ENGLISH, LOCK_ADVICE, NOTICES, SSH, Phrases
+from detour.diagnose.tools.git_phrases import ENGLISH, HELPERS, LOCK_ADVICE, NOTICES, Phrases
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _LEVEL = r"(?:(?:fatal|error|warning|hint|Schwerwiegend|Fehler|Warnung|Hinweis): )"
@@ -12,7 +12,6 @@ _WILDCARD = r"(\*|\{path\}|\{name\})"
 _PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
-_REMOTE_FAILED = ("Could not read from remote repository", "nicht vom Remote-Repository lesen")
 _MAX_LISTED = 2_000
 
 
@@ -31,8 +30,8 @@ def read(out: Transcript) -> Iterator[Clue]:
 def _known(out: Transcript) -> Iterator[Clue]:
     yield from _said(out, ENGLISH)
     yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
-    if out.ran("git") or any(words in out.text for words in _REMOTE_FAILED):
-        yield from _said(out, SSH)
+    if out.ran("git") or out.first("fatal: ", "fatal: ") or "Schwerwiegend: " in out.text:
+        yield from _said(out, HELPERS)
     if any(cue in out.text for cue in GERMAN_GIT):
         from detour.diagnose.tools import git_german
 

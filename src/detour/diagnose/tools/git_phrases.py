@@ -17,6 +17,7 @@ ENGLISH: Phrases = {
     "push-non-fast-forward": (
         " ! [rejected] *-> {name} (non-fast-forward)",
         " ! [rejected] *-> {name} (fetch first)",
+        " ! [remote rejected] *-> {name} (non-fast-forward)",
         "!\t*:{name}\t[rejected] (non-fast-forward)",
         "!\t*:{name}\t[rejected] (fetch first)",
         "Updates were rejected because the tip of your current branch is behind",
@@ -25,11 +26,10 @@ ENGLISH: Phrases = {
     ),
     "push-forbidden-github-cli": (
         "unable to access '*returned error: 403",
-        "The requested URL returned error: 403",
         "RPC failed; HTTP 403",
         "remote: Permission to * denied to ",
         "remote: Permission denied to ",
-        "Permission denied to ",
+        "ERROR: Permission to * denied to ",
     ),
     "merge-conflict": (
         "CONFLICT (*): Merge conflict in {path}$",
@@ -39,7 +39,6 @@ ENGLISH: Phrases = {
         "Automatic merge failed; fix conflicts",
         "could not apply *... ",
         "could not revert *... ",
-        "Could not apply *... ",
         "* is not possible because you have unmerged files",
         "Exiting because of an unresolved conflict",
         "you need to resolve your current index first",
@@ -113,7 +112,6 @@ ENGLISH: Phrases = {
         "unable to access '*': Empty reply from server",
         "RPC failed; curl 28 ",
         "unable to look up * (port ",
-        "unable to connect to *:$",
     ),
     "repository-not-found": (
         "repository '*' not found",
@@ -146,9 +144,9 @@ ENGLISH: Phrases = {
     ),
     "file-too-large": (
         "remote: error: File {path} is *exceeds ",
-        "remote: *GH001: Large files detected",
+        "remote: error: GH001: Large files detected",
         "remote: *pack exceeds maximum allowed size",
-        "remote: *exceed* size limit",
+        "remote: *exceeds * size limit",
         "remote: *blobs which exceed the ",
         "remote: *larger than the allowed size",
         "RPC failed; HTTP 413",
@@ -174,7 +172,8 @@ ENGLISH: Phrases = {
         "previous rebase directory * still exists",
         "You have not concluded your ",
         "Exiting because of unfinished merge",
-        "* is already in progress$",
+        "*cherry-pick is already in progress",
+        "*revert is already in progress",
         "cannot switch branch while ",
         "cannot switch branch in the middle of an am session",
         "cannot do a partial commit during a ",
@@ -189,6 +188,7 @@ ENGLISH: Phrases = {
     "not-a-repository": (
         "not a git repository",
         "Not a git repository",
+        "failed to run git: fatal: not a git repository",
     ),
     "branch-already-exists": (
         "a branch named '{name}' already exists",
@@ -207,14 +207,9 @@ ENGLISH: Phrases = {
         "unable to sign the tag",
         "failed to sign the push certificate",
         "cannot run gpg",
-        "Couldn't load public key ",
-        "Couldn't sign message",
-        "Couldn't get agent socket",
-        "No private key found for public key",
         "either user.signingkey or gpg.ssh.defaultKeyCommand needs to be configured",
         "user.signingKey needs to be set for ssh signing",
         "user.signingkey needs to be set for ssh signing",
-        "1Password: ",
     ),
 }
 
@@ -225,16 +220,27 @@ LOCK_ADVICE = (
     "Ein anderer Git-Prozess scheint",
 )
 
-# What ssh says. It is git's failure only if git ran it.
-SSH: Phrases = {
+# What ssh, curl or a signer says. It is git's failure only if git ran that program.
+HELPERS: Phrases = {
+    "push-forbidden-github-cli": ("The requested URL returned error: 403", "Permission denied to "),
+    "host-key-unverified": ("Host key verification failed",),
+    "signing-failed": (
+        "error: Couldn't load public key ",
+        "error: Couldn't sign message",
+        "error: Couldn't get agent socket",
+        "error: No private key found for public key",
+        "error: Load key ",
+        "error: cannot run ssh-keygen",
+        "error: 1Password: ",
+    ),
     "auth-failed": (
         "Permission denied (publickey",
         "*: Permission denied (publickey",
         "*: Permission denied (*password",
-        "Host key verification failed",
         "Received disconnect from *Too many authentication failures",
     ),
     "host-unreachable": (
+        "fatal: unable to connect to *:$",
         "ssh: connect to host ",
         "ssh: Could not resolve hostname ",
         "Connection timed out during banner exchange",

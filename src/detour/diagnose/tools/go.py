@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from detour.core.model import Finding
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
-_PLACED = r"(?:vet: )?(?P<path>[^\s:]+\.go):(?P<line>\d+)(?::(?P<column>\d+))?: (?P<message>.+)"
+_PLACED = rf"(?:vet: )?(?P<path>{PATH}\.go):(?P<line>\d+)(?::(?P<column>\d+))?: (?P<message>.+)"
 _LINTER = r" \(([a-z][a-z0-9_]{2,}|S[AT]?\d{4}|U1000)\)$"
 _TOTAL = r"\* (?!typecheck)([a-z][a-z0-9_]+): \d+$"
 _FAILED = r" *--- FAIL: (\S+) \("
@@ -69,11 +69,9 @@ def _failed_tests(out: Transcript) -> Iterator[Clue]:
     for at, name in failed:
         while packages and packages[0][0] < at:
             packages.popleft()
-        known = {"test": name, "origin": packages[0][1] if packages else ""}
-        if name in last_words:
-            yield Clue(at, last_words[name]._replace(**known))
-        elif name not in parents:
-            yield Clue(at, Finding("unknown", "go", name)._replace(**known))
+        if name in last_words or name not in parents:
+            finding = last_words.get(name, Finding("unknown", "go", name))
+            yield Clue(at, finding._replace(test=name, origin=packages[0][1] if packages else ""))
 
 
 def _last_logged(out: Transcript) -> dict[str, Finding]:

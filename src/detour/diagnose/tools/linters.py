@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
-_PLACE = r"(?P<path>[^\s:][^:]*):(?P<line>\d+)(?::(?P<column>\d+))?"
+_PLACE = rf"(?P<path>{PATH}):(?P<line>\d+)(?::(?P<column>\d+))?"
 _ONE_LINE = (
     ("markdownlint", " MD0", rf"{_PLACE}:? (?:error )?(?P<code>MD\d{{3}})\S* (?P<message>.+)"),
     ("shellcheck", " [SC", rf"{_PLACE}: \w+: (?P<message>.+) \[(?P<code>SC\d+)\]$"),

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from detour.core.model import Finding
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _ERROR = (
-    r"(?P<path>[^\s:][^:]*\.pyi?):(?P<line>\d+)(?::(?P<column>\d+))?(?::\d+:\d+)?: error:"
+    rf"(?P<path>{PATH}\.pyi?):(?P<line>\d+)(?::(?P<column>\d+))?(?::\d+:\d+)?: error:"
     r"(?P<message>.*)"
 )
 _CODE = r"\[([a-z]+(?:-[a-z]+)*)\]$"

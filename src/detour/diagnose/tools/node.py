@@ -52,9 +52,11 @@ def placed(out: Transcript, at: int, finding: Finding, end: int | None = None) -
     """`finding` at the first frame below it that is the project's own code."""
     frame = re.compile(_FRAME).match
     for line in out.lines[at + 1 : min(end or len(out.lines), at + _MAX_STACK)]:
-        if (place := frame(line)) and "node_modules/" not in place[1]:
-            if place[1].endswith(finding.path) or finding.path.endswith(place[1]):
-                return finding._replace(path=finding.path or place[1], line=int(place[2]))
+        place = frame(line)
+        if not place or "node_modules/" in place[1]:
+            continue
+        if place[1].endswith(finding.path) or finding.path.endswith(place[1]):
+            return finding._replace(path=finding.path or place[1], line=int(place[2]))
     if not finding.path and out.line(at + 1) == "Require stack:":
         return finding._replace(path=out.line(at + 2).removeprefix("- "))
     return finding

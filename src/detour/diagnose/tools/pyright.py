@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
-_ERROR = r"  (?P<path>[^\s:][^:]*\.pyi?):(?P<line>\d+):(?P<column>\d+) - error: (?P<message>.+)"
+_ERROR = rf"  (?P<path>{PATH}\.pyi?):(?P<line>\d+):(?P<column>\d+) - error: (?P<message>.+)"
 _RULE = r" \((report\w+)\)$"
 _SPECIFIC = {
     "reportUndefinedVariable": "missing-import",

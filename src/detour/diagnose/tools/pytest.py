@@ -174,6 +174,8 @@ def _raised(out: Transcript, at: int, frames: list[Frame]) -> Raised:
         while _is_error(out.line(at + 1)):
             at += 1
         return Raised(at, out.lines[at][1:].strip(), [Frame(place[1], int(place[2]))])
+    if text.endswith(":") and _is_error(out.line(at + 1)):
+        text = f"{text} {out.lines[at + 1][1:].strip()}"
     return Raised(at, text, frames)
 
 

@@ -32,7 +32,7 @@ def read(out: Transcript) -> Iterator[Clue]:
     for at, _ in out.matches("Error: ", _BARE):
         frames = _frames_above(out, at)
         clue = exception_clue(Raised(at, out.lines[at], frames), "python")
-        if frames or (clue.finding.kind != "unknown" and not _continues_message(out, at)):
+        if not _continues_message(out, at) and (frames or clue.finding.kind != "unknown"):
             yield clue
 
 
@@ -57,6 +57,8 @@ def read_chain(out: Transcript, start: int, margin: str = "") -> tuple[list[Rais
             )
         elif line and not line.startswith(" ") and line != TRACEBACK:
             link = _link_after(out, at, margin)
+            if line.endswith(":"):  # the message starts with a line break
+                line = f"{line} {out.line(at + 1).strip()}".rstrip()
             chain.append(Raised(at, line, frames, out.line(link) if link else ""))
             if not link:
                 return chain, _message_end(out, at)
@@ -105,4 +107,5 @@ def _frames_above(out: Transcript, at: int) -> list[Frame]:
 
 
 def _continues_message(out: Transcript, at: int) -> bool:
-    return any("Error: " in out.line(above) for above in range(at - 3, at))
+    above = (out.line(line) for line in range(at - 3, at))
+    return any("Error: " in line and not line.startswith(" ") for line in above)

@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator
 
 from detour.core.model import Finding
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
-_PLACE = (
-    r"(?P<path>[^\s:][^:]*\.(?:pyi?|ipynb|toml|md))(?::cell \d+)?:(?P<line>\d+):(?P<column>\d+)"
-)
-_RULE = r"(?P<code>[A-Z]+\d{3,4}|(?:[a-z]+(?:-[a-z0-9]+)+|unformatted)(?=:)|SyntaxError):? (?P<fix>\[\*\] )?"
+_PLACE = rf"(?P<path>{PATH}\.(?:pyi?|ipynb|toml|md))(?::cell \d+)?:(?P<line>\d+):(?P<column>\d+)"
+_CODE = r"[A-Z]+\d{3,4}|(?:[a-z]+(?:-[a-z0-9]+)+|unformatted|SyntaxError)(?=:)"
+_RULE = rf"(?P<code>{_CODE}):? (?P<fix>\[\*\] )?"
 _CONCISE = rf"{_PLACE}: {_RULE}(?P<message>.+)"
 _FULL = rf"{_RULE}(?P<message>.+)"
 _GROUPED = rf" +(?P<line>\d+):(?P<column>\d+) +{_RULE}(?P<message>.+)"
 _ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_PLACE}: {_RULE}(?P<message>[^%]+)"
-_AS_PYLINT = r"(?P<path>[^\s:][^:]*\.pyi?):(?P<line>\d+): \[(?P<code>[A-Z]+\d+)\] (?P<message>.+)"
+_AS_PYLINT = rf"(?P<path>{PATH}\.pyi?):(?P<line>\d+): \[(?P<code>[A-Z]+\d+)\] (?P<message>.+)"
 _SUMMARY = r"Found \d+ errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"
 _UNDEFINED = ("F821", "undefined-name", "E0602")
 _SYNTAX = ("invalid-syntax", "SyntaxError", "E999", "E902", "E0001")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from detour.diagnose.tools.node import is_package
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _ERROR = (
-    r"(?P<path>[^\s:(][^:]*?\.\w+)[(:](?P<line>\d+)[,:](?P<column>\d+)(?:\):| -) error"
+    rf"(?P<path>{PATH}\.\w+)[(:](?P<line>\d+)[,:](?P<column>\d+)(?:\):| -) error"
     r" (?P<code>TS\d+): (?P<message>.+)"
 )
 

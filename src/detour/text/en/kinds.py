@@ -47,7 +47,7 @@ MESSAGES: Catalog = {
     "command-not-found.next": (
         "Activate the project's environment, or install the program and put it on PATH."
     ),
-    "wrong-directory": "A file that the command needs is not in this directory.",
+    "wrong-directory": "A file or target that the command needs is not in this directory.",
     "wrong-directory.next": (
         "Check the path, or run the command from the directory that has the file."
     ),
@@ -88,7 +88,11 @@ MESSAGES: Catalog = {
         "Set your own with `git config user.name` and `git config user.email`."
     ),
     "auth-failed": "The remote got no credentials or key, or refused them.",
-    "auth-failed.next": "Log in again, or check your ssh key and known hosts.",
+    "auth-failed.next": "Log in again, or check your ssh key.",
+    "host-key-unverified": "ssh does not know the host's key, or the key has changed.",
+    "host-key-unverified.next": (
+        "Compare its fingerprint with the one the host publishes, then update known_hosts."
+    ),
     "repository-not-found": (
         "There is no repository at the remote's address, or you may not see it."
     ),
