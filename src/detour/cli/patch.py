@@ -38,8 +38,12 @@ def execute(args: argparse.Namespace) -> Reply:
         if not args.json:
             tell(say("patch.hash", path=file.path, hash=file.hash))
         return Reply(file.as_json(), file.content)
+    text = _read_stdin()
+    # A forgotten `<` must not empty a file.
+    if args.write and not text and not args.base_hash and os.path.exists(args.file):
+        raise UsageError(say("patch.no_content"))
     change = session.write_file if args.write else session.safe_patch
-    result = change(args.file, _read_stdin(), args.base_hash)
+    result = change(args.file, text, args.base_hash)
     if not args.json:
         for warning in result.warnings:
             tell(warning)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.patch.apply import apply
 from detour.patch.document import check_size
-from detour.patch.model import FileEdit, InvalidDiffError, Operation
+from detour.patch.model import AlreadyAppliedError, FileEdit, InvalidDiffError, Operation
 from detour.patch.syntax import clip
 from detour.system.actions.files import WriteFile
 from detour.system.state import LOCAL_FOLDER, user_folder
@@ -48,6 +48,9 @@ class Project(NamedTuple):
         if any(private) or not _PRIVATE.isdisjoint(self.name(path).lower().split("/")):
             raise _bad_path(name)
         return path
+
+    def is_file(self, name: str) -> bool:
+        return os.path.isfile(self.directory / name)
 
     def steps(self, edits: Sequence[FileEdit], file: Path | None) -> list[Step]:
         """Tie each part of an edit to its file. `file` is the one that the caller named."""
@@ -109,6 +112,8 @@ class Draft:
     def take(self, step: Step) -> None:
         edit, path, new_path = step
         copying = edit.operation is Operation.COPY  # git copies the file as it was before the diff
+        if new_path and self.current(path) is None and self.current(new_path) is not None:
+            raise AlreadyAppliedError(say("patch.already_applied"))
         content = apply(edit, self.original(path) if copying else self.current(path))
         if new_path:
             if self.current(new_path) is not None:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from detour.core.errors import DetourError, FileChangedError, UsageError
@@ -80,40 +80,40 @@ class PatchSession:
     ) -> None:
         if file:
             self._check_hash(draft, file, base_hash)
-        with self._counting(draft, file) if file else contextlib.nullcontext():
-            steps = self._project.steps(parse(edit), file)
+        try:
+            steps = self._project.steps(parse(edit, self._project.is_file), file)
+        except InvalidDiffError as error:
+            if not file and error.file and self._project.is_file(error.file):
+                file = self._project.resolve(error.file)
+            raise self._counted(draft, file, error.message) if file else error from None
         if base_hash and not file:
             if len({step.path for step in steps}) > 1:
                 raise UsageError(say("patch.one_hash"))
             self._check_hash(draft, steps[0].path, base_hash)
-        landed = [step.path for step in steps if not self._take(draft, step)]
-        if landed and len(landed) < len(steps):
-            with self._counting(draft, landed[0]):
-                raise InvalidDiffError(say("patch.part_applied"))
-        if not any(map(_changes_something, draft.writes())):
-            message = say("patch.already_applied") if landed else say("patch.changes_nothing")
-            raise AlreadyAppliedError(self._about(steps[0].path, message))
+        self._take(draft, steps)
 
-    def _take(self, draft: Draft, step: Step) -> bool:
-        """False if this step has been taken already."""
-        try:
-            with self._counting(draft, step.path):
+    def _take(self, draft: Draft, steps: list[Step]) -> None:
+        landed: dict[Path, Message] = {}
+        for step in steps:
+            try:
                 draft.take(step)
-        except AlreadyAppliedError:
-            return False
-        return True
+            except AlreadyAppliedError as error:
+                landed[step.path] = error.message
+            except InvalidDiffError as error:
+                raise self._counted(draft, step.path, error.message) from None
+        file, why = next(iter(landed.items()), (steps[0].path, say("patch.changes_nothing")))
+        if not any(map(_changes_something, draft.writes())):
+            raise AlreadyAppliedError(self._about(file, why))
+        if landed:
+            raise self._counted(draft, file, say("patch.part_applied"))
 
-    @contextlib.contextmanager
-    def _counting(self, draft: Draft, file: Path) -> Iterator[None]:
+    def _counted(self, draft: Draft, file: Path, why: Message) -> InvalidDiffError:
         """Count an invalid edit against a file; the second in a row gets other advice."""
-        try:
-            yield
-        except InvalidDiffError as error:
-            problem = self._about(file, error.message)
-            if not self._failures.is_second(file):
-                raise InvalidDiffError(problem) from None
-            current = digest(draft.original(file))
-            raise PatchLimitError(self._fallback(file, problem, current), current) from None
+        problem = self._about(file, why)
+        if not self._failures.is_second(file):
+            return InvalidDiffError(problem)
+        current = digest(draft.original(file))
+        return PatchLimitError(self._fallback(file, problem, current), current)
 
     def _fallback(self, file: Path, problem: Message, current: str | None) -> Message:
         name = os.path.relpath(file, self._project.directory)

@@ -30,6 +30,8 @@ def apply(edit: FileEdit, before: bytes | None) -> bytes | None:
     only_adds = bool(edit.hunks) and not any(hunk.old for hunk in edit.hunks)
     if edit.operation is Operation.CREATE or (before is None and only_adds and _from_top(edit)):
         return _create(edit.hunks, before)
+    if before is None and edit.operation is Operation.DELETE:
+        raise AlreadyAppliedError(say("patch.already_gone"))
     if before is None:
         raise InvalidDiffError(say("patch.no_such_file"))
     if not edit.hunks:

@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from detour.patch.model import (
     ADD,
@@ -18,22 +19,34 @@ from detour.patch.syntax import DIVIDER, FENCE, REPLACE, SEARCH, Reader, cut_off
 from detour.text import say
 
 MAX_COMPARED = 40_000  # pairs of lines; past it, the middle of a block is replaced as a whole
-MAX_NAME = 300
+MAX_HEADING = 300
 _USUAL_DIVIDER = "======="
 _START_LINE = re.compile(r":start_line: ?(\d{1,9})\s*$")
 _LABEL = re.compile(r"(?:#+|//|(?:File(?:name)?|Path):)\s*", re.IGNORECASE)
-_NAME = re.compile(r"[^\s`<>]*[\w\]]|(?:[^\s`]+ ){1,3}[^\s`]+\.\w{1,8}")
-_MENTION = re.compile(r"`([^`\s()]+\.\w{1,8})`|<path>([^<]+)</path>")
+_WORD = re.compile(r"[^\s`*\"'<>()]*[\w\]]")
+_POINTERS = (
+    "in",
+    "to",
+    "for",
+    "of",
+    "file",
+    "path",
+    "edit",
+    "update",
+    "modify",
+    "change",
+    "create",
+)
 
 
 def read_blocks(reader: Reader) -> list[FileEdit]:
     files: dict[str | None, list[Hunk]] = {}
-    name = None
     above = ""  # the last line of prose, which may name the file
     while not reader.done:
         if SEARCH.match(reader.peek()):
-            name = _file_name(above) or name
-            files.setdefault(name, []).append(_read_block(reader))
+            creates = bool(DIVIDER.match(reader.peek(1)))
+            reader.file = _file_name(above[:MAX_HEADING], reader, creates)
+            files.setdefault(reader.file, []).append(_read_block(reader))
             above = ""
         elif files and reader.peek().rstrip() == _USUAL_DIVIDER:
             raise reader.unexpected()
@@ -48,18 +61,23 @@ def read_blocks(reader: Reader) -> list[FileEdit]:
     ]
 
 
-def _file_name(line: str) -> str | None:
-    if len(line) > MAX_NAME:
-        return None
-    if len(mentions := _MENTION.findall(line)) == 1:
-        return "".join(mentions[0])
+def _file_name(line: str, reader: Reader, creates: bool) -> str | None:
+    """The file that the line above a block names; where it names none, the last block's."""
     bare = line.replace("**", "")
     if label := _LABEL.match(bare):
         bare = bare[label.end() :]
-    if bare.endswith(":") and "." not in bare:  # "Then:"
-        return None
     bare = bare.removesuffix(":").strip("`\"'")
-    return bare if _NAME.fullmatch(bare) else None
+    looks_like_path = creates or "." in bare or "/" in bare
+    if reader.is_file(bare) or (_WORD.fullmatch(bare) and looks_like_path):
+        return bare
+    words: list[str] = _WORD.findall(line)
+    mentioned = {word for word in words if ("." in word if creates else reader.is_file(word))}
+    if not mentioned and not creates:
+        return reader.file
+    meant = mentioned & {word for before, word in pairwise(words) if before.lower() in _POINTERS}
+    if len(meant) == 1:
+        return meant.pop()
+    return reader.file if mentioned == {reader.file} else None
 
 
 def _read_block(reader: Reader) -> Hunk:

@@ -21,7 +21,8 @@ def read_envelope(reader: Reader) -> list[FileEdit]:
         line = reader.peek()
         if named := _FILE.match(line):
             reader.take()
-            edits.append(_read_file(reader, _OPERATIONS[named[1]], named[2].strip()))
+            reader.file = named[2].strip()
+            edits.append(_read_file(reader, _OPERATIONS[named[1]], reader.file))
         elif _BEGIN in line or line.startswith(_END):  # a shell quote may open on the same line
             inside = _BEGIN in reader.take()
         elif (inside and line.strip()) or (edits and looks_like_change(line)):

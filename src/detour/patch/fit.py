@@ -11,7 +11,7 @@ from detour.patch.model import ADD, KEEP, REMOVE, Change, Row, Rows, solid
 
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u00a0", "''\"\"-- ")
 _CURLY = frozenset("\u2018\u2019\u201c\u201d")
-_QUOTE = re.compile("[\"'`]")
+_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)*+\1?""")
 
 
 class Slips(IntFlag):
@@ -58,7 +58,9 @@ def align(rows: Rows, lines: list[str], places: Sequence[int]) -> Fit | None:
     """`places` are the lines that loosely equal the hunk's old lines, blank ones aside."""
     pairs = list(zip(solid(rows, KEEP + REMOVE), (lines[at] for at in places), strict=True))
     differing = [(row, line) for row, line in pairs if row.text.lstrip() != line.lstrip()]
-    if not all(_same_meaning(row, line, rows) for row, line in differing):
+    if any(_strings(row.text) != _strings(line) for row, line in differing):
+        return None
+    if _would_curl(differing, rows):
         return None
     slips = Slips.SPACING if differing else Slips.NONE
     indents = {(indent_of(row.text), indent_of(line)) for row, line in pairs}
@@ -70,18 +72,17 @@ def align(rows: Rows, lines: list[str], places: Sequence[int]) -> Fit | None:
     return _align_gaps(rows, lines, places, slips)
 
 
-def _same_meaning(row: Row, line: str, rows: Rows) -> bool:
-    """Spaces inside a string count, and curly quotes must not be written in place of straight."""
-    curled = row.op == REMOVE and not _CURLY.isdisjoint(row.text) and _CURLY.isdisjoint(line)
-    if curled and any(each.op == ADD and not _CURLY.isdisjoint(each.text) for each in rows):
-        return False
-    return _quoted_part(row.text) == _quoted_part(line)
+def _would_curl(differing: list[tuple[Row, str]], rows: Rows) -> bool:
+    """Whether straight quotes in the file would be replaced by the edit's curly ones."""
+    return any(
+        row.op == REMOVE and not _CURLY.isdisjoint(row.text) and _CURLY.isdisjoint(line)
+        for row, line in differing
+    ) and any(row.op == ADD and not _CURLY.isdisjoint(row.text) for row in rows)
 
 
-def _quoted_part(line: str) -> str:
-    plain = line.translate(_PLAIN)
-    quotes = [found.start() for found in _QUOTE.finditer(plain)]
-    return plain[quotes[0] : quotes[-1]] if quotes else ""
+def _strings(line: str) -> list[str]:
+    """A line's quoted parts, in which every space counts."""
+    return [found[0] for found in _STRING.finditer(line.translate(_PLAIN).rstrip())]
 
 
 def _shift_is_shared(rows: Rows) -> bool:

@@ -1,28 +1,46 @@
 """The places that one hunk can mean, by its text and its scope."""
 
-from itertools import groupby
+import re
+from itertools import groupby, takewhile
 
-from detour.patch.fit import Fit, Slips
+from detour.patch.fit import Fit, Slips, loose
 from detour.patch.gutters import without_gutter
 from detour.patch.model import ADD, KEEP, REMOVE, Hunk, Row, Rows, has_changes, solid
 from detour.patch.placeholders import is_elision
-from detour.patch.scopes import block_of, defined_name, find_scope
+from detour.patch.scopes import block_of, defined_name, find_scope, reach_of
 from detour.patch.search import Index
 
 MAX_INVENTED = 2  # lines at each end of a hunk
 MAX_ELISIONS = 20
+_FIRST_WORD = re.compile(r"^(\W*+\w+).*")
 _COMMENTS = ("#", "//", "/*", "<!--")
 
 
 def locate(index: Index, hunk: Hunk) -> list[Fit]:
-    """Fits of the hunk as written: under its scope if there are any there, else below it."""
+    """Fits of the hunk as written: inside its scope if there are any there, else below it."""
     scopes = find_scope(index, hunk.scopes)
     if scopes is None:
         return fits_in(index, hunk, index.whole)
     blocks = [block_of(index, at) for at in scopes]
-    return _within(index, hunk, blocks) or _within(
-        index, hunk, [index.whole[at:] for at in scopes[:1]]
-    )
+    if inside := _within(index, hunk, blocks):
+        return inside
+    reach = max((reach_of(index, at) for at in scopes), default=0)
+    below = _within(index, hunk, [index.whole[at:] for at in scopes[:1]])
+    near = any(fit.start <= reach for fit in below)
+    return below if near or _is_unrelated(index, hunk, blocks) else []
+
+
+def _is_unrelated(index: Index, hunk: Hunk, blocks: list[range]) -> bool:
+    """Whether the scope is only a signpost.
+
+    If it has a line of the hunk, or one that starts like the hunk's only line, it is more likely
+    the place that was meant, since changed, and a fit past it is a look-alike.
+    """
+    old = {loose(text) for text in hunk.old if any(map(str.isalnum, text))}
+    held = {index.keys[at] for block in blocks for at in block}
+    if len(old) == 1:
+        old, held = ({_FIRST_WORD.sub(r"\1", key) for key in keys} for keys in (old, held))
+    return bool(old) and old.isdisjoint(held)
 
 
 def _within(index: Index, hunk: Hunk, spans: list[range]) -> list[Fit]:
@@ -104,8 +122,9 @@ def without_invented(index: Index, hunk: Hunk) -> Hunk | None:
     """The hunk less outer context that is nowhere in the file, if the rest is sure of its place.
 
     Context that does not match usually means that the place is gone and a look-alike remains.
-    So the rest must hold a definition that names the place, or start at the stated line, or the
-    dropped lines must be comments or lie beyond the file's ends.
+    So the rest must hold a top-level definition, or start at the stated line, or the dropped
+    lines must be comments or lie beyond the file's ends. A method's name is not enough: its
+    look-alike is the same method of another class.
     """
     head, tail = _invented(index, hunk.rows), _invented(index, hunk.rows[::-1])
     rows = hunk.rows[head : len(hunk.rows) - tail]
@@ -119,23 +138,32 @@ def without_invented(index: Index, hunk: Hunk) -> Hunk | None:
     fits = locate(index, rest)
     if len(fits) != 1 or fits[0].slips > Slips.SPACING:
         return None
-    names = (defined_name(row.text) for row in solid(rows, KEEP + REMOVE))
-    outside = (not head or fits[0].start == 0) and (not tail or fits[0].end == len(index.lines))
+    start, end = fits[0].start, fits[0].end
+    edges = index.lines[max(start - head, 0) : start] + index.lines[end : end + tail]
+    remarks = all(_is_comment(row.text) for row in dropped) and not any(map(_is_comment, edges))
     sure = (
-        any(name and not name.startswith("__") for name in names)
-        or (hunk.line is not None and hunk.line + head == fits[0].start)
-        or (len(real) > 1 and outside)
-        or (len(real) > 1 and all(row.text.lstrip().startswith(_COMMENTS) for row in dropped))
+        any(_is_landmark(index, at) for at in range(start, end))
+        or (hunk.line is not None and hunk.line + head == start)
+        or (len(real) > 1 and (remarks or not edges))
     )
     return rest if sure else None
 
 
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(_COMMENTS)
+
+
+def _is_landmark(index: Index, at: int) -> bool:
+    """A definition at the top level, on a line that the file has only once."""
+    line = index.lines[at]
+    return bool(defined_name(line)) and not line[0].isspace() and index.places_of(line) == [at]
+
+
 def _invented(index: Index, rows: Rows) -> int:
     """How many leading rows are context that the file does not have anywhere."""
-    length = found = 0
-    for at, row in enumerate(rows):
-        if row.op != KEEP or (not row.blank and index.places_of(row.text)):
-            break
-        if not row.blank:
-            length, found = at + 1, found + 1
-    return length if found <= MAX_INVENTED else 0
+
+    def is_absent(row: Row) -> bool:
+        return row.op == KEEP and (row.blank or not index.places_of(row.text))
+
+    absent = list(takewhile(is_absent, rows))
+    return len(absent) if 0 < len(solid(absent, KEEP)) <= MAX_INVENTED else 0

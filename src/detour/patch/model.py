@@ -13,6 +13,7 @@ class InvalidDiffError(DetourError):
     """The edit cannot be read, or has no single certain place in the file."""
 
     error_type = "INVALID_DIFF"
+    file: str | None = None  # the name in force where an edit turned out to be unreadable
 
 
 class AlreadyAppliedError(DetourError):

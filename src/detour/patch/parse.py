@@ -1,6 +1,7 @@
 """Tell the formats apart and read an edit."""
 
 import re
+from collections.abc import Callable
 
 from detour.patch.blocks import read_blocks
 from detour.patch.document import BOM, split_lines
@@ -15,15 +16,15 @@ _FORMATS = ((ENVELOPE, read_envelope), (SEARCH, read_blocks), (UNIFIED, read_uni
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
-def parse(text: str) -> list[FileEdit]:
-    """The edit's parts in order; there is at least one."""
+def parse(text: str, is_file: Callable[[str], bool] = lambda name: False) -> list[FileEdit]:
+    """The edit's parts in order; there is at least one. `is_file` tells names from prose."""
     text = text.removeprefix(BOM)
     if text.startswith("\x1b["):  # git diff --color
         text = _COLOUR.sub("", text)
     lines, _ = split_lines(text)
     if not lines[-1]:
         lines.pop()
-    edits = _read(lines) or _read(_with_hunk_headers(lines))
+    edits = _read(lines, is_file) or _read(_with_hunk_headers(lines), is_file)
     if not edits:
         raise InvalidDiffError(say("patch.no_edit"))
     if sum(len(edit.hunks) or 1 for edit in edits) > MAX_HUNKS:
@@ -31,14 +32,19 @@ def parse(text: str) -> list[FileEdit]:
     return edits
 
 
-def _read(lines: list[str]) -> list[FileEdit]:
+def _read(lines: list[str], is_file: Callable[[str], bool]) -> list[FileEdit]:
     """The first marker decides the format, and its indentation is the whole edit's margin."""
     for line in lines:
         text = line.lstrip(" \t")
         for marker, read in _FORMATS:
             if marker.match(text):
                 margin = line.removesuffix(text)
-                return read(Reader([each.removeprefix(margin) for each in lines]))
+                reader = Reader([each.removeprefix(margin) for each in lines], is_file)
+                try:
+                    return read(reader)
+                except InvalidDiffError as error:
+                    error.file = reader.file
+                    raise
     return []
 
 

@@ -34,7 +34,11 @@ def place(lines: list[str], hunks: Sequence[Hunk]) -> list[Fit]:
     stated = [fit for hunk in hunks if (fit := _as_stated(index, hunk))]
     if len(stated) == len(hunks):
         return stated
-    surveys = [_survey(index, ungutter(index, hunk)) for hunk in hunks]
+    surveys = []
+    for hunk in hunks:
+        surveys.append(_survey(index, ungutter(index, hunk)))
+        if _is_hopeless(surveys[-1]):
+            break  # it is refused below, whatever the others do
     if all(survey.landed is not None for survey in surveys):
         raise AlreadyAppliedError(say("patch.already_applied"))
     # How far the hunks that need no line number are from theirs.
@@ -44,6 +48,12 @@ def place(lines: list[str], hunks: Sequence[Hunk]) -> list[Fit]:
         if len(fits) == 1 and hunk.line is not None
     } - {0}
     return [_choose(index, survey, drifts, number) for number, survey in enumerate(surveys, 1)]
+
+
+def _is_hopeless(survey: _Survey) -> bool:
+    hunk, fits, landed = survey
+    tied = len(fits) > 1 and hunk.line is None and not hunk.at_end
+    return landed is None and (tied or not fits)
 
 
 def _as_stated(index: Index, hunk: Hunk) -> Fit | None:

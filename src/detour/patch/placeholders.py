@@ -13,6 +13,7 @@ _OPENER = re.compile(
     r"#|//|/\*|\{/\*|<!--|--|;|%|\.\.\.|…|[\[(<](?:\.\.\.|…|rest |existing )", re.I
 )
 _DOTS = re.compile(r"\.\.\.|…")
+_SPREAD = re.compile(r"\.\.\.[\w.]+\W*")  # JavaScript's `...existing,`
 _DECORATION = "#/*{}<>!-;%.…[]() \t"
 _CODE = (
     r"(?:code|file|functions?|methods?|class(?:es)?|implementation|module|component|logic|imports"
@@ -47,7 +48,7 @@ def _only_dots(text: str) -> bool:
 def is_worded(line: str) -> bool:
     """A remark such as `# ... rest of the code unchanged`."""
     text = line.strip()
-    if len(text) > MAX_LENGTH or not _OPENER.match(text):
+    if len(text) > MAX_LENGTH or not _OPENER.match(text) or _SPREAD.fullmatch(text):
         return False
     words = " ".join(re.sub("[(),]", " ", text).strip(_DECORATION).lower().split())
     return bool(_WORDED.fullmatch(words) or (_DOTS.search(text) and _BESIDE_DOTS.match(words)))

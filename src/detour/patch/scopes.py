@@ -6,6 +6,7 @@ from detour.patch.fit import loose
 from detour.patch.indentation import indent_of
 from detour.patch.search import MAX_CANDIDATES, Index
 
+MAX_SCOPES = 8  # of more, only the innermost are followed
 _DEFINITION = re.compile(
     r"(?:(?:export|default|pub|async|public|private|static|abstract|final) ){0,4}"
     r"(?:def|class|function|func|fn|struct|interface|enum|impl|trait|module) "
@@ -24,7 +25,7 @@ def find_scope(index: Index, scopes: tuple[str, ...]) -> list[int] | None:
     None if the scopes are mere remarks; empty if one names a definition that is not there.
     """
     found: list[int] | None = None
-    for scope in scopes:
+    for scope in scopes[-MAX_SCOPES:]:
         lines = _lines_meant(index, scope, found[0] + 1 if found else 0)
         if found and lines:
             blocks = [block_of(index, at) for at in found]
@@ -46,6 +47,12 @@ def _lines_meant(index: Index, scope: str, start: int) -> list[int]:
     return [at for at in holders if begun.match(index.keys[at])] or [
         at for at in holders if defined_name(index.keys[at]) == (name or key)
     ]
+
+
+def reach_of(index: Index, scope: int) -> int:
+    """The last line at which a hunk with this scope can start: where the next definition does."""
+    later = index.whole[block_of(index, scope).stop :] if defined_name(index.keys[scope]) else ()
+    return next((at for at in later if defined_name(index.keys[at])), len(index.lines))
 
 
 def block_of(index: Index, start: int) -> range:

@@ -10,6 +10,7 @@ from detour.patch.model import ADD, KEEP, REMOVE, Rows, solid
 
 MAX_CANDIDATES = 50  # with more look-alikes than this, a hunk is ambiguous without further study
 MAX_GAPS = 50  # a hunk with more lines of context is not searched for an omitted one
+MAX_HALVES = 500  # nor is one whose text on both sides of a gap is this common
 
 
 class _Spelling:
@@ -75,7 +76,7 @@ class Index:
             rows, self._with_omission(rows, word, start, end), Slips.OMISSION
         )
 
-    def _best(self, rows: Rows, places: Iterator[list[int]], slip: Slips) -> list[Fit]:
+    def _best(self, rows: Rows, places: Iterable[list[int]], slip: Slips) -> list[Fit]:
         studied = list(islice(places, MAX_CANDIDATES))
         aligned = (align(rows, self.lines, each) for each in studied)
         fits = [fit._replace(slips=fit.slips | slip) for fit in aligned if fit]
@@ -85,21 +86,25 @@ class Index:
         best = [fit for fit in fits if fit.slips.level == level]
         return list({fit.changes or fit.start: fit for fit in best}.values())
 
-    def _with_omission(self, rows: Rows, word: str, start: int, end: int) -> Iterator[list[int]]:
+    def _with_omission(self, rows: Rows, word: str, start: int, end: int) -> list[list[int]]:
         """Places where the file has one more line, between two lines of context."""
         text = self._loose.text
         cuts = list(_quiet_gaps(rows))
         if len(cuts) > MAX_GAPS or "\0" in word:
-            return
+            return []
+        places = []
         for cut in cuts:
             head, tail = word[:cut], word[cut:]
-            found = self._loose.find(head, start, end - len(tail) - 1)
-            if text.count(tail, start, end) < text.count(head, start, end):
-                found = (at - cut - 1 for at in self._loose.find(tail, start + cut + 1, end))
-            for at in found:
+            heads = self._loose.find(head, start, max(end - len(tail) - 1, 0))
+            tails = (at - cut - 1 for at in self._loose.find(tail, start + cut + 1, end))
+            halves = [list(islice(found, MAX_HALVES)) for found in (heads, tails)]
+            if len(rarer := min(halves, key=len)) == MAX_HALVES:
+                return []
+            for at in rarer:
                 if text.startswith(head, at) and text.startswith(tail, at + cut + 1):
-                    places = self._filled[at : at + len(word) + 1]
-                    yield places[:cut] + places[cut + 1 :]
+                    lines = self._filled[at : at + len(word) + 1]
+                    places.append(lines[:cut] + lines[cut + 1 :])
+        return places
 
 
 def _quiet_gaps(rows: Rows) -> Iterator[int]:

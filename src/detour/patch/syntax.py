@@ -1,6 +1,7 @@
 """The marker lines of the three formats, and a cursor over an edit's lines."""
 
 import re
+from collections.abc import Callable
 
 from detour.patch.model import InvalidDiffError
 from detour.text import Message, say
@@ -16,7 +17,9 @@ _BULLET = re.compile(r"- \S|-{2,}\s*$")
 
 
 class Reader:
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], is_file: Callable[[str], bool]) -> None:
+        self.is_file = is_file
+        self.file: str | None = None  # whose part is being read
         self.raw = lines
         self.lines = [line.removesuffix("\r") for line in lines]
         self.at = 0

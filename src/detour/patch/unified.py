@@ -33,6 +33,7 @@ def read_unified(reader: Reader) -> list[FileEdit]:
         line = reader.peek()
         if at_file_header(reader, reader.at):
             sections.append((read_file_header(reader), []))
+            reader.file = sections[-1][0].name
             if reader.peek().startswith((ADD, REMOVE, KEEP)) and not _at_boundary(
                 reader, reader.at
             ):
@@ -42,12 +43,17 @@ def read_unified(reader: Reader) -> list[FileEdit]:
             after_hunk = True
         elif _BINARY.match(line):
             raise InvalidDiffError(say("patch.not_text", path=clip(sections[-1][0].name or line)))
-        elif after_hunk and looks_like_change(line):
+        elif after_hunk and (looks_like_change(line) or _opens_diff_fence(reader)):
             raise reader.unexpected()
         else:
             after_hunk = after_hunk and line != _SIGNATURE
             closer = _next_closer(reader.skip_prose(), closer)
     return [_finish(edit, hunks) for edit, hunks in sections if edit.name or hunks]
+
+
+def _opens_diff_fence(reader: Reader) -> bool:
+    """In a `diff` fence, even a line that looks like a bullet is a change."""
+    return reader.line(reader.at - 1) == "```diff" and reader.peek().startswith((KEEP, REMOVE))
 
 
 def _finish(edit: FileEdit, hunks: list[Hunk]) -> FileEdit:
@@ -100,7 +106,7 @@ def _counted_end(reader: Reader, header: Header, closer: str) -> int | None:
         after += 1
     following = reader.line(after)
     ends = following.rstrip() in ("", closer) and following[:1] != KEEP
-    ends = ends or _at_boundary(reader, after) or _at_signature(reader, after)
+    ends = ends or _at_boundary(reader, after)
     return at if (old, new) == (0, 0) and (ends or _SENTENCE.match(following)) else None
 
 
@@ -125,7 +131,7 @@ def _apparent_end(reader: Reader, closer: str) -> int:
 
 def _at_boundary(reader: Reader, at: int) -> bool:
     line = reader.line(at)
-    if line.startswith("@@") or at_file_header(reader, at):
+    if line.startswith("@@") or at_file_header(reader, at) or _at_signature(reader, at):
         return True
     return any(each.match(line) for each in (_TOOL_LINE, SEARCH, ENVELOPE))
 

@@ -55,8 +55,11 @@ MESSAGES: Catalog = {
     ),
     "overlap": "Hunks {first} and {second} change the same place. Join them into one.",
     "hunk_applied": "its result is already at line {line}. Send the other hunks without it.",
-    "part_applied": "It already has its part of the edit. Send the other parts without it.",
+    "part_applied": (
+        "It is already as its part of the edit would leave it. Send the other parts without it."
+    ),
     "already_applied": "The edit has already been applied; do not send it again.",
+    "already_gone": "The file to delete does not exist: it is gone already, or the path is wrong.",
     "changes_nothing": "The edit's old and new text are the same.",
     "placeholder": (
         "`{text}` stands for code that was left out, which would be lost. Write that code out "
@@ -115,5 +118,8 @@ MESSAGES: Catalog = {
         "or convert the file first."
     ),
     "needs_file": "--read and --write need a FILE.",
+    "no_content": (
+        "Standard input was empty, so nothing was written. To empty the file, add --base-hash."
+    ),
     "needs_stdin": "Send the edit or content on standard input: detour patch [FILE] < edit",
 }

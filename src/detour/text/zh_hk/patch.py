@@ -36,6 +36,7 @@ MESSAGES: Catalog = {
     "hunk_applied": "佢嘅結果已經喺第 {line} 行。請只傳送其餘區塊。",
     "part_applied": "呢個檔案已經有相關改動。請只傳送其餘部分。",
     "already_applied": "呢個修改已經套用過，唔使再傳送。",
+    "already_gone": "要刪除嘅檔案唔存在：可能已經刪除，或者路徑有誤。",
     "changes_nothing": "呢個修改嘅新舊內容完全一樣。",
     "placeholder": "`{text}` 代表被省略嘅程式碼，寫入就會遺失原有內容。請完整寫出嗰段程式碼。",
     "no_such_file": "檔案唔存在。請檢查路徑，或者傳送建立呢個檔案嘅修改。",
@@ -60,5 +61,6 @@ MESSAGES: Catalog = {
     "too_large": "檔案或者輸入超出 {megabytes} MiB 同 {lines} 行嘅上限。請用其他工具處理。",
     "unencodable": "檔案嘅編碼 {encoding} 冇 {character} 呢個字元。請改用跳脫寫法，或者先轉換檔案編碼。",
     "needs_file": "--read 同 --write 需要指明 FILE。",
+    "no_content": "標準輸入係空嘅，所以冇寫入任何內容。如要清空檔案，請加上 --base-hash。",
     "needs_stdin": "請經標準輸入傳送修改或者內容：detour patch [FILE] < edit",
 }
