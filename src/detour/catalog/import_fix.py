@@ -228,7 +228,7 @@ class _Plan:
         summary = parts[0]
         if len(parts) > 1:
             summary = say("imports.add_more", first=parts[0], count=len(parts) - 1)
-        findings = tuple(dict.fromkeys(self.fixed))
+        findings = tuple(self.fixed)
         return Fix(
             summary, tuple(actions), findings, self._check, notes=tuple(self.reasons[:_MAX_SHOWN])
         )

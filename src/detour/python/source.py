@@ -41,7 +41,7 @@ class Source:
         if len(data) > MAX_SOURCE:
             raise SourceError(say("imports.too_large", file=path.name, limit=MAX_SOURCE // 2**20))
         try:
-            self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+            self.encoding = encoding_of(data)
             self.text = data.decode(self.encoding)
             with warnings.catch_warnings(action="ignore"):  # such as invalid escapes
                 self.tree = ast.parse(self.text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -123,6 +123,11 @@ class Source:
         except UnicodeError:
             pass
         raise SourceError(say("imports.unencodable", file=self.path.name, encoding=self.encoding))
+
+
+def encoding_of(data: bytes) -> str:
+    """By the BOM or the coding line; raises SyntaxError as Python would."""
+    return tokenize.detect_encoding(iter(data.splitlines(keepends=True)).__next__)[0]
 
 
 def first_line(statement: ast.stmt) -> int:

@@ -190,9 +190,10 @@ class Chooser:
             return settled if rank < CUSTOMARY or len(best) == 1 else best
         if rank == DEFINED and best[0][0].answer.kind == "value":
             return meanings  # an alias or a variable that no other file imports is weak evidence
-        proven = best[0][0].answer.kind == "module"
-        defined = (each for each in meanings if _rank(each) == DEFINED)
-        rivals = [each for each in defined if not proven or each[0].answer.kind == "module"]
+        kind = best[0][0].answer.kind
+        rivals = [
+            each for each in meanings if _rank(each) == DEFINED and each[0].answer.kind == kind
+        ]
         return best + [each for each in meanings if each not in best and each in local + rivals]
 
     def _is_local(self, meaning: Meaning) -> bool:
@@ -290,7 +291,7 @@ def _member(name: str, uses: Sequence[Use]) -> str | None:
 
 def _why_none(place: dict[str, object], matches: Sequence[Match]) -> Message:
     for lead, answer in matches:
-        if answer.missing:
+        if answer.missing and (answer.kind == "module" or not lead.item.bound.islower()):
             return say(
                 "imports.lacks", **place, statement=str(lead.item), missing=answer.missing[0]
             )

@@ -12,10 +12,10 @@ MAX_ENTRIES = 6  # starting points tried around a cycle
 _AT_LOAD = ("always", "maybe")
 
 
-def reachable(modules: Modules, starts: Iterable[str]) -> Iterator[str]:
-    """The files that may be loaded with these, nearest first."""
+def reachable(modules: Modules, starts: Iterable[str], ends: Iterable[str] = ()) -> Iterator[str]:
+    """The files that may be loaded with these, nearest first, without going through `ends`."""
     waiting = deque(dict.fromkeys(starts))
-    known = set(waiting)
+    known = {*waiting, *ends}
     while waiting:
         yield (file := waiting.popleft())
         imports = (seen.item for seen in modules.scan(file).imports if seen.when != "typing")

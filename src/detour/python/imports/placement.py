@@ -252,7 +252,13 @@ def remove_import(source: Source, item: Import) -> Source:
     node = next(each for each in nodes if item in imports_in(each))
     at, names = imports_in(node).index(item), node.names
     start, end = source.span(names[at])
-    if len(names) == 1:
+    if len(names) == 1 and not _alone(source, node):
+        start, end = source.span(node)
+        if separator := re.compile(r"[ \t]*;[ \t]*").match(source.text, end):
+            end = separator.end()
+        else:
+            start = len(source.text[:start].rstrip(" \t").removesuffix(";"))
+    elif len(names) == 1:
         start, end = source.whole_lines(node)
         if (
             not source.line(node.lineno - 1).strip()

@@ -1,67 +1,38 @@
 """Let the project's own import sorter have the last word on an import that Detour adds."""
 
-import ast
-from collections.abc import Iterator
-from pathlib import Path
+import contextlib
 
-from detour.core.model import Argv
-from detour.python.environment import FailedStep, find_tool
+from detour.python.environment import FailedStep
 from detour.python.imports.statements import ImportNode, imports_of, statements
-from detour.python.project import folders_up, read_text
+from detour.python.linting.tools import ISORT, RUFF, find, is_configured, isort_bytes, ruff_fixed
 from detour.python.source import Source, SourceError
-from detour.system.tools import run_tool
-
-TIMEOUT = 20.0
-_MARKS = {
-    "ruff": {"ruff.toml": "", ".ruff.toml": "", "pyproject.toml": "[tool.ruff"},
-    "isort": {
-        ".isort.cfg": "",
-        "pyproject.toml": "[tool.isort",
-        "setup.cfg": "isort]",
-        "tox.ini": "isort]",
-        ".pre-commit-config.yaml": "id: isort",
-    },
-}
-# Ruff sorts only where the project has selected that rule.
-_OPTIONS = {
-    "ruff": ("check", "--fix-only", "--fixable=I001", "--no-cache", "--force-exclude", "--quiet"),
-    "isort": ("--quiet", "--stdout"),
-}
+from detour.system.linters import Linter, LinterError
 
 
 def keep_sorted(step: FailedStep, before: Source, after: Source) -> Source:
     """`after` as the project's sorter wants it, provided that the sorter accepted `before`."""
-    for argv in _sorters(step, before.path):
-        done = run_tool(argv, step.cwd, env=step.env, stdin=after.data, timeout=TIMEOUT)
-        if not done.ok or done.stdout in (b"", after.data):
+    for profile in (RUFF, ISORT):
+        configured = is_configured(profile.program, before.path, step.root)
+        if not configured or not (sorter := find(step, profile, before.path)):
             continue
-        earlier = run_tool(argv, step.cwd, env=step.env, stdin=before.data, timeout=TIMEOUT)
-        try:
-            result = Source(after.path, done.stdout)
-        except SourceError:
-            continue
-        if earlier.stdout.split() == before.data.split() and _essence(result) == _essence(after):
-            return result
+        with contextlib.suppress(LinterError, SourceError):
+            if (data := _sorted(sorter, after)) == after.data:
+                continue
+            result = Source(after.path, data)
+            was_sorted = _sorted(sorter, before).split() == before.data.split()
+            if was_sorted and _essence(result) == _essence(after):
+                return result
     return after
 
 
-def is_configured(tool: str, path: Path, root: Path) -> bool:
-    """Whether the project has settings for `ruff` or `isort` that could cover a file."""
-    return any(
-        mark in read_text(folder / name) and (folder / name).is_file()
-        for folder in folders_up(path, root)
-        for name, mark in _MARKS[tool].items()
-    )
-
-
-def _sorters(step: FailedStep, path: Path) -> Iterator[Argv]:
-    for name, options in _OPTIONS.items():
-        if is_configured(name, path, step.root) and (tool := find_tool(step, name, path)):
-            flag = "--stdin-filename" if name == "ruff" else "--filename"
-            yield (*tool, *options, f"{flag}={path}", "-")
+def _sorted(sorter: Linter, source: Source) -> bytes:
+    if sorter.profile is ISORT:
+        return isort_bytes(sorter, source.path, source.data)
+    # Ruff sorts only where the project has selected that rule.
+    return ruff_fixed(sorter, source.path, source.data, "--fixable=I001", "--force-exclude")
 
 
 def _essence(source: Source) -> object:
     others = (node for node in statements(source.tree.body) if not isinstance(node, ImportNode))
-    kinds = [type(node) for node in others if isinstance(node, ast.stmt)]
+    kinds = [type(node) for node in others]
     return source.encoding, source.newline, set(imports_of(source.tree, nested=True)), kinds

@@ -80,9 +80,9 @@ def is_personal(symbol: Symbol) -> bool:
     """Whether each module makes its own, as with a logger, or asks for it, as with a fixture."""
     if isinstance(symbol.node, _FUNCTION):
         return any("fixture" in ast.unparse(each) for each in symbol.node.decorator_list)
-    if not isinstance(symbol.node, ast.Assign | ast.AnnAssign) or not symbol.node.value:
+    if not isinstance(symbol.node, ast.Assign | ast.AnnAssign):
         return False
-    return "getLogger(__name__)" in ast.unparse(symbol.node.value)
+    return symbol.name == "TYPE_CHECKING" or "getLogger(__name__)" in ast.unparse(symbol.node)
 
 
 def describe(modules: Modules, symbol: Symbol, uses: Sequence[Use]) -> Answer:

@@ -1,0 +1,260 @@
+import pytest
+from support.proposing import apply, propose, reason
+
+from detour.catalog import import_fix
+
+LINT = "ruff check --isolated --select F821"
+PACKAGE = {"shop/__init__.py": ""}
+
+
+def mend(project, files, command=LINT):
+    return apply(propose(import_fix, project.write(files), command))
+
+
+def refusal(project, files, command=LINT):
+    return reason(propose(import_fix, project.write(files), command))
+
+
+@pytest.mark.parametrize(
+    ("code", "statement"),
+    [
+        ("os.getcwd()", "import os"),
+        ("Path('.')", "from pathlib import Path"),
+        ("datetime.now()", "from datetime import datetime"),
+        ("datetime.datetime.now()", "import datetime"),
+        ("datetime.date(2020, 1, 1)", "import datetime"),
+        ("time.time()", "import time"),
+        ("time()", "from time import time"),
+        ("time(12, 30)", "from datetime import time"),
+        ("sleep(0)", "from time import sleep"),
+        ("async def f(): await sleep(0)", "from asyncio import sleep"),
+        ("Counter('abc')", "from collections import Counter"),
+        ("x: Iterator[int]", "from collections.abc import Iterator"),
+        ("x: t.Any", "import typing as t"),
+        ("_json.dumps(1)", "import json as _json"),
+        ("importlib.util.find_spec('os')", "import importlib.util"),
+        ("xml.etree.ElementTree.XML('<a/>')", "import xml.etree.ElementTree"),
+        ("logging.info, logging.handlers", "import logging\nimport logging.handlers"),
+        ("pytest.approx(1)", "import pytest"),
+    ],
+)
+def test_a_name_is_imported_by_how_it_is_used(project, code, statement):
+    mend(project, {"app.py": f"{code}\n"})
+    assert project.read("app.py").partition("\n\n")[0] == statement
+    assert project.call("python", "app.py").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"app.py": "def f(timer): return time.sleep(1)"}, "slip for `timer`"),
+        ({"app.py": "def f(pickler): return pickle.dumps(1)"}, "slip for `pickler`"),
+        ({"app.py": "def parse_date(): ...\nparse_data()", "io2.py": "def parse_data(): ..."}, "slip for"),
+        ({"app.py": "class A:\n def copy(s, x): ...\n def f(s): copy(1)"}, "`self.copy`"),
+        ({"app.py": "json.frobnicate()"}, "no `frobnicate`"),
+        ({"app.py": "def f(): return token, count"}, "nothing in the project"),
+        ({"app.py": "def f(): return parse(1)"}, "nothing in the project"),
+        ({"app.py": "this.s"}, "nothing in the project"),
+        ({"app.py": "Queue()"}, "`from queue import Queue`"),
+        ({"app.py": "tf.constant(1)"}, "Install the package"),
+        ({"app.py": "go(1)", "a.py": "def go(x): ...", "b.py": "def go(y): ..."}, "`from a import go`, `from b import go`"),
+        ({"app.py": "go()", "tests/tools.py": "def go(): ..."}, "nothing in the project"),
+        ({"app.py": "go()", "job.py": "def go(): ...\ngo()"}, "nothing in the project"),
+        ({"app.py": "log.info(1)", "b.py": "import logging\nlog = logging.getLogger(__name__)"}, "nothing in"),
+        ({"app.py": "def a(): b()", "lib.py": "from app import a\ndef b(): ..."}, "circular"),
+        ({"app.py": "x: Self", "pyproject.toml": "[project]\nrequires-python = '>=3.9'"}, "nothing in"),
+    ],
+)  # fmt: skip
+def test_a_doubtful_name_is_left_with_a_reason(project, files, words):
+    assert words in refusal(project, files)
+
+
+@pytest.mark.parametrize("module", [".money", "shop.money"])
+def test_own_symbols_are_imported_as_the_project_writes_them(project, module):
+    files = {
+        "shop/money.py": "def total(): ...\ndef tax(): ...",
+        "shop/report.py": f"from {module} import tax\n",
+        "shop/cart.py": "total()\n",
+    }
+    mend(project, PACKAGE | files)
+    assert project.read("shop/cart.py") == f"from {module} import total\n\ntotal()\n"
+
+
+def test_a_test_imports_from_the_public_face_of_a_src_layout(project):
+    files = {
+        "src/shop/__init__.py": "from ._money import Money\n",
+        "src/shop/_money.py": "class Money: ...",
+        "tests/test_money.py": "Money()\n",
+    }
+    mend(project, files)
+    assert project.read("tests/test_money.py").startswith("from shop import Money\n")
+
+
+def test_a_folder_without_an_init_is_named_as_other_files_name_it(project):
+    files = {
+        "app/tools.py": "def go(): ...",
+        "app/main.py": "go()\n",
+        "run.py": "import app.main\n",
+    }
+    mend(project, files, "python run.py")
+    assert project.call("python", "run.py").returncode == 0
+
+
+def test_the_arguments_choose_between_namesakes(project):
+    mend(project, {"app.py": "go(1, 2)\n", "a.py": "def go(x): ...", "b.py": "def go(x, y): ..."})
+    assert project.read("app.py").startswith("from b import go\n")
+
+
+def test_another_files_import_outranks_custom_and_teaches_aliases(project):
+    other = "import shutil as files\nfrom multiprocessing import Queue\n"
+    mend(project, {"app.py": "files.which('x'), Queue()\n", "other.py": other})
+    assert project.read("app.py").startswith(other)
+
+
+def test_the_files_history_settles_a_tie(project):
+    namesakes = {"a.py": "def go(): ...", "b.py": "def go(): ..."}
+    project.commit(namesakes | {"app.py": "from b import go\n\ngo()\n"})
+    project.commit({"app.py": "go()\n"})
+    mend(project, {})
+    assert project.read("app.py") == "from b import go\n\ngo()\n"
+
+
+def test_a_declared_package_is_searched(project):
+    mend(project, {"app.py": "SpecifierSet('>1')\n", "requirements.txt": "packaging>=20\n"})
+    assert project.read("app.py").startswith("from packaging.specifiers import SpecifierSet\n")
+
+
+def test_an_annotation_that_would_close_a_cycle_is_imported_for_checkers(project):
+    files = {"a.py": "def f(x: 'Order'): ...\n", "b.py": "from a import f\nclass Order: ..."}
+    mend(project, files)
+    assert "if TYPE_CHECKING:\n    from b import Order\n" in project.read("a.py")
+    assert project.call("python", "-c", "import b, a").returncode == 0
+
+
+def test_a_package_that_loads_the_file_is_no_cycle(project):
+    files = {
+        "shop/__init__.py": "from .cart import add\nfrom .money import total\n",
+        "shop/money.py": "def total(): ...",
+        "shop/cart.py": "def add(): total()\n",
+        "main.py": "import shop\nshop.add()\n",
+    }
+    mend(project, files, "python main.py")
+    assert project.read("shop/cart.py").startswith("from .money import total\n")
+
+
+def test_one_attempt_mends_every_file_that_the_step_loads_and_no_other(project):
+    files = {
+        "main.py": "import lib\nos.sep, sys.argv\nlib.f()\n",
+        "lib.py": "def f(): return json.dumps(1)\ntry: Path\nexcept NameError: pass\n",
+        "draft.py": "os.sep\n",
+    }
+    fix = mend(project, files, "python main.py")
+    assert {action.path.name for action in fix.actions} == {"main.py", "lib.py"}
+    assert "pathlib" not in project.read("lib.py")
+    assert project.call("python", "main.py").returncode == 0
+
+
+def test_only_what_was_fixed_is_claimed(project):
+    fix = mend(project, {"app.py": "os.sep\nnonsense()\n"})
+    assert [finding.name for finding in fix.findings] == ["os"]
+    assert "`nonsense`" in str(fix.notes[0])
+
+
+def test_the_check_notices_a_name_that_is_still_undefined(project):
+    fix = propose(import_fix, project.write({"app.py": "os.sep\n"}), LINT)
+    assert "still undefined" in str(fix.check())
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"ruff.toml": "lint.select = ['I', 'F']\nlint.isort.force-single-line = true"},
+        {".isort.cfg": "[settings]\nforce_single_line = true"},
+    ],
+)
+def test_the_projects_sorter_has_the_last_word(project, settings):
+    code = b"\xef\xbb\xbffrom typing import Any\r\n\r\nx: Dict[str, Any]\r\n"
+    mend(project, settings | {"app.py": code})
+    expected = code.replace(b"Any\r\n", b"Any\r\nfrom typing import Dict\r\n")
+    assert (project / "app.py").read_bytes() == expected
+
+
+def test_imports_that_were_out_of_order_are_not_sorted_on_the_way(project):
+    mend(
+        project,
+        {"ruff.toml": "lint.select = ['I']", "app.py": "import sys\nimport abc\n\nos.sep\n"},
+    )
+    assert project.read("app.py").replace("import os\n", "") == "import sys\nimport abc\n\nos.sep\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("os.sep\nimport os\n", "not before it is used"),
+        ("from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n import os\nos.sep\n", "only under"),
+    ],
+)
+def test_a_name_that_is_defined_elsewhere_in_the_file_is_explained(project, code, words):
+    assert words in refusal(project, {"app.py": code}, "python app.py")
+
+
+def test_a_name_that_moved_is_followed_in_every_file(project):
+    files = {
+        "shop/old.py": "def stay(): ...",
+        "shop/new.py": "def total(): ...",
+        "shop/cart.py": "def f():\n    from .old import stay, total as t\n",
+        "main.py": "from shop.old import stay, total\nimport shop.cart\nshop.cart.f()\n",
+    }
+    mend(project, PACKAGE | files, "python main.py")
+    assert "from shop.new import total\nfrom shop.old import stay\n" in project.read("main.py")
+    assert "    from .new import total as t\n    from .old import stay\n" in project.read(
+        "shop/cart.py"
+    )
+    assert project.call("python", "main.py").returncode == 0
+
+
+def test_a_name_that_python_moved_is_followed(project):
+    mend(project, {"app.py": "from collections import Mapping, deque\n"}, "python app.py")
+    assert (
+        project.read("app.py")
+        == "from collections import deque\nfrom collections.abc import Mapping\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"old.py": ""}, "no other module"),
+        ({"old.py": "def totals(): ...", "a.py": "def total(): ..."}, "it has `totals`"),
+        ({"old.py": "", "a.py": "def total(): ...", "b.py": "total = 1"}, "a.py, b.py"),
+        ({"main.py": "from json import total"}, "The installed `json`"),
+    ],
+)
+def test_a_name_that_cannot_be_followed_is_explained(project, files, words):
+    assert words in refusal(
+        project, {"main.py": "from old import total\n"} | files, "python main.py"
+    )
+
+
+def test_a_run_is_repaired_byte_for_byte_and_undone(project):
+    before = "# coding: latin-1\r\nimport sys\r\n\r\nprint(os.sep, 'é')".encode("latin-1")
+    project.commit({"-my café.py": before})
+    result = project.json("run", "--yes", "--", "python", "./-my café.py")
+    assert result["status"] == "REPAIRED"
+    assert (project / "-my café.py").read_bytes() == before.replace(
+        b"import", b"import os\r\nimport"
+    )
+    project.detour("undo")
+    assert (project / "-my café.py").read_bytes() == before
+
+
+def test_mypys_undefined_name_in_a_type_comment_is_repaired(project):
+    project.commit({"app.py": "x = 1  # type: Hashable\n"})
+    assert project.json("run", "--", "mypy", "app.py")["status"] == "REPAIRED"
+
+
+def test_a_report_that_names_no_file_is_enough(project):
+    project.commit({"app.py": "print(os.sep)\n", "fine.py": "import os\n"})
+    report = '{"test_failures": [{"type": "ImportError", "module": "os"}]}'
+    assert project.detour("fix", "--from", "-", input=report).returncode == 0
+    assert project.read("app.py") == "import os\n\nprint(os.sep)\n"

@@ -1,0 +1,159 @@
+import pytest
+from support import needs
+from support.proposing import apply, propose, reason
+
+from detour.catalog import lint_fix
+
+RUFF = "ruff check --isolated --select F,I"
+ESLINT = {"eslint.config.js": "module.exports = [{rules: {'prefer-const': 2, 'no-undef': 2}}];\n"}
+
+
+def mend(project, files, command=RUFF):
+    return apply(propose(lint_fix, project.write(files), command))
+
+
+def test_only_reported_files_are_fixed_and_undo_restores_them(project):
+    before = b"\xef\xbb\xbfimport os\r\nx = f'\xc3\xa9'\r\n"
+    project.commit({"src/-my café.py": before, "draft.py": "import os\n"})
+    result = project.json("run", "--", *RUFF.split(), "src")
+    assert (result["status"], result["detours"][0]["changed"]) == ("REPAIRED", ["src/-my café.py"])
+    assert (project / "src/-my café.py").read_bytes() == b"\xef\xbb\xbfx = '\xc3\xa9'\r\n"
+    project.detour("undo")
+    assert (project / "src/-my café.py").read_bytes() == before
+
+
+def test_a_dry_run_shows_the_real_diff(project):
+    project.commit({"app.py": "x = f'a'\n"})
+    assert "+x = 'a'" in project.detour("run", "--dry-run", "--", *RUFF.split()).stderr
+    assert project.read("app.py") == "x = f'a'\n"
+
+
+def test_unsafe_fixes_stay_off_whatever_the_settings_say(project):
+    settings = "unsafe-fixes = true\nlint.select = ['F', 'E7']"
+    fix = mend(project, {"ruff.toml": settings, "app.py": "x = f'a', id == None\n"}, "ruff check")
+    assert project.read("app.py") == "x = 'a', id == None\n"
+    assert [finding.code for finding in fix.findings] == ["F541"]
+    assert "no safe" in reason(propose(lint_fix, project, "ruff check"))
+
+
+def test_the_commands_own_rules_are_the_ones_applied(project):
+    files = {"ci.toml": "lint.select = ['F541']", "app.py": "import os\nx = f'a'\n"}
+    mend(project, files, "ruff check --config ci.toml --output-format concise .")
+    assert project.read("app.py") == "import os\nx = 'a'\n"
+
+
+def test_rules_selected_behind_a_script_are_fixed_too(project):
+    files = {"lint.sh": "ruff check --select W291 .", "app.py": "x = 1  \n"}
+    mend(project, files, "sh lint.sh")
+    assert project.read("app.py") == "x = 1\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"other.py": "from test_app import thing\nprint(thing)\n"},
+        {"other.py": "import test_app as m\n\nprint(m.thing)\n"},
+        {"other.py": "from unittest import mock\n\nmock.patch('test_app.thing')\n"},
+        {"lib.py": "import pytest\n\n\n@pytest.fixture\ndef thing(): ...\n"},
+    ],
+    ids=["imported", "attribute", "patched", "fixture"],
+)
+def test_a_needed_import_is_spared_and_the_rest_is_fixed(project, files):
+    code = "import os\n\nfrom lib import spare, thing\n\nx = f'a'\n"
+    project.write({"lib.py": "thing = spare = 1\n", "test_app.py": code} | files)
+    fix = apply(propose(lint_fix, project, f"{RUFF} test_app.py"))
+    assert project.read("test_app.py").lstrip() == "from lib import thing\n\nx = 'a'\n"
+    assert not any("thing" in finding.message for finding in fix.findings)
+    assert "Kept `thing`" in reason(propose(lint_fix, project, f"{RUFF} test_app.py"))
+
+
+def test_an_import_whose_use_is_misspelt_is_spared(project):
+    project.write({"app.py": "import json\n\njsno.dumps(1)\n"})
+    assert "`jsno`" in reason(propose(lint_fix, project, RUFF))
+
+
+@pytest.mark.parametrize(
+    ("statement", "module", "safety"),
+    [
+        ("import app.extra", "HANDLERS = []\nHANDLERS.append(print)\n", "confirm"),
+        ("from app import extra", "import atexit\n\n\n@atexit.register\ndef f(): ...\n", "confirm"),
+        (
+            "from app.extra import User",
+            "from db import Base\n\n\nclass User(Base): ...\n",
+            "confirm",
+        ),
+        ("import readline", "", "confirm"),
+        ("import some_plugin", "", "confirm"),
+        ("import json  # registers the codec", "", "confirm"),
+        ("from app import extra", "def f(): ...\n", None),
+        ("import requests", "", None),
+        ("import numpy as np", "", None),
+    ],
+)
+def test_removing_an_import_that_may_act_needs_consent(project, statement, module, safety):
+    project.write({"app/__init__.py": "", "app/extra.py": module, "main.py": f"{statement}\n"})
+    assert propose(lint_fix, project, RUFF).safety == safety
+
+
+def test_without_consent_such_an_import_stays(project):
+    project.commit({"signals.py": "print('connected')\n", "main.py": "import signals\n"})
+    assert project.json("run", "--", *RUFF.split())["status"] == "NEEDS_CONFIRMATION"
+    assert project.read("main.py") == "import signals\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "after"),
+    [
+        ("ruff format --check .", "x=1\r\n", "x = 1\r\n"),
+        ("black --check -S .", "x='a'\n", "x = 'a'\n"),
+        ("isort --check-only --sl .", "from a import c, b\n", "from a import b\nfrom a import c\n"),
+        ("flake8", "import os\nx = 1\n", "x = 1\n"),
+        ("sh -c 'ruff check --select F . && ruff format --check .'", "x=f'a'\n", 'x = "a"\n'),
+        ("ruff check --select F --statistics .", "x = f'a'\n", "x = 'a'\n"),
+    ],
+)
+def test_each_python_tool_is_satisfied(project, command, before, after):
+    mend(project, {"app.py": before.encode()}, command)
+    assert project.read("app.py") == after
+
+
+def test_many_files_are_formatted_in_one_go_and_undone(project):
+    project.commit({f"m{number}.py": "x=1\n" for number in range(lint_fix.MAX_PIPED + 1)})
+    before = project.snapshot()
+    assert project.json("run", "--", "black", "--check", ".")["status"] == "REPAIRED"
+    project.detour("undo")
+    assert project.snapshot() == before
+
+
+def test_a_report_with_only_counts_is_enough(project):
+    project.commit({"app.py": "import os\n"})
+    report = '{"forensics": {"lint": {"errors": 1, "fixable": 1}}}'
+    assert project.detour("fix", "--from", "-", input=report).returncode == 0
+    assert project.read("app.py") == ""
+
+
+def test_the_check_notices_a_fix_that_was_not_made(project):
+    fix = propose(lint_fix, project.write({"app.py": "import os\n"}), RUFF)
+    assert "still reports" in str(fix.check())
+
+
+def test_eslint_fixes_what_it_can_and_claims_no_more(project):
+    needs("eslint")
+    fix = mend(project, ESLINT | {"a.js": "let a = 1;\nmissing(a);\n"}, "eslint a.js")
+    assert project.read("a.js") == "const a = 1;\nmissing(a);\n"
+    assert [finding.code for finding in fix.findings] == ["prefer-const"]
+
+
+def test_a_file_that_eslint_would_garble_is_left(project):
+    needs("eslint")
+    project.write(ESLINT | {"a.js": b"let a = '\xe9';\n"})
+    assert "not UTF-8" in reason(propose(lint_fix, project, "eslint a.js"))
+
+
+def test_prettier_gets_the_options_of_the_script_that_ran_it(project):
+    needs("prettier")
+    needs("npm")
+    manifest = '{"scripts": {"style": "prettier --check --no-semi a.js"}}'
+    project.commit({"package.json": manifest, "a.js": "let a=1;\n"})
+    assert project.json("run", "--yes", "--", "npm", "run", "style")["status"] == "REPAIRED"
+    assert project.read("a.js") == "let a = 1\n"
