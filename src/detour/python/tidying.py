@@ -7,9 +7,11 @@ from pathlib import Path
 
 from detour.core.model import Argv
 from detour.python.environment import FailedStep, find_tool
-from detour.python.imports.sorting import TIMEOUT, is_configured, keep_sorted
+from detour.python.imports.sorting import keep_sorted
+from detour.python.linting.tools import is_configured
 from detour.python.project import folders_up, read_text
 from detour.python.source import Source, SourceError, Splice, last_line
+from detour.system.linters import TIMEOUT
 from detour.system.tools import run_tool
 
 _SETTINGS = ("ruff.toml", ".ruff.toml", "pyproject.toml", ".flake8", "setup.cfg", "tox.ini")
