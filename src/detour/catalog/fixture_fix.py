@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from detour.catalog import dep_fix
+from detour.catalog.dep_fix import propose_distribution
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.model import Finding
@@ -52,7 +52,7 @@ def propose(situation: Situation) -> Proposal:
     fix = _edits(situation, plan.suite, done, findings) if done else None
     # Two installs would each plan their edit of one manifest; the next attempt takes the next.
     for distribution, its in list(plugins.items())[:1]:
-        install = dep_fix.propose_distribution(situation, distribution, tuple(its), first)
+        install = propose_distribution(situation, distribution, tuple(its), first)
         if isinstance(install, Decline):
             left.append(install.reason)
         else:

@@ -16,6 +16,7 @@ from detour.python.annotations.gaps import CODES, Gap, find_gaps
 from detour.python.annotations.solver import Solver
 from detour.python.annotations.writing import written
 from detour.python.environment import find_tool
+from detour.python.leftovers import without_unused
 from detour.python.project import folders_up, nearest_project, oldest_python, read_text
 from detour.python.source import Source
 from detour.python.tidying import tidy
@@ -75,7 +76,7 @@ def _annotate(
         return Decline(left[0] if left else say("types.real_errors"))
     before = {gap.unit.path: gap.unit.source for gap in solver.chosen}
     after = {
-        path: tidy(situation, before[path], source)
+        path: tidy(situation, before[path], without_unused(before[path], source))
         for path, source in written(solver.chosen).items()
     }
     return Fix(

@@ -56,16 +56,20 @@ class Style:
         has_pipes = any(isinstance(part, ast.BinOp) for part in self._parts)
         return has_pipes or self._used.isdisjoint({"Optional", "Union"})
 
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """The full name of all that the file can already say."""
+        unit = self.unit
+        return {each: unit.resolve(each) or "" for each in (*unit.bindings, *unit.dotted)}
+
     def prefers_typing(self, full: str) -> bool:
         """Whether to write `typing.List` for `list`, or `typing.Iterator` for the ABC."""
         if not self.is_lazy and self.oldest < (3, 9):
             return True
         family = full.startswith("builtins.")
-        written = (self.unit.resolve(name) for name in (*self.unit.bindings, *self.unit.dotted))
         return any(
             old in _OLD_NAMES.values() and TYPING_ALIASES[old[7:]].startswith("builtins.") == family
-            for old in written
-            if old
+            for old in self.meanings.values()
         )
 
     @cached_property
@@ -122,9 +126,9 @@ class _Writer:
         return Spelling(text, tuple(self.imports), tuple(self.typing_imports))
 
     def write(self, whole: Type) -> str:
-        if whole == UNKNOWN:
+        if whole in (UNKNOWN, EMPTY):
             raise _UnspellableError
-        if whole in (NONE, ELLIPSIS, EMPTY):
+        if whole in (NONE, ELLIPSIS):
             return whole.name
         if whole.name.startswith("="):
             return re.sub(
@@ -147,7 +151,7 @@ class _Writer:
         return f"{self.name('typing.Union')}[{self._list(whole.args)}]"
 
     def _generic(self, whole: Type) -> str:
-        if UNKNOWN in whole.args and whole.name in self.style.bare_generics:
+        if {UNKNOWN, EMPTY} & {*whole.args} and whole.name in self.style.bare_generics:
             return self.name(whole.name)
         full = whole.name
         if full in _OLD_NAMES and self.style.prefers_typing(full):
@@ -157,7 +161,8 @@ class _Writer:
                 self.is_forward |= self.style.oldest < (3, 9)
         elif full not in _OLD_NAMES and not full.startswith("typing"):
             self.is_forward |= not self.unit.codebase.home(full)  # may be generic only in a stub
-        return f"{self.name(full)}[{self._list(whole.args)}]"
+        is_unit = whole == Type("builtins.tuple", (EMPTY,))
+        return f"{self.name(full)}[{'()' if is_unit else self._list(whole.args)}]"
 
     def name(self, full: str) -> str:
         module, _, name = full.rpartition(".")
@@ -176,7 +181,7 @@ class _Writer:
     def _existing(self, full: str) -> str | None:
         """How the file can already say a name."""
         unit, (module, _, name) = self.unit, full.rpartition(".")
-        meanings = {each: unit.resolve(each) or "" for each in (*unit.bindings, *unit.dotted)}
+        meanings = self.style.meanings
         package = module.partition(".")[0]
         is_library = package not in sys.stdlib_module_names and not unit.codebase.home(full)
         for written, meaning in meanings.items():

@@ -2,8 +2,9 @@
 
 import ast
 import typing
+import warnings
 from collections import abc
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 ABC = "collections.abc"
@@ -27,7 +28,7 @@ _PUBLIC = {
     "_collections_abc.dict_values": f"{ABC}.ValuesView",
 }
 _SPECIAL = ("Optional", "Union", "Literal", "Annotated", "Final", "ClassVar", "LiteralString")
-_UNKNOWN = frozenset({"Any", "Unknown", "Never", "object", "Incomplete"})
+_UNKNOWN = frozenset({"Any", "Unknown", "object", "Incomplete"})
 
 Resolver = Callable[[str], str | None]  # a dotted name as written, to its full name
 
@@ -53,6 +54,7 @@ class Type(NamedTuple):
 
 
 UNION, PARAMETERS, LITERAL = "|", "[]", "typing.Literal"
+# EMPTY is what an empty container holds.
 NONE, ELLIPSIS, EMPTY, UNKNOWN = Type("None"), Type("..."), Type("()"), Type("?")
 
 
@@ -74,27 +76,33 @@ def union(types: Iterable[Type]) -> Type:
 def _is_redundant(member: Type, members: list[Type]) -> bool:
     if member.name == LITERAL:
         return all(_base_of(value) in members for value in member.args)
-    # An empty `[]` beside a `list[int]` is one of those.
-    return any(each != member and _is_vaguer(member, each) for each in members)
+    return any(each != member and _covers(each, member) for each in members)
 
 
-def _is_vaguer(first: Type, second: Type) -> bool:
+def _covers(first: Type, second: Type) -> bool:
+    """A `list[int]` covers an empty `[]`, and a list of unknown items covers both."""
     if first.name != second.name or not first.args or not second.args:
         return first == second
-    if first.args == (EMPTY,) or len(first.args) != len(second.args):
-        return first.args == (EMPTY,) and second.args[-1] == ELLIPSIS
+    if len(first.args) != len(second.args):
+        return second.args == (EMPTY,) and first.args[-1] == ELLIPSIS
     pairs = zip(first.args, second.args, strict=True)
-    return all(ours == UNKNOWN or _is_vaguer(ours, theirs) for ours, theirs in pairs)
+    return all(a == UNKNOWN or b == EMPTY or _covers(a, b) for a, b in pairs)
 
 
 def agreed(types: Iterable[Type]) -> Type:
     """The one of several types that covers the others, give or take None."""
-    known = [each for each in types if each != UNKNOWN]
+    known = [each for each in types if each not in (UNKNOWN, EMPTY)]
     whole = union(known)
     needed = set(whole.members) - {NONE}
     if {each.name for each in needed} == {"builtins.int", "builtins.float"}:
         return union(each for each in whole.members if each.name != "builtins.int")
-    return whole if any(needed <= set(each.members) for each in known) else UNKNOWN
+    if any(needed <= set(each.members) for each in known):
+        return whole
+    shapes = {(each.name, len(each.args)) for each in needed}
+    if len(shapes) != 1:
+        return UNKNOWN
+    name, size = shapes.pop()  # the same container, with items of different types
+    return union([Type(name, (UNKNOWN,) * size), *set(whole.members) - needed])
 
 
 def without_none(whole: Type) -> Type:
@@ -139,12 +147,15 @@ def from_annotation(node: ast.expr | None, resolve: Resolver) -> Type:
 
 def from_text(text: str, resolve: Resolver) -> Type:
     try:
-        return from_annotation(ast.parse(text.strip(), mode="eval").body, resolve)
+        with warnings.catch_warnings(action="ignore"):
+            return from_annotation(ast.parse(text.strip(), mode="eval").body, resolve)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return UNKNOWN
 
 
 def _named(written: str, resolve: Resolver) -> Type:
+    if written == "Never":
+        return EMPTY
     if written.rpartition(".")[2] in _UNKNOWN or not (full := resolve(written)):
         return UNKNOWN
     module, _, name = full.rpartition(".")
@@ -185,9 +196,13 @@ def from_value(node: ast.expr | None) -> Type:
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return from_value(operand)
         case ast.List(elts=items) | ast.Set(elts=items):
-            return builtin(type(node).__name__.lower(), union(map(from_value, items)))
+            return builtin(type(node).__name__.lower(), _of_items(items))
         case ast.Dict(keys=keys, values=values):
-            return builtin("dict", union(map(from_value, keys)), union(map(from_value, values)))
+            return builtin("dict", _of_items(keys), _of_items(values))
         case ast.Tuple(elts=items):
-            return builtin("tuple", *map(from_value, items or [ast.Name("unknown")]))
+            return builtin("tuple", *[*map(from_value, items)] or [EMPTY])
     return UNKNOWN
+
+
+def _of_items(items: Sequence[ast.expr | None]) -> Type:
+    return union(map(from_value, items)) if items else EMPTY

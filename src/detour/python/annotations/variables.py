@@ -62,12 +62,11 @@ def contradicted_types(unit: Unit, node: ast.AnnAssign, oracle: Oracle) -> Itera
     """What the assignments need; with the declared type if they say too little themselves."""
     values = [_assigned_to(home, use) for home, use in _uses(unit, node.target)]
     found = [widen(oracle.type_of(unit, value)) for value in values if value]
-    stated = unit.type_of(node.annotation)
-    if set(found) != {NONE}:
-        yield agreed(found) if UNKNOWN not in found else UNKNOWN
-    if len(kept := [each for each in found if each != NONE]) < len(found) or len(set(kept)) < 2:
-        yield union([stated, *found]) if NONE in union(found).members else UNKNOWN
-    yield union(found) if set(found) != {NONE} else UNKNOWN
+    needed, stated = union(found), unit.type_of(node.annotation)
+    if needed != NONE and UNKNOWN not in needed.members:
+        yield from (agreed(found), needed)
+    if NONE in needed.members:
+        yield union([stated, NONE])
 
 
 def _is_attribute(unit: Unit, target: ast.expr) -> bool:

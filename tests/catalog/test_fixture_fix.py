@@ -1,0 +1,204 @@
+import pytest
+
+USER = "import pytest\n\n\n@pytest.fixture\ndef user():\n    return 'ada'\n"
+ASKS = "def test_user(user):\n    assert user == 'ada'\n"
+
+
+def repaired(project, files):
+    project.write(files)
+    run = project.json("run", "--yes", "--", "pytest", "-q")
+    assert run["status"] == "REPAIRED", run["handoff"]
+    return run
+
+
+def left_alone(project, files):
+    before = project.write(files).snapshot()
+    run = project.json("run", "--yes", "--", "pytest", "-q")
+    assert (run["status"], project.snapshot()) == ("FAILED", before)
+    return run["handoff"]
+
+
+def test_a_fixture_moves_with_its_imports_helpers_and_other_fixtures(project):
+    project.write(
+        {
+            "tests/a/test_home.py": """
+                import json
+                import os
+
+                import pytest
+
+                NAME = "ada"
+
+
+                @pytest.fixture
+                def record():
+                    return json.dumps({"name": NAME})
+
+
+                # Parsed afresh for each test.
+                @pytest.fixture(name="user")
+                def user_fixture(record, tmp_path):
+                    return json.loads(record)["name"]
+
+
+                def test_home(user):
+                    assert user != os.sep
+            """,
+            "tests/b/test_away.py": ASKS,
+        }
+    )
+    before = project.snapshot()
+    repaired(project, {})
+    assert project.read("tests/a/test_home.py") == (
+        "import os\n\n\ndef test_home(user):\n    assert user != os.sep\n"
+    )
+    conftest = project.read("tests/conftest.py")
+    assert conftest.startswith(
+        'import json\n\nimport pytest\n\nNAME = "ada"\n\n\n@pytest.fixture\n'
+    )
+    assert "\n\n\n# Parsed afresh for each test.\n@pytest.fixture(name=" in conftest
+    assert project.detour("undo").returncode == 0
+    assert project.snapshot() == before
+
+
+def test_nothing_moves_without_consent(project):
+    before = project.write({"test_a.py": USER, "test_b.py": ASKS}).snapshot()
+    assert project.json("run", "--", "pytest")["status"] == "NEEDS_CONFIRMATION"
+    assert project.snapshot() == before
+    assert project.detour("fix", "--yes").returncode == 0
+    assert project.read("conftest.py") == USER
+    assert not (project / "test_a.py").exists()
+
+
+def test_a_move_up_respells_relative_imports_and_keeps_line_endings(project):
+    files = dict.fromkeys(("tests/__init__.py", "tests/unit/__init__.py"), "")
+    files |= {
+        "tests/unit/data.py": "NAME = 'ada'\n",
+        "tests/unit/conftest.py": """
+            from __future__ import annotations
+
+            from typing import TYPE_CHECKING
+
+            import pytest
+
+            from .data import NAME
+
+            if TYPE_CHECKING:
+                from pathlib import Path
+
+
+            @pytest.fixture
+            def user(tmp_path: Path):
+                return NAME
+        """,
+        "tests/conftest.py": b"import pytest\r\n\r\npytest.register_assert_rewrite('x')",
+        "tests/test_away.py": ASKS,
+    }
+    repaired(project, files)
+    conftest = project.read("tests/conftest.py")
+    assert "unit.data import NAME\r\n" in conftest
+    assert "if TYPE_CHECKING:\r\n    from pathlib import Path\r\n" in conftest
+    assert "\n" not in conftest.replace("\r\n", "")
+    assert project.call("ruff", "check", "--select", "F").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"test_a.py": USER, "test_c.py": USER}, "test_a.py:5, test_c.py:5"),
+        ({"test_a.py": USER.replace("fixture", "fixture(autouse=True)")}, "autouse"),
+        (
+            {"test_a.py": USER.replace("'ada'", "N") + "N = 'ada'\ndef test_n(): assert N\n"},
+            "depends on N",
+        ),
+        ({"test_a.py": USER, "test_c.py": "from test_a import user\n"}, "test_c.py imports it"),
+        ({"test_a.py": USER, "conftest.py": "user = 1\n"}, "already has another user"),
+        (
+            {"test_a.py": "import pytest\nclass TestA:\n @pytest.fixture\n def user(self): ...\n"},
+            "belongs to a class",
+        ),
+    ],
+)
+def test_a_move_that_could_do_harm_is_handed_off(project, files, reason):
+    assert reason in left_alone(project, {**files, "test_b.py": ASKS})
+
+
+def test_misspellings_are_corrected_wherever_they_are_asked_for(project):
+    code = """
+        import pytest
+
+
+        @pytest.fixture
+        def folder(tmp_pth):
+            return f"{tmp_pth}"
+
+
+        def test_one(folder):
+            assert folder
+
+
+        def test_two(usre):
+            assert user == "ada"
+
+
+        @pytest.mark.usefixtures("capsy")
+        def test_three():
+            usre = "only a variable"
+            assert usre
+    """
+    before = project.write({"conftest.py": USER, "test_a.py": code}).read("test_a.py")
+    repaired(project, {})
+    expected = before.replace("tmp_pth", "tmp_path").replace("(usre)", "(user)")
+    assert project.read("test_a.py") == expected.replace("capsy", "capsys")
+
+
+def test_two_close_matches_are_both_named(project):
+    conftest = USER + USER.replace("user", "users")
+    handoff = left_alone(
+        project, {"conftest.py": conftest, "test_a.py": "def test_a(userz): ...\n"}
+    )
+    assert "user, users" in handoff
+
+
+def test_tests_that_agree_are_not_renamed_to_a_misspelt_definition(project):
+    files = {"conftest.py": USER.replace("user", "usre"), "test_a.py": ASKS, "test_b.py": ASKS}
+    assert "looks like usre" in left_alone(project, files)
+
+
+def test_an_unknown_fixture_gets_a_skeleton_and_no_code(project):
+    code = "def test_a(db_session):\n    db_session.add(1)\n    assert db_session.count == 1\n"
+    handoff = left_alone(project, {"tests/conftest.py": "", "tests/unit/test_a.py": code})
+    assert "tests/conftest.py" in handoff
+    assert "def db_session():" in handoff
+    assert "db_session.add(1); db_session.count == 1" in handoff
+
+
+def test_a_template_is_used_only_once_trusted(project):
+    files = {
+        "detour.toml": '''
+            [fixtures.db_session]
+            template = """
+            import sqlite3
+
+            @pytest.fixture
+            def db_session():
+                connection = sqlite3.connect(":memory:")
+                yield connection
+                connection.close()
+            """
+        ''',
+        "tests/test_a.py": "def test_a(db_session):\n    assert db_session.execute('select 1')\n",
+    }
+    left_alone(project, files)
+    assert project.detour("trust").returncode == 0
+    repaired(project, {})
+    assert project.read("tests/conftest.py").startswith("import sqlite3\n\nimport pytest\n\n\n@")
+
+
+def test_a_template_that_defines_something_else_is_refused(project):
+    project.write({"detour.toml": '[fixtures.user]\ntemplate = "user = 1"\n'}).detour("trust")
+    assert "defines no such fixture" in left_alone(project, {"test_a.py": ASKS})
+
+
+def test_an_everyday_name_does_not_install_a_plugin(project):
+    assert "def client():" in left_alone(project, {"test_a.py": "def test_a(client): ...\n"})

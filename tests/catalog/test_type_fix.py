@@ -1,0 +1,397 @@
+import shutil
+import sys
+import textwrap
+
+import pytest
+from support import Project, needs
+
+MYPY = "[mypy]\nstrict = True\n"
+
+
+def manifest(python):
+    return f'[project]\nname = "shop"\nversion = "1"\nrequires-python = ">={python}"\n'
+
+
+@pytest.fixture(scope="session")
+def warm_cache(tmp_path_factory):
+    """Mypy takes seconds to read the standard library, so every test starts from one reading."""
+    project = Project(tmp_path_factory.mktemp("warm"))
+    project.write({"mypy.ini": MYPY, "warm.py": "import contextlib, datetime, json, pathlib\n"})
+    assert project.call(sys.executable, "-m", "mypy", "warm.py").returncode == 0
+    return project / ".mypy_cache"
+
+
+@pytest.fixture
+def typed(project, warm_cache):
+    shutil.copytree(warm_cache, project / ".mypy_cache")
+    return project.write({"mypy.ini": MYPY, "pyproject.toml": manifest("3.10")})
+
+
+def repaired(project, files, command=("mypy", "app.py"), read="app.py"):
+    project.write(files)
+    run = project.json("run", "--", *command)
+    assert run["status"] == "REPAIRED", run["handoff"]
+    return project.read(read)
+
+
+def left_alone(project, code):
+    before = project.write({"app.py": code}).snapshot()
+    run = project.json("run", "--", "mypy", "app.py")
+    assert (run["status"], project.snapshot()) == ("FAILED", before)
+    return run["handoff"]
+
+
+def assert_lines(text, expected):
+    lines = {line.strip() for line in text.splitlines()}
+    assert [
+        line for line in textwrap.dedent(expected).strip().splitlines() if line not in lines
+    ] == []
+
+
+def test_return_types_come_from_the_body(typed):
+    code = """
+        import contextlib
+        import datetime as dt
+
+        class Cart:
+            def __init__(self):
+                self.size = 0
+
+            def copy(self):
+                return Cart()
+
+            def __len__(self):
+                raise NotImplementedError
+
+        def find(names: list[str], start: str):
+            for name in names:
+                if name.startswith(start):
+                    return name
+            return None
+
+        def pair(text: str):
+            return len(text), dt.date.today()
+
+        def outer(text: str):
+            return pair(text)[1]
+
+        def depth(n: int):
+            if n < 10:
+                return n
+            return depth(n // 10)
+
+        def evens(top: int):
+            yield from range(0, top, 2)
+
+        async def fetch(url: str):
+            return url.encode()
+
+        @contextlib.contextmanager
+        def opened(name: str):
+            yield name
+
+        def fail(why: str):
+            raise ValueError(why)
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        def __init__(self) -> None:
+        def copy(self) -> "Cart":
+        def __len__(self) -> int:
+        def find(names: list[str], start: str) -> str | None:
+        def pair(text: str) -> tuple[int, dt.date]:
+        def outer(text: str) -> dt.date:
+        def depth(n: int) -> int:
+        def evens(top: int) -> Iterator[int]:
+        async def fetch(url: str) -> bytes:
+        def opened(name: str) -> Generator[str, None, None]:
+        def fail(why: str) -> NoReturn:
+        from collections.abc import Generator, Iterator
+        """,
+    )
+
+
+def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
+    code = """
+        import json
+        from pathlib import Path
+
+        class Store:
+            def put(self, key: str, size: float) -> bool:
+                return False
+
+        class Disk(Store):
+            def put(self, key, size):
+                return True
+
+        class Loud(json.JSONDecoder):
+            def raw_decode(self, s, idx=0) -> tuple[int, int]:
+                return 0, 0
+
+        def greet(name, times=1, *, loud=False):
+            return name * times
+
+        def save(path, mode=None) -> None:
+            print(path, mode)
+
+        def forward(key) -> bool:
+            return Store().put(key, 1.0)
+
+        def slug(title) -> str:
+            return title.strip().casefold()
+
+        def collect(words):
+            seen = []
+            for word in words:
+                if word not in seen:
+                    seen.append(word)
+            return seen
+
+        def main() -> None:
+            greet("you")
+            save(Path("a"), mode=0o644)
+            collect(["a"])
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        def put(self, key: str, size: float) -> bool:
+        def raw_decode(self, s: str, idx: int = 0) -> tuple[int, int]:
+        def greet(name: str, times: int = 1, *, loud: bool = False) -> str:
+        def save(path: Path, mode: int | None = None) -> None:
+        def forward(key: str) -> bool:
+        def slug(title: str) -> str:
+        def collect(words: list[str]) -> list[str]:
+        """,
+    )
+
+
+def test_empty_containers_are_typed_by_what_goes_into_them(typed):
+    code = """
+        from collections import defaultdict
+        from dataclasses import dataclass
+
+        REGISTRY = {}
+
+        def register(name: str, size: int) -> None:
+            REGISTRY[name] = size
+
+        class Index:
+            def __init__(self) -> None:
+                self.seen = set()
+                self.groups = defaultdict(list)
+
+            def add(self, word: str) -> None:
+                self.seen.add(word)
+                self.groups[len(word)].append(word)
+
+        @dataclass
+        class Job:
+            name: str
+            log = []
+
+            def note(self) -> None:
+                Job.log.append(self.name)
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        REGISTRY: dict[str, int] = {}
+        self.seen: set[str] = set()
+        self.groups: defaultdict[int, list[str]] = defaultdict(list)
+        log: ClassVar[list[str]] = []
+        """,
+    )
+    assert typed.call("python", "app.py").returncode == 0
+
+
+def test_a_local_annotation_gives_way_to_its_assignments(typed):
+    code = """
+        def total(prices: list[float]) -> float:
+            amount: int = 0
+            for price in prices:
+                amount += price
+            return amount
+
+        def first(names: list[str]) -> None:
+            count: str = len(names)
+            best: str = None
+            sizes: list[str] = [1, 2]
+            for name in names:
+                best = name
+            print(count, best, sizes)
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        amount: float = 0
+        count: int = len(names)
+        best: str | None = None
+        sizes: list[int] = [1, 2]
+        """,
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "head", "expected"),
+    [
+        ({}, "", "int | None"),
+        ({"pyproject.toml": manifest("3.9")}, "", "Optional[int]"),
+        ({"ruff.toml": 'target-version = "py39"\n'}, "", "Optional[int]"),
+        ({"pyproject.toml": manifest("3.9")}, "from __future__ import annotations", "int | None"),
+        ({}, "import typing as t\n\nLIMIT: t.Optional[int] = None", "t.Optional[int]"),
+    ],
+)
+def test_implicit_optional_follows_the_file_and_the_oldest_python(typed, settings, head, expected):
+    code = f"{head}\n\n\ndef page(size: int = None) -> bool:\n    return size is None\n"
+    assert f"size: {expected} = None" in repaired(typed, {"app.py": code, **settings})
+    assert typed.call("python", "app.py").returncode == 0
+
+
+def test_python_38_gets_the_old_generics(typed):
+    files = {
+        "pyproject.toml": manifest("3.8"),
+        "app.py": "def cut(text: str):\n    return text.split()\n",
+    }
+    assert_lines(
+        repaired(typed, files), "from typing import List\ndef cut(text: str) -> List[str]:"
+    )
+
+
+def test_a_new_import_cannot_close_a_cycle(typed):
+    files = {
+        "shop/__init__.py": "",
+        "shop/order.py": """
+            from .report import describe
+
+
+            class Order:
+                def show(self) -> str:
+                    return describe(self)
+        """,
+        "shop/report.py": "def describe(order) -> str:\n    return repr(order)\n",
+    }
+    text = repaired(typed, files, ("mypy", "shop"), "shop/report.py")
+    assert "if TYPE_CHECKING:\n    from .order import Order\n" in text
+    assert 'def describe(order: "Order") -> str:' in text
+    assert typed.call("python", "-c", "import shop.order").returncode == 0
+
+
+def test_the_linter_and_the_formatter_still_accept_the_file(typed):
+    files = {
+        "ruff.toml": 'line-length = 60\n[lint]\nselect = ["E", "F", "I", "UP"]\n',
+        "app.py": """
+            import os
+
+
+            def environment(prefix="", separator="=", skip=0):
+                for name in sorted(os.environ)[skip:]:
+                    yield prefix + name + separator
+        """,
+    }
+    assert "-> Iterator[str]:" in repaired(typed, files)
+    assert typed.call("ruff", "check").returncode == 0
+    assert typed.call("ruff", "format", "--check", "app.py").returncode == 0
+
+
+def test_other_bytes_survive_and_undo_restores_the_rest(typed):
+    before = b"# -*- coding: latin-1 -*-\r\ndef caf\xe9(n=1):  # \xe9: (x)\r\n\treturn '\xe9' * n"
+    typed.write({"my app.py": before})
+    assert typed.json("run", "--", "mypy", "my app.py")["status"] == "REPAIRED"
+    assert (typed / "my app.py").read_bytes() == before.replace(b"(n=1)", b"(n: int = 1) -> str")
+    assert typed.detour("undo").returncode == 0
+    assert (typed / "my app.py").read_bytes() == before
+
+
+def test_the_options_of_the_command_are_used_and_a_dry_run_writes_nothing(typed):
+    typed.write({"app.py": "def one():\n    return 1\n"})
+    (typed / "mypy.ini").unlink()
+    command = ("mypy", "--strict", "--pretty", "app.py")
+    before = typed.snapshot()
+    assert "+def one() -> int:" in typed.detour("run", "--dry-run", "--", *command).stderr
+    assert typed.snapshot() == before
+    assert "no-untyped-def" in typed.call(*command).stdout  # its cache saw no imagined file
+
+
+def test_a_checker_behind_a_script_is_found(typed):
+    files = {"check.sh": "mypy app.py\n", "app.py": "def one():\n    return 1\n"}
+    typed.write(files).json("run", "--yes", "--", "sh", "check.sh")
+    assert typed.read("app.py") == "def one() -> int:\n    return 1\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("def size(text: str) -> str:\n    return len(text)\n", "Correct the code"),
+        ("LIMIT: int = 'many'\n", "Correct the code"),
+        (
+            "def show(value):\n    print(value)\n",
+            "nothing in the project shows the type of show(value)",
+        ),
+        ("import json\ndef load(text: str):\n    return json.loads(text)\n", "type of load()"),
+        ("def show(a) -> None:\n    print(a)\nshow(1)\nshow('a')\n", "type of show(a)"),
+        ("def up(text: str = None) -> str:\n    return text.upper()\n", "looks like str | None"),
+        ("def half(n=1):\n    return n + 'a'\n", "Unsupported operand types"),
+    ],
+)
+def test_a_bug_or_a_lack_of_evidence_is_handed_off(typed, code, reason):
+    assert reason in left_alone(typed, code)
+
+
+def test_an_annotation_that_a_framework_would_act_on_is_not_added(typed):
+    code = """
+        from collections.abc import Callable
+
+        class App:
+            def get(self, path: str) -> Callable[[Callable[..., int]], int]:
+                return id
+
+        @App().get("/")
+        def page(number=1):
+            return number
+    """
+    assert "app.py" in left_alone(typed, code)
+
+
+def test_what_can_be_annotated_is_kept_beside_a_real_bug(typed):
+    typed.write(
+        {
+            "app.py": "def one():\n    return 1\n\ndef two() -> str:\n    return 2\n\ndef three(x, n=1):\n    print(x)\n"
+        }
+    )
+    run = typed.json("run", "--", "mypy", "app.py")
+    assert run["exit_code"] == 1
+    assert_lines(typed.read("app.py"), "def one() -> int:\ndef two() -> str:\ndef three(x, n=1):")
+
+
+def test_pyright_alone_is_enough(project):
+    needs("pyright")
+    files = {
+        "pyproject.toml": manifest("3.10"),
+        "pyrightconfig.json": '{"typeCheckingMode": "strict"}',
+        "app.py": """
+            import datetime
+
+            def age(born, unit="days") -> str:
+                return f"{born} {unit}"
+
+            def page(size: int = None) -> bool:
+                return size is None
+
+            def names() -> int:
+                found = []
+                found.append(age(datetime.date.today()))
+                count: str = len(found)
+                return int(count)
+        """,
+    }
+    assert_lines(
+        repaired(project, files, ("pyright", "app.py")),
+        """
+        def age(born: datetime.date, unit: str = "days") -> str:
+        def page(size: int | None = None) -> bool:
+        found: list[str] = []
+        count: int = len(found)
+        """,
+    )
