@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
-from detour.catalog.relaunch import in_venv, safety_of_repeating, shown, tools_absent_from
+from detour.catalog.relaunch import in_venv, shown, tools_absent_from
 from detour.catalog.wrong_directory import run_in
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
@@ -49,7 +49,7 @@ def activate(situation: Situation, venv: Path, findings: Sequence[Finding]) -> F
     return Fix(
         say("env.use_venv", path=path),
         findings=tuple(findings),
-        safety=safety_of_repeating(situation),
+        safety="auto",
         retry=in_venv(situation, venv),
         notes=(say("env.activate", path=path),),
     )
@@ -77,7 +77,9 @@ def create_from_lock(
     return Fix(
         say("env.create_venv", path=path, lock=lock.path.name),
         (Building(create, manifest.project),),
-        tuple(findings),
+        # It stays even if a module is still missing, which `dep-fix` can then add to it.
+        tuple(finding for finding in findings if finding.kind == "command-not-found"),
+        persists=lambda failure: False,
         safety="confirm",
         retry=in_venv(situation, folder),
         notes=(say("env.activate", path=path),),

@@ -9,7 +9,7 @@ from detour.catalog.dep_fix import propose_distribution
 from detour.catalog.inactive_python import activate, create_from_lock
 from detour.catalog.node_dependencies import allows_scripts
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
-from detour.catalog.relaunch import in_venv, safety_of_repeating, shown, with_on_path
+from detour.catalog.relaunch import in_venv, shown, with_on_path
 from detour.catalog.wrong_directory import for_directory
 from detour.core.model import Finding
 from detour.node import well_known
@@ -62,7 +62,7 @@ def _from_node(situation: Situation, project: NodeProject, finding: Finding) -> 
         return Fix(
             say("env.use_program", name=name, path=shown(situation, folder)),
             findings=(finding,),
-            safety=safety_of_repeating(situation),
+            safety="auto",
             retry=with_on_path(situation, folder),
             notes=(say("env.npx", name=name),),
         )
@@ -110,7 +110,7 @@ def _by_other_name(situation: Situation, finding: Finding) -> Fix | None:
     fix = Fix(
         say("env.use_instead", name=name, other=other),
         findings=(finding,),
-        safety=safety_of_repeating(situation),
+        safety="auto",
         retry=step._replace(argv=(other, *step.argv[1:])),
         notes=(say("env.write_instead", name=name, other=other),),
     )

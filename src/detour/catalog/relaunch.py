@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 
 from detour.catalog.proposal import Situation
-from detour.core.model import Safety, Step
-from detour.core.repeating import is_repeatable
+from detour.core.model import Step
 from detour.core.shell import commands
 from detour.python.environment import is_python
 
@@ -35,20 +34,6 @@ def tools_absent_from(situation: Situation, venv: Path) -> list[str]:
     return [
         name for name in _IMPORTING_TOOLS if name in used and not (venv / "bin" / name).exists()
     ]
-
-
-def safety_of_repeating(situation: Situation) -> Safety:
-    """Running again needs no consent if the step is a check, or never started."""
-    line = commands(situation.failure.command)
-    missing = {finding.name for finding in situation.of_kind("command-not-found")}
-    started = [command for command in line if command.program != "cd"]
-    never_started = len(started) == 1 and bool(
-        missing & {started[0].words[0], *started[0].argv[:1]}
-    )
-    allowed = situation.step.repeat
-    if allowed is None:
-        allowed = is_repeatable(situation.failure.command, situation.findings)
-    return "auto" if never_started or allowed else "confirm"
 
 
 def shown(situation: Situation, path: Path) -> str:

@@ -1,15 +1,19 @@
 """Add a declaration to a manifest's bytes. Every byte that was there stays."""
 
 import ast
+import bisect
 import codecs
+import contextlib
+import itertools
 import re
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from detour.core.errors import DetourError
 from detour.python.dependencies.groups import Group, SetupScript
 from detour.python.dependencies.requirements import add_line, insert_lines, key, parse_requirement
-from detour.python.source import Source, Splice
+from detour.python.source import Source, SourceError, Splice
 from detour.text import say
 
 _MARKS = (
@@ -19,6 +23,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_MAX_TRIES = 50
+_TOKEN = re.compile(r"""#.*|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|\{[^}\n]*\}?|\S""")
 
 
 def declare(data: bytes, group: Group, name: str, specifier: str) -> bytes:
@@ -34,7 +40,7 @@ def declare(data: bytes, group: Group, name: str, specifier: str) -> bytes:
         if group.syntax == "setup":
             return _add_to_setup(SetupScript(Source(group.path, data)), group.keys, spec)
         return edit_text(data, edits[group.syntax])
-    except (ValueError, TypeError, KeyError, AttributeError) as error:  # not the shape it should be
+    except (ValueError, TypeError, AttributeError, SourceError) as error:  # an unexpected shape
         raise DetourError(say("deps.cannot_edit", file=group.path.name, name=name)) from error
 
 
@@ -51,55 +57,83 @@ def edit_text(data: bytes, edit: Callable[[str], str]) -> bytes:
 
 
 def _add_to_toml(text: str, group: Group, name: str, specifier: str) -> str:
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    tables = group.keys if group.syntax == "poetry" else group.keys[:-1]
-    parent: Any = document
+    """Of the possible edits, the one that parses to the same document but for this entry."""
+    is_table = group.syntax == "poetry"
+    tables, field = (group.keys, name) if is_table else (group.keys[:-1], group.keys[-1])
+    expected = parent = tomllib.loads(text)
     for part in tables:
-        if part not in parent:
-            return _add_table(text, tables, _toml_entry(group, name, specifier))
-        parent = parent[part]
-    if group.syntax == "poetry":
-        parent[name] = specifier or "*"
-    elif group.keys[-1] in parent:
-        _add_to_array(parent[group.keys[-1]], name, name + specifier)
+        parent = parent.setdefault(part, {})
+    if field in parent and not is_table:
+        at = _place_among(parent[field], name)
+        parent[field].insert(at, name + specifier)
+        edits = _array_edits(text, field, at, name + specifier)
     else:
-        parent[group.keys[-1]] = [name + specifier]
-    edited = tomlkit.dumps(document)
-    tomlkit.parse(edited)
-    return edited
+        parent[field] = (specifier or "*") if is_table else [name + specifier]
+        edits = _key_edits(text, tables, field, parent[field])
+    for edited in itertools.islice(edits, _MAX_TRIES):
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(edited) == expected:
+                return edited
+    raise ValueError("no edit has the intended meaning")
 
 
-def _toml_entry(group: Group, name: str, specifier: str) -> str:
-    if group.syntax == "array":
-        return f'{group.keys[-1]} = ["{name}{specifier}"]'
-    return f'''{f'"{name}"' if "." in name else name} = "{specifier or "*"}"'''
+def _place_among(items: list[object], name: str) -> int:
+    """In order if the list is sorted, else last."""
+    names = [key(each.name) for each in map(parse_requirement, items) if each]
+    in_order = len(names) == len(items) > 1 and names == sorted(names)
+    return bisect.bisect(names, key(name)) if in_order else len(items)
 
 
-def _add_table(text: str, keys: tuple[str, ...], entry: str) -> str:
-    import tomllib
-
-    gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    edited = f"{text}{gap}[{'.'.join(keys)}]\n{entry}\n"
-    tomllib.loads(edited)
-    return edited
-
-
-def _add_to_array(array: Any, name: str, spec: str) -> None:
+def _key_edits(text: str, tables: tuple[str, ...], field: str, value: object) -> Iterator[str]:
     import tomlkit
 
-    written = array.as_string()
-    item = tomlkit.string(spec, literal=written.lstrip("[ \t\r\n").startswith("'"))
-    names = [key(each.name) for each in map(parse_requirement, array) if each]
-    in_order = len(names) == len(array) > 1 and names == sorted(names) and "#" not in written
-    later = [at for at, other in enumerate(names) if other > key(name)]
-    if not array and "\n" in written:
-        array.add_line(item, indent="    ")
-        if not written.rstrip("] \t").endswith("\n") or not array.as_string().endswith("\n]"):
-            array.add_line(indent="")
-    else:
-        array.insert(later[0] if in_order and later else len(array), item)
+    with contextlib.suppress(KeyError):
+        parent: Any = tomlkit.parse(text)
+        document = parent
+        for part in tables:
+            parent = parent[part]
+        parent[field] = value
+        yield tomlkit.dumps(document)
+    gap = "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+    yield f"{text}{gap}[{'.'.join(tables)}]\n{tomlkit.dumps({field: value})}"
+
+
+def _array_edits(text: str, field: str, at: int, spec: str) -> Iterator[str]:
+    """One edit per array of that name. tomlkit's own may leave the new item inside a comment."""
+    for opening in re.finditer(rf"""{re.escape(field)}["']?[ \t]*=[ \t]*\[""", text):
+        tokens = []
+        for token in _TOKEN.finditer(text, opening.end() - 1):
+            tokens += [] if token[0].startswith("#") else [token]
+            if token[0] == "]":
+                yield _insert_item(text, tokens, at, spec)
+                break
+
+
+def _insert_item(text: str, tokens: list[re.Match[str]], at: int, spec: str) -> str:
+    """`tokens` run from one bracket to the other."""
+    *_, last, closing = tokens
+    items = [token for token in tokens[1:-1] if token[0] != ","]
+    item = f"'{spec}'" if items and items[0][0].startswith("'") else f'"{spec}"'
+    start = (items[at] if at < len(items) else closing).start()
+    line = text.rfind("\n", 0, start) + 1
+    ends_list = start == closing.start()
+    if text[line:start].strip():  # it shares its line
+        if not ends_list:
+            return f"{text[:start]}{item}, {text[start:]}"
+        joined = {"[": item, ",": f" {item},"}.get(last[0], f", {item}")
+        return text[: last.end()] + joined + text[last.end() :]
+    indents = re.findall(r"\n([ \t]*)[^\s\]]", text[tokens[0].end() : start + 1])
+    indent = indents[-1] if indents else "    "
+    if ends_list and last[0] not in "[,":
+        return f"{text[: last.end()]},{text[last.end() : line]}{indent}{item}\n{text[line:]}"
+    above = _above_its_comments(text, line) if not ends_list else line
+    return f"{text[:above]}{indent}{item},\n{text[above:]}"
+
+
+def _above_its_comments(text: str, line: int) -> int:
+    while text[(previous := text.rfind("\n", 0, line - 1) + 1) : line].lstrip().startswith("#"):
+        line = previous
+    return line
 
 
 def _add_to_cfg(text: str, section: str, option: str, spec: str) -> str:
@@ -143,9 +177,7 @@ def _add_to_setup(script: SetupScript, keys: tuple[str, ...], spec: str) -> byte
         value = f"[{item}]" if depth == len(keys) else f"{{{item}}}"
         depth -= 1
         item = f"{quote}{keys[depth]}{quote}: {value}" if depth else f"{keys[0]}={value}"
-    edited = source.splice(_append(source, container, item))
-    ast.parse(edited.data)
-    return edited.data
+    return source.splice(_append(source, container, item)).data
 
 
 def _append(source: Source, container: ast.expr, item: str) -> list[Splice]:
@@ -161,7 +193,7 @@ def _append(source: Source, container: ast.expr, item: str) -> list[Splice]:
     tail = re.sub(r"#[^\r\n]*", "", source.text[end:closing])
     if ")" in tail or source.text[closing] not in ")]}":
         raise ValueError("unusual brackets")
-    if "\n" not in tail:
+    if "\n" not in tail or tail.rpartition("\n")[2].strip():
         return [Splice(end, end, f", {item}")]
     line = source.indent(last.lineno) + item + ("," if "," in tail else "")
     added = source.insert_lines(container.end_lineno or 0, f"{line}\n")

@@ -33,7 +33,7 @@ _ARRAYS: dict[tuple[str, ...], str] = {
     ("tool", "flit", "metadata", "requires"): "",
     ("tool", "uv", "dev-dependencies"): "dev",
 }
-_TABLES_OF_ARRAYS = (
+_TABLES_OF_ARRAYS: tuple[tuple[str, ...], ...] = (
     ("dependency-groups",),
     ("project", "optional-dependencies"),
     ("tool", "pdm", "dev-dependencies"),

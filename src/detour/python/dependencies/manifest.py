@@ -222,7 +222,7 @@ class Manifest:
     @property
     def _uses_poetry(self) -> bool:
         locked = self.lock is not None and self.lock.tool == "poetry"
-        return locked or bool(table(self.pyproject, "tool", "poetry"))
+        return locked or "poetry" in table(self.pyproject, "tool")
 
     @property
     def _setup_cfg_is_manifest(self) -> bool:

@@ -1,0 +1,116 @@
+import json
+
+import pytest
+from support import needs
+from support.registry import Registry
+from support.wheels import listing
+
+MANAGERS = ["npm", "pnpm", "yarn"]
+
+
+@pytest.fixture
+def registry(tmp_path, monkeypatch):
+    needs("npm")
+    registry = Registry(tmp_path / "registry", monkeypatch)
+    registry.add("ms")
+    registry.add("kleur")
+    mark = "node -e \"require('fs').writeFileSync('script-ran', '')\""
+    registry.add("debug", dependencies={"ms": "^1.0.0"}, scripts={"postinstall": mark})
+    return registry
+
+
+def package(**fields):
+    return json.dumps({"name": "shop", "version": "1.0.0", **fields}, indent=4) + "\n"
+
+
+def run(project, *flags, command=("node", "app.js")):
+    return project.json("run", "--yes", *flags, "--", *command)
+
+
+def install(project, manager):
+    done = project.call(needs(manager), "install", "--ignore-scripts")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("manager", MANAGERS)
+def test_a_well_known_package_is_added_without_scripts_and_undone(project, registry, manager):
+    project.commit(
+        {"app.js": "require('debug')", "package.json": package(dependencies={"kleur": "1"})}
+    )
+    install(project, manager)
+    before, entries = project.snapshot(), listing(project / "node_modules")
+
+    result = run(project)
+
+    assert result["status"] == "REPAIRED", result["handoff"]
+    assert '        "debug": "^1.0.0",\n' in project.read("package.json")
+    assert len(list(project.root.glob("*lock*"))) == 1
+    assert not (project / "node_modules/debug/script-ran").exists()
+    assert project.detour("undo").returncode == 0
+    assert (project.snapshot(), listing(project / "node_modules")) == (before, entries)
+
+
+@pytest.mark.parametrize("manager", MANAGERS)
+def test_a_fresh_checkout_gets_the_locked_versions(project, registry, manager):
+    registry.add("@acme/tool", code="#!/usr/bin/env node\n", bin={"tool": "index.js"})
+    declared = {"@acme/tool": "^1.0.0"}
+    project.commit(
+        {"app.js": "require('@acme/tool')", "package.json": package(dependencies=declared)}
+    )
+    install(project, manager)
+    (project / "node_modules").rename(project.root.parent / "elsewhere")
+    registry.add("@acme/tool", "1.1.0")
+    before = project.snapshot()
+
+    result = run(project)
+
+    assert result["status"] == "REPAIRED", result["handoff"]
+    assert json.loads(project.read("node_modules/@acme/tool/package.json"))["version"] == "1.0.0"
+    assert project.detour("undo").returncode == 0
+    assert project.snapshot() == before
+    assert not (project / "node_modules").exists()
+
+
+def test_a_test_import_is_for_development_and_scripts_can_be_allowed(project, registry):
+    project.commit({"test/a.js": "require('debug')", "package.json": package()})
+    result = run(project, "--allow", "install-scripts", command=("node", "test/a.js"))
+    assert result["status"] == "REPAIRED", result["handoff"]
+    assert json.loads(project.read("package.json"))["devDependencies"] == {"debug": "^1.0.0"}
+    assert (project / "node_modules/debug/script-ran").exists()
+    assert not (project / "package-lock.json").exists()
+
+
+def test_a_workspace_member_declares_for_itself(project, registry):
+    member = {"apps/a/package.json": package(name="a"), "apps/a/app.js": "require('ms')"}
+    project.commit({"package.json": package(workspaces=["apps/*"]), **member})
+    install(project, "npm")
+    result = run(project, command=("node", "apps/a/app.js"))
+    assert result["status"] == "REPAIRED", result["handoff"]
+    assert "ms" in json.loads(project.read("apps/a/package.json"))["dependencies"]
+
+
+def test_a_declared_program_is_installed_for_a_script(project, registry):
+    registry.add("checker", code="#!/usr/bin/env node\n", bin={"checker": "index.js"})
+    fields = {"scripts": {"test": "checker"}, "devDependencies": {"checker": "1"}}
+    project.commit({"package.json": package(**fields)})
+    result = run(project, command=("npm", "test"))
+    assert result["status"] == "REPAIRED", result["handoff"]
+
+
+def test_a_name_is_never_guessed(project, registry):
+    registry.add("ledger-rules")
+    project.commit({"app.js": "require('ledger-rules')", "package.json": package()})
+    assert "does not guess" in run(project)["handoff"]
+    assert not (project / "node_modules").exists()
+
+
+@pytest.mark.parametrize("manager", ["npm", "yarn"])
+def test_a_package_that_the_manager_would_prune_stops_the_install(project, registry, manager):
+    project.commit(
+        {"app.js": "require('ms')", "package.json": package(dependencies={"kleur": "1"})}
+    )
+    install(project, manager)
+    project.write({"node_modules/by-hand/package.json": package(name="by-hand")})
+    before = project.snapshot()
+    assert "would change" in run(project)["handoff"]
+    assert project.snapshot() == before
