@@ -36,10 +36,10 @@ def test_what_a_filter_strips_and_the_mode_survive(team):
     assert team.ours.snapshot()["notes.txt"] == before
 
 
-def test_changes_that_would_conflict_are_not_touched(team):
-    team.ours.git("fetch", "-q")
+@pytest.mark.parametrize("how", ["--ff", "--rebase"])
+def test_changes_that_would_conflict_are_not_touched(team, how):
     before = state(team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "mine")}))
-    result = run(team.ours, "git", "pull", yes=True)
+    result = run(team.ours, "git", "pull", how, yes=True)
     assert (result["status"], state(team.ours)) == ("FAILED", before)
     assert "shared.txt" in result["handoff"]
 
@@ -47,7 +47,7 @@ def test_changes_that_would_conflict_are_not_touched(team):
 def test_a_conflict_that_could_not_be_foreseen_keeps_the_stash_and_says_so(team):
     team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "mine")})
 
-    result = run(team.ours, "git", "pull", "--rebase", yes=True)
+    result = run(team.ours, "git", "pull", "--rebase", "../theirs", "main", yes=True)
 
     assert result["status"] != "REPAIRED"
     assert "git stash pop" in result["handoff"]
@@ -56,10 +56,20 @@ def test_a_conflict_that_could_not_be_foreseen_keeps_the_stash_and_says_so(team)
 
 
 def test_changes_come_back_when_the_command_fails_again(team):
-    team.ours.git("remote", "set-url", "origin", "../nowhere")
     before = state(team.ours.write({"shared.txt": MINE}))
-    assert run(team.ours, "git", "pull", "--rebase", yes=True)["status"] == "FAILED"
+    assert run(team.ours, "git", "pull", "--rebase", "../nowhere", yes=True)["status"] == "FAILED"
     assert state(team.ours) == before
+
+
+def test_changes_wait_in_the_stash_while_the_command_is_stopped_at_a_conflict(team):
+    team.ours.commit({"shared.txt": TEN_LINES.replace("line 0", "ours")})
+    team.ours.write({"notes.txt": "mine\n"})
+    assert "git stash pop" in run(team.ours, "git", "pull", "--rebase", yes=True)["handoff"]
+
+    team.ours.git("rebase", "--abort")
+    team.ours.detour("undo")
+
+    assert team.ours.read("notes.txt") == "mine\n"
 
 
 def test_later_commands_never_run_without_the_changes(team):

@@ -1,4 +1,8 @@
+import os
+import signal
+
 import pytest
+from support import needs
 from support.remotes import TEN_LINES, Team, hook, run, state, subjects
 
 from detour.core.errors import DetourError
@@ -49,6 +53,19 @@ def test_fix_rebases_but_does_not_push(team):
     run(team.ours, "git", "push")
     assert team.ours.detour("fix", "--allow", "upstream-sync").returncode == 0
     assert subjects(team.ours) == ["Ours", *subjects(team.remote)]
+
+
+def test_a_repository_in_the_reftable_format(team):
+    if team.ours.call("git", "refs", "migrate", "--ref-format=reftable").returncode:
+        pytest.skip("needs git 2.46")
+    team.diverge()
+    assert sync(team)["status"] == "REPAIRED"
+    assert subjects(team.remote) == ["Ours", "Theirs", "Start"]
+
+
+def test_an_amended_first_commit_is_not_taken_for_another_project(team):
+    team.ours.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert_declined(team, "amended")
 
 
 def test_yes_is_not_enough(team):
@@ -140,24 +157,25 @@ def test_the_pre_rebase_hook_can_refuse(team):
     assert_declined(team, "no rebasing here")
 
 
-def both_add_an_import(team):
+def both_add_an_import(team, check):
+    team.they_push({"detour.toml": f'[merge]\ncheck = "{check}"\n'})
     team.they_push({"app.py": "import abc\n\nprint(abc)\n"})
     team.ours.git("pull", "-q")
+    team.ours.detour("trust")
     team.they_push({"app.py": "import abc\nimport os\n\nprint(abc)\n"})
     team.ours.commit({"app.py": "import abc\nimport sys\n\nprint(abc)\n"}, "Ours\n\n#12 is why")
 
 
 def test_a_conflict_with_one_answer_is_resolved_and_the_message_kept(team):
-    both_add_an_import(team)
+    both_add_an_import(team, "grep -q sys app.py")
     assert sync(team)["status"] == "REPAIRED"
     assert team.remote.git("show", "main:app.py").startswith("import abc\nimport os\nimport sys\n")
     assert team.remote.git("log", "-1", "--format=%B") == "Ours\n\n#12 is why"
 
 
 def test_a_resolution_that_fails_the_merge_check_is_put_back(team):
-    both_add_an_import(team)
-    team.ours.write({"detour.toml": '[merge]\ncheck = "test ! -e detour.toml"\n'}).detour("trust")
-    assert_declined(team, "test ! -e detour.toml")
+    both_add_an_import(team, "grep -q missing app.py")
+    assert_declined(team, "grep -q missing app.py")
 
 
 def test_undo_restores_the_branch_and_it_can_be_synced_again(team):
@@ -184,6 +202,21 @@ def test_undo_says_why_it_cannot(team, since, reason):
 
     assert (done.returncode, state(team.ours)) == (1, before)
     assert reason in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("moment", ["rebase --merge", "read-tree -m -i", "update-ref -m"])
+def test_after_a_kill_at_any_point_undo_restores_everything(team, moment):
+    team.they_push({"shared.txt": TEN_LINES.replace("line 0", "theirs"), "new/file": "x"})
+    team.ours.commit({"ours.txt": "ours\n"})
+    before = state(team.ours.write({"shared.txt": TEN_LINES.replace("line 9", "mine")}))
+    dying = f'{needs("git")} "$@" || exit\ncase "$*" in *"{moment}"*) kill -KILL $PPID; esac'
+    hook(team.remote, "git", dying, folder="bin")
+    path = {"PATH": f"{team.remote / 'bin'}:{os.environ['PATH']}"}
+
+    done = team.ours.detour("run", "--allow", "upstream-sync", "--", "git", "push", env=path)
+    team.ours.detour("undo")
+
+    assert (done.returncode, state(team.ours)) == (-signal.SIGKILL, before)
 
 
 def test_measure_counts_and_foresees_conflicts(team):

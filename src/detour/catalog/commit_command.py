@@ -24,14 +24,16 @@ class CommitCommand(NamedTuple):
     def staged(self) -> set[Path]:
         return self._list("diff", "--cached", "--name-only", "--no-renames", "--no-relative")
 
-    def unstaged(self, *pathspecs: str) -> set[Path]:
+    def unstaged(self) -> set[Path]:
         # Unlike `git diff`, status compares content without ever writing to the index.
         options = ("--porcelain", "--no-renames", "--untracked-files=no", "--ignore-submodules")
-        rows = git(self.cwd, "status", "-z", *options, "--", *pathspecs).text.split("\0")[:-1]
+        rows = git(self.cwd, "status", "-z", *options).text.split("\0")[:-1]
         return {self.root / row[3:] for row in rows if row[1] != " "}
 
     def taken_from_files(self) -> set[Path]:
-        pathspecs = (":/",) if self.everything else self.paths
+        return self.tracked(*((":/",) if self.everything else self.paths))
+
+    def tracked(self, *pathspecs: str) -> set[Path]:
         return self._list("ls-files", "--full-name", "--", *pathspecs) if pathspecs else set()
 
     def _list(self, command: str, *args: str) -> set[Path]:

@@ -10,6 +10,7 @@ from detour.catalog.proposal import Decline, Situation
 from detour.core.model import Argv, Step
 from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
 from detour.system.git import git, resolve
+from detour.system.remote import RemoteBranch, remote_urls, upstream_of
 from detour.system.tools import run_tool
 from detour.text import say
 
@@ -80,6 +81,18 @@ def place_of(line: str, at: int, cwd: Path) -> Path:
     moves = [each for each in every[:at] if each.program in ("cd", "pushd")]
     alone = ";".join(shlex.join(each.words) for each in (*moves, every[at]))
     return cwd / os.path.expanduser(directory_of(alone))
+
+
+def pulled_from(root: Path, branch: str, failed: FailedGit) -> RemoteBranch | None:
+    """The remote branch of a `git pull`, or of a `git merge` that stands for one."""
+    upstream, operands = upstream_of(root, branch), failed.operands
+    if failed.subcommand == "merge":  # of any other branch, a rebase is not what was asked for
+        return upstream if set(operands) <= {str(upstream), "@{u}", "@{upstream}"} else None
+    if not operands or (upstream and operands == (upstream.remote,)):
+        return upstream
+    if len(operands) == 2 and operands[0] in remote_urls(root):
+        return RemoteBranch(operands[0], operands[1].removeprefix("refs/heads/"))
+    return None
 
 
 def will_repeat(situation: Situation) -> bool:

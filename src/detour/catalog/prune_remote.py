@@ -6,13 +6,15 @@ from detour.system import remote
 from detour.system.actions.prune import PruneRefs, collide, tracking_refs
 from detour.text import Message, say
 
+_MENTIONS = ("refs/remotes/%s/", "git remote prune %s'", " -> %s/")
+
 
 def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, "fetch", "pull", "remote")
-    said = [situation.failure.output, *(finding.message for finding in situation.findings)]
     if (root := failed.root) is None:
         return None
-    names = [n for n in remote.remote_urls(root) if any(f"refs/remotes/{n}/" in s for s in said)]
+    said = "\n".join((situation.failure.output, *(each.message for each in situation.findings)))
+    names = [n for n in remote.remote_urls(root) if any(form % n in said for form in _MENTIONS)]
     blocking: dict[str, str] = {}
     for name in names:
         try:

@@ -51,6 +51,8 @@ def stage_again(
     """What gets changed files into the repeated commit."""
     needed = {path for path in changed if path.is_relative_to(commit.root)}
     needed -= commit.taken_from_files()
+    if not commit.only_paths:
+        needed -= commit.tracked(":/") - commit.unstaged()  # a fix may stage its own changes
     whole = set() if commit.only_paths else commit.staged() - unstaged_before
     if left := needed - whole:
         names = _names(commit, left)

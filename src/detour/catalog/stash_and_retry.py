@@ -3,10 +3,11 @@
 import os
 from pathlib import Path
 
-from detour.catalog.failed_git import FailedGit, failed_git, will_repeat
+from detour.catalog.failed_git import FailedGit, failed_git, pulled_from, will_repeat
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.stash import Stash, Unstash, read_originals
-from detour.system.git import git, git_paths, operation_in_progress, resolve
+from detour.system.git import current_branch, git, git_paths, operation_in_progress, resolve
+from detour.system.remote import fetch
 from detour.system.uncommitted import MAX_NAMED, Trees, in_the_way
 from detour.text import say
 
@@ -41,12 +42,7 @@ def propose(situation: Situation) -> Proposal:
 
 def _expected_change(root: Path, head: str, failed: FailedGit) -> tuple[str, str] | None:
     """Two commits that differ as the files are about to change, where that can be told."""
-    named = failed.operands[-1] if failed.operands else "@{upstream}"
-    if failed.subcommand == "pull" and failed.operands:
-        named = "/".join(failed.operands)
-    elif failed.arguments[-1] == "-":
-        named = "@{-1}"
-    target = resolve(root, f"{named}^{{commit}}") or resolve(root, f"refs/remotes/origin/{named}")
+    target = _target(root, failed)
     if target is None:
         return None
     if failed.subcommand in _SWITCHES:
@@ -57,3 +53,13 @@ def _expected_change(root: Path, head: str, failed: FailedGit) -> tuple[str, str
     if (parent := resolve(root, f"{target}^")) is None:
         return None
     return (target, parent) if failed.subcommand == "revert" else (parent, target)
+
+
+def _target(root: Path, failed: FailedGit) -> str | None:
+    if failed.subcommand == "pull":  # with --rebase, it gave up before it fetched
+        source = pulled_from(root, current_branch(root) or "", failed)
+        return fetch(root, source) if source else None
+    named = failed.operands[-1] if failed.operands else "@{upstream}"
+    if failed.arguments[-1] == "-":
+        named = "@{-1}"
+    return resolve(root, f"{named}^{{commit}}") or resolve(root, f"refs/remotes/origin/{named}")

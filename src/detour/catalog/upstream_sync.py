@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from detour.catalog.failed_git import FailedGit, failed_git
+from detour.catalog.failed_git import FailedGit, failed_git, pulled_from
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.rebase import PullRebase
 from detour.system.git import current_branch, git, operation_in_progress, resolve
@@ -28,7 +28,7 @@ def propose(situation: Situation) -> Proposal:
     if pushing:
         source = _pushed_to(root, branch, failed, situation.failure.output)
     else:
-        source = _pulled_from(root, branch, failed) if pulling else upstream_of(root, branch)
+        source = pulled_from(root, branch, failed) if pulling else upstream_of(root, branch)
     if isinstance(source, Decline):
         return source
     if source is None or not git(root, "check-ref-format", source.tracking_ref).ok:
@@ -83,14 +83,3 @@ def _push_remote(root: Path, failed: FailedGit, output: str) -> str | None:
 def _bare(url: str) -> str:
     """Git prints an address without its user and password."""
     return url.rpartition("@")[2].rpartition("://")[2].rstrip("/")
-
-
-def _pulled_from(root: Path, branch: str, failed: FailedGit) -> RemoteBranch | None:
-    upstream, operands = upstream_of(root, branch), failed.operands
-    if failed.subcommand == "merge":  # of any other branch, a rebase is not what was asked for
-        return upstream if set(operands) <= {str(upstream), "@{u}", "@{upstream}"} else None
-    if not operands or (upstream and operands == (upstream.remote,)):
-        return upstream
-    if len(operands) == 2 and operands[0] in remote_urls(root):
-        return RemoteBranch(operands[0], operands[1].removeprefix("refs/heads/"))
-    return None

@@ -147,8 +147,10 @@ def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
         (own / "commondir").write_bytes(os.fsencode(common) + b"\n")
         (own / "HEAD").write_text(f"{head}\n")
         (own / "info/sparse-checkout").write_text(".gitattributes\n" if sparse else "/*\n")
-        if not (done := _git(own.parent, "read-tree", "-m", "-u", "HEAD")).ok:
-            raise _failure("read-tree", done)
+        (own / "reftable").mkdir()  # where HEAD is, in a repository of that format
+        for args in (("update-ref", "--no-deref", "HEAD", head), ("read-tree", "-m", "-u", head)):
+            if not (done := _git(own.parent, *args)).ok:
+                raise _failure(args[0], done)
         yield own.parent
 
 

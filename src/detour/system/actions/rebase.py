@@ -34,9 +34,10 @@ class PullRebase(NamedTuple):
         return as_typed(self.commands)
 
     def obstacle(self, onto: str) -> Message | None:
-        if not git(self.root, "merge-base", self.head, onto).ok:
-            return say("git.unrelated", branch=self.branch, source=str(self.source))
-        return rebasing.obstacle(self.root, self.branch, onto, publishing=self.publishing)
+        reason = rebasing.obstacle(self.root, self.branch, onto, publishing=self.publishing)
+        if reason or git(self.root, "merge-base", self.head, onto).ok:
+            return reason
+        return say("git.unrelated", branch=self.branch, source=str(self.source))
 
     def apply(self, checkpoint: Checkpoint) -> None:
         onto = fetch(self.root, self.source)
