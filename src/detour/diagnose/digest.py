@@ -70,7 +70,7 @@ def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
 def _other_errors(lines: list[str], findings: Sequence[Finding]) -> list[str]:
     """A tool without a reader may have failed beside the one that was understood."""
     errors = (lines[at] for at in error_lines(lines, labelled_only=True)[:100])
-    unseen = [line for line in errors if not any(each.message in line for each in findings)]
+    unseen = [line for line in errors if not any(each.message[:60] in line for each in findings)]
     return unseen[:_OTHER_ERRORS]
 
 

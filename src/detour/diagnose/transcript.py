@@ -60,7 +60,7 @@ class Transcript:
         at = start = 0
         while (found := self.text.find(cue, start)) >= 0:
             at += self.text.count("\n", start, found)
-            if not self._claimed[at]:
+            if not self._claimed[at] and self.lines[at][0] != "+":  # a diff's or `set -x`'s line
                 yield at
             if (start := self.text.find("\n", found) + 1) == 0:
                 return

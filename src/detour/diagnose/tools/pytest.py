@@ -9,17 +9,17 @@ from typing import NamedTuple
 from detour.core.model import Finding
 from detour.diagnose.tools.exceptions import Frame, Raised, chain_clues, exception_clue
 from detour.diagnose.tools.python import LINKS, TRACEBACK, read_chain
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _HEADER = r"_+ (?!_ )(?:ERROR (?:collecting|at \w+ of) )?(.+) _++$"
 _SUMMARY = r"(?:FAILED|ERROR) ([^\s:][^:]*?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?|[\w/-]+)(?: - (.*))?$"
 _VERBOSE = r"(?:\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (\S+::.+)|(\S+::.+?) (?:FAILED|ERROR)\b)"
 _LOCATION = r"([^\s>:][^:]*):(\d{1,9}):(?: in \S+| [\w.]+)?$"
-_ONE_LINE = r"([^\s:][^:]*\.py):(\d{1,9}): ((?:[\w.]+(?:Error|Exception)|Failed): .*|assert .*)"
+_ONE_LINE = rf"({PATH}\.py):(\d{{1,9}}): ((?:[\w.]+(?:Error|Exception)|Failed): .*|assert .*)"
 _FIXTURE = r"fixture '(.+)' not found$"
 _REQUEST = r"file (.+), line (\d{1,9})"
 _OPTIONS = (
-    r"(?:\S*py\.?test\S*|__main__\.py|python\S* -m pytest): error: unrecognized arguments: (.+)"
+    r"(?:[^\s:]*py\.?test|__main__\.py|python\S* -m pytest): error: unrecognized arguments: (.+)"
 )
 _PLUGIN = r"ERROR: Error importing plugin .*: No module named '(?P<name>[\w.]+)'"
 _SETTING = r"ERROR: Unknown config option: (?P<name>\w+)"

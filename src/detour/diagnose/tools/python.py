@@ -11,7 +11,7 @@ LINKS = ("During handling of the above exception", "The above exception was the 
 _FRAME = r' *File "(.+)", line (\d{1,9})'
 _UNITTEST_HEADER = r"(?:ERROR|FAIL): (\S+) \(([\w.]+)\)"
 _NO_MODULE = (
-    r"(?P<interpreter>\S*(?:python|pypy)[\d.]*): (?:Error while finding module .*\(\w+: )?"
+    r"(?P<interpreter>[^\s:]*(?:python|pypy)[\d.]*): (?:Error while finding module .*\(\w+: )?"
     r"No module named '?(?P<name>[\w.]+)(?:'\))?$"
 )
 _BARE = r"(?:ModuleNotFound|Import|Name|Syntax|Indentation|Tab)Error: "

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _NAME = r"(?P<name>[^\s:'\"]+)"
-_SHELL = r"(?:\S*sh|\(eval\)|[^\s:]+(?=: (?:line |Zeile )?\d+: ))(?:: (?:line |Zeile )?\d+|:\d+)?"
+_SHELL = (
+    r"(?:[^\s:]*sh|\(eval\)|[^\s:]+(?=: (?:line |Zeile )?\d+: ))(?:: (?:line |Zeile )?\d+|:\d+)?"
+)
 _NO_PROGRAM = (
     (
         ": command not found",
@@ -29,7 +31,7 @@ _NO_PROGRAM = (
     ),
     (
         ": No such file",
-        r"(?:\S*env|g?make\S*|xargs): [\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?: No such file",
+        r"(?:[^\s:]*env|g?make\S*|xargs): [\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?: No such file",
     ),
     (": No such file", rf"{_SHELL}: (?P<name>\S*bin/[^\s:/]+): No such file or directory$"),
 )
@@ -45,11 +47,11 @@ _NO_PROJECT = (
     ("pyproject.toml", "pyproject.toml", r"error: No `pyproject\.toml` found"),
     ("pyproject.toml", "pyproject.toml", r"Poetry could not find a pyproject\.toml"),
     ("no configuration file", "compose.yaml", r"no configuration file provided: not found"),
-    ("can't open file", "", r"\S*python[\d.]*: can't open file '(?P<name>.+)': \[Errno 2\]"),
+    ("can't open file", "", r"[^\s:]*python[\d.]*: can't open file '(?P<name>.+)': \[Errno 2\]"),
     ("directory not found", "", r"ERROR: file or directory not found: (?P<name>[^:]+)"),
 )
 _NO_FOLDER = (
-    r"\S+?:(?: line \d+:| \d+:)? ?cd:(?:\d+:)? (?:(?:no such file or directory: |can't cd to )"
+    r"[^\s:]+:(?: line \d+:| \d+:)? ?cd:(?:\d+:)? (?:(?:no such file or directory: |can't cd to )"
     r"|(?=.+: No such file))(?P<name>[^:]+)"
 )
 

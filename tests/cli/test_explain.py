@@ -1,0 +1,94 @@
+import json
+import subprocess
+
+import pytest
+
+import detour
+from support import DETOUR
+from support.samples import SAMPLES
+
+LINT = SAMPLES["linters/ruff-full"].failure.output
+
+
+def explain(data, *options):
+    return subprocess.run([DETOUR, "explain", *options], input=data, capture_output=True)
+
+
+def test_the_json_has_the_input_verbatim_and_a_routing_record(isolated):
+    text = LINT.replace("\n", "\r\n") + "\x1b[0mé\0"
+    answer = json.loads(explain(text.encode(), "--json", "--step", "lint").stdout)
+    assert answer["plain_error"] == text
+    assert (answer["kind"], answer["safety"], answer["commands"]) == ("lint-errors", "auto", [])
+    assert answer["routing"] == {
+        "decision": "DETOUR",
+        "detour_id": "lint-fix",
+        "reason": "1 lint error can be fixed",
+        "signature": {"type": "lint_errors", "errors": 2, "fixable": 1},
+        "return_to": "lint",
+        "max_attempts": 2,
+    }
+    assert not (isolated / "state").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_any_encoding(encoding):
+    answer = json.loads(explain(f"café\n{LINT}".encode(encoding), "--json").stdout)
+    assert (answer["kind"], answer["plain_error"]) == ("lint-errors", f"café\n{LINT}")
+
+
+@pytest.mark.parametrize(
+    "data", [b"", b"\xff\x81\x00" * 9, b"{" * 100_000, b'{"lint": 5}'], ids=len
+)
+def test_anything_else_is_unknown(data):
+    done = explain(data, "--json")
+    answer = json.loads(done.stdout)
+    assert (done.returncode, answer["kind"], answer["confidence"]) == (0, "unknown", "low")
+    assert answer["routing"]["decision"] == "ITERATE"
+
+
+def test_a_person_reads_the_cause_and_what_to_do():
+    output = SAMPLES["pytest/tail"].failure.output.encode()
+    done = explain(output, "--command", "pytest -q | tail", "--exit-code", "0")
+    assert done.stdout.decode().splitlines() == [
+        "missing-import: A name is used without being imported, or is not in the module it is imported from.",
+        "  test_a.py::test_a: test_a.py:3: NameError: name 'os' is not defined",
+        "This did not pass: a pipe or a chain hid the failing exit code.",
+        "Add or correct the import.",
+        "To run only what failed: pytest test_a.py::test_a",
+        "Under `detour run`, this goes to the detour import-fix (auto).",
+    ]
+    assert "匯入" in explain(output, "--lang", "zh-HK").stdout.decode()
+
+
+def test_too_much_input_is_refused():
+    done = explain(b"x" * ((64 << 20) + 1), "--json")
+    assert (done.returncode, json.loads(done.stdout)["error_type"]) == (1, "INPUT_TOO_LARGE")
+
+
+@pytest.mark.parametrize(
+    ("report", "detour_id"),
+    [
+        ({"lint": {"errors": 5, "fixable": 5}}, "lint-fix"),
+        ({"test_failures": [{"type": "ImportError", "module": "os"}]}, "import-fix"),
+        ({"lint": {"errors": [{"rule": "type-mismatch", "count": 3}]}}, "type-fix"),
+        ({"test_failures": [{"type": "FixtureNotFoundError", "fixture": "db"}]}, "fixture-fix"),
+        ({"test_failures": [{"type": "ModuleNotFoundError", "module": "requests"}]}, "dep-fix"),
+        ({"git_status": {"conflicts": ["src/auth.py"]}}, "conflict-fix"),
+        ({"git_status": {"behind_upstream": 15, "conflicts_likely": True}}, "upstream-sync"),
+        ({"test_failures": [{"type": "AssertionError"}]}, None),
+        ({"lint": {"errors": 0}, "git_status": {"conflicts": [], "behind_upstream": 0}}, None),
+        ({"lint": {"errors": True}, "test_failures": [7, {"type": []}], "git_status": []}, None),
+    ],
+)
+def test_forensics_are_routed_with_or_without_their_wrapper(report, detour_id):
+    for wrapped in (report, {"forensics": report}):
+        assert detour.explain(json.dumps(wrapped, indent=2)).routing.detour_id == detour_id
+
+
+def test_forensics_keep_their_counts():
+    routing = detour.explain('{"lint": {"errors": 5, "fixable": 3}}').routing
+    assert routing.signature == {"type": "lint_errors", "errors": 5, "fixable": 3}
+
+
+def test_what_only_a_person_can_mend_is_escalated():
+    assert detour.explain(SAMPLES["shell/disk"].failure.output).routing.decision == "ESCALATE"

@@ -1,0 +1,158 @@
+"""Precedence, facts and notices, and the wordings of services that cannot be provoked offline.
+
+The output here is model-written.
+"""
+
+import subprocess
+import sys
+
+import pytest
+
+from detour.core.kinds import KINDS
+from detour.core.model import Failure
+from detour.diagnose import diagnose
+from detour.diagnose.explanation import meaning, next_step
+from detour.diagnose.precedence import PRECEDENCE
+from detour.diagnose.reading import MAX_FINDINGS
+from detour.diagnose.screen import worth_reading
+from detour.text import render
+from support import REPOSITORY
+
+GH = ("gh-available", "gh-remote-eligible")
+LOCK = "fatal: Unable to create '/app/.git/index.lock': File exists.\n"
+NO_BRANCH = "fatal: You are not currently on a branch.\n"
+BEHIND = "To ../origin\n ! [rejected]        main -> main (fetch first)\n"
+DENIED = "remote: Permission to acme/app.git denied to me.\n"
+PACKING = 'Auto packing the repository for optimum performance.\nSee "git help gc" for manual housekeeping.\n'
+DECLINED = " ! [remote rejected] main -> main (pre-receive hook declined)\n"
+LINT = "a.py:1:8: F401 [*] `os` imported but unused\n"
+CRASH = 'Traceback (most recent call last):\n  File "a.py", line 2, in <module>\n    {}\n{}\n'
+NO_REPOSITORY = "fatal: not a git repository (or any of the parent directories): .git\n"
+
+
+def kind_of(output, command="git push", exit_code=1, facts=()):
+    return diagnose(Failure(output, command, exit_code, frozenset(facts))).kind
+
+
+def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
+    texts = [LOCK, NO_BRANCH, BEHIND, DENIED, PACKING]
+    for at, kind in enumerate(PRECEDENCE[:4]):
+        assert kind_of("".join(texts[at:]), facts=GH) == kind
+        assert kind_of("".join(reversed(texts[at:])), facts=GH) == kind
+    assert kind_of(PACKING, facts=GH) == "auto-gc-retry"
+
+
+@pytest.mark.parametrize(
+    ("output", "command", "kind"),
+    [
+        ("remove the file manually to continue.\n", "git add .", "stale-index-lock"),
+        ("fatal: Unable to create '.git/index.lock': Operation not permitted\n", "git add .", "sandbox-denied"),
+        ("fatal: Unable to create '.git/index.lock': Permission denied\n", "git add .", "unknown"),
+        ("HEAD detached at 1a2b3c4\nnothing to commit\nmake: *** [ship] Error 1\n", "make ship", "detached-head-rescue-branch"),
+        (PACKING + "fatal: bad object\nfatal: failed to run repack\n", "git gc --auto", "auto-gc-retry"),
+        ("fatal: bad object\nfatal: failed to run repack\n", "git gc", "unknown"),
+        (PACKING + "totals differ\n", "git commit -m x && ./check", "unknown"),
+        (PACKING + "fatal: failed to run repack\nerror: pathspec 'x' did not match\n", "git commit -m x && git checkout x", "unknown"),
+        ("remote: error: GH013: Repository rule violations found\n" + DECLINED, "git push", "protected-branch"),
+        ("remote: error: GH013: Repository rule\nremote:  - Push cannot contain secrets\n" + DECLINED, "git push", "secret-push-protection"),
+        ("remote: warning: GH001: Large files detected.\n" + DECLINED, "git push", "hook-rejected"),
+        ("git@example.invalid: Permission denied (publickey).\n", "git push", "auth-failed"),
+        ("me@example.invalid: Permission denied (publickey).\n", "ssh example.invalid", "unknown"),
+        ("Host key verification failed.\nfatal: Could not read from remote repository.\n", "make ship", "host-key-unverified"),
+        ("subjects need a ticket number\n", "git add a && git commit -m x", "hook-rejected"),
+        ("Aborting commit due to empty commit message.\n", "git commit -m ''", "unknown"),
+        ("husky - commit-msg script failed (code 1)\n", "npm run release", "hook-rejected"),
+        (LINT + "husky - pre-commit script failed (code 1)\n", "git commit", "lint-errors"),
+        ("nothing to commit\n" + CRASH.format("f()", "KeyError: 1"), "git commit -m x; python a.py", "unknown"),
+        (NO_REPOSITORY + CRASH.format("run()", "subprocess.CalledProcessError: Command 'x'"), "python a.py", "not-a-repository"),
+        (NO_REPOSITORY + "--- FAIL: TestA (0.00s)\nFAIL\n", "go test", "unknown"),
+        (CRASH.format("models.CharField()", "NameError: name 'models' is not defined"), "python a.py", "missing-import"),
+        (CRASH.format("raise OSError(28, text)", "OSError: [Errno 28] No space left on device"), "python a.py", "unknown"),
+        ("zsh: command not found: docker\n", "docker ps", "command-not-found"),
+        ("/home/me/.bashrc: line 3: pyenv: command not found\n", "./check", "unknown"),
+        ("a.go:3:9: Error return value is not checked (errcheck)\n", "mise run lint", "lint-errors"),
+        ("a.go:3:9: undefined: fmt (typecheck)\n1 issues:\n* typecheck: 1\n", "mise run lint", "unknown"),
+        ("README.md:5 error MD036/no-emphasis-as-heading Emphasis used\n", "npm run lint", "lint-errors"),
+        ('In a.sh line 3:\necho $1\n     ^-- SC2086 (info): Double quote\n', "make lint", "lint-errors"),
+        ("listen tcp :8080: bind: address already in use\n", "go run .", "port-in-use"),
+        ("kill: (1) - Operation not permitted\n", "kill 1", "unknown"),
+        ("npm error code E401\n", "npm publish", "login-expired"),
+    ],
+)  # fmt: skip
+def test_kind(output, command, kind):
+    assert kind_of(output, command) == kind
+    assert worth_reading(output, command) or kind_of(output, command, None) == "unknown"
+
+
+def test_the_detached_fact_decides_only_a_failed_git_command():
+    detached = {"facts": ["detached-head"]}
+    assert kind_of(BEHIND, **detached) == "detached-head-rescue-branch"
+    assert kind_of("", "git symbolic-ref -q HEAD", **detached) == "detached-head-rescue-branch"
+    assert kind_of(LOCK, **detached) == "stale-index-lock"
+    assert kind_of(LINT, "git commit -m x", **detached) == "lint-errors"
+    assert kind_of("", "git diff --quiet", **detached) == "unknown"
+    assert kind_of("it broke\n", "make", **detached) == "unknown"
+    assert kind_of("HEAD detached at 1a2b3c4\n", "git status", 0, **detached) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("output", "command"),
+    [
+        (NO_REPOSITORY + "ok  \texample.invalid/m\t0.1s\n", "go test ./... | tail"),
+        (CRASH.format("f()", "KeyError: 1") + "3 passed in 0.1s\n", "pytest -s | tail"),
+        ("fatal: a branch named 'x' already exists\n", "git switch -c x || git switch x"),
+        ("On branch main\nnothing to commit, working tree clean\n", "git status | head"),
+        ("[main 1a2b3c4] x\nnothing to commit, working tree clean\n", "git commit -m x; git status"),
+        (f"commit 1a2b3c4\n{LOCK}", "git show HEAD:build.log | head"),
+        (PACKING, "git commit -m x | tail"),
+    ],
+)  # fmt: skip
+def test_noise_from_a_command_that_worked_is_not_a_hidden_failure(output, command):
+    diagnosis = diagnose(Failure(output, command, 0))
+    assert (diagnosis.findings, diagnosis.hidden) == ((), False)
+
+
+def test_a_missing_viewer_is_a_hidden_failure():
+    failure = Failure("bash: rg: command not found\n", "rg TODO | head", 0)
+    assert diagnose(failure).hidden and worth_reading(failure.output, failure.command)
+
+
+def test_parallel_tasks_are_read_apart():
+    output = "[a] F401 [*] `os` imported but unused\n[b] compiling\n[a]  --> a.py:1:8\n"
+    assert [each.path for each in diagnose(Failure(output)).findings] == ["a.py"]
+
+
+def test_thousands_of_one_kind_do_not_crowd_out_another():
+    output = "".join(f"FAILED t.py::test_{n} - assert 0\n" for n in range(3 * MAX_FINDINGS))
+    output += "FAILED t.py::test_last - NameError: name 'os' is not defined\n"
+    diagnosis = diagnose(Failure(output, "pytest", 1))
+    assert len(diagnosis.findings) == MAX_FINDINGS
+    assert diagnosis.findings[-1].name == "os"
+
+
+@pytest.mark.parametrize("filler", ["x", "_ test", "'", "\x1b[", "a/"])
+def test_a_failure_is_found_after_one_huge_line(filler):
+    assert kind_of(filler * (10_000_000 // len(filler)) + f"\n{LOCK}") == "stale-index-lock"
+
+
+def test_the_screen_imports_nothing():
+    code = (
+        "import sys, detour; before = set(sys.modules); import detour.diagnose.screen;"
+        "print(*sorted(set(sys.modules) - before))"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert loaded == ["detour.diagnose", "detour.diagnose.screen"]
+
+
+def test_the_screen_passes_over_quiet_output_and_logs():
+    assert not worth_reading("3 passed in 0.02s\n", "pytest | tail")
+    assert not worth_reading(LOCK, "cd logs && cat old.log 2>&1 | tail")
+
+
+def test_every_kind_is_ranked_explained_and_documented():
+    assert sorted(PRECEDENCE) == sorted(KINDS)
+    page = (REPOSITORY / "docs" / "failures.md").read_text()
+    for name, kind in KINDS.items():
+        assert f"| `{name}` | {render(meaning(name), 'en')} |" in page
+        assert render(next_step(name), "zh-HK") != render(next_step(name), "en")
+        assert not (kind.destructive and kind.safety == "auto")
