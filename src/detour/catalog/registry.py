@@ -1,14 +1,14 @@
 """Which detours to try for a failure, in order."""
 
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from detour.catalog.proposal import Detour, Proposal, Situation
 from detour.core.kinds import KINDS
 
 # Each of these can cause the ones after it, so it is repaired first.
-_CAUSES_FIRST = (
+CAUSES_FIRST = (
     "missing-dependency",
     "missing-import",
     "missing-fixture",
@@ -20,9 +20,10 @@ _CAUSES_FIRST = (
 class Candidate(NamedTuple):
     detour: Detour
     kind: str
+    is_built_in: bool = True
 
 
-def built_in(detour_id: str, kind: str) -> Candidate:
+def _built_in(detour_id: str, kind: str) -> Candidate:
     def propose(situation: Situation) -> Proposal:
         module = importlib.import_module(f"detour.catalog.{detour_id.replace('-', '_')}")
         proposal: Proposal = module.propose(situation)
@@ -33,15 +34,37 @@ def built_in(detour_id: str, kind: str) -> Candidate:
 
 
 def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
+    """The project's own detours know it best, so they come first; then ours; then plug-ins."""
+    if situation.config.detours:
+        from detour.catalog.custom import as_detour
+
+        yield from _matching(map(as_detour, situation.config.detours), situation, headline)
+    yield from _built_in_candidates(situation, headline)
+    from detour.catalog.plugins import plugins
+
+    yield from _matching(plugins().detours, situation, headline)
+
+
+def _matching(detours: Iterable[Detour], situation: Situation, kind: str) -> Iterator[Candidate]:
+    for detour in detours:
+        try:
+            is_match = detour.match(situation.failure)
+        except Exception:  # a plug-in's bug must not hide the user's failure
+            continue
+        if is_match:
+            yield Candidate(detour, kind, is_built_in=False)
+
+
+def _built_in_candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
     """The detour for the failure as a whole, then those for its findings."""
     kinds = [headline]
     if not KINDS[headline].needs_person:
         found = {headline, *(finding.kind for finding in situation.findings)}
-        kinds = [headline] * (headline not in _CAUSES_FIRST)
-        kinds += [kind for kind in (*_CAUSES_FIRST, "hook-modified-files") if kind in found]
+        kinds = [headline] * (headline not in CAUSES_FIRST)
+        kinds += [kind for kind in (*CAUSES_FIRST, "hook-modified-files") if kind in found]
     seen = set()
     for kind in kinds:
         for detour_id in (KINDS[kind].try_first, KINDS[kind].detour):
             if detour_id and detour_id not in seen:
                 seen.add(detour_id)
-                yield built_in(detour_id, kind)
+                yield _built_in(detour_id, kind)

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_consent_options(parser)
     add("--timeout", type=seconds, metavar="S", help="end the command and its children after S")
     add("--idle-timeout", type=seconds, metavar="S", help="end it after S seconds of silence")
+    add("--step", metavar="ID", help="run only this step of the flow")
     add("--no-repeat", action="store_true", help="never run the command a second time unasked")
     add("--fail-on-fix", action="store_true", help="exit 1 after a repair, as CI should")
 
@@ -33,7 +34,8 @@ def execute(args: argparse.Namespace) -> Reply:
         return reply_for(run_command(args.command, os.getcwd(), options, **limits), args)
     from detour.engine.flows import run_flow
 
-    return reply_for(run_flow(next(iter(args.flow), None), os.getcwd(), options, **limits), args)
+    name = next(iter(args.flow), None)
+    return reply_for(run_flow(name, os.getcwd(), options, only=args.step, **limits), args)
 
 
 def reply_for(result: RunResult, args: argparse.Namespace) -> Reply:

@@ -11,6 +11,7 @@ DEFAULT_FLOW = "default"
 class CustomDetour(NamedTuple):
     id: str
     fix: Argv
+    directory: str  # that of the file, where its commands run
     match: str = ""
     regex: str = ""
     verify: Argv = ()  # empty: repeat the step

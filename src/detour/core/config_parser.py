@@ -189,6 +189,7 @@ def _detour(name: str, table: _Table) -> CustomDetour:
     return CustomDetour(
         id=name,
         fix=table.command("fix"),
+        directory=os.path.dirname(table.file),
         match=table.text("match", ""),
         regex=table.text("regex", ""),
         verify=table.command("verify", ()),

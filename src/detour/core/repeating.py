@@ -44,6 +44,10 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     )
 
 
+def is_git_only(line: str) -> bool:
+    return all(each.program == "git" or each.program in _HARMLESS for each in commands(line))
+
+
 def reads_stdin(line: str) -> bool:
     """Whether a check or git command is one that takes its work from stdin."""
     return any(

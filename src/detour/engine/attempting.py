@@ -138,7 +138,7 @@ class Attempt:
             "detour-end", outcome=outcome, changed=changed, detail=detail and store(detail)
         )
         record = self.choice.record(outcome, detail)._replace(changed=changed)
-        return Result(record, self.again, tuple(self.notes))
+        return Result(record, self.again, (*self.notes, *checkpoint.remarks))
 
     def _journal(self, event: str, **fields: object) -> None:
         self.run.journal.write(

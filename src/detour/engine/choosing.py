@@ -1,18 +1,20 @@
 """Pick the next fix for a step: one that is proposed, within the limit, and consented to."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from detour.catalog.proposal import Decline, Fix, Proposal
-from detour.catalog.registry import Candidate, candidates
+from detour.catalog.registry import CAUSES_FIRST, Candidate, candidates
 from detour.core.errors import DetourError
 from detour.core.model import Step
-from detour.core.repeating import is_repeatable, reads_stdin
+from detour.core.repeating import is_git_only, is_repeatable, reads_stdin
 from detour.core.shell import commands
+from detour.diagnose.digest import is_answer
 from detour.diagnose.explanation import Routing, route
 from detour.engine.applying import forces_push, preview
 from detour.engine.crashes import summarise_exception
+from detour.engine.handoff import for_agent
 from detour.engine.observing import Observation
 from detour.engine.options import Question
 from detour.engine.results import DetourRecord, Outcome
@@ -28,6 +30,7 @@ class Choice(NamedTuple):
     routing: Routing
     preview: str
     was_confirmed: bool = False
+    continues_git: bool = False  # its retry holds a failed git command, and only what never ran
 
     @property
     def is_only_a_retry(self) -> bool:
@@ -73,10 +76,20 @@ class Chooser:
             self._passed_over[choice.id] = self._spent[choice.id, choice.preview] = obstacle
 
     def has_candidates(self, seen: Observation) -> bool:
-        return any(candidates(seen.situation, seen.diagnosis.kind))
+        return any(self._candidates(seen, []))
 
-    def choose(self, seen: Observation) -> Choice | None:
-        for candidate in candidates(seen.situation, seen.diagnosis.kind):
+    def _candidates(self, seen: Observation, tried: list[DetourRecord]) -> Iterator[Candidate]:
+        kind = seen.diagnosis.kind
+        yield from candidates(seen.situation, kind)
+        is_blocked = any(obstacle.flag or obstacle.needs_person for obstacle in self.obstacles)
+        if seen.situation.config.fallback_agent and not is_blocked and _suits_an_agent(seen):
+            from detour.catalog.fallback import with_handoff
+
+            records = [*tried, *(obstacle.record for obstacle in self.obstacles)]
+            yield Candidate(with_handoff(for_agent(seen, records, self.run.log.path)), kind, False)
+
+    def choose(self, seen: Observation, tried: list[DetourRecord]) -> Choice | None:
+        for candidate in self._candidates(seen, tried):
             name = candidate.detour.id
             if name in self._passed_over:
                 continue
@@ -96,6 +109,8 @@ class Chooser:
             declined = DetourRecord("declined", routing, detail=verbatim(proposal.reason))
             return Obstacle(declined, proposal.needs_person)
         choice = Choice(name, proposal, routing, preview(proposal, seen.situation.root))
+        if candidate.is_built_in:
+            choice = _continuing_git(choice, seen)
         if (proposal.safety or candidate.detour.safety) == "manual":
             return Obstacle(choice.record("declined", say("run.manual", fix=choice.preview)), True)
         if spent := self._spent.get((name, choice.preview)):
@@ -118,7 +133,7 @@ class Chooser:
             return Obstacle(choice.record("proposed", _run_it_yourself(fix, seen)))
         if warning or (fix.safety or detour.safety) != "auto":
             question = Question(choice.id, verbatim(fix.summary), choice.preview, warning)
-            answer = self.run.options.consent(question, candidate.kind, seen.diagnosis.kind)
+            answer = self.run.options.consent(question, *[candidate.kind] * candidate.is_built_in)
             if not answer:
                 flag = f"--allow {choice.id}" if warning else "--yes"
                 return self._withheld(choice, answer, flag, warning)
@@ -138,6 +153,29 @@ class Chooser:
         return self._spent[choice.id, choice.preview]
 
 
+def _continuing_git(choice: Choice, seen: Observation) -> Choice:
+    """In `git add . && git commit && git push`, go on from the command that failed."""
+    situation, fix = seen.situation, choice.fix
+    if situation.head_before is not None:
+        from detour.catalog.failed_git import failed_git, new_commit
+
+        failed = failed_git(situation, "commit")
+        if failed.retry and new_commit(situation, failed) == "":
+            return choice._replace(
+                fix=fix._replace(retry=fix.retry or failed.retry), continues_git=True
+            )
+    is_from_git = any(finding.tool == "git" for finding in fix.findings)
+    return choice._replace(
+        continues_git=is_from_git and bool(fix.retry and is_git_only(fix.retry.command))
+    )
+
+
+def _suits_an_agent(seen: Observation) -> bool:
+    """A fault in the code, of a step that Detour ran and so can run again to judge the result."""
+    in_code = seen.diagnosis.kind in ("unknown", *CAUSES_FIRST)
+    return in_code and seen.execution is not None and not is_answer(seen.situation.failure)
+
+
 def _routing(candidate: Candidate, seen: Observation, step: Step) -> Routing:
     diagnosis, kind = seen.diagnosis, candidate.kind
     if kind != diagnosis.kind:
@@ -145,6 +183,8 @@ def _routing(candidate: Candidate, seen: Observation, step: Step) -> Routing:
         signature = {"type": kind.replace("-", "_"), "count": len(findings)}
         diagnosis = diagnosis._replace(kind=kind, findings=findings, signature=signature)
     routing = route(diagnosis, step.id, step.max_attempts)
+    if not candidate.is_built_in:
+        routing = routing._replace(reason=say("custom.matched", detour=candidate.detour.id))
     return routing._replace(decision="DETOUR", detour_id=candidate.detour.id)
 
 
@@ -179,6 +219,7 @@ def repeat_rule(seen: Observation, choice: Choice | None = None) -> str:
     if not execution.started or (execution.status == 127 and _is_one_program(step.command, seen)):
         return "yes"
     is_safe = step.repeat or is_repeatable(line, seen.diagnosis.findings)
+    is_safe = is_safe or bool(choice and choice.continues_git)
     if execution.consumed_stdin and (not is_safe or reads_stdin(line)):
         return "never"
     if not is_safe and execution.wrote_redirected and step.repeat is None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.model import Step
+from detour.core.redaction import redact
 from detour.diagnose.digest import cause_lines, fingerprint, is_answer
 from detour.diagnose.explanation import route
 from detour.engine import handoff
@@ -20,7 +21,7 @@ from detour.system import notices
 from detour.text import Message, say, store
 
 _FATAL = (signal.SIGKILL, signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS)
-_EXCERPT = 1000
+_EXCERPT, _KEPT_OUTPUT = 1000, 4000
 
 
 class Account(NamedTuple):
@@ -46,12 +47,16 @@ class Account(NamedTuple):
 def describe_failure(seen: Observation) -> dict[str, object]:
     """For the journal, from which recurring failures are grouped."""
     failure, diagnosis = seen.situation.failure, seen.diagnosis
+    # Redacted before it is cut, since half of a secret is not recognised.
+    output = redact(failure.output[-4 * _KEPT_OUTPUT :])
+    cause = cause_lines(failure, diagnosis, _EXCERPT)
     return {
         "kind": diagnosis.kind,
         "command": failure.command,
         "exit_code": failure.exit_code,
         "fingerprint": fingerprint(failure, diagnosis),
-        "cause": cause_lines(failure, diagnosis, _EXCERPT),
+        "cause": cause,
+        "output": ("\n".join(cause) + "\n") * (len(output) > _KEPT_OUTPUT) + output[-_KEPT_OUTPUT:],
     }
 
 

@@ -30,7 +30,7 @@ class Fixed(NamedTuple):
 
 
 def fix_output(output: str, cwd: str, options: Options) -> Fixed:
-    return _fix(cwd, options, Failure(output), None)
+    return fix_diagnosed(cwd, options, Failure(output), None)
 
 
 def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | None = None) -> Fixed:
@@ -49,7 +49,7 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
         known = notice.kind if notice.kind in KINDS else "unknown"
         findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
         diagnosis = Diagnosis(known, findings, {"type": known.replace("-", "_")})
-        fixed = _fix(notice.cwd, options, notice.failure, diagnosis)
+        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis)
         if fixed.applied:
             notices.close(root, name)
         return fixed
@@ -74,7 +74,9 @@ def _may_have_fix(notice: Notice) -> bool:
     return bool(notice.detour_id) or any(kind in KINDS and KINDS[kind].detour for kind in kinds)
 
 
-def _fix(cwd: str, options: Options, failure: Failure, diagnosis: Diagnosis | None) -> Fixed:
+def fix_diagnosed(
+    cwd: str, options: Options, failure: Failure, diagnosis: Diagnosis | None
+) -> Fixed:
     run = Run(cwd, options)
     run.leaves_notices = False
     step = Step("fix", _argv_of(failure.command), "fix")

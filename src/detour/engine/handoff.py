@@ -49,6 +49,12 @@ def compose(
     return Handoff(full, verbatim((" " if is_one_line else "\n").join(parts)))
 
 
+def for_agent(seen: Observation, records: Sequence[DetourRecord], log: str | None) -> str:
+    failure = seen.situation.failure
+    headline = say("custom.agent_task", command=failure.command, code=failure.exit_code)
+    return compose(seen, headline, records, (), next_step(seen, seen.diagnosis.kind), log).full
+
+
 def next_step(seen: Observation, kind: str) -> Message | None:
     failure, findings = seen.situation.failure, seen.diagnosis.findings
     if kind == "port-in-use" and (holder := _port_holder(seen)):
@@ -69,9 +75,20 @@ def _port_holder(seen: Observation) -> Message | None:
 
 def repaired(kept: Sequence[DetourRecord], notes: Sequence[Message]) -> Message:
     key = "run.repaired_undo" if any(record.changed for record in kept) else "run.repaired"
-    fixes = "".join(f"\n  {record.routing.detour_id}: {record.summary}" for record in kept)
+    fixes = "".join(f"\n  {each.routing.detour_id}: {each.summary}{_unsaid(each)}" for each in kept)
     return say(
         key, details=fixes + "".join(f"\n  {note}" for note in dict.fromkeys(map(str, notes)))
+    )
+
+
+def _unsaid(record: DetourRecord) -> str:
+    """The files that a fix changed, if its own words do not name them."""
+    summary = str(record.summary)
+    files = [name for name in record.changed if name.rpartition("/")[2] not in summary]
+    return (
+        f" ({', '.join(files[:_MOST_FILES])}{', ...' * (len(files) > _MOST_FILES)})"
+        if files
+        else ""
     )
 
 

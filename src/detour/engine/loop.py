@@ -46,7 +46,7 @@ class Loop:
             with writing(self.run.root, lambda: self.run.options.tell(say("run.waiting"))):
                 seen = self._refreshed(seen)
                 while not (seen.passed or seen.was_cut_off or self.is_finished):
-                    if not (choice := self.chooser.choose(seen)):
+                    if not (choice := self.chooser.choose(seen, self.records)):
                         break
                     seen = self._attempt(choice, seen)
         except DetourError as error:  # no lock or no checkpoint, and so no fix

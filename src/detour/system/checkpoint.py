@@ -7,8 +7,9 @@ exactly. The manifest only grows: a later line with the same `entry` adds to an 
 import contextlib
 import importlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 from detour.core.errors import DetourError, FileChangedError
@@ -33,12 +34,17 @@ class FileChange(NamedTuple):
     after: bytes | None
 
 
+def _module(kind: str) -> ModuleType:
+    return importlib.import_module(f"detour.system.actions.{kind}")
+
+
 class Checkpoint:
     def __init__(self, folder: Path, root: Path) -> None:
         self.folder, self.root = folder, root
         self.files = SavedFiles(folder)
         self.header: dict[str, Any] = {}
         self.entries: dict[int, Entry] = {}
+        self.remarks: list[Message] = []  # what an action has to tell the user; not stored
         for record in jsonl.read(str(folder / "manifest.jsonl")).records:
             self._absorb(record)
 
@@ -107,15 +113,26 @@ class Checkpoint:
         finally:
             self.seal(first)
 
-    def adopt(self, path: Path, before: FileState) -> None:
-        """Take on a change that has already happened to a file that was not foreseen."""
-        self.record(_FILE, self._describe(path, before) | {"after": self.files.save(path)})
+    def adopt(self, path: Path, before: FileState, known: Collection[str]) -> None:
+        """Take on a change that has happened unforeseen. `known` are the files from before it."""
+        data = self._describe(path, before) | {"after": self.files.save(path)}
+        if before is None:
+            folders = map(str, Path(self._name(path)).parents[:-1])
+            data["new_folders"] = [
+                f for f in folders if not any(n.startswith(f"{f}/") for n in known)
+            ]
+        self.record(_FILE, data)
 
     def seal(self, first: int = 0) -> None:
         """Note the present state of guarded files, so that later edits are seen as someone's."""
         for number, (kind, data) in list(self.entries.items()):
-            if number >= first and kind == _FILE and "after" not in data:
+            if number < first or data.get("reversed"):
+                continue
+            if kind == _FILE and "after" not in data:
                 self.update(number, {"after": self.files.save(self.root / data["path"])})
+            elif kind != _FILE and hasattr(_module(kind), "settle") and not data.get("settled"):
+                _module(kind).settle(data, self)
+                self.update(number, {"settled": True})
 
     def changed_files(self) -> list[FileChange]:
         states: dict[str, list[FileState]] = {}
@@ -133,6 +150,8 @@ class Checkpoint:
 
     def reverse(self, stage: Stage) -> list[Message]:
         """Put everything back, newest first. Returns why anything had to be left as it is."""
+        with contextlib.suppress(OSError, ImportError, DetourError):
+            self.seal()  # if even the watcher died
         if self.header.get("together") and (edited := self._edited_since()):
             return [say("system.edited_since", path=name) for name in edited]
         left: list[Message] = []
@@ -156,7 +175,7 @@ class Checkpoint:
             if entry.kind == _FILE:
                 self._restore(entry.data)
             else:
-                importlib.import_module(f"detour.system.actions.{entry.kind}").reverse(entry.data)
+                _module(entry.kind).reverse(entry.data)
         except DetourError as error:
             return error.message
         except (OSError, ImportError, KeyError) as error:
@@ -168,9 +187,8 @@ class Checkpoint:
         path, before = self.root / data["path"], data["before"]
         self._name(path)
         self.files.discard_staging(path)
-        # With no "after", Detour died while a program was writing. Saving first loses nothing.
-        found = self.files.look(path) if "after" in data else self.files.save(path)
-        after = data.get("after", found)
+        found = self.files.look(path)
+        after = data.get("after", found)  # absent only if the disk is too full to note it
         if after != before and found != before:
             if not same_content(found, after):
                 raise FileChangedError(say("system.edited_since", path=data["path"]))

@@ -8,7 +8,9 @@ from pathlib import Path
 from detour.system.git import git
 
 MAX_FILES = 200_000
-_FOREIGN = frozenset({".git", ".detour", ".tox", ".nox", "node_modules", "site-packages"})
+_FOREIGN = frozenset(
+    {".git", ".detour", ".tox", ".nox", "node_modules", "site-packages", "__pycache__"}
+)
 
 
 class Worktree:
@@ -35,7 +37,7 @@ class Worktree:
             if "pyvenv.cfg" in files or len(found) > MAX_FILES:
                 folders.clear()
                 continue
-            folders[:] = sorted(n for n in folders if n not in _FOREIGN and n[0] not in "._")
+            folders[:] = sorted(n for n in folders if n not in _FOREIGN and n[0] != ".")
             prefix = os.path.relpath(folder, self.root)
             found += (os.path.normpath(f"{prefix}/{name}") for name in sorted(files))
         return found

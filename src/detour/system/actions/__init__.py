@@ -7,6 +7,8 @@
 
 `reverse` may be called after a kill at any point of `apply`, and more than once. If the world has
 moved on it raises `DetourError` and changes nothing. KIND and data are a stored format.
+A module whose changes are known only afterwards also has `settle(data, checkpoint)`, which is
+called once: when the action is done, or when it is found to have been cut short.
 """
 
 from pathlib import Path

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
+from detour.core.shell import command_line
 from detour.system.checkpoint import Checkpoint
 from detour.system.diffs import unified_diff
 from detour.system.tools import DEFAULT_TIMEOUT, run_tool
@@ -51,12 +52,14 @@ class RunCommand(NamedTuple):
 
     def apply(self, checkpoint: Checkpoint) -> None:
         with checkpoint.guard(self.changes):
-            done = run_tool(
-                self.argv, self.cwd, env=self.env, stdin=self.stdin, timeout=self.timeout
-            )
-        if not done.ok:
-            command, output = shlex.join(self.argv), done.output.strip()[-600:]
-            raise DetourError(
-                say("system.command_failed", command=command, code=done.code, output=output),
-                "FIX_FAILED",
-            )
+            run_or_refuse(self.argv, self.cwd, self.env, self.stdin, self.timeout)
+
+
+def run_or_refuse(
+    argv: Argv, cwd: Path, env: Mapping[str, str] | None, stdin: bytes, timeout: float | None
+) -> None:
+    done = run_tool(argv, cwd, env=env, stdin=stdin, timeout=timeout)
+    if not done.ok:
+        command, output = command_line(argv), done.output.strip()[-600:]
+        message = say("system.command_failed", command=command, code=done.code, output=output)
+        raise DetourError(message, "FIX_FAILED")

@@ -1,6 +1,12 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "exists": "{file} exists already, and was left as it is. Edit it, or move it away first.",
+    "written": "Wrote {file}. Run its steps with `detour run`.{steps}",
+    "written_empty": (
+        "Wrote {file}, but found no tools to make steps from. Add your own, then `detour "
+        "run`.{steps}"
+    ),
     "no_steps": "{file} has no steps. Add [[steps]] with an `id` and a `run`.",
     "no_such_flow": (
         "There is no flow `{name}`. The nearest is `{nearest}` (of {known}). To run a command, "

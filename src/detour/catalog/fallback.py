@@ -1,0 +1,30 @@
+"""Generic iteration: give a failure that no detour can fix to the project's own agent."""
+
+from detour.catalog.proposal import Detour, Fix, Proposal, Situation
+from detour.core.shell import command_line
+from detour.core.weakened_tests import weakened
+from detour.system.actions.foreign import RunForeign
+from detour.system.checkpoint import FileChange
+from detour.text import Message, say
+
+ID = "fallback"
+
+
+def with_handoff(handoff: str) -> Detour:
+    def propose(situation: Situation) -> Proposal:
+        agent, stdin = situation.config.fallback_agent, f"{handoff}\n".encode(errors="replace")
+        return Fix(
+            say("custom.ask_agent", command=command_line(agent)),
+            (RunForeign(agent, situation.root, None, situation.env, stdin, _review),),
+            persists=lambda _: True,  # only a step that passes shows that the changes are good
+            retry=situation.step,
+            may_differ=True,
+            together=True,
+        )
+
+    return Detour(ID, lambda _: True, propose, "auto")
+
+
+def _review(changes: list[FileChange]) -> Message | None:
+    files = weakened(changes)
+    return say("custom.weakened_tests", files=files) if files else None

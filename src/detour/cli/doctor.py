@@ -1,0 +1,33 @@
+"""`detour doctor`."""
+
+import argparse
+import os
+
+from detour.cli.consent import ask, at_terminal
+from detour.cli.reply import Reply, printable, tell
+from detour.engine.doctor import Issue, examine, mend
+from detour.engine.options import Options
+from detour.text import say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fix", action="store_true", help="mend what is safe to mend")
+    parser.add_argument(
+        "--allow", action="append", default=[], metavar="NAME", help="lock-removal, for git's locks"
+    )
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    cwd, asking = os.getcwd(), ask if at_terminal() and not args.json else None
+    options = Options(allow=frozenset(args.allow), ask=asking, tell=tell)
+    issues = examine(cwd, options)
+    mended = mend(issues, options) if args.fix else []
+    issues = [issue for issue in issues if issue not in mended]
+    lines = [say("doctor.mended", code=issue.code, run=issue.run_id or "git") for issue in mended]
+    lines += [say("doctor.issue", code=issue.code, message=issue.message) for issue in issues]
+    if not issues:
+        lines.append(say("doctor.healthy"))
+    elif not args.fix and any(issue.mend for issue in issues):
+        lines.append(say("doctor.next_fix"))
+    data = {"issues": [*map(Issue.as_json, issues)], "fixed": [*map(Issue.as_json, mended)]}
+    return Reply(data, "\n".join(map(printable, lines)), 1 if issues else 0)

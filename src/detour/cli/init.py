@@ -1,0 +1,21 @@
+"""`detour init`."""
+
+import argparse
+import os
+
+from detour.cli.reply import Reply
+from detour.engine.first_config import write_first_config
+from detour.text import say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "It looks for ruff, flake8, black, mypy, pyright, pytest, npm, Go, Cargo and make."
+    )
+
+
+def execute(args: argparse.Namespace) -> Reply:
+    path, steps = write_first_config(os.getcwd())
+    listing = "".join(f"\n  {name}: {line}" for name, line in steps.items())
+    message = say("flow.written" if steps else "flow.written_empty", file=path, steps=listing)
+    return Reply({"path": str(path), "steps": steps}, message)

@@ -1,0 +1,35 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "about": 'On "{signature}", runs `{fix}`.',
+    "agent_task": (
+        "`{command}` failed with exit code {code}. Fix the cause, without skipping or deleting "
+        "tests."
+    ),
+    "ask_agent": "hand the failure to `{command}`",
+    "branch_switched": (
+        "The fix left another branch checked out, so its changes were left too. Switch back to "
+        "{branch}, then `detour undo`."
+    ),
+    "check_failed": "its check `{command}` failed. {output}",
+    "matched": "The failure matches {detour}.",
+    "not_undoable": (
+        "These changed outside what was saved, and `detour undo` cannot put them back: {files}."
+    ),
+    "pushed": "The fix's commit {commit} has been pushed, so it was left. Use `git revert`.",
+    "repository_moved": (
+        "Something has been committed or staged since the fix, so it was left. `detour log` shows "
+        "its changes."
+    ),
+    "run": "run `{command}`",
+    "too_much": (
+        "there is more than {limit} MiB or {files} files to save first. Commit or ignore them, or "
+        "narrow `changes`."
+    ),
+    "unfit_capture": (
+        "the captured text {text} could be taken for an option, or is too long. Narrow the `regex`."
+    ),
+    "weakened_tests": (
+        "it skips or deletes tests or their assertions in {files}, so a pass would prove nothing."
+    ),
+}

@@ -1,0 +1,23 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "broken_plugin": "The plug-in {name} does not load ({error}). Upgrade or uninstall it.",
+    "damaged_journal": (
+        "The journal of run {run} has {count} damaged line.",
+        "The journal of run {run} has {count} damaged lines.",
+    ),
+    "git_lock": (
+        "{lock} has no owner. Stop all git and editor processes, then `detour doctor --fix "
+        "--allow lock-removal`."
+    ),
+    "half_applied": "Run {run} died while applying {detours}.",
+    "healthy": "No problems found.",
+    "issue": "{code}: {message}",
+    "mended": "Mended {code} ({run}).",
+    "next_fix": "`detour doctor --fix` mends what is safe to mend.",
+    "stale_crash_lock": (
+        "Run {run_id} (PID {pid}, started {started_at}) died in {unit_type} {unit_id}. `detour "
+        "status` says how to go on."
+    ),
+    "survivors": "Run {run} is dead, but its processes are not: {processes}.",
+}
