@@ -1,11 +1,12 @@
 """Resolve the conflicts that git stopped at, and finish what the command set out to do."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from detour.catalog.failed_git import FailedGit, failed_git
+from detour.catalog.failed_git import FailedGit, failed_git, with_config
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.core.shell import commands
 from detour.merge.summary import stacked
 from detour.system.actions import Action
 from detour.system.actions.conflicts import HandOver, ResolveConflicts, next_step
@@ -17,6 +18,8 @@ from detour.text import Message, say
 
 _MERGING = ("merge", "pull", "rebase", "cherry-pick", "revert", "am", "stash")
 _RESUMING = frozenset({"--continue", "--skip", "--resolved"})
+_IDENTITY = re.compile(r"(GIT_(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE))=([^$`]*)")
+_SETTING = re.compile(r"(?i)(?:user\.(?:name|email|signingkey)|commit\.gpgsign)=[^$`]*")
 _MAX_NAMED = 5
 
 
@@ -37,7 +40,8 @@ def propose(situation: Situation) -> Proposal:
     wait = reason_to_wait(root, stop, take_staged=resuming) if commits else None
     continues = commits and not wait
     reproducible = not resuming and _is_reproducible(situation, stop)
-    actions: list[Action] = [ResolveConflicts(stop, plan, check, continues, reproducible)]
+    env = _committer_settings(situation, failed)
+    actions: list[Action] = [ResolveConflicts(stop, plan, check, continues, reproducible, env)]
     notes: tuple[Message, ...] = ()
     if failed.arguments[:2] == ("stash", "pop") and not stop.operation:
         drop = _popped_entry(root, failed, plan)
@@ -63,6 +67,19 @@ def _failed_command(situation: Situation) -> FailedGit:
         return merging
     committing = failed_git(situation, "commit")
     return committing if committing.arguments else failed_git(situation)
+
+
+def _committer_settings(situation: Situation, failed: FailedGit) -> Mapping[str, str]:
+    """What the command itself said about its commits, which git forgets when it stops."""
+    every = commands(situation.step.command)
+    own = next((each.words for each in every if each.git_arguments == failed.arguments), ())
+    before = own[: len(own) - len(failed.arguments)]
+    settings = list(filter(_SETTING.fullmatch, before))
+    if any(word.startswith(("-S", "--gpg-sign")) for word in failed.arguments):
+        settings.append("commit.gpgsign=true")
+    config = tuple(word for setting in settings for word in ("-c", setting))
+    env = with_config(situation, situation.step._replace(argv=()), config).env
+    return {**env, **{found[1]: found[2] for found in map(_IDENTITY.fullmatch, before) if found}}
 
 
 def _user_will_commit(failed: FailedGit) -> bool:

@@ -10,7 +10,7 @@ from detour.merge.hunks import Hunk, Lines
 
 MAX_WORDS = 600  # comparing takes quadratic time, so longer hunks are compared only by line
 _WORD = re.compile(r"\d+(?:\.\w+)+|\w+|[ \t]+|[-+*/<>=!&|]+|.", re.DOTALL)
-_NAME = re.compile(r"\w+|[\"']")
+_NAME = re.compile(r"[^\W\d]\w*|[\"']")
 
 
 class Edit(NamedTuple):

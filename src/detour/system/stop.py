@@ -1,5 +1,6 @@
 """The place at which a merge, rebase, cherry-pick, revert or stash is waiting."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,9 +88,10 @@ def _needs_editor(root: Path, stop: Stop) -> bool:
     edits = (b"reword ", b"r ", b"squash ", b"s ", b"fixup -c ", b"merge -c ")
     if any(line.startswith(edits) for line in (*done[-1:], *todo)):
         return True
-    if stop.operation not in ("rebase", "cherry-pick") or not stop.incoming:
-        return False
     # Continuing takes a line such as "#12 Fix the parser" for a comment, and drops it.
+    if stop.operation not in ("rebase", "cherry-pick") or not stop.incoming:
+        prepared = read_if_present(folder.with_name("MERGE_MSG")) or b""
+        return re.search(rb"(?m)^#\S", prepared) is not None
     message = git_text(root, "cat-file", "commit", stop.incoming).partition("\n\n")[2]
     return "\n#" in f"\n{message}"
 

@@ -50,7 +50,8 @@ def _keeps_what_was_removed(base: Lines, less: Lines, more: Lines) -> bool:
 def _with_line_ends_of(less: Lines, base: Lines, more: Lines) -> Lines | None:
     """Lines are compared without trailing space, so carry over what `less` did to that."""
     retouched = {line.rstrip(): line for line in less if line not in base and line.strip()}
-    merged = tuple(retouched.get(line.rstrip(), line) if line in base else line for line in more)
+    pairs = ((line, retouched.get(line.rstrip(), line)) for line in more)
+    merged = tuple(other if line in base else min(line, other, key=len) for line, other in pairs)
     tidied = _has_trailing_space(base) and not _has_trailing_space(less)
     return None if tidied and _has_trailing_space(merged) else merged
 

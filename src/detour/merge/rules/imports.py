@@ -52,7 +52,7 @@ def _read(
 ) -> dict[str, _Import] | None:
     found = []
     for line in lines:
-        if len(line) > _MAX_LINE:
+        if len(line) > _MAX_LINE or "__future__" in line:  # that changes what the file means
             return None
         if match := listing.fullmatch(line):
             names = tuple(filter(None, map(str.strip, match[2].split(","))))

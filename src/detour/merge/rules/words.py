@@ -4,7 +4,7 @@ from detour.merge.edits import MAX_WORDS, apply, edits, outdates, words
 from detour.merge.hunks import Hunk, Lines
 
 MAX_LINES = 3
-_PROSE = (".md", ".rst", ".txt")  # no check can tell whether a spliced sentence makes sense
+_PROSE = (".md", ".rst")  # no check can tell whether a spliced sentence makes sense
 
 
 def settle(hunk: Hunk, path: str) -> Lines | None:
@@ -13,7 +13,9 @@ def settle(hunk: Hunk, path: str) -> Lines | None:
     if not len(hunk.base) == len(hunk.ours) == len(hunk.theirs) <= MAX_LINES:
         return None
     merged = [_merge_line(*row) for row in zip(*hunk, strict=True)]
-    return None if None in merged else tuple(filter(None, merged))
+    lines = tuple(filter(None, merged))
+    doubled = len(set(lines)) < min(len(set(hunk.ours)), len(set(hunk.theirs)))
+    return None if None in merged or doubled else lines
 
 
 def _merge_line(*lines: str) -> str | None:

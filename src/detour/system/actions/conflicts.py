@@ -1,6 +1,7 @@
 """Resolve the stop that git is waiting at, and see the operation through."""
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class ResolveConflicts(NamedTuple):
     check: Argv = ()
     continues: bool = False  # through every later stop
     reproducible: bool = False  # git alone brought the operation here, so undo may go to its start
+    env: Mapping[str, str] = {}  # for the commits: who makes them, and whether they are signed
 
     @property
     def commands(self) -> tuple[Argv, ...]:
@@ -72,7 +74,8 @@ class ResolveConflicts(NamedTuple):
         root, stop, plan = checkpoint.root, self.stop, self.resolutions
         continuation = Continuation(checkpoint, stop)
         for _ in range(MAX_STOPS):
-            done = continuation.proceed(stop, (e.name for e in plan if e.rules != ("rerere",)))
+            by_rule = (each.name for each in plan if each.rules != ("rerere",))
+            done = continuation.proceed(stop, by_rule, self.env)
             stop, conflicted = Stop.of(root), unmerged(root)
             if stop == self.stop:
                 raise DetourError(_refusal(self.stop, done), "FIX_FAILED")

@@ -44,7 +44,7 @@ class Continuation:
         }
         self.entry = checkpoint.record("continuation", data)
 
-    def proceed(self, stop: Stop, by_rule: Iterable[str]) -> Completed:
+    def proceed(self, stop: Stop, by_rule: Iterable[str], env: Mapping[str, str]) -> Completed:
         """Go on to the next stop, or to the end."""
         tree = git_text(self.root, "write-tree")
         self.checkpoint.update(self.entry, {"reached": None, "last_tree": tree})
@@ -53,7 +53,7 @@ class Continuation:
         # Where a rebase drops a commit that has become empty, these two want to be told.
         empty = tree == resolve(self.root, "HEAD^{tree}")
         verb = "--skip" if empty and stop.operation in ("cherry-pick", "revert") else "--continue"
-        env = {"GIT_REFLOG_ACTION": self.label}
+        env = {**env, "GIT_REFLOG_ACTION": self.label}
         done = git(self.root, str(stop.operation), verb, env=env, timeout=TIMEOUT)
         reached = {"stop": Stop.of(self.root), "tips": self._tips()}
         self.checkpoint.update(self.entry, {"reached": reached})
