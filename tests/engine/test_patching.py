@@ -192,6 +192,13 @@ def test_a_file_with_more_than_the_diff_shows_is_not_deleted(project, session):
     assert project.read("x.py") == "a = 1\nb = 1\n"
 
 
+def test_a_diff_of_two_trees_finds_the_file_inside_them(project, session):
+    session.safe_patch(
+        None, "diff -ru old/y.py new/y.py\n--- old/y.py\n+++ new/y.py\n@@\n-a = 1\n+a = 2\n"
+    )
+    assert project.read("y.py") == "a = 2\n"
+
+
 def test_any_refusal_leaves_every_byte(project, session):
     rng = random.Random(7)
     whole = diff("@@ -1,2 +1,2 @@\n-a = 1\n+a = 2\n b = 1\n", "x.py")

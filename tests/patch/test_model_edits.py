@@ -215,6 +215,11 @@ REFUSED = {
         "no hunk",
     ),
     "two formats": (block(OLD, NEW) + diff("@@\n-import os\n"), "one format"),
+    "new file cut off": ("--- /dev/null\n+++ b/new.py\n", "cut off"),
+    "deletion of an empty file": (
+        "diff --git a/f b/f\ndeleted file mode 100644\n",
+        "does not show",
+    ),
     "prose alone": ("Change the return statement.\n", "Found no edit"),
     "nothing": ("", "Found no edit"),
 }
@@ -247,6 +252,7 @@ def test_context_that_is_gone_does_not_send_a_hunk_to_the_same_method_elsewhere(
         ("Title\n=====\n", block("Title\n=====\n", "Topic\n=====\n"), "Topic\n=====\n"),
         ('1: "a",\n2: "b",\n', block('2: "b",\n', '2: "c",\n'), '1: "a",\n2: "c",\n'),
         ("def f():\n    ...\n", block("def f():\n    ...\n", "def g():\n    ...\n"), "def g():\n    ...\n"),
+        ("def f():\n  a = 2\n  a = 1\n", envelope("@@ def f():\n-  a = 1\n+  a = 2\n"), "def f():\n  a = 2\n  a = 2\n"),
         ("x\ny\nx\n", envelope("-x\n+z\n*** End of File\n"), "x\ny\nz\n"),
     ],
 )  # fmt: skip

@@ -65,11 +65,11 @@ class Project(NamedTuple):
         if edit.new_name and edit.operation is Operation.UPDATE:
             names = {"old": clip(edit.name), "new": clip(edit.new_name)}
             raise InvalidDiffError(say("patch.two_names", **names))
-        path = self.resolve(edit.name, edit.from_root)
-        spelled = (self.root if edit.from_root else self.directory) / edit.name
+        path = self.resolve(edit.name, edit.from_git)
+        spelled = (self.root if edit.from_git else self.directory) / edit.name
         if edit.operation in (Operation.DELETE, Operation.RENAME) and os.path.islink(spelled):
             raise InvalidDiffError(say("patch.not_text", path=clip(edit.name)))
-        new_path = self.resolve(edit.new_name, edit.from_root) if edit.new_name else None
+        new_path = self.resolve(edit.new_name, edit.from_git) if edit.new_name else None
         return Step(edit, path, None if new_path == path else new_path)
 
     def _step_for(self, edit: FileEdit, file: Path, alone: bool) -> Step:
@@ -81,7 +81,7 @@ class Project(NamedTuple):
             if file in (step.path, step.new_path):
                 return step
         else:
-            base = self.root if edit.from_root else self.directory
+            base = self.root if edit.from_git else self.directory
             named = {os.path.realpath(base / name) for name in (edit.name, edit.new_name) if name}
             if str(file) in named or (alone and not any(map(os.path.isfile, named))):
                 return Step(edit, file)

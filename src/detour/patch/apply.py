@@ -34,8 +34,10 @@ def apply(edit: FileEdit, before: bytes | None) -> bytes | None:
         raise AlreadyAppliedError(say("patch.already_gone"))
     if before is None:
         raise InvalidDiffError(say("patch.no_such_file"))
-    if not edit.hunks:
-        return None if edit.operation is Operation.DELETE else before
+    if not edit.hunks and edit.operation is not Operation.DELETE:
+        return before
+    if not edit.hunks and not edit.from_git:  # git deletes only an empty file without a hunk
+        return None
     document = _update(read_document(before), [_without_bom(hunk) for hunk in edit.hunks])
     if edit.operation is not Operation.DELETE:
         return document.encode()

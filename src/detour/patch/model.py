@@ -69,7 +69,7 @@ class FileEdit(NamedTuple):
     operation: Operation = Operation.UPDATE
     new_name: str | None = None  # on an update: the header gave two names and no reason
     executable: bool | None = None
-    from_root: bool = False  # git names files from the top of the repository
+    from_git: bool = False  # under `diff --git`, so named from the top of the repository
 
 
 class Change(NamedTuple):

@@ -39,8 +39,9 @@ def place(lines: list[str], hunks: Sequence[Hunk]) -> list[Fit]:
         surveys.append(_survey(index, ungutter(index, hunk)))
         if _is_hopeless(surveys[-1]):
             break  # it is refused below, whatever the others do
-    if all(survey.landed is not None for survey in surveys):
-        raise AlreadyAppliedError(say("patch.already_applied"))
+    landed = [survey.landed + 1 for survey in surveys if survey.landed is not None]
+    if len(landed) == len(hunks):
+        raise AlreadyAppliedError(say("patch.already_at", line=landed[0]))
     # How far the hunks that need no line number are from theirs.
     drifts = {
         fits[0].start - hunk.line
@@ -128,10 +129,8 @@ def _outweighs(result: Fit, fit: Fit, hunk: Hunk) -> bool:
     if result.start < fit.end and fit.start < result.end:
         same_words = len(solid(hunk.rows, ADD)) == len(solid(hunk.rows, REMOVE))
         return same_words and result.slips.level < fit.slips.level
-    # Elsewhere: the old text is left only as a look-alike at another depth, or past the scope.
-    if len(solid(hunk.rows, KEEP + ADD)) > 1 and not result.slips and fit.slips >= Slips.INDENT:
-        return True
-    return bool(hunk.scopes) and not result.slips and result.end <= fit.start and hunk.line is None
+    # Elsewhere: the old text is left only as a look-alike at another depth.
+    return len(solid(hunk.rows, KEEP + ADD)) > 1 and not result.slips and fit.slips >= Slips.INDENT
 
 
 def _choose(index: Index, survey: _Survey, drifts: set[int], number: int) -> Fit:

@@ -4,7 +4,7 @@ import codecs
 import re
 
 from detour.patch.model import FileEdit, InvalidDiffError, Operation
-from detour.patch.syntax import Reader, clip
+from detour.patch.syntax import Reader, clip, cut_off
 from detour.text import say
 
 _NO_FILE = "/dev/null"
@@ -28,24 +28,30 @@ def at_file_header(reader: Reader, at: int) -> bool:
 
 
 def read_file_header(reader: Reader) -> FileEdit:
-    from_root = reader.peek().startswith(_GIT)
+    from_git = reader.peek().startswith(_GIT)
     old = new = ""
     facts: dict[str, str] = {}
-    if from_root:
+    if from_git:
         old, new = _git_names(reader.take().removeprefix(_GIT))
         while fact := _EXTENDED.match(reader.peek()):
             facts[fact[1]] = fact[2].rstrip()
             reader.take()
     if at_names(reader, reader.at):
         old, new = _name(reader.take()[4:]), _name(reader.take()[4:])
+        if reader.done and new != _NO_FILE:
+            raise cut_off(say("patch.no_hunks", path=clip(new)))
     old, new = _without_prefixes(old, new)
+    inner = old.partition("/")[2]  # `diff -r old new` puts each tree's name in front
+    in_trees = inner == new.partition("/")[2] and old != new and reader.is_file(inner)
+    if in_trees and not reader.is_file(old) and not reader.is_file(new):
+        old = new = inner
     modes = [value for key, value in facts.items() if key.endswith("mode")]
     modes += facts.get("index", "").split()[1:]
     if any(mode.startswith(("120", "160")) for mode in modes):
         raise InvalidDiffError(say("patch.not_text", path=clip(new)))
     mode = facts.get("new mode") or facts.get("new file mode")
     executable = mode.endswith("755") if mode else None
-    return _operation(old, new, facts)._replace(executable=executable, from_root=from_root)
+    return _operation(old, new, facts)._replace(executable=executable, from_git=from_git)
 
 
 def _operation(old: str, new: str, facts: dict[str, str]) -> FileEdit:

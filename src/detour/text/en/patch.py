@@ -60,6 +60,10 @@ MESSAGES: Catalog = {
     ),
     "already_applied": "The edit has already been applied; do not send it again.",
     "already_gone": "The file to delete does not exist: it is gone already, or the path is wrong.",
+    "already_at": (
+        "The edit has already been applied: its new text is at line {line}. Do not send it "
+        "again, unless you meant another place; then add context."
+    ),
     "changes_nothing": "The edit's old and new text are the same.",
     "placeholder": (
         "`{text}` stands for code that was left out, which would be lost. Write that code out "
