@@ -2,10 +2,10 @@ import json
 import subprocess
 
 import pytest
-
-import detour
 from support import DETOUR
 from support.samples import SAMPLES
+
+import detour
 
 LINT = SAMPLES["linters/ruff-full"].failure.output
 
@@ -85,8 +85,16 @@ def test_forensics_are_routed_with_or_without_their_wrapper(report, detour_id):
         assert detour.explain(json.dumps(wrapped, indent=2)).routing.detour_id == detour_id
 
 
-def test_forensics_keep_their_counts():
-    routing = detour.explain('{"lint": {"errors": 5, "fixable": 3}}').routing
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"lint": {"errors": 5, "fixable": 3}}',
+        '{"lint": {"errors": "5", "fixable": 3.0}}',
+        '```json\n// from CI\n{"lint": {"errors": 5, "fixable": 3,},}\n```\n',
+    ],
+)
+def test_forensics_keep_their_counts(text):
+    routing = detour.explain(text).routing
     assert routing.signature == {"type": "lint_errors", "errors": 5, "fixable": 3}
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from support import REPOSITORY
 
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
@@ -16,7 +17,6 @@ from detour.diagnose.precedence import PRECEDENCE
 from detour.diagnose.reading import MAX_FINDINGS
 from detour.diagnose.screen import worth_reading
 from detour.text import render
-from support import REPOSITORY
 
 GH = ("gh-available", "gh-remote-eligible")
 LOCK = "fatal: Unable to create '/app/.git/index.lock': File exists.\n"
@@ -68,6 +68,7 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         (NO_REPOSITORY + "--- FAIL: TestA (0.00s)\nFAIL\n", "go test", "unknown"),
         (CRASH.format("models.CharField()", "NameError: name 'models' is not defined"), "python a.py", "missing-import"),
         (CRASH.format("raise OSError(28, text)", "OSError: [Errno 28] No space left on device"), "python a.py", "unknown"),
+        ("✖ lint-staged failed because `--fail-on-changes` was used.\n", "git commit", "hook-modified-files"),
         ("zsh: command not found: docker\n", "docker ps", "command-not-found"),
         ("/home/me/.bashrc: line 3: pyenv: command not found\n", "./check", "unknown"),
         ("a.go:3:9: Error return value is not checked (errcheck)\n", "mise run lint", "lint-errors"),

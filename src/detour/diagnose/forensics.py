@@ -1,7 +1,9 @@
 """A structured report of a failure: JSON with `lint`, `test_failures` or `git_status`."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from detour.core.model import Finding
@@ -12,16 +14,23 @@ _TOOL = "forensics"
 
 def read_forensics(text: str) -> list[Finding]:
     """The findings of such a report; none for any other text."""
-    try:
-        report = _object(json.loads(text.removeprefix("\ufeff")))
-    except (ValueError, RecursionError):
-        return []
+    report = _object(_parsed(text.removeprefix("\ufeff")))
     report = _object(report.get("forensics", report))
     return [
         *_git(_object(report.get("git_status"))),
         *(_test(_object(each)) for each in _list(report.get("test_failures"))),
         *_lint(_object(report.get("lint"))),
     ]
+
+
+def _parsed(text: str) -> object:
+    """JSON, also as people and models paste it: fenced, commented, with a trailing comma."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    lines = [line for line in text.splitlines() if not line.lstrip().startswith(("```", "//"))]
+    with suppress(ValueError, RecursionError):
+        return json.loads(re.sub(r",(?=\s*+[}\]])", "", "\n".join(lines)))
+    return None
 
 
 def _git(state: dict[str, Any]) -> Iterator[Finding]:
@@ -81,4 +90,6 @@ def _text(value: object) -> str:
 
 
 def _count(value: object) -> int:
-    return max(value, 0) if isinstance(value, int) and not isinstance(value, bool) else 0
+    """A whole number, also when it is written as 5.0 or "5"; 0 for anything else."""
+    whole = isinstance(value, int | float | str) and re.fullmatch(r"(\d{1,9})(?:\.0+)?", str(value))
+    return int(whole[1]) if whole else 0

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.diagnose import status
 from detour.diagnose.precedence import strongest
-from detour.diagnose.screen import CUES
+from detour.diagnose.screen import CUES, may_be_json
 from detour.diagnose.transcript import Clue, Transcript
 from detour.diagnose.weighing import weigh
 
@@ -28,7 +28,7 @@ def read_failure(failure: Failure) -> Diagnosis:
 
 
 def _forensics(out: Transcript) -> list[Clue]:
-    if out.failure.exit_code == 0 or not out.text[:100].lstrip().startswith("{"):
+    if out.failure.exit_code == 0 or not may_be_json(out.failure.output):
         return []
     if out.commands and all(map(status.only_shows, out.commands)):
         return []

@@ -17,6 +17,7 @@ CUES = {
     "formatters": ("would reformat", "would be reformatted", "Imports are incorrectly", "[warn] "),
     "mypy": (": error:",),
     "pyright": (" - error: ",),
+    "ty": ("error[",),
     "tsc": (" error TS",),
     "eslint": (" error  ", " Error: ", "✖ ", "too many warnings"),
     "node": ("Error", "Module not found", "[ERROR] Could not resolve"),
@@ -46,7 +47,7 @@ CUES = {
         ),
         *GERMAN_GIT,
     ),
-    "hooks": ("- hook id: ", "husky ", " failed to spawn", "🥊 ", "hook failed"),
+    "hooks": ("- hook id: ", "husky ", "--fail-on-changes", "🥊 ", "✗ ", "hook failed"),
     "shell": (
         *("not found", "No such file", "nicht gefunden", "Unknown command", "Failed to spawn"),
         *("make: ***", "no makefile", "package.json", "ERR_PNPM_NO_", "could not find", "cd:"),
@@ -77,6 +78,8 @@ def worth_reading(output: str, command: str) -> bool:
     programs = {words[0] for part in parts if (words := part.split())}
     if programs and programs <= VIEWERS:
         return any(cue in output for cue in CUES["shell"])
-    if output[:100].lstrip("\ufeff \t\r\n").startswith("{"):  # perhaps forensics
-        return True
-    return any(cue in output for cues in CUES.values() for cue in cues)
+    return may_be_json(output) or any(cue in output for cues in CUES.values() for cue in cues)
+
+
+def may_be_json(output: str) -> bool:
+    return output[:100].lstrip("\ufeff \t\r\n").startswith(("{", "```", "//"))

@@ -1,4 +1,4 @@
-"""eslint and stylelint, which list each file's problems under its name."""
+"""eslint, stylelint and yamllint, which list each file's problems under its name."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ def read(out: Transcript) -> Iterator[Clue]:
         above = out.lines[max(previous + 1, at - _MAX_MESSAGE_LINES) : at]
         path, previous = next(filter(is_file, reversed(above)), path), at
         tool = "stylelint" if match["level"] == "✖" else "eslint"
+        if path.endswith((".yaml", ".yml")) and not match["code"]:
+            tool = "yamllint"
         if path or " problem" in out.text:
             yield Clue(at, found("lint-errors", tool, match, path=path, fixable=fixable))
     if not problems:

@@ -7,10 +7,11 @@ from detour.diagnose.transcript import Clue, Transcript, found
 _REFUSALS = (
     ("husky - ", r"husky - (?P<name>[\w-]+) (?:script failed|hook exited with code)"),
     ("husky > ", r"husky > (?P<name>[\w-]+) hook failed"),
-    (" failed to spawn", r"✖ .* failed to spawn"),
     ("🥊 ", r"🥊 +(?P<name>\w[\w:-]*)(?:$|:| \()"),
     ("hook failed", r"\W{0,3}(?P<name>(?i:pre-commit|pre-push|commit-msg)):? hook failed"),
 )
+_LEFTHOOK = r"  ✗ (?P<name>\S+) +· "
+_LINT_STAGED = r"✖ lint-staged failed because `--fail-on-changes`"
 _MODIFIED = "- files were modified by this hook"
 
 
@@ -24,3 +25,8 @@ def read(out: Transcript) -> Iterator[Clue]:
     for cue, pattern in _REFUSALS:
         for at, match in out.matches(cue, pattern):
             yield Clue(at, found("hook-rejected", "hook", match))
+    if "lefthook" in out.text:
+        for at, match in out.matches("✗ ", _LEFTHOOK):
+            yield Clue(at, found("hook-rejected", "hook", match))
+    for at, match in out.matches("--fail-on-changes", _LINT_STAGED):
+        yield Clue(at, found("hook-modified-files", "hook", match))

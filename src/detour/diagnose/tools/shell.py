@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _NAME = r"(?P<name>[^\s:'\"]+)"
+_QUOTED = r"[\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?"
 _SHELL = (
     r"(?:[^\s:]*sh|\(eval\)|[^\s:]+(?=: (?:line |Zeile )?\d+: ))(?:: (?:line |Zeile )?\d+|:\d+)?"
 )
@@ -25,13 +26,10 @@ _NO_PROGRAM = (
     ('" not found', rf'(?:\s*\[?ERR_PNPM_\w+\]?\s+|error )Command "{_NAME}" not found'),
     ("` not found", r"Executable `(?P<name>[^`]+)` not found"),
     (" not found.", rf"nox > Program {_NAME} not found"),
-    (
-        "failed to run command",
-        r"\w+: failed to run command [\u2018'](?P<name>[^\u2019'/]+)[\u2019']: No such",
-    ),
+    ("failed to run command", rf"\w+: failed to run command {_QUOTED}: No such"),
     (
         ": No such file",
-        r"(?:[^\s:]*env|g?make\S*|xargs): [\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?: No such file",
+        rf"(?:[^\s:]*env|g?make\S*|xargs): {_QUOTED}: No such file",
     ),
     (": No such file", rf"{_SHELL}: (?P<name>\S*bin/[^\s:/]+): No such file or directory$"),
 )
