@@ -174,7 +174,7 @@ def test_the_check_notices_a_name_that_is_still_undefined(project):
 )
 def test_the_projects_sorter_has_the_last_word(project, settings):
     code = b"\xef\xbb\xbffrom typing import Any\r\n\r\nx: Dict[str, Any]\r\n"
-    mend(project, settings | {"app.py": code})
+    mend(project, settings | {"app.py": code}, "ruff check --select F821")
     expected = code.replace(b"Any\r\n", b"Any\r\nfrom typing import Dict\r\n")
     assert (project / "app.py").read_bytes() == expected
 

@@ -56,9 +56,8 @@ class Chooser:
 
     def choose(self, wanted: dict[str, list[Use]]) -> dict[str, Choice | Message]:
         matches = self._examine(wanted, {name: self._leads(name, wanted[name]) for name in wanted})
-        if lost := [
-            name for name in wanted if not self._fitting(name, wanted[name], matches[name])
-        ]:
+        unmatched = (n for n, uses in wanted.items() if not self._fitting(n, uses, matches[n]))
+        if lost := [name for name in unmatched if not meant_instead(name, wanted[name])]:
             declared = declared_packages(self._project)
             leads = {
                 n: evidence.from_packages(self._modules, self._file, n, declared) for n in lost
@@ -167,7 +166,7 @@ class Chooser:
             return say("imports.misspelt", **place, meant=meant)
         # A package that the file draws on, and that is not installed, may be the name's home.
         unseen = (e for e in matches if e.answer.state == "absent" and self._is_local([e]))
-        if not fitting or (rank == SEARCHED and any(unseen)):
+        if not fitting or (all(self._is_guess(each.lead) for each in fitting) and any(unseen)):
             return _why_none(place, matches)
         meanings: dict[object, Meaning] = {}
         for each in fitting:
