@@ -15,11 +15,13 @@ def team(tmp_path):
     return team
 
 
-def test_the_commits_get_a_branch_that_is_never_published(team):
+@pytest.mark.parametrize("verb", ["push", "publish"])
+def test_the_commits_get_a_branch_that_is_never_published(team, verb):
+    team.ours.git("config", "alias.publish", "push")
     team.ours.git("config", "push.default", "current")
     before = state(team.ours)
 
-    assert run(team.ours, "git", "push", yes=True)["status"] == "FIX_APPLIED"
+    assert run(team.ours, "git", verb, yes=True)["status"] == "FIX_APPLIED"
 
     branch = team.ours.git("branch", "--show-current")
     assert re.fullmatch(r"rescue/detached-head-\d{8}-\d{6}", branch)

@@ -50,7 +50,7 @@ def test_a_conflict_that_could_not_be_foreseen_keeps_the_stash_and_says_so(team)
     result = run(team.ours, "git", "pull", "--rebase", "../theirs", "main", yes=True)
 
     assert result["status"] != "REPAIRED"
-    assert "git stash pop" in result["handoff"]
+    assert "safe in stash@{0}" in result["handoff"]
     assert team.ours.git("show", "stash:shared.txt").startswith("mine")
     assert "<<<" not in team.ours.read("shared.txt")
 
@@ -64,7 +64,10 @@ def test_changes_come_back_when_the_command_fails_again(team):
 def test_changes_wait_in_the_stash_while_the_command_is_stopped_at_a_conflict(team):
     team.ours.commit({"shared.txt": TEN_LINES.replace("line 0", "ours")})
     team.ours.write({"notes.txt": "mine\n"})
-    assert "git stash pop" in run(team.ours, "git", "pull", "--rebase", yes=True)["handoff"]
+    assert "would stop at a conflict" in run(team.ours, "git pull --rebase", yes=True)["handoff"]
+
+    unforeseen = run(team.ours, "git pull --rebase ../theirs main", yes=True)
+    assert "safe in stash@{0}" in unforeseen["handoff"]
 
     team.ours.git("rebase", "--abort")
     team.ours.detour("undo")

@@ -126,6 +126,7 @@ def test_an_amended_commit_is_not_brought_back(team, built_upon):
         team.theirs.git("pull", "-q")
         team.they_push({"theirs.txt": "theirs\n"})
     assert_declined(team, "amended")
+    assert "git pull --rebase" not in sync(team)["handoff"]
 
 
 def test_a_merge_is_not_flattened(team):

@@ -8,8 +8,8 @@ from detour.system.actions.rescue import PREFIX, CreateRescueBranch
 from detour.system.git import current_branch, operation_in_progress, resolve
 from detour.text import Message, say
 
-# These would publish the new branch, or fail because it has no upstream.
-_USE_A_REMOTE = ("push", "pull", "rebase", "merge")
+# Only these are repeated. A push, an alias or a script might publish the new branch.
+_LOCAL = ("commit", "branch", "symbolic-ref", "rev-parse")
 
 
 def propose(situation: Situation) -> Proposal:
@@ -30,7 +30,7 @@ def propose(situation: Situation) -> Proposal:
     def check() -> Message | None:
         return None if current_branch(root) == branch else say("git.branch_moved", branch="HEAD")
 
-    harmless = bool(failed.retry) and failed.last and failed.subcommand not in _USE_A_REMOTE
+    harmless = bool(failed.retry) and failed.last and failed.subcommand in _LOCAL
     return Fix(
         say("git.rescue", branch=branch, commit=commit[:12]),
         (CreateRescueBranch(root, branch, commit),),

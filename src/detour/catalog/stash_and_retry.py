@@ -25,10 +25,15 @@ def propose(situation: Situation) -> Proposal:
     # Later commands of a line would run without the changes, and might commit or test that.
     if not will_repeat(situation) or failed.retry is None or not failed.last:
         return Decline(say("git.stash_by_hand"))
-    if not git_paths(root, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules"):
+    status = git_paths(root, "status", "--porcelain", "--no-renames", "--ignore-submodules")
+    if not (dirty := {row[3:] for row in status if not row.startswith("??")}):
         return None
     change = _expected_change(root, head, failed)
     if change and (files := in_the_way(root, *(Trees.of(root, commit) for commit in change))):
+        if dirty.isdisjoint(files) and git_paths(
+            root, "ls-tree", "--name-only", head, "--", *files
+        ):
+            return Decline(say("git.would_stop", files=files[:MAX_NAMED]))
         return Decline(say("git.work_in_the_way", files=files[:MAX_NAMED]))
     stash = Stash(root, f"detour-{os.urandom(4).hex()}", read_originals(root))
     return Fix(

@@ -168,4 +168,8 @@ MESSAGES: Catalog = {
         "Uncommitted work in {files} conflicts with the change, so nothing was touched. Commit "
         "it or move it aside, then try again."
     ),
+    "would_stop": (
+        "The command would stop at a conflict in {files}, with your changes set aside. Commit "
+        "them first, or run `git stash`, and `git stash pop` once it is finished."
+    ),
 }

@@ -66,4 +66,5 @@ MESSAGES: Catalog = {
     "upstream_changed": "{branch} 嘅上游之後被更改過，所以保持不變。請查看 `git branch -vv`。",
     "which_remote": "Detour 無法確定係邊個遠端（已知：{remotes}）。請指明，例如 `git push -u REMOTE HEAD` 或者 `git pull REMOTE BRANCH`。",
     "work_in_the_way": "{files} 未 commit 嘅內容同呢次變更有衝突，所以冇作任何改動。請先 commit 或者移開，再試一次。",
+    "would_stop": "指令會因為 {files} 嘅衝突而中途停止，到時你嘅改動仍未還原。請先 commit，或者執行 `git stash`，完成之後再執行 `git stash pop`。",
 }
