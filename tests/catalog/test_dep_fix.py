@@ -2,7 +2,7 @@ import sys
 
 import pytest
 from support import needs
-from support.wheels import SITE, Index, activate, installed, listing, make_venv
+from support.wheels import SITE, Index, activate, installed, killing, listing, make_venv
 
 PYPROJECT = """
 [project]
@@ -10,8 +10,7 @@ name = "shop"
 version = "1"
 requires-python = ">=3.11"
 dependencies = [
-    {}
-]
+{}]
 """
 POETRY = """
 [tool.poetry]
@@ -45,7 +44,7 @@ def venv(project, index, monkeypatch):
 
 
 def pyproject(*dependencies):
-    return PYPROJECT.format("\n    ".join(f'"{each}",' for each in dependencies))
+    return PYPROJECT.format("".join(f'    "{each}",\n' for each in dependencies))
 
 
 def run(project, *command):
@@ -81,7 +80,7 @@ def test_declares_installs_and_undoes_everything_that_the_step_loads(project, ve
     assert result["detour_attempts"] == {"dep-fix": 1}
     assert installed(venv).keys() >= {"pyyaml", "python-dateutil", "six"}
     assert '    "python-dateutil>=2.9",\n    "PyYAML>=6.0",\n]' in project.read("pyproject.toml")
-    assert project.git("status", "--short", ".", ":!__pycache__") == "M pyproject.toml"
+    assert result["detours"][0]["changed"] == ["pyproject.toml"]
     assert project.detour("undo").returncode == 0
     assert (changes(before, project.snapshot()), listing(venv)) == (set(), entries)
 
@@ -177,12 +176,7 @@ def test_two_candidates_are_both_named(project, venv):
 
 def test_the_projects_own_module_is_not_fetched(project, venv):
     project.commit(
-        {
-            "app.py": "import yaml\n",
-            "a/yaml.py": "",
-            "b/yaml.py": "",
-            "requirements.txt": "pyyaml\n",
-        }
+        {"app.py": "import yaml\n", "a/yaml.py": "", "b/yaml.py": "", "requirements.txt": ""}
     )
     assert "own (a/yaml.py)" in declined(project)
 
@@ -319,3 +313,33 @@ def test_undo_spares_a_package_that_a_later_one_needs(project, venv):
     assert "python-dateutil, installed since, needs six" in undo.stdout + undo.stderr
     assert "six" in installed(venv)
     assert "six" in project.read("pyproject.toml")
+
+
+def test_undo_works_after_a_kill_during_the_install(project, venv, tmp_path):
+    project.commit({"app.py": "import dateutil\n", "pyproject.toml": pyproject()})
+    before, env = project.snapshot(), killing("uv", tmp_path)
+
+    assert project.detour("run", "--yes", "--", "python", "app.py", env=env).returncode == -9
+
+    assert "six" in installed(venv)
+    assert project.detour("undo").returncode == 0
+    assert changes(before, project.snapshot()) == set()
+
+
+def test_a_mere_warning_about_a_plugins_setting_installs_nothing(project, index, venv):
+    index.add("pytest-timeout")
+    project.commit({"test_a.py": "def test(): assert 0\n", "pytest.ini": "[pytest]\ntimeout = 5\n"})
+    declined(project, "pytest")
+    assert "pytest-timeout" not in installed(venv)
+
+
+def test_a_badly_imported_submodule_is_not_fetched(project, index, venv):
+    index.add("validators")
+    files = {"shop/__init__.py": "", "shop/validators.py": "def is_sku(): pass"}
+    project.commit({**files, "app.py": "from validators import is_sku", "requirements.txt": ""})
+    assert "own (shop/validators.py)" in declined(project)
+
+
+def test_a_stray_namesake_does_not_hide_a_declared_package(project, venv):
+    project.commit({"deploy/yaml.py": "", "app.py": "import yaml", "requirements.txt": "pyyaml"})
+    assert repaired(project)["detour_attempts"] == {"dep-fix": 1}

@@ -159,6 +159,7 @@ def test_a_project_that_is_no_package_is_put_on_the_path(project):
         (".", ("make", "check")),
         (".", ("npm", "test")),
         (".", ("sh", "-c", "./tool.sh")),
+        (".", ("sh", "-c", "cd deep && true")),
         ("api/deep", ("python", "-m", "app")),
     ],
 )
@@ -180,3 +181,29 @@ def test_a_command_one_directory_off_is_run_where_it_fits(project, cwd, command)
 def test_two_fitting_directories_are_both_named(project):
     project.commit({"api/app.py": "", "web/app.py": ""})
     assert "api, web" in project.json("run", "--yes", "--", "python", "app.py")["handoff"]
+
+
+def test_another_projects_active_environment_gives_way_to_the_lock(
+    project, index, tmp_path, monkeypatch
+):
+    theirs = make_venv(tmp_path / "other/.venv")
+    (theirs.parent / "pyproject.toml").write_text("")
+    activate(theirs, monkeypatch)
+    project.commit(
+        {"pyproject.toml": PYPROJECT + 'dependencies = ["pyfiglet"]', "app.py": "import pyfiglet"}
+    )
+    assert project.call("uv", "lock").returncode == 0
+    repaired(project, "--yes", "--", "python", "app.py")
+    assert (installed(theirs), installed(project / ".venv")) == ({}, {"pyfiglet": "1.0"})
+
+
+def test_a_declared_tool_is_installed_into_the_projects_environment(project, index):
+    index.add(
+        "checker",
+        files={"checker.py": "def main(): pass"},
+        entry_points="[console_scripts]\nchecker = checker:main",
+    )
+    venv = make_venv(project / ".venv")
+    project.commit({"requirements-dev.txt": "checker\n"})
+    repaired(project, "--yes", "--", "checker")
+    assert installed(venv) == {"checker": "1.0"}

@@ -3,7 +3,7 @@ import json
 import pytest
 from support import needs
 from support.registry import Registry
-from support.wheels import listing
+from support.wheels import killing, listing
 
 MANAGERS = ["npm", "pnpm", "yarn"]
 
@@ -113,4 +113,32 @@ def test_a_package_that_the_manager_would_prune_stops_the_install(project, regis
     project.write({"node_modules/by-hand/package.json": package(name="by-hand")})
     before = project.snapshot()
     assert "would change" in run(project)["handoff"]
+    assert project.snapshot() == before
+
+
+def test_every_package_that_the_step_loads_comes_in_one_attempt(project, registry):
+    library = "import fs from 'fs'\nimport {\n} from 'kleur'\n/*\nimport 'axios'\n*/\nimport 'ms'\n"
+    files = {"app.js": "import './lib.js'\nimport 'debug'\n", "lib.js": library}
+    project.commit({**files, "package.json": package(type="module")})
+    result = run(project)
+    assert (result["status"], result["detour_attempts"]) == ("REPAIRED", {"dep-fix": 1})
+    assert json.loads(project.read("package.json"))["dependencies"].keys() == {
+        "debug",
+        "kleur",
+        "ms",
+    }
+
+
+def test_undo_works_after_a_kill_during_the_install(project, registry, tmp_path):
+    project.commit(
+        {"app.js": "require('debug')", "package.json": package(dependencies={"kleur": "1"})}
+    )
+    install(project, "npm")
+    before = project.snapshot()
+    env = killing("npm", tmp_path)
+
+    assert project.detour("run", "--yes", "--", "node", "app.js", env=env).returncode == -9
+
+    assert (project / "node_modules/debug").exists()
+    assert project.detour("undo").returncode == 0
     assert project.snapshot() == before

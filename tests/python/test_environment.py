@@ -60,7 +60,7 @@ def test_a_linked_tool_tells_the_interpreter(project, tmp_path, head):
         ("tox -e py", "tox"),
         ("uv run --with x a.py", "isolated"),
         ("conda run python a.py", "conda"),
-        ("pytest", "isolated"),
+        ("pytest", "foreign"),
     ],
 )
 def test_environments_that_are_not_the_projects(project, line, kind):
@@ -73,7 +73,7 @@ def test_output_can_point_at_the_projects_environment_but_adopts_no_other(projec
         ours / "bin/python",
         "venv",
     )
-    assert find_environment(failed(project, "make", theirs / SITE)).kind == "isolated"
+    assert find_environment(failed(project, "make", theirs / SITE)).kind == "foreign"
     assert find_environment(failed(project, "make", "/elsewhere/bin/python")).prefix.exists()
 
 

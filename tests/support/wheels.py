@@ -6,6 +6,7 @@ import http.server
 import importlib.metadata
 import os
 import re
+import shutil
 import sys
 import sysconfig
 import threading
@@ -114,3 +115,15 @@ def listing(folder):
     """Every file and folder below `folder`, but for caches and uv's lock."""
     paths = (path.relative_to(folder) for path in folder.rglob("*"))
     return {str(path) for path in paths if "__pycache__" not in path.parts} - {".lock"}
+
+
+def killing(installer, folder):
+    """Variables under which an installer kills its caller once it has really installed."""
+    script = folder / "killing" / installer
+    script.parent.mkdir()
+    script.write_text(
+        f'#!/bin/sh\n"{shutil.which(installer)}" "$@" || exit\n'
+        'case "$*" in *--dry-run*|*--prefix*) ;; *) kill -9 $PPID ;; esac\n'
+    )
+    script.chmod(0o755)
+    return {"PATH": f"{script.parent}{os.pathsep}{os.environ['PATH']}"}

@@ -63,7 +63,7 @@ class _Project:
         failed = find_environment(situation, path)
         venv = project_venv(folder, situation.root)
         # The project's own environment may simply not have been active.
-        self.switches = venv is not None and (not failed or failed.kind in ("system", "isolated"))
+        self.switches = venv is not None and (not failed or failed.kind in ("system", "foreign"))
         if venv and self.switches:
             failed = Environment(venv / "bin/python", "venv", situation.cwd, situation.env)
         if failed is None:

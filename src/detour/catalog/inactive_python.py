@@ -6,12 +6,14 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from detour.catalog.dep_fix import propose_distribution
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import in_venv, shown, tools_absent_from
 from detour.catalog.wrong_directory import run_in
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
 from detour.python.dependencies import well_known
+from detour.python.dependencies.choice import own_places
 from detour.python.dependencies.installed import missing_modules, survey
 from detour.python.dependencies.installer import choose_installer
 from detour.python.dependencies.manifest import Manifest
@@ -26,7 +28,7 @@ from detour.text import say
 def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     failed = find_environment(situation, importer)
-    if failed is None or failed.kind == "tox":
+    if failed is None or failed.kind in ("tox", "isolated"):
         return None
     manifest = Manifest(nearest_project(importer or situation.cwd, situation.root), situation.root)
     modules = list(dict.fromkeys(f.name for f in findings if f.name and f.code != "pytest-option"))
@@ -35,9 +37,14 @@ def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
         venv = poetry_venv(manifest.project, situation.env)
     if venv and venv.resolve() != failed.prefix.resolve():
         other = failed._replace(python=venv / "bin/python", kind="venv")
-        if not missing_modules(other, modules) and not tools_absent_from(situation, venv):
-            return activate(situation, venv, findings)
-    if venv is None and failed.kind in ("system", "isolated"):
+        if not missing_modules(other, modules):
+            if not (tools := tools_absent_from(situation, venv)):
+                return activate(situation, venv, findings)
+            if (
+                failed.kind != "venv"
+            ):  # the module is there, but the tool that would import it is not
+                return propose_distribution(situation, tools[0], findings, importer)
+    if venv is None and failed.kind in ("system", "foreign"):
         names = [n for each in modules for n in well_known.PROVIDERS.get(each, (each,))]
         if fresh := create_from_lock(situation, manifest, findings, [*names, "pytest"]):
             return fresh
@@ -63,8 +70,6 @@ def create_from_lock(
     if lock is None or project_venv(manifest.project, situation.root):
         return None
     folder = lock.path.parent / ".venv"
-    if "VIRTUAL_ENV" in situation.env and not any("/" in each.name for each in findings):
-        return None
     if lock.tool not in ("uv", "poetry") or os.path.lexists(folder):
         return Decline(say("env.install_yourself", lock=lock.path.name, tool=lock.tool))
     if not shutil.which(lock.tool, path=situation.env.get("PATH")):
@@ -113,7 +118,7 @@ def _for_own_module(
     for finding in findings:
         if "." in finding.name or finding.tool not in ("python", "pytest", "unittest"):
             continue
-        places = usage.own(finding.name, importer)
+        places = own_places(usage, manifest, finding.name, importer)
         if not places and finding.name not in well_known.PROVIDERS:
             places = usage.own_folders(finding.name)
         if len(places) == 1:

@@ -17,7 +17,7 @@ from detour.node.installer import install
 from detour.node.project import NodeProject
 from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.requirements import key
-from detour.python.environment import is_python, poetry_venv, project_venv
+from detour.python.environment import find_environment, is_python, poetry_venv, project_venv
 from detour.python.project import nearest_project, table
 from detour.system.actions.program_alias import AliasProgram
 from detour.system.state import short_hash, user_folder
@@ -90,15 +90,15 @@ def _by_installing(situation: Situation, manifest: Manifest, finding: Finding) -
     declared = key(name) in manifest.known_names
     if not (own or declared or is_python(name)):
         return None
-    fresh = create_from_lock(situation, manifest, [finding], [name])
+    environment = find_environment(situation)
+    is_active = environment is not None and environment.kind == "venv"
+    fresh = None if is_active else create_from_lock(situation, manifest, [finding], [name])
     if fresh or not declared or name == "pip":
         return fresh
     fix = propose_distribution(situation, name, [finding])
-    venv = project_venv(manifest.project, situation.root)
-    if isinstance(fix, Decline) or fix.retry:
+    if isinstance(fix, Decline) or fix.retry or not environment:
         return fix
-    active = "VIRTUAL_ENV" in situation.env
-    return fix._replace(retry=situation.step if active or not venv else in_venv(situation, venv))
+    return fix._replace(retry=in_venv(situation, environment.prefix))
 
 
 def _by_other_name(situation: Situation, finding: Finding) -> Fix | None:

@@ -1,5 +1,6 @@
 """The Node half of `dep-fix`."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.model import Finding
+from detour.core.shell import commands
 from detour.node import well_known
+from detour.node.imports import loaded_from
 from detour.node.installer import install
 from detour.node.project import NodeProject, package_of
 from detour.text import Message, say
@@ -38,6 +41,8 @@ def propose_packages(situation: Situation, findings: Sequence[Finding]) -> Propo
             problems.append(error.message)
     if not wanted:
         return Decline(problems[0])
+    fixed = tuple(finding for each in wanted.values() for finding in each)
+    wanted = _hidden(situation, project, fixed) | wanted
     new = [name for name in wanted if not _is_expected(project, name)]
     for_running = [name for name in new if not _is_for_development(situation, name, wanted[name])]
     batches = [(for_running, False), ([name for name in new if name not in for_running], True)]
@@ -61,7 +66,7 @@ def propose_packages(situation: Situation, findings: Sequence[Finding]) -> Propo
         if new
         else say("deps.install_declared", names=list(wanted), file=manifest),
         tuple(actions),
-        tuple(finding for each in wanted.values() for finding in each),
+        fixed,
         check,
         safety="confirm",
         together=True,
@@ -73,9 +78,24 @@ def allows_scripts(situation: Situation) -> bool:
     return situation.config.install_scripts or "install-scripts" in situation.allow
 
 
+def _hidden(
+    situation: Situation, project: NodeProject, findings: Sequence[Finding]
+) -> dict[str, list[Finding]]:
+    """Missing packages that the first failure kept Node from reaching."""
+    words = [word for each in commands(situation.failure.command) for word in each.argv[1:]]
+    printed = filter(_SOURCE.search, [*(finding.path for finding in findings), *words])
+    loaded = loaded_from(filter(None, map(situation.locate, printed)), situation.root)
+    hidden = {}
+    for name in sorted(loaded.keys() - well_known.BUILT_IN):
+        finding = findings[0]._replace(name=name, path=str(loaded[name]), code="")
+        with contextlib.suppress(DetourError):
+            hidden[_package_for(situation, project, finding)] = [finding]
+    return hidden
+
+
 def _package_for(situation: Situation, project: NodeProject, finding: Finding) -> str:
     built_in = finding.name.startswith("node:") or finding.name in well_known.BUILT_IN
-    name = "@types/node" if built_in and finding.tool == "tsc" else package_of(finding.name)
+    name = "@types/node" if built_in and finding.code.startswith("TS") else package_of(finding.name)
     if name is None:
         raise DetourError(say("deps.node_not_a_package", name=finding.name))
     if finding.code == _NEEDS_TYPES:

@@ -8,41 +8,32 @@ from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import shown
 from detour.core.model import Finding
 from detour.core.shell import commands
-from detour.python.project import folders_up
+from detour.python.project import folders_up, read_text
 from detour.text import say
 
 MAX_DEPTH = 2  # folders looked into below the working directory
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
-# What a tool looks for when it is given no file.
-_LOOKS_FOR = {
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
-    **dict.fromkeys(("uv", "poetry", "pdm", "hatch"), ("pyproject.toml",)),
-    "pip": ("pyproject.toml", "setup.py"),
-    "make": _MAKEFILES,
-    "cargo": ("Cargo.toml",),
-    "go": ("go.mod",),
-    "tox": ("tox.ini", "tox.toml"),
-    "nox": ("noxfile.py",),
-    "just": ("justfile", "Justfile"),
-    "mvn": ("pom.xml",),
-    "tsc": ("tsconfig.json",),
-}
 
 
 def for_directory(situation: Situation, findings: Sequence[Finding]) -> Proposal:
-    names = _sought(situation, findings[0])
-    folders = [folder for folder in _nearby(situation) if _holds(folder, names)]
+    name = findings[0].name
+    name = os.path.relpath(name, situation.cwd) if os.path.isabs(name) else name
+    if not name or "\0" in name or name.startswith(".."):
+        return None
+    fits = _has_target if "No rule to make" in findings[0].message else _has_file
+    folders = [folder for folder in _nearby(situation) if fits(folder, name)]
     if not folders:
         return None
     if len(folders) > 1:
         places = [shown(situation, folder) for folder in folders[:5]]
-        return Decline(say("env.several_folders", name=names[0], paths=places))
+        return Decline(say("env.several_folders", name=name, paths=places))
     return run_in(situation, folders[0], findings)
 
 
 def run_in(situation: Situation, folder: Path, findings: Sequence[Finding]) -> Fix | Decline:
     place = shown(situation, folder)
-    if any(each.program in ("cd", "pushd") for each in commands(situation.failure.command)):
+    moves = any(each.program in ("cd", "pushd") for each in commands(situation.failure.command))
+    if moves and findings[0].code != "cd":
         return Decline(say("env.change_the_cd", path=place))
     return Fix(
         say("env.run_in", path=place),
@@ -53,19 +44,13 @@ def run_in(situation: Situation, folder: Path, findings: Sequence[Finding]) -> F
     )
 
 
-def _sought(situation: Situation, finding: Finding) -> tuple[str, ...]:
-    """The files, relative to the working directory, of which the tool wanted one."""
-    name = finding.name.partition("::")[0]
-    name = os.path.relpath(name, situation.cwd) if os.path.isabs(name) else name
-    if name and "\0" not in name and finding.tool != "make":
-        return () if name.startswith("..") else (name,)
-    line = commands(situation.failure.command)
-    tools = [finding.tool, *(os.path.basename(each.words[0]) for each in line)]
-    return next((_LOOKS_FOR[tool] for tool in tools if tool in _LOOKS_FOR), ())
+def _has_file(folder: Path, name: str) -> bool:
+    return os.path.exists(folder / name)
 
 
-def _holds(folder: Path, names: Sequence[str]) -> bool:
-    return any(os.path.exists(folder / name) for name in names)
+def _has_target(folder: Path, target: str) -> bool:
+    lines = (line for name in _MAKEFILES for line in read_text(folder / name).splitlines())
+    return any(target in line.partition(":")[0].split() for line in lines if ":" in line)
 
 
 def _nearby(situation: Situation) -> list[Path]:

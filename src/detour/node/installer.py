@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
-from detour.node.project import NodeProject, read_text
+from detour.node.project import NodeProject, pnpm_packages, read_text
 from detour.system.actions.installing import last_words
 from detour.system.actions.node_packages import InstallNodePackages, inventory
 from detour.system.tools import run_tool
@@ -15,7 +15,11 @@ from detour.text import say
 RESOLVE_TIMEOUT = 300.0
 _FROZEN = {"npm": "--no-save", "pnpm": "--frozen-lockfile", "yarn": "--frozen-lockfile"}
 _NO_LOCK = {"npm": "--no-package-lock", "pnpm": "--config.lockfile=false", "yarn": "--no-lockfile"}
-_QUIET = {"npm": ("--no-audit", "--no-fund"), "pnpm": (), "yarn": ("--non-interactive",)}
+_ALWAYS = {
+    "npm": ("--no-audit", "--no-fund"),
+    "pnpm": ("--config.modules-cache-max-age=99999999",),  # or it sweeps out old packages
+    "yarn": ("--non-interactive",),
+}
 
 
 def install(
@@ -57,7 +61,7 @@ def _manager(project: NodeProject, env: Mapping[str, str]) -> str:
 
 
 def _command(project: NodeProject, tool: str, add: Sequence[str], dev: bool) -> Argv:
-    options = [*_QUIET[tool]]
+    options = [*_ALWAYS[tool]]
     if project.lock is None:
         options.append(_NO_LOCK[tool])
     elif not add:
@@ -87,5 +91,10 @@ def _npm_changes(action: InstallNodePackages, add: Sequence[str]) -> list[str]:
 
 def _unlocked(project: NodeProject, action: InstallNodePackages) -> list[str]:
     """pnpm and yarn have no dry run. They keep what is locked, and may replace anything else."""
-    installed = sorted(set(filter(None, inventory(action.folders).values())))
-    return [each for each in installed if each.rpartition("@")[::2] not in project.locked]
+    if project.managers == ["pnpm"]:
+        installed = pnpm_packages(read_text(action.folders[0] / ".pnpm/lock.yaml"))
+    else:  # what lies deeper may have come bundled in a package
+        found = inventory(action.folders).items()
+        hoisted = (each for path, each in found if path.count("/node_modules/") == 1 and each)
+        installed = {each.rpartition("@")[::2] for each in hoisted}
+    return sorted(map("@".join, installed - project.locked))

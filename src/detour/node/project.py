@@ -126,12 +126,16 @@ class NodeProject:
         """Each name and version in the lock."""
         text = read_text(self.lock) if self.lock else ""
         if self.managers == ["pnpm"]:
-            return set(re.findall(r"(?m)^  '?/?(@?[^@\s']+)@([^(\s':]+)", text))
+            return pnpm_packages(text)
         if self.managers == ["yarn"]:
             entry = r'(?m)^"?(?:[^@\s]+@npm:(?=\D))?(@?[^@\s"]+)@.*\n  version:? "?([^"\s]+)'
             return set(re.findall(entry, text))
         entry = r'node_modules/((?:@[^/"]+/)?[^/"]+)": \{\s+"version": "([^"]+)"'
         return set(re.findall(entry, text))
+
+
+def pnpm_packages(lock: str) -> set[tuple[str, str]]:
+    return set(re.findall(r"(?m)^  '?/?(@?[^@\s']+)@([^(\s':]+)", lock))
 
 
 def _is_workspace(folder: Path) -> bool:

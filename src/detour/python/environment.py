@@ -17,10 +17,12 @@ from detour.system.tools import run_tool
 
 PROBE_TIMEOUT = 60.0
 VENV_NAMES = (".venv", "venv", "env", ".env", ".virtualenv")
-# Only a "venv" is Detour's to change. "tox" stands for any runner that builds its own.
-EnvironmentKind = Literal["venv", "system", "conda", "tox", "isolated"]
+# Only a "venv" is Detour's to change. A "foreign" one is a tool's or another project's. Runners
+# build their own: "tox" from a list in the project, "isolated" from the command or a hook.
+EnvironmentKind = Literal["venv", "system", "conda", "foreign", "tox", "isolated"]
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*t?")
+_UV_CACHE = re.compile(r"(?:archive|builds|environments)-v\d")
 _BUILDERS = frozenset({"tox", "nox", "hatch"})
 _ISOLATING = ("--isolated", "--with", "--script")
 # `-P` needs 3.11, so an older Python drops the working directory from its path by hand.
@@ -87,7 +89,7 @@ def find_environment(step: FailedStep, path: Path | None = None) -> Environment 
         kind = _kind_of(shown, step)
         # Output is only evidence: it cannot make a stranger's environment the project's.
         if kind == "venv" and not _belongs(shown, step, project):
-            kind = "isolated"
+            kind = "foreign"
         return Environment(shown, kind, step.cwd, step.env)
     if python is None:
         return None
@@ -182,12 +184,18 @@ def _kind_of(python: Path, step: FailedStep) -> EnvironmentKind:
         return "system"
     if prefix.parent.name in (".tox", ".nox") or (prefix / ".tox-info.json").exists():
         return "tox"
+    if prefix.name.startswith("py_env-") or _UV_CACHE.match(prefix.parent.name):
+        return "isolated"
+    return "foreign" if _is_foreign(prefix.resolve(), step) else "venv"
+
+
+def _is_foreign(prefix: Path, step: FailedStep) -> bool:
+    if prefix.is_relative_to(step.root):
+        return False
     of_a_tool = any((prefix / mark).exists() for mark in ("uv-receipt.toml", "pipx_metadata.json"))
-    cached = prefix.name.startswith("py_env-") or re.match(
-        r"(?:archive|builds|environments)-v\d", prefix.parent.name
-    )
-    detours_own = prefix.resolve() == Path(sys.prefix).resolve() and not _is_chosen(prefix, step)
-    return "isolated" if of_a_tool or cached or detours_own else "venv"
+    beside_a_project = (prefix.parent / "pyproject.toml").exists()
+    detours_own = prefix == Path(sys.prefix).resolve() and not _is_chosen(prefix, step)
+    return of_a_tool or detours_own or (beside_a_project and prefix.parent not in step.root.parents)
 
 
 def _is_chosen(prefix: Path, step: FailedStep) -> bool:

@@ -77,3 +77,10 @@ def test_a_pipfile_and_its_lock_are_read(project):
 )
 def test_the_oldest_supported_python(project, name, text, oldest):
     assert oldest_python(project.write({name: text}).root) == oldest
+
+
+def test_a_side_lists_index_serves_only_that_list(project):
+    files = {"requirements.txt": "--no-index\na\n", "requirements-gpu.txt": "-i gpu-index\na\nb\n"}
+    manifest = manifest_of(project, files)
+    assert manifest.index_options == ("--no-index",)
+    assert manifest.not_from_an_index & {"a", "b"} == {"b"}

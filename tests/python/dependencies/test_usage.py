@@ -17,6 +17,7 @@ def usage_of(project, files):
         ({"shop/a.py": GUARDED.format("yaml = None"), "tests/a.py": "import yaml"}, "test"),
         ({"shop/a.py": GUARDED.format("raise SystemExit")}, "runtime"),
         ({"shop/a.py": "if TYPE_CHECKING:\n    import yaml"}, "dev"),
+        ({"shop/__init__.py": GUARDED.format("pass"), "shop/plugin.py": "import yaml"}, "dev"),
         ({"scripts/a.py": "import yaml"}, "dev"),
         ({"docs/conf.py": "import yaml"}, "docs"),
         ({"shop/a.py": "import yamlish  # yaml\nfrom . import yaml"}, None),

@@ -16,6 +16,7 @@ from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.requirements import key, parse_requirement
 from detour.python.dependencies.usage import Usage
 from detour.python.environment import Environment
+from detour.python.project import nearest_project
 from detour.text import say
 
 MAX_WHEELS_OPENED = 12  # per module whose distribution has to be discovered
@@ -27,6 +28,20 @@ class Want(NamedTuple):
     name: str
     purpose: Purpose | None  # None: another package needs it, so the project does not declare it
     module: str = ""  # what has to be importable afterwards
+
+
+def own_places(usage: Usage, manifest: Manifest, module: str, importer: Path | None) -> list[Path]:
+    """The project's own modules of this name. A declared package outweighs a stray namesake."""
+    places = usage.own(module, importer)
+    top = module.partition(".")[0]
+    if manifest.known_names.isdisjoint(map(key, well_known.PROVIDERS.get(top, (top,)))):
+        return places
+    return [
+        path
+        for path in places
+        if path.parent.name in ("src", "lib")
+        or nearest_project(path.parent, usage.root) == path.parent
+    ]
 
 
 class Chooser:
@@ -51,8 +66,8 @@ class Chooser:
 
     def for_module(self, module: str, importer: Path | None, otherwise: Purpose) -> Want:
         """`otherwise` is the purpose where no file of the project imports the module."""
-        self._refuse_own(module, self.usage.own(module, importer))
-        name, provided = self._provider(module)
+        self._refuse_own(module, own_places(self.usage, self.manifest, module, importer))
+        name, provided = self._provider(module, importer)
         if key(name) in self.installed.versions:
             raise DetourError(say("deps.already_installed", name=name, module=module))
         purpose = self.usage.purpose_for(provided)
@@ -106,7 +121,7 @@ class Chooser:
     def _declared(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in names if key(name) in self.manifest.known_names)
 
-    def _provider(self, module: str) -> tuple[str, str]:
+    def _provider(self, module: str, importer: Path | None) -> tuple[str, str]:
         """The distribution, and the start of `module` that it provides."""
         prefixes = well_known.prefixes(module)
         for prefix in reversed(prefixes):
@@ -128,6 +143,7 @@ class Chooser:
         if opened := self._by_opening_wheels(provided, known):
             return self._only(opened, provided), provided
         self._refuse_own(module, self.usage.own_folders(module))
+        self._refuse_own(module, self.usage.meant_inside_a_package(module, importer))
         if not known:
             raise DetourError(say("deps.unknown_module", module=provided))
         present = [name for name in known if key(name) in self.installed.versions]

@@ -11,7 +11,7 @@ from detour.python.dependencies.editing import edit_text
 from detour.python.dependencies.groups import Group
 from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.requirements import RequirementsFile, add_pins, key, parse_all
-from detour.text import Message, say
+from detour.text import say
 
 
 def compiled_pins(manifest: Manifest, wanted: Sequence[str]) -> dict[str, list[str]]:
@@ -31,7 +31,6 @@ def add_to_compiled(
     chooser: Chooser,
     places: Mapping[str, list[Group]],
     added: Mapping[str, str],
-    notes: list[Message],
 ) -> dict[Path, bytes]:
     """The new content of each compiled file that one of `places` feeds."""
     files: dict[Path, bytes] = {}
@@ -48,8 +47,6 @@ def add_to_compiled(
                 if each not in _names(file) and f"\n{each}==".encode() not in b"\n" + data
             }
             files[file.path] = edit_text(data, partial(add_pins, pins=pins))
-        if outputs:
-            notes.append(say("deps.pinned_here", files=[file.path.name for file, _ in outputs]))
     return files
 
 

@@ -137,7 +137,7 @@ def choose_installer(
     made_by_uv = "\nuv =" in read_text(environment.prefix / "pyvenv.cfg")
     locked_by_uv = manifest.lock is not None and manifest.lock.tool == "uv"
     needs_uv = manifest.index_keeper == "uv"
-    options = tuple(dict.fromkeys(line for file in manifest.files for line in file.index_options))
+    options = manifest.index_options
     if uv and (made_by_uv or locked_by_uv or needs_uv or not has_pip):
         argv: Argv = (uv, "pip", "install", "--python", python)
         return Installer(argv, True, environment, manifest.project, options)

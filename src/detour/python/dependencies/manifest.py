@@ -58,16 +58,32 @@ class Manifest:
             *read.pyproject_groups(self.pyproject_path),
             *read.setup_cfg_groups(self.project / "setup.cfg"),
             *read.setup_py_groups(self.project / "setup.py"),
-            *(Group(f.path, "lines", (), self._name_of(f.path), f.requirements) for f in written),
+            *map(self._group_of, written),
             *read.pipfile_groups(self.project / "Pipfile"),
             *read.tox_groups(self.project / "tox.ini"),
         ]
 
-    def _name_of(self, path: Path) -> str:
-        if path in self._runtime_files:
-            return ""
-        words = re.split(r"[\W_]+", os.path.relpath(path.with_suffix(""), self.project))
-        return "-".join(w for w in words if w not in ("", "requirements", "reqs", "requires"))
+    def _group_of(self, file: RequirementsFile) -> Group:
+        words = re.split(r"[\W_]+", os.path.relpath(file.path.with_suffix(""), self.project))
+        name = "-".join(w for w in words if w not in ("", "requirements", "reqs", "requires"))
+        name = "" if file.path in self._runtime_files else name
+        return Group(file.path, "lines", (), name, file.requirements)
+
+    @cached_property
+    def _with_special_index(self) -> list[RequirementsFile]:
+        """Side lists, such as one for a GPU, whose index is not that of the whole project."""
+        included = {path for file in self.files for path in (*file.includes, *file.constraints)}
+        return [
+            file
+            for file in self.files
+            if file.index_options and file.path not in included
+            if self._group_of(file).purpose in ("other", "docs")
+        ]
+
+    @property
+    def index_options(self) -> tuple[str, ...]:
+        files = (file for file in self.files if file not in self._with_special_index)
+        return tuple(dict.fromkeys(line for file in files for line in file.index_options))
 
     @cached_property
     def outer(self) -> "Manifest | None":
@@ -119,16 +135,14 @@ class Manifest:
         has_own_list = any(g.syntax != "tox" and _is_for(g, purpose) for g in self.groups)
         for group, _ in self.declarations(name):
             aside = group.syntax == "tox" or (group.syntax, group.purpose) == ("lines", "docs")
-            if not aside or (group.purpose == purpose and not has_own_list):
-                return True
-            if group.syntax == "lines" and purpose == "docs":
+            if not aside or (group.purpose == purpose and (purpose == "docs" or not has_own_list)):
                 return True
         return False
 
     @cached_property
     def pinned(self) -> set[str]:
-        """The names in its lock and its compiled files."""
-        compiled = (file for file in self.pinning_files if file.compiled)
+        """The names in its lock and its compiled files, other than the documentation's."""
+        compiled = (f for f in self.files if f.compiled and self._group_of(f).purpose != "docs")
         names = {key(each.name) for file in compiled for each in file.requirements}
         return names | set(self.lock.packages if self.lock else ())
 
@@ -143,6 +157,11 @@ class Manifest:
         requirements = (each for group in self.all_groups for each in group.requirements)
         names = {each.name for each in requirements if each.url}
         names |= set(table(self.pyproject, "tool", "uv", "sources")) | {self.name}
+        special = {file.path for file in self._with_special_index}
+        plain = {name for group in self.groups if group.path not in special for name in group.names}
+        names |= {
+            n for file in self._with_special_index for n in self._group_of(file).names
+        } - plain
         names |= self.lock.not_from_an_index if self.lock else set()
         return set(map(key, names)) | (self.outer.not_from_an_index if self.outer else set())
 

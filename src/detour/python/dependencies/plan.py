@@ -52,8 +52,9 @@ class Planner:
         added, install = by_poetry or (added, self.chooser.installer.install(added))
         if not by_poetry:
             self._refuse_other_sources(list(added))
-        files |= add_to_compiled(self.chooser, places, added, self.notes)
-        return Plan(added, install, files, places, self.notes)
+        if compiled := add_to_compiled(self.chooser, places, added):
+            self.notes.append(say("deps.pinned_here", files=[path.name for path in compiled]))
+        return Plan(added, install, files | compiled, places, self.notes)
 
     def _refuse_other_sources(self, names: Sequence[str]) -> None:
         if elsewhere := [name for name in names if key(name) in self.manifest.not_from_an_index]:

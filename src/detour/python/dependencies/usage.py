@@ -3,12 +3,14 @@
 import ast
 import contextlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from detour.python.dependencies.groups import Purpose
+from detour.python.project import read_text
 from detour.python.source import MAX_SOURCE, Source, SourceError
 from detour.system.worktree import Worktree
 
@@ -21,10 +23,13 @@ _FOLDERS: dict[Purpose, set[str]] = {
 _DEVELOPMENT_FILES = frozenset({"setup.py", "noxfile.py", "fabfile.py", "hatch_build.py"})
 
 
+# When an import runs: whenever the file loads, on some paths, where it may fail, or never.
+When = Literal["always", "sometimes", "guarded", "typing"]
+
+
 class Use(NamedTuple):
     module: str  # `from a import b` is "a.b"; a relative import starts with its dots
-    eager: bool  # it always runs when the file is loaded
-    optional: bool  # the file copes without it
+    when: When
 
 
 class Usage:
@@ -42,6 +47,10 @@ class Usage:
             if path.name != "__init__.py" and packages.isdisjoint(path.parents):
                 found.setdefault(path.name.removesuffix(".py"), []).append(path)
         return found
+
+    @cached_property
+    def _package_starts(self) -> set[Path]:
+        return {path / "__init__.py" for paths in self._top_level.values() for path in paths}
 
     def own(self, module: str, importer: Path | None = None) -> list[Path]:
         """The project's files or folders that the first part of `module` can mean."""
@@ -63,6 +72,19 @@ class Usage:
             if os.path.isdir(folder) and any(folder in file.parents for file in self.files)
         ]
 
+    def meant_inside_a_package(self, module: str, importer: Path | None) -> list[Path]:
+        """Submodules that `import validators` was surely meant for, though it cannot reach them."""
+        top = module.partition(".")[0]
+        uses = self.uses(importer) if importer else []
+        names = {use.module.split(".")[1] for use in uses if use.module.startswith(f"{top}.")}
+        return [
+            path
+            for path in self.files
+            if path.stem == top and path != importer
+            if not any(_is_part(use.module, top) for use in self.uses(path))  # a wrapper around it
+            if (importer and importer.parent == path.parent) or names & _defined_in(path)
+        ]
+
     def purpose_of(self, path: Path) -> Purpose:
         base = self.project if path.is_relative_to(self.project) else self.root
         *folders, name = path.relative_to(base).parts
@@ -78,7 +100,7 @@ class Usage:
     def uses(self, path: Path) -> list[Use]:
         if path not in self._uses:
             try:
-                self._uses[path] = list(_uses(Source.read(path).tree.body, True, False))
+                self._uses[path] = list(_uses(Source.read(path).tree.body, "always"))
             except (SourceError, RecursionError):
                 self._uses[path] = []
         return self._uses[path]
@@ -91,13 +113,20 @@ class Usage:
                 small = path.is_relative_to(self.project) and path.stat().st_size <= MAX_SOURCE
                 if small and word in path.read_bytes():
                     uses = self.uses(path)
-                    yield from ((path, u) for u in uses if f"{u.module}.".startswith(f"{module}."))
+                    yield from ((path, use) for use in uses if _is_part(use.module, module))
 
     def purpose_for(self, module: str) -> Purpose | None:
         """What the project needs `module` for; None if none of its files imports it."""
+        found = [(self.purpose_of(path), path, use) for path, use in self.importers(module)]
+        # A package that starts by coping without it treats it as optional throughout.
+        starts = [p for _, p, use in found if use.when == "guarded" and p in self._package_starts]
+        loaded = self.loaded_from(starts)
+        optional = bool(starts) and not any(_is_part(each, module) for each in loaded)
         purposes = {
-            "dev" if use.optional and self.purpose_of(path) == "runtime" else self.purpose_of(path)
-            for path, use in self.importers(module)
+            "dev"
+            if purpose == "runtime" and (optional or use.when in ("guarded", "typing"))
+            else purpose
+            for purpose, _, use in found
         }
         in_order: tuple[Purpose, ...] = ("runtime", "test", "dev", "docs")
         return next((purpose for purpose in in_order if purpose in purposes), None)
@@ -110,19 +139,28 @@ class Usage:
             if (path := waiting.pop()) in seen:
                 continue
             seen.add(path)
-            for use in self.uses(path):
-                bases = self._bases(use.module, path) if use.eager else []
-                waiting += (file for base in bases for file in _files_of(base, use.module))
-                if use.eager and not bases:
-                    outside.setdefault(use.module, path)
+            for module in (use.module for use in self.uses(path) if use.when == "always"):
+                if base := self._base(module, path):
+                    waiting += _files_of(base, module)
+                else:
+                    outside.setdefault(module, path)
         return outside
 
-    def _bases(self, module: str, importer: Path) -> list[Path]:
+    def _base(self, module: str, importer: Path) -> Path | None:
+        """The project's folder that an import starts from."""
         if level := len(module) - len(module.lstrip(".")):
-            return [importer.parents[min(level, len(importer.parents)) - 1]]
+            return importer.parents[min(level, len(importer.parents)) - 1]
         own = self.own(module, importer) or self.own_folders(module)
         nearest = max(own, key=lambda path: len(os.path.commonpath([path, importer])), default=None)
-        return [nearest.parent] if nearest else []
+        return nearest.parent if nearest else None
+
+
+def _defined_in(path: Path) -> set[str]:
+    return set(re.findall(r"(?m)^(?:def|class) (\w+)", read_text(path)))
+
+
+def _is_part(name: str, module: str) -> bool:
+    return f"{name}.".startswith(f"{module}.")
 
 
 def _files_of(base: Path, module: str) -> Iterator[Path]:
@@ -133,22 +171,26 @@ def _files_of(base: Path, module: str) -> Iterator[Path]:
         yield from filter(os.path.isfile, candidates)
 
 
-def _uses(body: Iterable[ast.AST], eager: bool, optional: bool) -> Iterator[Use]:
+def _uses(body: Iterable[ast.AST], when: When) -> Iterator[Use]:
     for node in body:
         if isinstance(node, ast.Import):
-            yield from (Use(alias.name, eager, optional) for alias in node.names)
+            yield from (Use(alias.name, when) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             origin = "." * node.level + (f"{node.module}." if node.module else "")
-            yield from (Use(origin + alias.name, eager, optional) for alias in node.names)
+            yield from (Use(origin + alias.name, when) for alias in node.names)
         elif isinstance(node, ast.stmt | ast.excepthandler | ast.match_case):
-            yield from _uses(ast.iter_child_nodes(node), False, optional or _copes(node))
-            eager = eager and not _may_skip(node)
+            yield from _uses(ast.iter_child_nodes(node), _inside(node, when))
+            when = "sometimes" if when == "always" and _may_skip(node) else when
+
+
+def _inside(node: ast.AST, when: When) -> When:
+    if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+        return "typing"
+    return "guarded" if _copes(node) else "sometimes" if when == "always" else when
 
 
 def _copes(node: ast.AST) -> bool:
-    """Whether an import inside this statement may fail, or never runs, without harm."""
-    if isinstance(node, ast.If):
-        return ast.unparse(node.test).endswith("TYPE_CHECKING")
+    """Whether an import inside this statement may fail without harm."""
     if isinstance(node, ast.With):
         return any("suppress(" in ast.unparse(item) for item in node.items)
     handlers = node.handlers if isinstance(node, ast.Try) else []

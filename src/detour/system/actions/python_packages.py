@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
+from detour.core.redaction import redact
 from detour.system.actions.installing import run_installer
 from detour.system.checkpoint import Checkpoint
 from detour.text import say
@@ -37,7 +38,8 @@ class InstallPackages(NamedTuple):
         return (self.argv,)
 
     def preview(self, root: Path) -> str:
-        return f"$ {shlex.join(self.argv)}\n"
+        given = f" <<< {shlex.quote(redact(self.stdin.decode()))}" if self.stdin else ""
+        return f"$ {shlex.join(self.argv)}{given}\n"
 
     def apply(self, checkpoint: Checkpoint) -> None:
         with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
