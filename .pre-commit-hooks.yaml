@@ -1,0 +1,10 @@
+- id: detour
+  name: detour
+  description: Run a flow of detour.toml, repair its known failures, and stop the commit after a repair.
+  entry: detour run --fail-on-fix
+  language: python
+  pass_filenames: false
+  always_run: true
+  require_serial: true
+  stages: [pre-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"

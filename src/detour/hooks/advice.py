@@ -1,0 +1,84 @@
+"""The cause of a known failure, and the one command that fixes it.
+
+Agents give added context more authority than a command's output, so no word of it comes from there.
+"""
+
+import os
+import shlex
+import sys
+
+from detour.core.kinds import KINDS
+from detour.core.model import Diagnosis, Finding
+from detour.text import Message, say
+
+_PYTHON = ("python", "pytest", "unittest", "ruff", "flake8", "mypy", "pyright")
+# Detour recognises more tools than it repairs after. For the rest, a fix would only decline.
+_REPAIRED_TOOLS = {
+    "missing-import": _PYTHON,
+    "type-errors": ("mypy", "pyright"),
+    "lint-errors": ("ruff", "ruff-format", "black", "isort", "flake8", "eslint", "prettier"),
+}
+# Their fix is another command line, which `detour fix` works out and prints.
+_FIND_A_COMMAND = ("env-fix", "set-upstream", "gh-credentials")
+
+
+def deserves_notice(diagnosis: Diagnosis) -> bool:
+    kind = KINDS[diagnosis.kind]
+    return kind.needs_person or bool(kind.detour or _fixable_kinds(diagnosis))
+
+
+def advise(diagnosis: Diagnosis, notice: str | None) -> list[Message]:
+    fixable = _fixable_kinds(diagnosis) if notice else []
+    name = fixable[0] if fixable and diagnosis.kind == "unknown" else diagnosis.kind
+    if name == "unknown":
+        return []
+    cause, remedy = say(f"kinds.{name}"), say(f"kinds.{name}.next")
+    if KINDS[name].needs_person:
+        return [cause, say("agents.needs_person", remedy=remedy)]
+    if name in fixable:
+        flags = _consent_flags(fixable)
+        command = " ".join([program(), "fix", str(notice), *flags])
+        consent = [say("agents.flag_is_consent", flags=" ".join(flags))] if flags else []
+        key = "agents.fix" if KINDS[name].one_click else "agents.rebase"
+        return [cause, say(key, command=command), *consent]
+    lines = [cause, say("agents.remedy", remedy=remedy)]
+    if notice and KINDS[name].detour in _FIND_A_COMMAND:
+        lines.append(say("agents.finds_command", command=f"{program()} fix {notice}"))
+    return lines
+
+
+def program() -> str:
+    """How the agent's shell can start Detour, which may live in an environment of its own."""
+    beside = os.path.join(os.path.dirname(os.path.abspath(sys.argv[0])), "detour")
+    on_path = any(os.path.isfile(f"{folder}/detour") for folder in os.get_exec_path())
+    return "detour" if on_path or not os.path.isfile(beside) else shlex.quote(beside)
+
+
+def _fixable_kinds(diagnosis: Diagnosis) -> list[str]:
+    return list(dict.fromkeys(each.kind for each in diagnosis.findings if _is_fixable(each)))
+
+
+def _is_fixable(finding: Finding) -> bool:
+    tools = _REPAIRED_TOOLS.get(finding.kind)
+    kind = KINDS[finding.kind]
+    # A plain `git pull --rebase` can undo an amend or flatten a merge; the detour checks first.
+    is_whole = kind.one_click or kind.detour == "upstream-sync"
+    return is_whole and (tools is None or finding.tool in tools)
+
+
+def _consent_flags(names: list[str]) -> list[str]:
+    flags = (
+        f"--allow {kind.detour}" if kind.destructive or kind.detour == "lock-removal" else "--yes"
+        for kind in (KINDS[name] for name in names)
+        if kind.safety == "confirm"
+    )
+    return list(dict.fromkeys(flags))
+
+
+def quotable(text: str, limit: int = 120) -> str:
+    """A command or a name as one short, plain line."""
+    from detour.core.redaction import redact
+
+    line = " ".join("".join(c if c.isprintable() else " " for c in redact(text)[:2000]).split())
+    line = line.replace("`", "'")
+    return line if len(line) <= limit else f"{line[: limit - 3]}..."

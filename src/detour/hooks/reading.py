@@ -1,0 +1,41 @@
+"""Whether a command failed, and how."""
+
+import os
+
+from detour.core.model import Diagnosis, Failure
+from detour.core.shell import directory_of
+from detour.diagnose import diagnose
+from detour.diagnose.status import is_answer
+from detour.hooks.events import Ran
+from detour.hooks.tree import is_on_a_branch
+from detour.system.state import find_root
+
+_STOPPED = (130, 143)  # by Ctrl-C or SIGTERM: the output says nothing certain
+
+
+def read_failure(event: Ran) -> tuple[Failure, Diagnosis] | None:
+    failure = Failure(event.output, event.command, event.exit_code)
+    if event.exit_code in _STOPPED or is_answer(failure):
+        return None
+    if "git" in event.command or "fatal: " in event.output:
+        failure = failure._replace(facts=_facts(event))
+    diagnosis = diagnose(failure)
+    return (failure, diagnosis) if event.exit_code or diagnosis.findings else None
+
+
+def workplace(event: Ran) -> str:
+    """Where the command worked, after its own `cd` or `git -C`."""
+    moved = os.path.join(event.directory, os.path.expanduser(directory_of(event.command)))
+    return next(filter(os.path.isdir, (moved, event.directory)), event.cwd)
+
+
+def _facts(event: Ran) -> frozenset[str]:
+    """Gathering starts programs, so it is left out where no fact could hold."""
+    folder = workplace(event)
+    if is_on_a_branch(find_root(folder)) and not any(w in event.output for w in ("403", "denied")):
+        return frozenset()
+    from pathlib import Path
+
+    from detour.engine.facts import gather
+
+    return gather(Path(folder), event.output)

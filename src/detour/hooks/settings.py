@@ -1,0 +1,104 @@
+"""An agent's settings file, JSON or TOML: read whole, changed in memory, written only as shown."""
+
+import json
+import os
+import stat
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from detour.core.errors import DetourError, FileChangedError
+from detour.hooks.json_text import respell
+from detour.system.diffs import unified_diff
+from detour.system.files import read_if_present, write_atomically
+from detour.text import say
+
+MAX_BYTES = 64 * 2**20
+Table = MutableMapping[str, Any]
+
+
+class SettingsError(DetourError):
+    error_type = "BAD_SETTINGS"
+
+
+class Settings:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._is_toml = path.suffix == ".toml"
+        try:
+            if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
+                self.refuse(say("agents.not_a_file", limit=MAX_BYTES // 2**20))
+            self.before = read_if_present(path)
+            whole = (self.before or b"").decode()
+            self._text = whole.removeprefix("\ufeff")
+            self._bom = whole[: len(whole) - len(self._text)]
+            self.data: Table = self._parse()
+        except OSError as error:
+            self.refuse(error.strerror)
+        except UnicodeDecodeError:
+            self.refuse(say("agents.not_utf8"))
+        except (ValueError, RecursionError) as error:
+            self.refuse(error)
+
+    def refuse(self, problem: object) -> NoReturn:
+        raise SettingsError(say("agents.unreadable", file=self.path, problem=problem)) from None
+
+    def table(self, key: str) -> Table:
+        """A top-level table; if there is none, an empty one that is not part of the file."""
+        found = self.data.get(key, {})
+        if not isinstance(found, MutableMapping):
+            self.refuse(say("agents.wrong_shape", key=key))
+        return found
+
+    @property
+    def after(self) -> bytes | None:
+        if self.data == self._parse():
+            return self.before
+        if not self._is_toml:
+            return (self._bom + respell(self._json_text, self.data)).encode()
+        import tomlkit
+
+        text = tomlkit.dumps(self.data)
+        if "\r\n" in self._text:
+            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        return (self._bom + text).encode()
+
+    @property
+    def diff(self) -> str:
+        return unified_diff(str(self.path).lstrip("/"), self.before, self.after)
+
+    def require_unchanged(self) -> None:
+        if read_if_present(self.path) != self.before:
+            raise FileChangedError(say("agents.changed_meanwhile", file=self.path))
+
+    def save(self) -> None:
+        """A linked file, as in a dotfiles repository, stays linked."""
+        target = Path(os.path.realpath(self.path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
+        write_atomically(target, self.after or b"", mode, durable=True)
+
+    @property
+    def _json_text(self) -> str:
+        return self._text if self._text.strip() else "{}\n"
+
+    def _parse(self) -> Table:
+        if self._is_toml:
+            import tomllib
+
+            import tomlkit
+
+            tomllib.loads(self._text)  # stricter, and its mistakes are all of one type
+            return tomlkit.parse(self._text)
+        data = json.loads(self._json_text, object_pairs_hook=self._once_each, parse_constant=int)
+        if not isinstance(data, dict):
+            self.refuse(say("agents.not_an_object"))
+        return data
+
+    def _once_each(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        table: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in table:
+                self.refuse(say("agents.key_twice", key=key[:80]))
+            table[key] = value
+        return table

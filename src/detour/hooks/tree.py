@@ -1,0 +1,101 @@
+"""Whether a worktree has changed, told from file times alone.
+
+`git status` would run the repository's filters and file monitor; listing files runs neither.
+"""
+
+import os
+import zlib
+from typing import NamedTuple
+
+MAX_FILES = 100_000  # a larger tree is not looked at, and so never counts as unchanged
+_CACHES = frozenset(
+    {".git", ".detour", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage"}
+    | {"node_modules", ".venv", ".tox", ".nox", ".eslintcache"}
+)
+_LIST = ("-c", "core.fsmonitor=false", "ls-files", "-z", "--stage", "-co", "--exclude-standard")
+
+
+class Tree(NamedTuple):
+    listing: str  # a hash of the files' names and of the index
+    newest_file_ns: int
+    newest_folder_ns: int
+
+    def is_unchanged(self, since_ns: int, listing: str) -> bool:
+        """Without an earlier listing, only the folders' times can show that a file has gone."""
+        same_files = self.listing == listing if listing else self.newest_folder_ns < since_ns
+        return same_files and self.newest_file_ns < since_ns
+
+
+def look_at(root: str) -> Tree | None:
+    entries = _listed_by_git(root) or _walked(root)
+    if len(entries) > MAX_FILES:
+        return None
+    entries = [entry for entry in entries if _CACHES.isdisjoint(_name(entry).split("/"))]
+    paths = [f"{root}/{_name(entry)}" for entry in entries]
+    times = [_changed_at(path) for path in paths]
+    listing = "\0".join(f"{entry}{time > 0}" for entry, time in zip(entries, times, strict=True))
+    head = [_changed_at(f"{_git_folder(root)}/{name}") for name in ("HEAD", "logs/HEAD")]
+    folders = {root, *(path.rpartition("/")[0] for path in paths)}
+    checksum = f"{zlib.crc32(os.fsencode(listing)):08x}"
+    return Tree(checksum, max(times + head), max(map(_changed_at, folders)))
+
+
+def is_on_a_branch(root: str) -> bool:
+    """Also true outside git, where HEAD cannot be detached."""
+    head = _first_line(f"{_git_folder(root)}/HEAD")
+    return not head or (head.startswith("ref: ") and not head.endswith("/.invalid"))  # reftable
+
+
+def _git_folder(root: str) -> str:
+    return os.path.join(root, _first_line(f"{root}/.git").removeprefix("gitdir: ") or ".git")
+
+
+def _first_line(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(4096)).strip()
+
+
+def _name(entry: str) -> str:
+    """A tracked file's entry has its mode, object and stage before a tab."""
+    return entry.partition("\t")[2] or entry
+
+
+def _changed_at(path: str) -> int:
+    try:
+        return os.lstat(path).st_ctime_ns
+    except OSError:
+        return 0
+
+
+def _listed_by_git(root: str) -> list[str]:
+    """Git is spawned directly: importing `subprocess` takes longer than the listing does."""
+    reading, writing = os.pipe()
+    streams = [
+        (os.POSIX_SPAWN_DUP2, writing, 1),
+        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+    ]
+    with open(reading, "rb") as output:
+        try:
+            pid = os.posix_spawnp(
+                "git", ["git", "-C", root, *_LIST], os.environ, file_actions=streams
+            )
+        except OSError:
+            return []
+        finally:
+            os.close(writing)
+        listing = output.read()
+    os.waitpid(pid, 0)
+    return os.fsdecode(listing).split("\0")[:-1]
+
+
+def _walked(root: str) -> list[str]:
+    names: list[str] = []
+    for folder, folders, files in os.walk(root):
+        folders[:] = sorted(set(folders) - _CACHES)
+        prefix = folder[len(root) :].lstrip("/")
+        names += (os.path.join(prefix, name) for name in sorted(files))
+        if len(names) > MAX_FILES:
+            break
+    return names

@@ -1,0 +1,1 @@
+"""The door for the Model Context Protocol. It needs the `mcp` extra."""

@@ -1,0 +1,68 @@
+"""One connection's patch session, on a plain project or through a synced clone."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from detour.core.errors import DetourError
+from detour.engine.clone import Clone
+from detour.engine.patch_files import Project
+from detour.engine.patch_results import PatchResult
+from detour.engine.patching import PatchSession
+from detour.patch.parse import parse
+from detour.text import say
+
+Json = dict[str, object]
+
+
+class Files:
+    def __init__(self, directory: str) -> None:
+        self._session = PatchSession(directory)
+
+    def read(self, path: str) -> Json:
+        return self._session.read_file(path).as_json()
+
+    def patch(self, path: str | None, edit: str, base_hash: str | None) -> Json:
+        return self._session.safe_patch(path, edit, base_hash).as_json()
+
+    def write(self, path: str, content: str, base_hash: str | None) -> Json:
+        return self._session.write_file(path, content, base_hash).as_json()
+
+
+class SyncedFiles(Files):
+    """Each change is made on the newest commit, and only its own files are committed."""
+
+    def __init__(self, directory: str) -> None:
+        super().__init__(directory)
+        self._clone = Clone(directory)
+        self._project = Project(self._clone.root, Path(directory))
+
+    def read(self, path: str) -> Json:
+        with self._clone.read() as synced:
+            return super().read(path) | {"sync": synced.as_json()}
+
+    def patch(self, path: str | None, edit: str, base_hash: str | None) -> Json:
+        change = partial(self._session.safe_patch, path, edit, base_hash)
+        return self._commit(self._touched(path, edit), change)
+
+    def write(self, path: str, content: str, base_hash: str | None) -> Json:
+        change = partial(self._session.write_file, path, content, base_hash)
+        return self._commit([self._project.resolve(path)], change)
+
+    def _commit(self, paths: list[Path], change: Callable[[], PatchResult]) -> Json:
+        message = say("mcp.commit", files=[self._project.name(path) for path in paths])
+        with self._clone.write(str(message), paths) as synced:
+            if synced.status == "FAILED":
+                raise DetourError(say("mcp.not_written", reason=synced.note), "SYNC_FAILED")
+            result = change()
+        return result.as_json() | {"sync": synced.as_json()}
+
+    def _touched(self, path: str | None, edit: str) -> list[Path]:
+        file = None if path is None else self._project.resolve(path)
+        try:
+            steps = self._project.steps(parse(edit), file)
+        except DetourError:
+            if file is None:
+                raise
+            return [file]  # the session refuses it again, and counts that against the file
+        return list(dict.fromkeys(p for step in steps for p in (step.path, step.new_path) if p))

@@ -1,0 +1,76 @@
+"""Hooks and their installer. What an agent reads states facts: an order looks like an injection."""
+
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "hidden": (
+        "The check did not pass: its output shows a failure, and a pipe or a later command hid "
+        "its exit status."
+    ),
+    "fix": "`{command}` applies the known fix where it is safe, and `detour undo` puts it back.",
+    "rebase": (
+        "`{command}` does `git pull --rebase` where that loses nothing; a plain push then works. "
+        "A forced push would destroy the remote's commits."
+    ),
+    "flag_is_consent": "`{flags}` stands for the user's consent to that change.",
+    "remedy": "The usual remedy: {remedy}",
+    "finds_command": "`{command}` looks for the exact command to run.",
+    "needs_person": "This needs a person, and no retry will help. For the user: {remedy}",
+    "loop": (
+        "`{command}` has failed in the same way {count} times in a row, and no file has changed "
+        "in between."
+    ),
+    "tried": (
+        "Tried so far: {tried}. Another repeat will not help; it takes a different change, or "
+        "the user."
+    ),
+    "tried_repeating": "{count} unchanged repeats",
+    "stopped": "Detour stopped the agent. {loop}",
+    "write_whole": (
+        "Two edits in a row have failed on {files}. What works now is to read the file again and "
+        "write the whole file, in place of a third edit."
+    ),
+    "interrupted": "Run {run} was interrupted in `{unit}` (started {started_at}).{half}{next}",
+    "half_applied": " A fix is half applied; `detour undo` rolls it back.",
+    "resume": " `detour resume {run}` goes on with it.",
+    "see_status": (
+        "{count} run was interrupted here; `detour status` has the cause and the log.",
+        "{count} runs were interrupted here; `detour status` has the causes and the logs.",
+    ),
+    "installed": "Detour is set up for {agent}.",
+    "up_to_date": "Detour is already set up for {agent}; nothing changed.",
+    "uninstalled": "Detour is removed from {agent}.",
+    "not_installed": (
+        "These settings of {agent} hold nothing of Detour's. `--project` chooses between the "
+        "user's and the project's."
+    ),
+    "start.claude": "It takes effect in the next session.",
+    "start.codex": "Codex skips a new hook until you trust it: start Codex and open `/hooks`.",
+    "start.gemini": "It takes effect in the next session, in folders that Gemini CLI trusts.",
+    "needs_yes": "Nothing was written. To make these changes, run it again with --yes.",
+    "declined": "Nothing was written.",
+    "project_paths": "The entries hold this machine's paths, so each clone needs its own install.",
+    "no_server": (
+        "The MCP server is not registered: it needs the `mcp` extra. In a checkout of Detour, "
+        "run `pip install '.[mcp]'`, then `detour install {agent}` again."
+    ),
+    "server_taken": "{file} has another MCP server named `detour`, which was left as it is.",
+    "cannot_stop": "A hook cannot stop {agent} after a command. Install without --stop-loops.",
+    "no_program": "The program `{program}` is missing. Install Detour again.",
+    "linked_outside": "{file} leads out of the project, so it was left alone. Remove the link.",
+    "changed_meanwhile": "{file} changed meanwhile, so nothing was written. Run it again.",
+    "unreadable": "{file} cannot be used, and was left alone: {problem}. Correct it first.",
+    "not_a_file": "it is not a file of at most {limit} MiB",
+    "not_utf8": "it is not UTF-8",
+    "not_an_object": "it does not hold a JSON object",
+    "key_twice": "the key `{key}` appears twice",
+    "wrong_shape": "`{key}` has the wrong type",
+    "gone": "{program} can no longer be started. Run `{command}`.",
+    "outdated": "Detour's hooks in {file} are incomplete or out of date. Run `{command}`.",
+    "disabled": "{file} turns hooks off, so Detour's never run. Turn them on there.",
+    "unregistered": "{file} does not list Detour's MCP server. Run `{command}`.",
+    "twice": (
+        "The hook is in both the user's and the project's settings, so each failure counts "
+        "twice. Run `detour uninstall {agent} --project`."
+    ),
+}

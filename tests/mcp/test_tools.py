@@ -1,0 +1,187 @@
+"""A server takes a second to start, so each test takes one connection through a whole story."""
+
+import psutil
+import pytest
+from mcp.types import ElicitResult
+
+from support import wait_until
+from support.agents import NAME_ERROR
+from support.mcp_client import PROTOCOLS, YES, connect
+from support.remotes import Team, subjects
+
+pytestmark = pytest.mark.parametrize("mode", PROTOCOLS)
+FLOWS = """
+    [[steps]]
+    id = "app"
+    run = "python app.py"
+    [[steps]]
+    id = "noisy"
+    run = "cat; echo not-json; echo ran >> ran.txt"
+    [[flows.stage.steps]]
+    run = "git add -A"
+"""
+LOCK = ".git/index.lock"
+
+
+def edit(old, new):
+    return f"<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n"
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_trusted_flow_is_run_repaired_and_undone(project, mode):
+    project.commit({"detour.toml": FLOWS, **NAME_ERROR})
+    with connect(project, mode) as server:
+        tools = server.tools()
+        assert len(tools) == 9
+        assert all(tool.output_schema and tool.description for tool in tools.values())
+        reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
+        assert reading == {"explain", "status", "read_file"}
+        assert set(tools["run"].input_schema["properties"]) == {"flow", "step", "timeout"}
+
+        assert "detour trust" in server.refusal("run")["message"]
+        project.detour("trust")
+        assert "--allow-commands" in server.refusal("run", command="touch ran.txt")["message"]
+        assert server.refusal("run", flow="nope")["error_type"] == "NO_SUCH_FLOW"
+        repaired = server.call("run", step="app")
+        assert (repaired["status"], repaired["consent_command"]) == ("REPAIRED", None)
+        assert any("import-fix" in message for message in server.progress)
+        assert not (project / "ran.txt").exists()
+        assert server.call("run")["status"] == "PASSED"
+        assert project.read("ran.txt") == "ran\n"
+
+        assert server.call("undo", run_id=repaired["run_id"])["restored"] == ["app.py"]
+        assert project.read("app.py") == NAME_ERROR["app.py"]
+        assert server.refusal("undo")["error_type"] == "NOTHING_TO_UNDO"
+
+        server.call("write_file", path="detour.toml", content='[[steps]]\nrun = "touch mine"\n')
+        assert server.refusal("run")["error_type"] == "UNTRUSTED"
+        assert server.questions == []
+
+
+def test_explain_and_the_fallback_from_patching_to_writing(project, mode):
+    project.write({"a.txt": b"one\r\ntwo\r\n"})
+    with connect(project, mode) as server:
+        output = "x\n" * 50_000 + "a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.\n"
+        explained = server.call("explain", output=output, command="ruff check | tail", exit_code=0)
+        assert (explained["kind"], explained["hidden"]) == ("lint-errors", True)
+        assert len(str(explained)) < 5000
+
+        first = server.call("read_file", path="a.txt")["hash"]
+        second = server.call("safe_patch", path="a.txt", edit=edit("one", "1"), base_hash=first)
+        stale = server.refusal("write_file", path="a.txt", content="x", base_hash=first)
+        assert (stale["error_type"], stale["hash"]) == ("HASH_MISMATCH", second["hash"])
+
+        wrong = {"path": "a.txt", "edit": edit("absent", "x")}
+        assert "write_file" not in server.refusal("safe_patch", **wrong)["message"]
+        limit = server.refusal("safe_patch", **wrong)
+        assert limit["error_type"] == "INVALID_PATCH_LIMIT_EXCEEDED"
+        assert "write_file" in limit["message"]
+        server.call("write_file", path="a.txt", content="1\n2\n", base_hash=limit["hash"])
+        assert project.read("a.txt") == "1\r\n2\r\n"
+
+        server.call("write_file", path="b.json", content='{"a": null}')
+        assert project.read("b.json").strip() == '{"a": null}'
+        for path in ("../outside", ".git/config"):
+            assert server.refusal("write_file", path=path, content="x")["error_type"] == "BAD_PATH"
+
+
+def test_only_the_persons_yes_applies_a_fix(project, mode):
+    project.write({LOCK: "", "detour.toml": FLOWS}).detour("trust")
+    with connect(project, mode) as server:
+        server.answer = lambda: ElicitResult(action="cancel")
+        assert server.call("run", flow="stage")["status"] == "NEEDS_CONFIRMATION"
+        assert "index.lock" in server.questions[0]
+        [notice] = server.call("status")["notices"]
+        assert server.refusal("fix", notice=notice["id"], yes=True)["error_type"] == "USAGE"
+        for no in (
+            ElicitResult(action="decline"),
+            ElicitResult(action="accept", content={"approve": False}),
+        ):
+            server.answer = lambda no=no: no
+            assert not server.call("fix", notice=notice["id"])["applied"]
+        assert (project / LOCK).exists()
+
+        server.answer = lambda: YES
+        assert server.call("fix", notice=notice["id"])["applied"]
+        assert not (project / LOCK).exists()
+        assert len(server.questions) == 4
+
+
+def test_a_yes_does_not_pass_to_a_fix_that_was_not_shown(project, mode):
+    project.write({LOCK: ""}).detour("run", "--", "git", "add", "-A")
+    with connect(project, mode) as server:
+
+        def replace_the_lock():
+            (project / LOCK).rename(project / "first.lock")
+            project.write({LOCK: "another git's"})
+            return YES
+
+        server.answer = replace_the_lock
+        assert not server.call("fix")["applied"]
+        assert project.read(LOCK) == "another git's"
+
+
+def test_a_client_that_cannot_ask_gets_a_command_for_the_person(project, mode):
+    project.write({LOCK: "", "a.txt": ""})
+    with connect(project, mode, "--allow-commands", can_ask=False) as server:
+        assert server.call("run", command="sleep 60", timeout=0.2)["exit_code"] == 124
+        waiting = server.call("run", command="git add 'a.txt'")
+        assert waiting["status"] == "NEEDS_CONFIRMATION"
+        assert "detour fix --allow lock-removal" in server.call("fix")["consent_command"]
+    assert (project / LOCK).exists()
+    assert project.call("sh", "-c", waiting["consent_command"], cwd="/").returncode == 0
+    assert project.git("ls-files") == "a.txt"
+
+
+def test_cancelling_or_leaving_ends_the_step_and_its_children(project, mode):
+    def start(server, name, prelude=""):
+        line = f"{prelude} sleep 120 & echo $$ $! > {name}.tmp; mv {name}.tmp {name}; wait"
+        call = server.start("run", command=line)
+        wait_until((project / name).exists)
+        return call, [int(pid) for pid in project.read(name).split()]
+
+    with connect(project, mode, "--allow-commands") as server:
+        call, pids = start(server, "stubborn", "trap '' INT TERM;")
+        assert len(server.call("status")["running"]) == 1
+        call.cancel()
+        wait_until(lambda: not any(map(is_running, pids)))
+        wait_until(lambda: not server.call("status")["running"])
+        assert server.call("status")["interrupted"] == []
+        call, pids = start(server, "left")
+    wait_until(lambda: not any(map(is_running, pids)))
+
+
+def test_a_synced_folder_stays_usable_while_its_remote_is_away(tmp_path, mode):
+    team = Team(tmp_path)
+    ours = team.ours.write({"private.txt": "not for the remote"})
+    with connect(ours, mode, "--sync") as server:
+        assert not server.tools()["read_file"].annotations.read_only_hint
+        team.they_push({"notes.txt": "theirs\n"})
+        assert server.call("read_file", path="notes.txt")["content"] == "theirs\n"
+        diff = "--- a/notes.txt\n+++ b/notes.txt\n@@ -1 +1 @@\n-theirs\n+ours\n"
+        assert server.call("safe_patch", edit=diff)["sync"]["status"] == "SYNCED"
+        assert subjects(team.remote, "main")[0] == "Update notes.txt"
+
+        team.remote.root.rename(tmp_path / "away")
+        read = server.call("read_file", path="notes.txt")
+        assert (read["content"], read["sync"]["status"]) == ("ours\n", "LOCAL")
+        assert server.call("write_file", path="new.txt", content="a\n")["sync"]["status"] == "LOCAL"
+        assert (
+            server.refusal("write_file", path="new.txt", content="b\n")["error_type"]
+            == "SYNC_FAILED"
+        )
+        assert server.call("sync")["status"] == "FAILED"
+
+        (tmp_path / "away").rename(team.remote.root)
+        assert server.call("sync")["status"] == "SYNCED"
+        assert team.remote.git("show", "main:new.txt") == "a"
+        assert "private.txt" not in team.remote.git("ls-tree", "main")
+        assert server.refusal("sync", message="All")["error_type"] == "USAGE"
+        assert server.call("sync", message="Share", paths=["private.txt"])["status"] == "SYNCED"
+        assert subjects(team.remote, "main")[0] == "Share"
