@@ -35,6 +35,11 @@ def undo(project):
     return done.returncode, done.stdout + done.stderr
 
 
+def assert_undoes(project):
+    code, said = undo(project)
+    assert code == 0, said
+
+
 def test_the_older_rebase_backend(project):
     stack(project, LOWER_THERE, LOWER_THERE)
     assert run(project, *REBASE, "--apply")["status"] == "REPAIRED"
@@ -56,7 +61,7 @@ def test_a_whole_rebase_is_one_attempt_and_one_undo(project):
         "Base",
     ]
     assert project.git("branch", "--show-current") == "main"
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert state(project) == before
 
 
@@ -70,7 +75,7 @@ def test_a_rebase_stays_at_the_stop_that_needs_a_person(project):
     assert (result["status"], result["exit_code"]) == ("FAILED", 1)
     assert "TIMEOUT = 30" in result["handoff"]
     assert (subjects(project)[0], project.git("status", "--short")) == ("Change f0.py", "UU f1.py")
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert state(project) == first_stop
     project.git("rebase", "--abort")
     assert project.git("rev-parse", "HEAD") == tip
@@ -99,7 +104,7 @@ def test_undo_after_rebase_continue_keeps_what_was_resolved_by_hand(project):
     resume = ("git", "-c", "core.editor=true", "rebase", "--continue")
 
     assert run(project, *resume)["status"] == "REPAIRED"
-    assert undo(project)[0] == 0
+    assert_undoes(project)
 
     assert (project.read("f0.py"), project.git("status", "--short")) == (
         "TIMEOUT = 25\n",
@@ -120,7 +125,7 @@ def test_an_autostash_comes_back(project):
     stack(project, LOWER_THERE, LOWER_THERE)
     project.write({"notes": "unsaved\n"})
     assert run(project, *REBASE, "--autostash")["status"] == "REPAIRED"
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert (project.read("notes"), project.git("stash", "list")) == ("unsaved\n", "")
 
 
@@ -131,7 +136,7 @@ def test_a_range_of_picks_skips_one_that_becomes_empty(project):
 
     assert run(project, "git", "cherry-pick", "theirs..main")["status"] == "REPAIRED"
     assert subjects(project) == ["Change f1.py", "Their change", "Base"]
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert state(project) == before
 
 
@@ -164,7 +169,7 @@ def test_a_stash_is_dropped_only_by_pop_and_undo_brings_it_back(project, verb, e
     assert (project.git("rev-parse", "HEAD"), project.read("app.py")) == (head, VERSIONS[2])
     assert len(project.git("stash", "list").splitlines()) == entries
 
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert (project.git("stash", "list"), project.git("status", "--short")) == (
         stashes,
         "UU app.py",
@@ -176,7 +181,7 @@ def test_undo_of_a_merge_keeps_uncommitted_work(project):
     run(project, *MERGE)
     project.write({"notes": "unsaved\n", "new": "staged\n"}).git("add", "new")
 
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert (project.git("rev-parse", "HEAD"), project.read("app.py")) == (ours, VERSIONS[1])
     assert project.git("status", "--short").splitlines() == ["A  new", " M notes"]
 
@@ -233,7 +238,7 @@ def test_undo_after_a_kill_returns_to_the_stop(project, moment, command):
 
     kill_detour_from(project, moment, *command)
 
-    assert undo(project)[0] == 0
+    assert_undoes(project)
     assert state(project) == left_by_git
 
 

@@ -10,7 +10,7 @@ from detour.core.model import Argv
 from detour.merge.summary import stacked
 from detour.system.actions.continuation import Continuation
 from detour.system.actions.preview import as_typed
-from detour.system.actions.resolution import settle
+from detour.system.actions.resolution import apply_resolutions
 from detour.system.checkpoint import Checkpoint
 from detour.system.conflicted_files import Resolution, plan_stop
 from detour.system.diffs import unified_diff
@@ -33,7 +33,7 @@ def _resolve(checkpoint: Checkpoint, stop: Stop, check: Argv) -> tuple[Resolutio
     plan = plan_stop(checkpoint.root, stop, bold=bool(check))
     try:
         if not isinstance(plan, Message):
-            settle(checkpoint, stop, plan, check)
+            apply_resolutions(checkpoint, stop, plan, check)
     except DetourError as error:
         return error.message
     return plan
@@ -66,7 +66,7 @@ class ResolveConflicts(NamedTuple):
         return "".join(diffs) + as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        settle(checkpoint, self.stop, self.resolutions, self.check)
+        apply_resolutions(checkpoint, self.stop, self.resolutions, self.check)
         if self.continues:
             self._see_through(checkpoint)
 

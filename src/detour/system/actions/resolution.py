@@ -22,7 +22,7 @@ CHECK_TIMEOUT = 3600.0
 _HASHINGS = ((), ("--no-filters",))
 
 
-def settle(
+def apply_resolutions(
     checkpoint: Checkpoint, stop: Stop, resolutions: Sequence[Resolution], check: Argv
 ) -> None:
     """If a lock file's tool or the check fails, the stop is put back as git left it."""
