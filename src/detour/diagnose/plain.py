@@ -12,7 +12,7 @@ _ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][
 _ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
 _TASK = r"(?:lint|test|build|type|check|format|fmt|tsc|dev|e2e|ci)[\w-]*+"
 _PREFIX = rf"""(?x)(?:
-    \[(?!warn\]|error\]|gw\d)(?P<task>[a-z0-9@][\w:./@-]*+)\]            # mise, concurrently
+    \[(?!warn\]|error\]|gw\d|\d++/)(?P<task>[a-z0-9@][\w:./@-]*+)\]            # mise, concurrently
   | (?P<service>[a-zA-Z][\w.-]*+)\ ++\|                             # docker compose, foreman
   | (?P<layer>\#\d++)\ \d++\.\d++                                   # docker build
   | (?P<package>[@\w/-]++:{_TASK}(?::[\w-]++)*):                    # turbo

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detour.diagnose.screen import GERMAN_GIT
-from detour.diagnose.tools.git_phrases import ENGLISH, HELPERS, LOCK_ADVICE, NOTICES, Phrases
+from detour.diagnose.tools.git_phrases import ADVICE, ENGLISH, HELPERS, NOTICES, Phrases
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _LEVEL = r"(?:(?:fatal|error|warning|hint|Schwerwiegend|Fehler|Warnung|Hinweis): )"
@@ -17,8 +17,11 @@ _MAX_LISTED = 2_000
 
 def read(out: Transcript) -> Iterator[Clue]:
     said = {clue.at: clue for clue in reversed(list(_known(out)))}  # a line's first phrase wins
-    if ".lock'" not in out.text:
-        said |= {clue.at: clue for clue in _said(out, {"stale-index-lock": LOCK_ADVICE})}
+    named = {clue.kind for clue in said.values()}
+    if ".lock'" in out.text:
+        named.add("stale-index-lock")  # or another lock, or one that may not be created
+    advice = _said(out, {kind: group for kind, group in ADVICE.items() if kind not in named})
+    said |= {clue.at: clue for clue in advice}
     clues = [each for clue in said.values() for each in _refined(out, clue)]
     yield from clues
     if all(clue.notice for clue in clues):

@@ -213,12 +213,25 @@ ENGLISH: Phrases = {
     ),
 }
 
-# The advice under a lock's error. It names the index lock only where that error is out of sight.
-LOCK_ADVICE = (
-    "Another git process seems to be running",
-    "remove the file manually to continue",
-    "Ein anderer Git-Prozess scheint",
-)
+# The advice under an error. It counts only where `tail` has cut off the error itself.
+ADVICE: Phrases = {
+    "stale-index-lock": (
+        "Another git process seems to be running",
+        "remove the file manually to continue",
+        "Ein anderer Git-Prozess scheint",
+    ),
+    "merge-conflict": (
+        "hint: Resolve all conflicts manually",
+        "hint: After resolving the conflicts",
+        "hint: To abort and get back to the state before",
+    ),
+    "no-upstream-branch": (
+        "To have this happen automatically for branches without a tracking",
+        "If you wish to set tracking information for this branch",
+    ),
+    "upstream-name-mismatch": ("To choose either option permanently, see push.default",),
+    "operation-in-progress": ("and run me again.  I am stopping",),
+}
 
 # What ssh, curl or a signer says. It is git's failure only if git ran that program.
 HELPERS: Phrases = {
