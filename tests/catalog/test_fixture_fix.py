@@ -1,4 +1,5 @@
 import pytest
+from support.wheels import Index, activate, installed, make_venv
 
 USER = "import pytest\n\n\n@pytest.fixture\ndef user():\n    return 'ada'\n"
 ASKS = "def test_user(user):\n    assert user == 'ada'\n"
@@ -202,3 +203,17 @@ def test_a_template_that_defines_something_else_is_refused(project):
 
 def test_an_everyday_name_does_not_install_a_plugin(project):
     assert "def client():" in left_alone(project, {"test_a.py": "def test_a(client): ...\n"})
+
+
+def test_a_plugin_is_installed_in_the_same_fix_as_a_correction(project, tmp_path, monkeypatch):
+    plugin = {"pytest_mock.py": USER.replace("user", "mocker")}
+    index = Index(tmp_path / "index", monkeypatch)
+    index.add("pytest-mock", files=plugin, entry_points="[pytest11]\nmock = pytest_mock\n")
+    activate(make_venv(project / ".venv", "pytest"), monkeypatch)
+    files = {
+        "pyproject.toml": '[project]\nname = "app"\nversion = "1"\n',
+        "tests/test_a.py": "def test_a(mocker): ...\ndef test_b(tmp_pth): ...\n",
+    }
+    assert repaired(project, files)["detour_attempts"] == {"fixture-fix": 1}
+    assert "pytest-mock" in installed(project / ".venv")
+    assert "pytest-mock" in project.read("pyproject.toml")

@@ -80,6 +80,17 @@ def test_return_types_come_from_the_body(typed):
                 return n
             return depth(n // 10)
 
+        def fib(n: int):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+        def zone(name: str, given: dt.tzinfo):
+            if name:
+                return dt.timezone.utc
+            return given
+
+        def reader(name: str):
+            return open(name)
+
         def evens(top: int):
             yield from range(0, top, 2)
 
@@ -103,6 +114,9 @@ def test_return_types_come_from_the_body(typed):
         def pair(text: str) -> tuple[int, dt.date]:
         def outer(text: str) -> dt.date:
         def depth(n: int) -> int:
+        def fib(n: int) -> int:
+        def zone(name: str, given: dt.tzinfo) -> dt.tzinfo:
+        def reader(name: str) -> TextIO:
         def evens(top: int) -> Iterator[int]:
         async def fetch(url: str) -> bytes:
         def opened(name: str) -> Generator[str, None, None]:
@@ -379,6 +393,9 @@ def test_pyright_alone_is_enough(project):
             def page(size: int = None) -> bool:
                 return size is None
 
+            def fib(n):
+                return n if n < 2 else fib(n - 1) + fib(n - 2)
+
             def names() -> int:
                 found = []
                 found.append(age(datetime.date.today()))
@@ -391,6 +408,7 @@ def test_pyright_alone_is_enough(project):
         """
         def age(born: datetime.date, unit: str = "days") -> str:
         def page(size: int | None = None) -> bool:
+        def fib(n: int) -> int:
         found: list[str] = []
         count: int = len(found)
         """,

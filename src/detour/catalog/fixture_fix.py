@@ -84,8 +84,6 @@ def _missing(situation: Situation, suite: Suite, name: str, findings: list[Findi
 def _repair(situation: Situation, plan: Plan, missing: Missing) -> Message | str:
     """What was planned, or else the distribution to install."""
     name, suite = missing.name, plan.suite
-    if suite.edited and all(name in suite.visible(path) for path in missing.tests):
-        return say("fixtures.along", name=name)
     if definitions := suite.definitions(name):
         return plan.bring(missing, definitions)
     if name in situation.config.fixture_templates:

@@ -43,7 +43,7 @@ def propose(situation: Situation) -> Proposal:
         return Decline(say("types.real_errors"))
     codebase = Codebase(situation.worktree, anchor)
     gaps = {
-        each: find_gaps(unit, each.line, each.code)
+        each: find_gaps(unit, each.line, each.code, each.message)
         for each, path in paths.items()
         if each.code in CODES and (unit := codebase.unit(path))
     }
@@ -71,7 +71,9 @@ def _annotate(
                 raise
             solver = start(fallback, scratch=Path(scratch))
         solver.solve([gap for gap in gaps if gap.whole in wholes])
-    left = [_why_left(solver, gap) for gap in solver.lacking[:MAX_NAMED]]
+    firsts = {gap.whole: gap for gap in reversed(solver.lacking)}  # one reason for each function
+    lacking = [gap for gap in solver.lacking if firsts[gap.whole] == gap]
+    left = [_why_left(solver, gap) for gap in lacking[:MAX_NAMED]]
     if not solver.chosen:
         return Decline(left[0] if left else say("types.real_errors"))
     before = {gap.unit.path: gap.unit.source for gap in solver.chosen}
@@ -116,9 +118,7 @@ def _still_wrong(solver: Solver, files: Mapping[Path, Source]) -> Message | None
         return error.message
     if not caused:
         return None
-    return say(
-        "types.new_error", file=caused[0].path.name, error=caused[0].message or caused[0].code
-    )
+    return say("types.new_error", file=caused[0].path.name, error=caused[0].message)
 
 
 def _checkers(situation: Situation, dialect: str, units: Sequence[Unit]) -> Iterator[Checker]:

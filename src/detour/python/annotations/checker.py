@@ -1,5 +1,6 @@
 """Ask the project's mypy or pyright about files as they would be, without writing them."""
 
+import contextlib
 import json
 import os
 import re
@@ -40,7 +41,7 @@ class CheckerError(DetourError):
 
 
 class Checker:
-    """One checker with one command's options. `scratch` is an empty folder outside the project."""
+    """One checker with one command's options."""
 
     def __init__(
         self,
@@ -77,8 +78,9 @@ class Checker:
         cache = scratch / "cache"
         if not cache.exists():
             cache.mkdir()
-            if (own := self.cwd / self.env.get("MYPY_CACHE_DIR", ".mypy_cache")).is_dir():
-                shutil.copytree(own, cache, dirs_exist_ok=True)
+            own = self.cwd / self.env.get("MYPY_CACHE_DIR", ".mypy_cache")
+            with contextlib.suppress(OSError):  # without it the first run is only slower
+                shutil.copytree(own, cache, symlinks=True, dirs_exist_ok=True)
         return ("--cache-dir", str(cache))
 
     def _mypy(self, options: Argv) -> list[Report]:

@@ -15,7 +15,7 @@ from detour.python.annotations.syntax import (
     parameters,
     positional,
 )
-from detour.python.annotations.types import NONE, UNKNOWN, Type, builtin, from_text, union
+from detour.python.annotations.types import LITERAL, NONE, UNKNOWN, Type, builtin, from_text, union
 from detour.python.imports.statements import statements
 
 # What the language itself demands of special methods.
@@ -83,6 +83,9 @@ def _of_namesakes_in_scope(
         return
     whole = union(slot(each) for each in others if "overload" not in decorators(each))
     taken = set(union(overloads).members)
+    default = default_of(function, parameter) if parameter else None
+    if isinstance(default, ast.Constant) and any(each.name == LITERAL for each in taken):
+        yield Type(LITERAL, (Type(f"={default.value!r}"),))
     yield union(member for member in whole.members if member not in taken)
     yield whole
     # One neighbour proves nothing: this may be the very place where the two differ.
@@ -165,6 +168,11 @@ def callee_of(unit: Unit, call: ast.Call) -> Member | None:
             found = (each for each in found if each.unit.scope(each.node) is not owner)
     elif owner and ast.unparse(call.func) == "cls":
         found = codebase.lookup(unit, owner, "__init__")
+    elif (cls := codebase.definition(unit.resolve(receiver))) and isinstance(
+        cls.node, ast.ClassDef
+    ):
+        methods = codebase.lookup(cls.unit, cls.node, last_name(call.func))
+        found = (each for each in methods if _is_marked(each.node, "staticmethod", "classmethod"))
     elif local := _local_function(unit, call):
         found = [Member(unit, local)]
     elif defined := codebase.definition(unit.resolve(ast.unparse(call.func))):
@@ -172,18 +180,20 @@ def callee_of(unit: Unit, call: ast.Call) -> Member | None:
         if isinstance(defined.node, ast.ClassDef):
             found = codebase.lookup(defined.unit, defined.node, "__init__")
     functions = (each for each in found if isinstance(each.node, Function))
-    return next((each for each in functions if not _is_overload(each.node)), None)
+    return next((each for each in functions if not _is_marked(each.node, "overload")), None)
 
 
-def _is_overload(node: ast.stmt) -> bool:
-    return isinstance(node, Function) and "overload" in decorators(node)
+def _is_marked(node: ast.stmt, *marks: str) -> bool:
+    return isinstance(node, Function) and not decorators(node).isdisjoint(marks)
 
 
 def _local_function(unit: Unit, call: ast.Call) -> ast.stmt | None:
     name = getattr(call.func, "id", None)
     bodies = [each.body for each in unit.above(call) if isinstance(each, Function)]
     nodes = (node for body in (*bodies, unit.tree.body) for node in statements(body))
-    functions = (node for node in nodes if isinstance(node, Function) and not _is_overload(node))
+    functions = (
+        node for node in nodes if isinstance(node, Function) and not _is_marked(node, "overload")
+    )
     return next((node for node in functions if defined_name(node) == name), None)
 
 

@@ -60,11 +60,13 @@ class Gap(NamedTuple):
         return getattr(self.node, "name", "")
 
 
-def find_gaps(unit: Unit, line: int, code: str) -> list[Gap]:
+def find_gaps(unit: Unit, line: int, code: str, message: str) -> list[Gap]:
     function = next((each for each in unit.functions if line in header_lines(each)), None)
     found: list[Gap] = []
     if function and code in UNTYPED_FUNCTION and not reads_annotations(function):
-        found += _of_signature(unit, function, needs_return=code == "no-untyped-def")
+        # Pyright infers a result by itself, and says so when it cannot.
+        needs_return = code == "no-untyped-def" or message.startswith("Return type")
+        found += _of_signature(unit, function, needs_return=needs_return)
     if function and code in BAD_DEFAULT:
         found += _implicit_optionals(unit, function, line)
     if not function and code in UNTYPED_VARIABLE:

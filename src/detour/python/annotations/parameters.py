@@ -149,9 +149,10 @@ def calls_of(unit: Unit, function: Function) -> Iterator[tuple[Unit, ast.Call]]:
     owner = unit.scope(function)
     is_maker = isinstance(owner, ast.ClassDef) and function.name == "__init__"
     name = getattr(owner, "name", "") if is_maker else function.name
+    names = {name, function.name, *["cls"] * is_maker}
     for home in dict.fromkeys([unit, *unit.codebase.mentioning(name)]):
         for node in home.nodes:
-            if isinstance(node, ast.Call) and last_name(node.func) in (name, function.name):
+            if isinstance(node, ast.Call) and last_name(node.func) in names:
                 yield home, node
 
 

@@ -76,8 +76,9 @@ def _of_overriding_bodies(unit: Unit, function: Function, oracle: Oracle) -> Typ
 def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
     nodes = list(own_nodes(function))
     returns = [node for node in nodes if isinstance(node, ast.Return)]
-    values = [node.value for node in returns if node.value and _counts(node.value, function)]
-    results = [oracle.type_of(unit, value) for value in values]
+    values = [each for node in returns if node.value for each in _branches(node.value)]
+    typed = [(value, oracle.type_of(unit, value)) for value in values]
+    results = [each for value, found in typed for each in _counted(value, found, function)]
     if yields := [node for node in nodes if isinstance(node, ast.Yield | ast.YieldFrom)]:
         yield from _of_generator(unit, function, yields, results, oracle)
     elif not values:
@@ -86,7 +87,11 @@ def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
         yield NONE
     else:
         is_open = _can_end(function.body) or any(node.value is None for node in returns)
-        whole = union([*results, *[NONE] * is_open])
+        whole = union([*(results or [UNKNOWN]), *[NONE] * is_open])
+        # One class may be a base of the others; the checker accepts no other on its own.
+        classes = [each for each in without_none(whole).members if not each.args]
+        if whole.is_known and sum(not each.name.startswith("builtins.") for each in classes) == 2:
+            yield from (union([each, *{NONE} & {*whole.members}]) for each in classes)
         yield from (whole, widen(whole))
         if is_open:  # only the checker knows of an exhaustive `match`, or a call that never returns
             yield union(results)
@@ -94,11 +99,18 @@ def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
             yield declared.of_local(unit, function, names.pop())
 
 
-def _counts(value: ast.expr, function: Function) -> bool:
+def _branches(value: ast.expr) -> list[ast.expr]:
+    if isinstance(value, ast.IfExp):
+        return [*_branches(value.body), *_branches(value.orelse)]
+    return [value]
+
+
+def _counted(value: ast.expr, found: Type, function: Function) -> list[Type]:
     """`NotImplemented` is not a result, and a recursive call adds nothing to the others."""
-    called = ast.unparse(value.func) if isinstance(value, ast.Call) else ""
-    is_recursive = called in (function.name, f"self.{function.name}")
-    return last_name(value) != "NotImplemented" and not is_recursive
+    called = {ast.unparse(node.func) for node in ast.walk(value) if isinstance(node, ast.Call)}
+    is_recursive = not called.isdisjoint({function.name, f"self.{function.name}"})
+    members = () if last_name(value) == "NotImplemented" else found.members
+    return [each for each in members if each != UNKNOWN or not is_recursive]
 
 
 def _can_end(body: list[ast.stmt]) -> bool:

@@ -22,6 +22,13 @@ _MAX_LITERALS = 4
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|->|.""", re.DOTALL)
 # Marks of a type variable's scope, of a narrowed type, and of the line of a local class.
 _DECORATION = re.compile(r"`-?\d+|@\w+|(?<=\w)\*")
+# Classes with an argument that a person would not write: what stands for each, and what it keeps.
+_VIEWS = {
+    "dict_keys": (f"{ABC}.KeysView", slice(0, 1)),
+    "dict_values": (f"{ABC}.ValuesView", slice(1, 2)),
+    "TextIOWrapper": ("typing.TextIO", slice(0)),
+    "BufferedReader": ("typing.BinaryIO", slice(0)),
+}
 _NAMED = re.compile(r"(\*{0,2}\w*): (.*)", re.DOTALL)
 
 
@@ -89,6 +96,8 @@ def _read(text: str, resolve: Resolver, depth: int) -> Type:
     args = tuple(_read(part, resolve, depth + 1) for part in parts)
     if name in ("Union", "Optional"):
         return union(args)
+    if public := _VIEWS.get(name.rpartition(".")[2]):
+        return Type(public[0], args[public[1]])
     generic = from_text(name, resolve)
     return generic if generic == UNKNOWN else Type(generic.name, args)
 

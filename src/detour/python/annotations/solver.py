@@ -16,7 +16,7 @@ from detour.python.annotations.syntax import empty_container
 from detour.python.annotations.writing import candidates, written
 from detour.python.source import Source, SourceError, first_line, last_line
 
-MAX_RUNS = 40  # of the checker, for one fix
+MAX_RUNS = 40  # of the checker, in search of annotations
 MAX_TRIES = 6  # annotations for one gap
 
 
@@ -66,9 +66,7 @@ class Solver:
                 unit = self._codebase.unit(report.path)
                 source = files.get(report.path) or (unit and unit.source)
                 scope = _scope_at(source.tree, report.line) if source else ""
-                # Such a message changes with each annotation that is added nearby.
-                message = "" if report.code in INCOMPLETE else report.message
-                message = re.sub(r"\bline \d+", "line", message)
+                message = re.sub(r"\bline \d+", "line", report.message.partition("\n")[0])
                 found[Error(report.path, scope, report.code, message)] += 1
         return found
 
@@ -95,7 +93,7 @@ class Solver:
             for whole, unit in wholes.items()
             for report in reports
             if report.path == unit.path and report.code == "var-annotated"
-            for gap in find_gaps(unit, report.line, report.code)
+            for gap in find_gaps(unit, report.line, report.code, report.message)
             if gap.function is whole and gap.node not in known
         )
         return list(dict.fromkeys(found))
@@ -151,7 +149,7 @@ class Solver:
         blamed = {gap: fault for fault in faults for gap in _culprit(fault, list(trials))}
         for gap, fault in blamed.items():
             self._tried[gap].add(trials[gap].text)
-            self.objections.setdefault(gap, (trials[gap].text, fault.message.partition("\n")[0]))
+            self.objections.setdefault(gap, (trials[gap].text, fault.message))
         rest = [(gap, spelling) for gap, spelling in trials.items() if gap not in blamed]
         half = 0 if blamed else len(rest) // 2
         self._judge(dict(rest[:half]))
@@ -169,9 +167,9 @@ class Solver:
             futile = [gap for gap in kept if self._is_futile(gap)]
             if not faults and not futile:
                 return
-            suspects = [gap for fault in faults for gap in kept if _is_in(fault, gap)]
-            is_lost = self._runs > MAX_RUNS + MAX_TRIES
-            failed |= {gap.whole for gap in (not is_lost and (*futile, *suspects)) or kept}
+            near = [gap for fault in faults for gap in kept if _concerns(fault, gap)]
+            suspects = [*futile, *near] or list(kept)[len(kept) // 2 :]
+            failed |= {gap.whole for gap in (kept if self._runs > 2 * MAX_RUNS else suspects)}
 
     def _is_futile(self, gap: Gap) -> bool:
         """Whether a corrected annotation left as many complaints as there were."""
@@ -206,6 +204,10 @@ def _scope_at(tree: ast.AST, line: int) -> str:
 
 def _is_in(error: Error, gap: Gap) -> bool:
     return error.path == gap.unit.path and error.scope == _scope_at(gap.unit.tree, gap.node.lineno)
+
+
+def _concerns(error: Error, gap: Gap) -> bool:
+    return _is_in(error, gap) or f'"{gap.place}"' in error.message
 
 
 def _culprit(error: Error, gaps: list[Gap]) -> list[Gap]:

@@ -23,9 +23,7 @@ TYPING_ALIASES = {
 # Names that exist only for checkers, and what a person writes for them.
 _PUBLIC = {
     "typing.LiteralString": "builtins.str",
-    "_collections_abc.dict_keys": f"{ABC}.KeysView",
     "_collections_abc.dict_items": f"{ABC}.ItemsView",
-    "_collections_abc.dict_values": f"{ABC}.ValuesView",
 }
 _SPECIAL = ("Optional", "Union", "Literal", "Annotated", "Final", "ClassVar", "LiteralString")
 _UNKNOWN = frozenset({"Any", "Unknown", "object", "Incomplete"})
