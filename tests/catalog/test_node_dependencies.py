@@ -44,7 +44,8 @@ def test_a_well_known_package_is_added_without_scripts_and_undone(project, regis
 
     assert result["status"] == "REPAIRED", result["handoff"]
     assert '        "debug": "^1.0.0",\n' in project.read("package.json")
-    assert len(list(project.root.glob("*lock*"))) == 1
+    [lock] = project.root.glob("*lock*")
+    assert set(result["detours"][0]["changed"]) == {"package.json", lock.name}
     assert not (project / "node_modules/debug/script-ran").exists()
     assert project.detour("undo").returncode == 0
     assert (project.snapshot(), listing(project / "node_modules")) == (before, entries)

@@ -13,6 +13,7 @@ from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.system.actions.installing import run_installer
 from detour.system.checkpoint import Checkpoint
+from detour.system.files import read_if_present, write_atomically
 from detour.text import say
 
 # What each manager remembers about the folder. Restored, they tell it the truth again.
@@ -39,14 +40,19 @@ class InstallNodePackages(NamedTuple):
 
     def apply(self, checkpoint: Checkpoint) -> None:
         before = inventory(self.folders)
+        notes = {
+            path: read_if_present(path) for path in map(self.folders[0].joinpath, _BOOKKEEPING)
+        }
         record = {
+            "bookkeeping": {
+                str(p): None if d is None else os.fsdecode(d) for p, d in notes.items()
+            },
             "folders": list(map(str, self.folders)),
             "new_folders": [str(folder) for folder in self.folders if not folder.exists()],
             "before": sorted(before),
         }
-        bookkeeping = (self.folders[0] / name for name in _BOOKKEEPING)
         entry = checkpoint.record("node_packages", record)
-        with checkpoint.guard([*self.files, *bookkeeping]):
+        with checkpoint.guard(self.files):
             try:
                 run_installer(self.argv, self.cwd, self.env)
             finally:
@@ -101,5 +107,10 @@ def reverse(data: Mapping[str, Any]) -> None:
         else:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
+    for path, text in data["bookkeeping"].items():
+        if text is None:
+            Path(path).unlink(missing_ok=True)
+        elif Path(path).parent.is_dir():
+            write_atomically(Path(path), os.fsencode(text))
     for folder in filter(os.path.isdir, data["new_folders"]):
         shutil.rmtree(folder)  # all that is left there is the caches of the tools just removed
