@@ -14,7 +14,13 @@ _HOMES = {
     "core.shell": ("contains_force_push",),
     "diagnose.explanation": ("Explanation", "Routing", "explain"),
     "engine.clone": ("Clone", "SyncResult"),
-    "engine.patch_results": ("FileContent", "HashMismatchError", "PatchLimitError", "PatchResult"),
+    "engine.patch_results": (
+        "FileContent",
+        "HashMismatchError",
+        "PatchedFile",
+        "PatchLimitError",
+        "PatchResult",
+    ),
     "engine.patching": ("PatchSession",),
     "engine.results": ("DetourRecord", "RunResult", "StepResult"),
     "engine.undoing": ("UndoResult",),
@@ -39,6 +45,7 @@ __all__ = [
     "PatchLimitError",
     "PatchResult",
     "PatchSession",
+    "PatchedFile",
     "RemoteTimeoutError",
     "Routing",
     "RunCommand",
@@ -67,6 +74,7 @@ if TYPE_CHECKING:
     from detour.engine.patch_results import (
         FileContent,
         HashMismatchError,
+        PatchedFile,
         PatchLimitError,
         PatchResult,
     )

@@ -7,7 +7,8 @@ from detour.cli.consent import ask, at_terminal
 from detour.cli.reply import Reply, printable, tell
 from detour.engine.doctor import Issue, examine, mend
 from detour.engine.options import Options
-from detour.text import say
+from detour.hooks.health import Installation, installations
+from detour.text import Message, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +21,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> Reply:
     cwd, asking = os.getcwd(), ask if at_terminal() and not args.json else None
     options = Options(allow=frozenset(args.allow), ask=asking, tell=tell)
-    issues = examine(cwd, options)
+    agents = installations(cwd)
+    issues = examine(cwd, options) + [Issue(*each) for agent in agents for each in agent.problems]
     mended = mend(issues, options) if args.fix else []
     issues = [issue for issue in issues if issue not in mended]
     lines = [say("doctor.mended", code=issue.code, run=issue.run_id or "git") for issue in mended]
     lines += [say("doctor.issue", code=issue.code, message=issue.message) for issue in issues]
+    lines += map(_installed, agents)
     if not issues:
         lines.append(say("doctor.healthy"))
     elif not args.fix and any(issue.mend for issue in issues):
         lines.append(say("doctor.next_fix"))
     data = {"issues": [*map(Issue.as_json, issues)], "fixed": [*map(Issue.as_json, mended)]}
+    data["agents"] = [agent.as_json() for agent in agents]
     return Reply(data, "\n".join(map(printable, lines)), 1 if issues else 0)
+
+
+def _installed(found: Installation) -> Message:
+    key = "doctor.hook_fired" if found.last_fired else "doctor.hook_unfired"
+    return say(key, agent=found.agent, settings=found.settings, time=found.last_fired)

@@ -42,6 +42,10 @@ def reply_for(result: RunResult, args: argparse.Namespace) -> Reply:
     if args.dry_run and not args.json:
         sys.stderr.write(coloured_diff("".join(d.preview for d in result.detours), sys.stderr))
         sys.stderr.flush()
+    if args.fail_on_fix:
+        from detour.cli.github import annotate
+
+        annotate(result)
     signal = result.steps[-1].signal if result.steps else 0
     as_bare = result.stopped_by or getattr(args, "command", None)
     died = signal and as_bare and result.exit_code == 128 + signal

@@ -7,7 +7,7 @@ from detour.core.model import Finding
 from detour.core.shell import Command, commands
 
 _CHECKERS = frozenset(
-    {"pytest", "py.test", "unittest", "doctest", "coverage", "ruff", "flake8", "pyflakes", "pylint"}
+    {"pytest", "py.test", "unittest", "doctest", "ruff", "flake8", "pyflakes", "pylint"}
     | {"black", "isort", "mypy", "dmypy", "pyright", "basedpyright", "pyrefly", "ty", "pre-commit"}
     | {"eslint", "prettier", "tsc", "jest", "vitest", "mocha", "lint-staged", "golangci-lint"}
 )
@@ -62,24 +62,22 @@ def _is_idempotent_git(command: Command) -> bool:
 
 
 def _is_check(command: Command, checked: bool) -> bool:
-    if command.program in _CHECKERS:
+    program = command.program
+    words = [w for w in command.argv[1:] if not w.startswith(("-", "./...")) and "=" not in w]
+    if program in _CHECKERS:
         return True
-    words = [
-        word for word in command.argv[1:] if not word.startswith(("-", "./")) and "=" not in word
-    ]
-    if command.program in _TASK_RUNNERS:
-        if not words:
-            return checked or command.program in ("tox", "nox")
-        words = words[1:] if words[0] == "run" and words[1:] else words
-        return all(map(_names_a_check, words if command.program == "make" else words[:1]))
-    runs_script = command.program.startswith(("python", "node")) or command.program in (
-        "sh",
-        "bash",
-    )
-    name = (words[:1] or [""])[0].rpartition("/")[2] if runs_script else command.program
+    if program == "coverage":
+        return words[:1] != ["run"] or not _CHECKERS.isdisjoint(words[1:2])
+    if program in _TASK_RUNNERS:
+        if words[:1] == ["run"] and program not in ("go", "cargo"):
+            words = words[1:]
+        targets = words if program in ("make", "tox", "nox") else words[:1]
+        return all(map(_names_a_check, targets)) if targets else checked
+    runs_script = program.startswith(("python", "node")) or program in ("sh", "bash")
+    name = words[0].rpartition("/")[2] if runs_script and words else program
     return checked and _names_a_check(name.partition(".")[0])
 
 
 def _names_a_check(name: str) -> bool:
     parts = re.findall(r"[a-z]+", name.lower())
-    return bool(parts) and _CHECK_WORDS.issuperset(parts) and parts not in (["run"], ["all"])
+    return bool(parts) and _CHECK_WORDS.issuperset(parts) and parts != ["run"]

@@ -159,7 +159,10 @@ def directory_of(line: str) -> str:
 def contains_force_push(command: str | Sequence[str]) -> bool:
     """Whether a shell line or an argument list holds a `git push` that may overwrite history."""
     line = command if isinstance(command, str) else shlex.join(command)
-    for each in commands(line):
+    # A command may hide in a substitution or an `eval`, where quotes would keep it one word.
+    hides = "$(" in line or "`" in line or "eval " in line
+    bare = re.sub(r"""\$\(|`|(?<!\S)eval\s""", ";", re.sub("[\"']", "", line)) if hides else ""
+    for each in (*commands(line), *commands(bare)):
         words = each.words
         if "push" in words and any(os.path.basename(word) == "git" for word in words):
             at = words.index("push")

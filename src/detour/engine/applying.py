@@ -10,7 +10,7 @@ from detour.core.shell import contains_force_push
 from detour.engine.run import Run
 from detour.system.actions import Action
 from detour.system.checkpoint import Checkpoint
-from detour.text import Message, say
+from detour.text import say
 
 
 def forces_push(fix: Fix) -> bool:
@@ -44,11 +44,3 @@ def _as_refusal() -> Iterator[None]:
     except OSError as error:
         message = say("system.cannot_write", path=error.filename or "", error=error.strerror)
         raise DetourError(message, "WRITE_FAILED") from error
-
-
-def roll_back(run: Run, checkpoint: Checkpoint) -> list[Message]:
-    """Returns, and tells, what could not be put back."""
-    left = checkpoint.reverse("rolled-back")
-    for message in left:
-        run.options.tell(message)
-    return left

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from detour.catalog.proposal import Decline
 from detour.core.errors import DetourError, StoppedShortError
 from detour.diagnose.digest import narrow_argv
-from detour.engine.applying import apply, new_checkpoint, roll_back
+from detour.engine.applying import apply, new_checkpoint
 from detour.engine.choosing import Choice, may_repeat
 from detour.engine.judging import objection, unsettled_tests
 from detour.engine.observing import Observation, observe
@@ -43,7 +43,11 @@ class Attempt:
         except DetourError as error:
             problem = error.message
         except BaseException:
-            self._end("verified" if self.checkpoint.stage == "kept" else "rolled-back", None)
+            ended = self._end(
+                "verified" if self.checkpoint.stage == "kept" else "rolled-back", None
+            )
+            for note in ended.notes:
+                self.run.options.tell(note)
             raise
         return self._end("rolled-back" if problem else "verified", problem)
 
@@ -109,7 +113,7 @@ class Attempt:
         actions = self.fix.actions
         if not tests or not actions or not all(isinstance(a, WriteFile) for a in actions):
             return None
-        if not narrow_argv(self.seen.step.argv, tests) or roll_back(self.run, self.checkpoint):
+        if not narrow_argv(self.seen.step.argv, tests) or self.checkpoint.reverse("rolled-back"):
             return None
         without = self._run_tests(tests)
         if without and without.passed:
@@ -127,8 +131,9 @@ class Attempt:
         checkpoint = self.checkpoint
         changed = tuple(change.name for change in checkpoint.changed_files())
         if outcome == "rolled-back":
-            self.notes = roll_back(self.run, checkpoint)
-            changed = changed if self.notes else ()
+            left = checkpoint.reverse("rolled-back")
+            changed = changed if left else ()
+            self.notes = [message for message in left if message != detail]
             if self.again and not self.again.was_cut_off:
                 self.again = None
         else:

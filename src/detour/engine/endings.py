@@ -131,7 +131,9 @@ def _next_step(account: Account, status: Status) -> Message | None:
         return say("run.next_rerun", command=failure.command) if failure.command else None
     if account.run.options.dry_run and any(o.record.preview for o in account.obstacles):
         return say("run.next_apply")
-    return handoff.next_step(seen, kind)
+    # A detour that has looked knows better than the general advice, which may be the very harm.
+    has_looked = any(record.detail for record in account.result(status, "ITERATE", 1).detours)
+    return handoff.next_step(seen, "unknown" if has_looked else kind)
 
 
 def _notice_id(account: Account) -> str:

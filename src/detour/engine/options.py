@@ -28,7 +28,7 @@ class Options(NamedTuple):
     fail_on_fix: bool = False
     merge_check: Argv = ()
     streams: Streams = Streams()
-    ask: Callable[[Question], bool] | None = None  # None: nobody is there
+    ask: Callable[[Question], bool | None] | None = None  # None: nobody is there, or answers
     tell: Callable[[Message], None] = _ignore
     session: str | None = None  # by default DETOUR_SESSION
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from detour.core.errors import DetourError
-from detour.engine.applying import apply, new_checkpoint, roll_back
+from detour.engine.applying import apply, new_checkpoint
 from detour.engine.options import Options
 from detour.engine.run import Run
 from detour.system.actions import Action
@@ -48,7 +48,7 @@ def _apply_whole(run: Run, actions: Sequence[Action], name: str) -> Checkpoint:
     try:
         apply(actions, checkpoint)
     except BaseException:
-        roll_back(run, checkpoint)
+        checkpoint.reverse("rolled-back")
         raise
     checkpoint.set_stage("kept")
     return checkpoint

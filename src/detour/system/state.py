@@ -1,28 +1,28 @@
 """Where Detour keeps what it knows about a worktree.
 
-Paths here are strings: this module is on the start-up path, which has no time for `pathlib`.
+An agent's hook imports this after every command, so there is no time for `pathlib` or `typing`.
 """
 
 import contextlib
 import os
 import zlib
 
-from detour.core.errors import DetourError
-from detour.text import say
-
 LOCAL_FOLDER = ".detour"
 _PROJECT_FILES = ("detour.toml", "pyproject.toml", "setup.py", "package.json")
 
 
-class StateError(DetourError):
-    error_type = "NO_STATE"
+def _refusal(error_type: str, key: str, **values: object) -> Exception:
+    from detour.core.errors import DetourError
+    from detour.text import say
+
+    return DetourError(say(key, **values), error_type)
 
 
 def find_root(start: str | os.PathLike[str]) -> str:
     """The worktree that holds a directory; outside git, the nearest project, or itself."""
     here = os.path.realpath(start)
     if not os.path.isdir(here):
-        raise DetourError(say("system.no_directory", path=os.fspath(start)), "NO_DIRECTORY")
+        raise _refusal("NO_DIRECTORY", "system.no_directory", path=os.fspath(start))
     folders = [here]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
@@ -62,12 +62,12 @@ def state_folder(root: str | os.PathLike[str], *parts: str) -> str:
         problem = error
     local = os.path.join(root, LOCAL_FOLDER)
     if os.path.lexists(local) and not _is_ours(local, root):
-        raise StateError(say("system.foreign_state", path=local))
+        raise _refusal("NO_STATE", "system.foreign_state", path=local)
     try:
         return _prepare(local, root, parts)
     except OSError:
-        message = say("system.no_state", path=user_folder(), error=problem.strerror)
-        raise StateError(message) from problem
+        where = {"path": user_folder(), "error": problem.strerror}
+        raise _refusal("NO_STATE", "system.no_state", **where) from problem
 
 
 def state_folders(root: str | os.PathLike[str]) -> list[str]:

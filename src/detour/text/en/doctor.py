@@ -12,6 +12,8 @@ MESSAGES: Catalog = {
     ),
     "half_applied": "Run {run} died while applying {detours}.",
     "healthy": "No problems found.",
+    "hook_fired": "The {agent} hook in {settings} last saw a failure at {time}.",
+    "hook_unfired": "The {agent} hook in {settings} has seen no failure here yet.",
     "issue": "{code}: {message}",
     "mended": "Mended {code} ({run}).",
     "next_fix": "`detour doctor --fix` mends what is safe to mend.",

@@ -6,6 +6,8 @@ MESSAGES: Catalog = {
     "git_lock": "{lock} 冇程序持有。請停止所有 git 同編輯器程序，再執行 `detour doctor --fix --allow lock-removal`。",
     "half_applied": "執行 {run} 喺套用 {detours} 期間中斷。",
     "healthy": "冇發現問題。",
+    "hook_fired": "{settings} 入面嘅 {agent} 掛鈎最近一次喺 {time} 見到錯誤。",
+    "hook_unfired": "{settings} 入面嘅 {agent} 掛鈎喺呢度未見過錯誤。",
     "issue": "{code}：{message}",
     "mended": "已經處理 {code}（{run}）。",
     "next_fix": "`detour doctor --fix` 會處理可以安全處理嘅問題。",

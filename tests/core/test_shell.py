@@ -1,0 +1,90 @@
+import random
+import shlex
+
+import pytest
+
+from detour import contains_force_push
+from detour.core.model import Finding
+from detour.core.repeating import is_repeatable
+from detour.core.shell import commands, directory_of
+
+FORCED = [
+    "git push --force",
+    "git push -f origin main",
+    "git push -uf origin main",
+    "git push --force-with-lease=main:abc",
+    "git push --mirr",
+    "git push origin +main",
+    "/usr/bin/git -C sub push origin '+refs/heads/*'",
+    "git -c remote.origin.push=+HEAD push",
+    "make && sh -c 'git push -f'",
+    "echo $(git push -f)",
+    'echo "$(git push -f)"',
+    "echo `git push -f`",
+    "eval 'git push -f'",
+]
+GENTLE = [
+    "git push -u origin feature-f",
+    "git push --follow-tags",
+    "git fetch --force",
+    "git push && rm -f x",
+    "git commit -m 'never git push -f'",
+    "git push -oforce",
+]
+
+
+@pytest.mark.parametrize("line", FORCED + GENTLE)
+def test_a_force_push_is_seen_in_a_line_and_in_an_argv(line):
+    assert contains_force_push(line) == (line in FORCED)
+    assert contains_force_push(["sh", "-c", line]) == (line in FORCED)
+
+
+def test_a_line_is_split_without_its_redirections_and_here_documents():
+    line = "A=1 timeout 9 uv run --with x python -m pytest -q 2>&1 | tail >o; cat <<E\nrm x\nE\nls"
+    assert [(each.program, each.then) for each in commands(line)] == [
+        ("pytest", "|"),
+        ("tail", ";"),
+        ("cat", ";"),
+        ("ls", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "place"),
+    [("cd 'a b' && pytest", "a b"), ("cd a; git -C b status", "a/b"), ("ls; cd a; ls", "")],
+)
+def test_where_a_line_works(line, place):
+    assert directory_of(line) == place
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_quoted_words_come_back_and_noise_does_not_raise(seed):
+    rng = random.Random(seed)
+    for _ in range(200):
+        words = [
+            "".join(rng.choices("ab '\"\\;&|<>#$()\né", k=rng.randint(1, 6))) for _ in range(3)
+        ]
+        assert [each.words for each in commands(shlex.join(["x", *words]))] == [("x", *words)]
+        assert all(each.words for each in commands(" ".join(words)))
+
+
+@pytest.mark.parametrize(
+    ("line", "repeatable"),
+    [
+        ("cd a && ruff check . && python -m pytest | tail", True),
+        ("make lint test", True),
+        ("npm run test:unit", True),
+        ("./scripts/run-tests.sh", True),
+        ("git add -A && git commit -m x", True),
+        ("make deploy", False),
+        ("./release.sh", False),
+        ("./migrate.sh && pytest", False),
+        ("git commit -m x && git push", False),
+        ("python app.py", False),
+        ("cargo run test", False),
+        ("coverage run deploy.py", False),
+        ("tox -e release", False),
+    ],
+)
+def test_only_checks_and_git_operations_are_repeated_unasked(line, repeatable):
+    assert is_repeatable(line, [Finding("unknown", "pytest", "", test="t.py::a")]) == repeatable

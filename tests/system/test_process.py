@@ -1,0 +1,175 @@
+"""With nothing to fix, `detour run` is the bare command."""
+
+import os
+import signal
+import subprocess
+import sys
+import termios
+
+import pytest
+from support import DETOUR, needs, wait_until
+from support.runs import is_alive, pid_in, start
+from support.terminal import Terminal
+
+RUN = [DETOUR, "run", "--"]
+
+
+def both_ways(argv, **options):
+    runs = [subprocess.run([*prefix, *argv], timeout=60, **options) for prefix in ([], RUN)]
+    return [(done.returncode, done.stdout, done.stderr) for done in runs]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "echo out; echo err >&2",
+        r"printf 'a\0b\377\r\n\033[31mred'",
+        "cat",
+        "yes | head -1",
+        "locale",
+        "head -c 3000000 /dev/zero",
+    ],
+)
+def test_the_same_bytes_come_out(line):
+    env = {**os.environ, "LANG": "C"}
+    bare, ours = both_ways(["sh", "-c", line], input=b"typed\n", capture_output=True, env=env)
+    assert ours == bare
+
+
+def test_a_shared_destination_keeps_the_order():
+    line = "for i in $(seq 300); do echo out$i; echo err$i >&2; done"
+    bare, ours = both_ways(["sh", "-c", line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert ours == bare
+
+
+def test_extra_descriptors_reach_the_step(project):
+    done = project.call("bash", "-c", f"{DETOUR} run -- cat <(echo passed on)")
+    assert done.stdout == "passed on\n"
+
+
+def test_the_exit_code_is_the_steps_and_one_line_is_added(project):
+    done = project.detour("run", "--", "sh", "-c", "echo oops >&2; exit 42")
+    assert (done.returncode, done.stdout) == (42, "")
+    assert done.stderr == "oops\ndetour: No known fix for this failure (exit code 42).\n"
+
+
+def test_programs_that_cannot_start_exit_as_in_a_shell(project):
+    project.write({"plain.txt": "x", "script": "echo no shebang"})
+    (project / "script").chmod(0o755)
+    assert project.detour("run", "--", "no-such-program-here").returncode == 127
+    assert project.detour("run", "--", "./plain.txt").returncode == 126
+    assert project.detour("run", "--", "./script").stdout == "no shebang\n"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_reaches_the_step_and_detour_dies_by_it_silently(project, number):
+    line = "echo 'NameError: name os is not defined'; echo $$ > pid; exec sleep 60"
+    process = start(project, "run", "--", "sh", "-c", line, stderr=subprocess.PIPE)
+    child = pid_in(project / "pid")
+    process.send_signal(number)
+    assert process.communicate(timeout=30)[1] == b""
+    assert process.returncode == -number
+    assert not is_alive(child)
+    assert project.json("status") == {"running": [], "interrupted": [], "notices": []}
+
+
+def test_a_step_that_handles_a_signal_keeps_its_own_status(project):
+    line = "trap 'exit 7' TERM; echo $$ > pid; sleep 60 & wait"
+    process = start(project, "run", "--", "sh", "-c", line)
+    pid_in(project / "pid")
+    process.terminate()
+    assert process.wait(30) == 7
+
+
+def test_a_reader_that_leaves_ends_the_step(project):
+    done = project.call("bash", "-c", f"{DETOUR} run -- yes | head -1; echo ${{PIPESTATUS[0]}}")
+    assert (done.stdout, done.stderr) == ("y\n141\n", "")
+
+
+def test_a_background_process_neither_holds_detour_nor_loses_its_output(project):
+    line = "(while [ ! -e go ]; do sleep 0.02; done; echo late) & echo early"
+    with open(project / "out", "w") as out:
+        assert start(project, "run", "--", "sh", "-c", line, stdout=out).wait(30) == 0
+    project.write({"go": ""})
+    wait_until(lambda: project.read("out") == "early\nlate\n")
+
+
+def test_a_timeout_ends_every_descendant(project):
+    line = "setsid sh -c 'trap \"\" TERM; echo $$ > far; exec sleep 60' & echo $$ > near; sleep 60"
+    result = project.json("run", "--timeout", "1.5", "--", "sh", "-c", line)
+    assert (result["status"], result["exit_code"]) == ("FAILED", 124)
+    assert "time limit of 1.5 s" in result["handoff"]
+    assert not any(is_alive(pid_in(project / name)) for name in ("near", "far"))
+
+
+@pytest.mark.parametrize(
+    ("code", "guess"),
+    [
+        ("print('Password: ', end='', flush=True); time.sleep(60)", 'the prompt "Password:"'),
+        ("s = socket.create_server(('127.0.0.1', 0)); print(1); s.accept()", "serving on port"),
+    ],
+)
+def test_an_idle_timeout_says_what_the_step_waited_for(project, code, guess):
+    argv = (sys.executable, "-uc", f"import socket, time; {code}")
+    result = project.json("run", "--idle-timeout", "2", "--", *argv)
+    assert result["exit_code"] == 124
+    assert guess in result["handoff"]
+
+
+def test_output_keeps_an_idle_timeout_away(project):
+    line = "for i in 1 2 3 4 5 6 7 8 9 10 11 12; do echo $i; sleep 0.2; done"
+    assert project.detour("run", "--idle-timeout", "2", "--", "sh", "-c", line).returncode == 0
+
+
+def test_unattended_git_does_not_wait_for_an_editor(project):
+    project.commit({"a": "1"})
+    project.git("config", "core.editor", "sleep 600; :")
+    done = project.detour("run", "--", "git", "commit", "--amend", timeout=60)
+    assert done.returncode == 0
+
+
+def test_at_a_terminal_the_step_has_one_of_the_same_size(project):
+    code = "import os; print([*map(os.isatty, (0, 1, 2))], os.get_terminal_size(1), input('? '))"
+    screens = []
+    for prefix in ([], RUN):
+        with Terminal([*prefix, sys.executable, "-c", code], project.root) as terminal:
+            terminal.expect("? ")
+            terminal.type("hello\n")
+            assert terminal.finish() == 0
+            screens.append(terminal.screen)
+    assert screens[0] == screens[1]
+    assert b"[True, True, True] os.terminal_size(columns=90" in screens[1]
+
+
+def test_ctrl_c_reaches_the_step_once(project):
+    code = (
+        "import signal, time; n = []; signal.signal(2, lambda *a: n.append(1)); print('ready')\n"
+        "while not n: time.sleep(0.01)\n"
+        "time.sleep(0.5); print('count', len(n))"
+    )
+    with Terminal([*RUN, sys.executable, "-c", code], project.root) as terminal:
+        terminal.expect("ready")
+        terminal.type("\x03")
+        assert terminal.finish() == 0
+        assert b"count 1" in terminal.screen
+
+
+def test_a_full_screen_program_gets_single_keys_and_the_terminal_is_restored(project):
+    code = (
+        "import curses; print('got', curses.wrapper(lambda s: (s.addstr('ready'), s.getkey())[1]))"
+    )
+    with Terminal([*RUN, sys.executable, "-c", code], project.root) as terminal:
+        terminal.expect("ready")
+        terminal.type("x")
+        terminal.expect("got x")
+        assert terminal.finish() == 0
+        assert termios.tcgetattr(terminal.master)[3] & termios.ICANON
+
+
+def test_a_pager_gets_its_keys(project):
+    with Terminal([*RUN, "sh", "-c", f"seq 500 | {needs('less')}"], project.root) as terminal:
+        terminal.expect("23")
+        terminal.type("G")
+        terminal.expect("500")
+        terminal.type("q")
+        assert terminal.finish() == 0
