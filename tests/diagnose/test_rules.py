@@ -69,6 +69,11 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         (CRASH.format("models.CharField()", "NameError: name 'models' is not defined"), "python a.py", "missing-import"),
         (CRASH.format("raise OSError(28, text)", "OSError: [Errno 28] No space left on device"), "python a.py", "unknown"),
         ("✖ lint-staged failed because `--fail-on-changes` was used.\n", "git commit", "hook-modified-files"),
+        ('hint: To abort and get back to the state before "git rebase", run\n', "git rebase main", "merge-conflict"),
+        (PACKING + "make: *** [Makefile:2: ship] Terminated\n", "make ship", "auto-gc-retry"),
+        ("bash: ./x.sh: No such file or directory\n", "./x.sh", "command-not-found"),
+        ("zsh: no such file or directory: ./x.sh\n", "./x.sh", "command-not-found"),
+        ("bash: in.txt: No such file or directory\n", "./x.sh < in.txt", "unknown"),
         ("zsh: command not found: docker\n", "docker ps", "command-not-found"),
         ("/home/me/.bashrc: line 3: pyenv: command not found\n", "./check", "unknown"),
         ("a.go:3:9: Error return value is not checked (errcheck)\n", "mise run lint", "lint-errors"),
@@ -116,6 +121,21 @@ def test_noise_from_a_command_that_worked_is_not_a_hidden_failure(output, comman
 def test_a_missing_viewer_is_a_hidden_failure():
     failure = Failure("bash: rg: command not found\n", "rg TODO | head", 0)
     assert diagnose(failure).hidden and worth_reading(failure.output, failure.command)
+
+
+@pytest.mark.parametrize("program", ["nopeprog", "./nope.sh", ".venv/bin/python"])
+def test_a_program_that_detour_itself_cannot_start(project, program):
+    done = project.detour("run", "--", program)
+    diagnosis = diagnose(Failure(done.stderr.splitlines()[0], program, done.returncode))
+    assert [(each.kind, each.name) for each in diagnosis.findings] == [
+        ("command-not-found", program)
+    ]
+
+
+def test_a_package_without_types_is_a_missing_dependency():
+    output = "a.ts(1,15): error TS7016: Could not find a declaration file for module 'pad'. 'x'"
+    [finding] = diagnose(Failure(output)).findings
+    assert (finding.kind, finding.code, finding.name) == ("missing-dependency", "TS7016", "pad")
 
 
 def test_parallel_tasks_are_read_apart():

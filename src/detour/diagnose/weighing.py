@@ -26,6 +26,7 @@ _TESTS_PASSED = (
 # Their findings tell of the surroundings; every other tool's tell of the work itself.
 _BYSTANDERS = ("git", "shell", "hook", "machine")
 _HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
+_ENDS_A_SCRIPT = ('See "git help gc"', "make: ")
 _NOT_A_HOOK = ("hint: ", "Hinweis: ", "Aborting commit", "Commit aufgrund", "On branch", "usage: ")
 
 
@@ -82,7 +83,8 @@ def _explains(out: Transcript, notice: Clue, failures: list[Clue]) -> bool:
     below = out.lines[notice.at + 1 : notice.at + _LINES_AFTER_NOTICE]
     programs = [each.program for each in out.commands if each.program not in ("cd", "echo")]
     if programs and programs[-1] != "git":  # a script counts only if it ended right there
-        return "git" not in programs and all("git help gc" in line for line in below if line)
+        said_more = any(line and not line.startswith(_ENDS_A_SCRIPT) for line in below)
+        return "git" not in programs and not said_more
     return not any(map(re.compile(_TROUBLE).match, below))
 
 

@@ -6,9 +6,7 @@ from detour.diagnose.transcript import Clue, Transcript, found
 
 _NAME = r"(?P<name>[^\s:'\"]+)"
 _QUOTED = r"[\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?"
-_SHELL = (
-    r"(?:[^\s:]*sh|\(eval\)|[^\s:]+(?=: (?:line |Zeile )?\d+: ))(?:: (?:line |Zeile )?\d+|:\d+)?"
-)
+_SHELL = r"(?:[^\s:]*sh|detour|\(eval\)|[^\s:]+(?=: (?:line |Zeile )?\d+: ))(?:: (?:line |Zeile )?\d+|:\d+)?"
 _NO_PROGRAM = (
     (
         ": command not found",
@@ -32,6 +30,10 @@ _NO_PROGRAM = (
         rf"(?:[^\s:]*env|g?make\S*|xargs): {_QUOTED}: No such file",
     ),
     (": No such file", rf"{_SHELL}: (?P<name>\S*bin/[^\s:/]+): No such file or directory$"),
+)
+_NO_FILE = (
+    rf"{_SHELL}: (?:no such file or directory: |(?=[^:]+: No such file or directory$))"
+    r"(?P<name>[^:]+)"
 )
 _NO_PROJECT = (
     ("no makefile found", "Makefile", r"g?make\S*: \*\*\* No targets specified and no makefile"),
@@ -61,6 +63,11 @@ def read(out: Transcript) -> Iterator[Clue]:
             if at not in seen and not _is_something_else(out, at):
                 seen.add(at)
                 yield Clue(at, found("command-not-found", "shell", match))
+    # A shell says the same of a file that it should run and of one that it should redirect from.
+    for at, match in out.matches("o such file", _NO_FILE):
+        runs = any(match["name"] in command.argv[:1] for command in out.commands)
+        if at not in seen and (runs or out.failure.exit_code == 127):
+            yield Clue(at, found("command-not-found", "shell", match))
     for cue, name, pattern in _NO_PROJECT:
         for at, match in out.matches(cue, pattern):
             yield Clue(at, found("wrong-directory", "shell", match, name=name or match["name"]))
