@@ -258,3 +258,58 @@ def test_a_report_that_names_no_file_is_enough(project):
     report = '{"test_failures": [{"type": "ImportError", "module": "os"}]}'
     assert project.detour("fix", "--from", "-", input=report).returncode == 0
     assert project.read("app.py") == "import os\n\nprint(os.sep)\n"
+
+
+def test_a_re_export_is_not_copied_as_an_alias(project):
+    files = {
+        "shop/__init__.py": "from .a import A as A\n",
+        "shop/a.py": "class A: ...",
+        "shop/b.py": "A()\n",
+    }
+    mend(project, files)
+    assert project.read("shop/b.py") == "from .a import A\n\nA()\n"
+
+
+@pytest.mark.parametrize(("user", "indent"), [("", "    "), ("from app import Decimal", "")])
+def test_an_annotation_joins_type_checking_unless_others_import_it_from_there(
+    project, user, indent
+):
+    code = "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    import abc\n\nx: 'Decimal'\n"
+    mend(project, {"app.py": code, "user.py": user})
+    assert f"{indent}from decimal import Decimal" in project.read("app.py").splitlines()
+
+
+def test_no_guess_is_made_while_a_package_that_the_file_uses_is_absent(project):
+    code = "from asyncio import run\nfrom absent_loop import spawn\n\ncurrent_task()\n"
+    assert "nothing in the project" in refusal(project, {"app.py": code})
+
+
+def test_a_standard_module_is_imported_beside_a_package_that_is_absent(project):
+    mend(project, {"app.py": "from absent_loop import spawn\n\nre.compile('')\n"})
+    assert project.read("app.py").startswith("import re\n")
+
+
+def test_a_package_and_its_namesake_module_are_a_tie(project):
+    files = {
+        "shop/__init__.py": "from .shop import Shop\n",
+        "shop/shop.py": "class Shop: ...",
+        "app.py": "from shop import Shop\n\nshop.Shop()\n",
+    }
+    assert "`import shop`" in refusal(project, files)
+
+
+def test_a_name_from_an_ignored_module_comes_through_its_package(project):
+    files = {
+        ".gitignore": "_version.py",
+        "shop/__init__.py": "from ._version import __version__\n",
+        "shop/_version.py": "__version__ = '1'",
+        "app.py": "print(__version__)\n",
+    }
+    mend(project, files)
+    assert project.read("app.py").startswith("from shop import __version__\n")
+
+
+def test_a_notebook_is_left_alone(project):
+    cell = '{"cell_type": "code", "metadata": {}, "outputs": [], "source": ["os.sep"]}'
+    notebook = f'{{"cells": [{cell}], "metadata": {{}}, "nbformat": 4, "nbformat_minor": 4}}'
+    assert "notebooks" in refusal(project, {"a.ipynb": notebook})

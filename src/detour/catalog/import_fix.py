@@ -1,9 +1,10 @@
 """import-fix: add the import that an undefined name needs, or follow a name that has moved."""
 
+import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
@@ -26,7 +27,7 @@ from detour.text import Message, say
 
 MAX_NAMES = 60  # undefined names weighed in one file
 MAX_FILES = 200  # files mended in one attempt
-LOOK_AHEAD = 0.5  # seconds spent looking for the same fault in files that were not reported
+LOOK_AHEAD = 0.5  # seconds of CPU spent looking for the same fault in unreported files
 _MAX_SHOWN = 3
 _RUNNERS = ("python", "pytest", "unittest")
 _SILENCED = re.compile(r"# *(?:noqa|type: *ignore|pyright: *ignore|pylint: *disable)")
@@ -43,7 +44,7 @@ def propose(situation: Situation) -> Proposal:
     if not plan.fixed:
         return Decline(plan.reasons[0]) if plan.reasons else None
     if any(each.tool in _RUNNERS for each in plan.fixed):
-        for file in plan.hidden_faults([*reported, *plan.edited]):
+        for file in plan.hidden_faults([*reported, *plan.edited])[:MAX_FILES]:
             plan.mend(file, {})
     return plan.as_fix()
 
@@ -96,12 +97,15 @@ class _Plan:
         return reported
 
     def _using(self, file: str, finding: Finding) -> list[str]:
+        if file.endswith(".ipynb"):  # whose JSON would parse as Python
+            self.reasons.append(say("imports.notebook", name=finding.name, file=file))
+            return []
         if file:
             return [file]
         # A report may name no file, and an annotation is evaluated far from where it is written.
         unplaced = not finding.path or finding.path.startswith("<")
         holders = self.modules.containing(finding.name, "") if unplaced else ()
-        suspects = self._suspects(holders, time.monotonic() + LOOK_AHEAD, finding.name)
+        suspects = self._suspects(holders, time.process_time() + LOOK_AHEAD, finding.name)
         if not (files := [each for each in suspects if finding.name in self.names(each).undefined]):
             self.reasons.append(say("imports.unplaced", name=finding.name))
         return files
@@ -170,15 +174,13 @@ class _Plan:
 
     def hidden_faults(self, known: list[str]) -> list[str]:
         """Other files that the step loads, whose undefined names the first traceback hid."""
-        deadline = time.monotonic() + LOOK_AHEAD
+        deadline = time.process_time() + LOOK_AHEAD
         files = reachable(self.modules, [*known, *self._entry_points()])
         return list(self._suspects((each for each in files if each not in known), deadline))
 
-    def _suspects(
-        self, files: Iterator[str] | tuple[()], deadline: float, name: str = ""
-    ) -> Iterator[str]:
+    def _suspects(self, files: Iterable[str], deadline: float, name: str = "") -> Iterator[str]:
         for file in files:
-            if time.monotonic() > deadline:
+            if time.process_time() > deadline:
                 return
             scan = self.modules.scan(file)
             if name and any(seen.item.bound == name for seen in scan.imports):
@@ -204,7 +206,7 @@ class _Plan:
         testing = any(each.tool in ("pytest", "unittest") for each in situation.findings)
         if testing and not any(".py" in word for word in words[1:]):
             folders = [
-                situation.cwd / word for word in words[1:] if (situation.cwd / word).is_dir()
+                situation.cwd / word for word in words[1:] if os.path.isdir(situation.cwd / word)
             ]
             scope = tuple(f"{folder}/" for folder in folders or [situation.cwd])
             tests = filter(is_test, self.modules.files)

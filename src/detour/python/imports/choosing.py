@@ -10,8 +10,8 @@ from detour.python.environment import Environment
 from detour.python.imports import evidence, well_known
 from detour.python.imports.evidence import CUSTOMARY, DEFINED, HISTORY, IMPORTED, SEARCHED, Lead
 from detour.python.imports.installed import Answer, Question, ask, declared_packages
-from detour.python.imports.loading import breaks_loading
-from detour.python.imports.modules import MAX_NEIGHBOURS, Modules
+from detour.python.imports.loading import breaks_loading, users
+from detour.python.imports.modules import INIT, MAX_NEIGHBOURS, Modules
 from detour.python.imports.scan import Scan
 from detour.python.imports.scopes import Names, Use
 from detour.python.imports.spelling import meant_instead
@@ -102,13 +102,20 @@ class Chooser:
 
     def _is_guess(self, lead: Lead) -> bool:
         listed = well_known.standard_imports(lead.item.name, None)
-        return lead.rank >= CUSTOMARY and lead.item._replace(alias="") not in listed
+        unlisted = lead.item._replace(alias="") not in listed
+        return lead.rank >= CUSTOMARY and bool(lead.item.name) and unlisted
 
     def _fitting(self, name: str, uses: Sequence[Use], matches: list[Match]) -> list[Match]:
         found = [each for each in matches if self._is_credible(name, uses, each)]
         # A module may lack a few attributes on this platform or version, if it has the rest.
         spare = len({use.attributes[:2] for use in uses if use.attributes}) // 3
-        return [e for e in found if len(e.answer.missing) <= spare * (e.answer.kind == "module")]
+        exact = min((e.lead.rank for e in found if not e.answer.missing), default=SEARCHED)
+        return [
+            each
+            for each in found
+            if len(each.answer.missing)
+            <= spare * (each.answer.kind == "module" and each.lead.rank <= exact)
+        ]
 
     def _is_credible(self, name: str, uses: Sequence[Use], match: Match) -> bool:
         (item, rank, _, when), answer = match
@@ -184,7 +191,8 @@ class Chooser:
         best = [each for each in meanings if _rank(each) == rank]
         if rank == HISTORY:
             return best
-        local = [each for each in meanings if self._is_local(each)]
+        # Taking one module from a package says nothing of where the next one comes from.
+        local = [e for e in meanings if self._is_local(e) and e[0].answer.kind != "module"]
         if settled := [each for each in best if each in local]:
             return settled if rank < CUSTOMARY or len(best) == 1 else best
         if rank == DEFINED and best[0][0].answer.kind == "value":
@@ -211,7 +219,7 @@ class Chooser:
             return (
                 any(lead.rank == HISTORY for lead in same),
                 self._habit(item),
-                not item.is_standard and item.module in self._drawn_on,
+                item.module in self._drawn_on and bool(self._modules.find(self._file, item.module)),
                 sum(self._modules.top_package(each) == package for each in witnesses),
                 -match.lead.rank,
                 0 if item.is_standard or package else -item.module.count("."),
@@ -253,7 +261,13 @@ class Chooser:
         beside = {seen.when for seen in imports if seen.item.module == item.module}
         if "always" in beside or item.module == "typing" or self._names.may_read_annotations:
             return False
-        return whens == {"typing"} or any(seen.when == "typing" for seen in imports)
+        usual = whens == {"typing"} or any(seen.when == "typing" for seen in imports)
+        return usual and not self._is_exported(item.bound)
+
+    def _is_exported(self, name: str) -> bool:
+        listed = self._file.endswith(INIT) or "__all__" in self._names.module.bindings
+        quoted = any(f"{mark}{name}{mark}" in self._names.source.text for mark in "'\"")
+        return (listed and quoted) or any(users(self._modules, self._file, name))
 
 
 def _match(lead: Lead, answer: Answer) -> Match:

@@ -44,17 +44,22 @@ def from_other_files(modules: Modules, file: str, name: str) -> Iterator[Lead]:
     others = (other for other in modules.containing(name, file) if other != file)
     for other in islice(others, MAX_WITNESSES):
         for item, _, when in modules.scan(other).imports:
-            if item.bound == name and (moved := _as_seen_from(modules, file, other, _whole(item))):
+            if item.bound != name:
+                continue
+            if moved := _as_seen_from(modules, file, other, _whole(item)):
                 yield Lead(moved, IMPORTED, other, when)
-                # From outside, a package's own re-export is the public way in.
-                public = other.endswith(INIT) and not file.startswith(other.removesuffix(INIT))
-                own = item.name and modules.find(other, item.module)
-                if public and own and (package := modules.spell(file, other)):
-                    yield Lead(Import(package, name), IMPORTED, other, when)
+            # What a package re-exports is the public way in, and the only one to generated code.
+            public = not moved or not file.startswith(other.removesuffix(INIT))
+            own = item.name and (item.level or modules.find(other, item.module))
+            exported = public and own and other.endswith(INIT) and _may_use(file, other)
+            if exported and (package := modules.spell(file, other)):
+                yield Lead(Import(package, name), IMPORTED, other, when)
 
 
 def _whole(item: Import) -> Import:
     """`import a.b` vouches for `a`; the uses decide which submodules to import."""
+    if item.alias in (item.name, item.module):  # `x as x` only marks a re-export
+        item = item._replace(alias="")
     return item if item.name or item.alias else Import(item.bound)
 
 
@@ -83,7 +88,9 @@ def from_definitions(modules: Modules, file: str, name: str) -> Iterator[Lead]:
             continue
         if modules.find(file, name) == other:
             yield Lead(Import(name), DEFINED)
-        elif package := modules.spell(file, modules.parent(other)):
+        elif other not in modules.packages_around(file) and (
+            package := modules.spell(file, modules.parent(other))
+        ):
             yield Lead(Import(package, name), DEFINED)
 
 

@@ -197,13 +197,13 @@ def answer(question: dict[str, Any]) -> dict[str, Any]:
     if stem_of(module) is None:
         return {"state": "absent"}
     for home in homes(module, name) if question["search"] else [module]:
-        if guess and name and not may_offer(home, name):
+        if guess and not may_offer(home, name):
             continue
         holder = load(home)
         if holder is _MISSING:
             return {"state": "absent"}
         value = member(holder, name) if name else holder
-        if value is not _MISSING and not (guess and name and not is_offered(holder, name, value)):
+        if value is not _MISSING and not (guess and not is_offered(holder, name, value)):
             found = describe(value, question)
             if found["state"] == "found" or not question["search"]:
                 return {**found, "module": home}

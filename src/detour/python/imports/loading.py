@@ -1,10 +1,11 @@
-"""Which files load with a module, and whether one more import would make that fail."""
+"""Which files load with a module or draw on it, and whether one more import would break that."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from detour.python.imports.modules import Modules
-from detour.python.imports.scan import Seen
+from detour.python.imports.modules import INIT, Modules
+from detour.python.imports.scan import Scan, Seen
 from detour.python.imports.statements import Import
 
 MAX_LOADED = 1_500  # files followed from one starting point
@@ -24,6 +25,30 @@ def reachable(modules: Modules, starts: Iterable[str], ends: Iterable[str] = ())
             if each not in known:
                 known.add(each)
                 waiting.append(each)
+
+
+def users(modules: Modules, file: str, name: str) -> Iterator[str]:
+    """The files that reach a name through this module."""
+    stem = file.removesuffix(f"/{INIT}").removesuffix(".py").rpartition("/")[2]
+    for other in modules.containing(name, file):
+        scan = modules.scan(other)
+        if other == file or (stem.encode() not in scan.data and not file.endswith(INIT)):
+            continue
+        handles = {stem}  # also in a string, as `mock.patch` takes it
+        for item in (seen.item for seen in scan.imports):
+            loaded = modules.loads(other, item)[-1:] == [file]
+            if loaded and modules.find(other, item.module) == file and item.name:
+                if item.name == name or (item.name == "*" and not _imports(scan, name)):
+                    yield other
+            elif loaded:
+                handles.add(item.alias or stem)
+        holders = "|".join(map(re.escape, handles))
+        if re.search(rf"\b(?:{holders})(?:\.|, ?[\"']){name}\b".encode(), scan.data):
+            yield other
+
+
+def _imports(scan: Scan, name: str) -> bool:
+    return any(seen.item.bound == name for seen in scan.imports)
 
 
 def breaks_loading(modules: Modules, importer: str, item: Import) -> bool:

@@ -39,7 +39,7 @@ class Modules:
 
     def scan(self, file: str) -> Scan:
         if file not in self._scans:
-            self._scans[file] = Scan(_read(f"{self.root}/{file}") if file.endswith(".py") else b"")
+            self._scans[file] = Scan(_read(f"{self.root}/{file}"))
         return self._scans[file]
 
     def source(self, file: str) -> Source | None:
@@ -196,14 +196,15 @@ class Modules:
         inside = f"{self.top_package(importer)}/"
         neighbours = (file for file in self.nearest(importer) if file.startswith(inside))
         for files in ([importer], islice(neighbours, MAX_NEIGHBOURS)):
-            votes = [
-                1 if seen.item.level else -1
+            votes = {
+                (file, 1 if seen.item.level else -1)
                 for file in files
                 for seen in self.scan(file).imports
-                if (self.find(file, seen.item.module) or "").startswith(inside)
-            ]
-            if sum(votes):
-                return sum(votes) > 0
+                if seen.when != "later"
+                and (self.find(file, seen.item.module) or "").startswith(inside)
+            }
+            if balance := sum(vote for _, vote in votes):
+                return balance > 0
         # With nothing to go by, a file that can run as a script needs the absolute name.
         return not is_test(importer) and b"__main__" not in self.scan(importer).data
 

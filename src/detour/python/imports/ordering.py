@@ -43,6 +43,7 @@ _NAME_ORDERS: tuple[Order, ...] = (
 )
 _STATEMENT_ORDERS: tuple[Order, ...] = (
     lambda item: (bool(item.name), _module(item), _by_type(item)),
+    lambda item: (bool(item.name), _module(item), item.clause.lower()),
     lambda item: (_module(item), bool(item.name), _by_type(item)),
     lambda item: (_module(item), bool(item.name), item.clause.lower()),
     lambda item: (not item.name, _module(item), _by_type(item)),

@@ -113,11 +113,11 @@ def _place(
     if target := _merge_target([node for run in runs for node in run], item):
         return _merge(source, target, item)
     peers = [[node for node in run if section_of(node) == rank] for run in runs]
-    # Later stretches may follow a change to `sys.path`, which a project's module can depend on.
-    if same := next(filter(None, peers[:1] if rank <= STANDARD else peers), None):
+    if same := next(filter(None, peers), None):
         return [_among(source, same, item)]
     if not runs or (rank == FUTURE and runs[0][0] is not _first_statement(source)):
         return [_first_import(source, item)]
+    # A later stretch may follow a change to `sys.path`, which other modules can depend on.
     run = runs[0] if rank <= STANDARD else runs[-1]
     line = f"{source.indent(run[0].lineno)}{item}\n"
     if not (earlier := [node for node in run if section_of(node) < rank]):
@@ -126,7 +126,9 @@ def _place(
             return [source.insert_lines(top - 1, line)]
         return [source.insert_lines(top, f"{line}\n")]
     after = last_line(earlier[-1]) + 1
-    if _blank_lines(source, after) > (2 if earlier[-1] is run[-1] else 1):
+    blank = _blank_lines(source, after)
+    spaced = source.line(after + blank).startswith(("def ", "class ", "async ", "@", "#"))
+    if blank > 1 + spaced:
         return [source.insert_lines(after + 1, line)]  # into the gap that a lost section left
     gap = "\n" if earlier[-1] is not run[-1] and source.line(after).strip() else ""
     return [source.insert_lines(after, f"\n{line}{gap}")]

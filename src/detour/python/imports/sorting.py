@@ -28,7 +28,9 @@ def keep_sorted(step: FailedStep, before: Source, after: Source) -> Source:
 def _sorted(sorter: Linter, source: Source) -> bytes:
     if sorter.profile is ISORT:
         return isort_bytes(sorter, source.path, source.data)
-    # Ruff sorts only where the project has selected that rule.
+    # Ruff sorts only where the project's settings or the failed command select that rule.
+    argv = tuple(word.replace("--select=", "--extend-select=") for word in sorter.argv)
+    sorter = sorter._replace(argv=argv)
     return ruff_fixed(sorter, source.path, source.data, "--fixable=I001", "--force-exclude")
 
 

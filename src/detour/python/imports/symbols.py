@@ -22,7 +22,10 @@ class Symbol(NamedTuple):
 def resolve(modules: Modules, importer: str, item: Import, hops: int = 0) -> Symbol | Import | None:
     """What an import gives: a symbol of the project, or an import from outside it."""
     if not (file := modules.find(importer, item.module)):
-        return None if item.level else item._replace(alias="")
+        if item.level or modules.find(importer, item.module.partition(".")[0]):
+            # A compiled or generated module, known only through the file that imports it.
+            return Symbol(importer, item.bound) if hops else None
+        return item._replace(alias="")
     if not item.name:
         return Symbol(file)
     if file == importer and (submodule := modules.submodule(file, item.name)):

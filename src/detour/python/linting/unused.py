@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import islice
 
 from detour.python.dependencies.well_known import known_prefix
-from detour.python.imports.loading import reachable
+from detour.python.imports.loading import reachable, users
 from detour.python.imports.modules import INIT, Modules, is_test
 from detour.python.imports.scan import Scan, Seen
 from detour.python.imports.spelling import is_one_slip
@@ -56,7 +56,7 @@ def why_needed(
     is_setting = "settings" in file and item.bound.isupper()
     if is_setting or (file.endswith(INIT) and item.name and not item.is_standard):
         return say("lint.kept_export", **words)
-    if user := next(_users(modules, file, item.bound), None):
+    if user := next(users(modules, file, item.bound), None):
         return say("lint.kept_used", **words, user=user)
     return None
 
@@ -77,30 +77,6 @@ def _is_for_pytest(modules: Modules, file: str, item: Import) -> bool:
         return False
     mentions = re.findall(rb"\b%b\b" % item.bound.encode(), modules.scan(file).data)
     return file.endswith("conftest.py") or len(mentions) > 1
-
-
-def _users(modules: Modules, file: str, name: str) -> Iterator[str]:
-    """The files that reach a name through this module."""
-    stem = file.removesuffix(f"/{INIT}").removesuffix(".py").rpartition("/")[2]
-    for other in modules.containing(name, file):
-        scan = modules.scan(other)
-        if other == file or (stem.encode() not in scan.data and not file.endswith(INIT)):
-            continue
-        handles = {stem}  # also in a string, as `mock.patch` takes it
-        for item in (seen.item for seen in scan.imports):
-            loaded = modules.loads(other, item)[-1:] == [file]
-            if loaded and modules.find(other, item.module) == file and item.name:
-                if item.name == name or (item.name == "*" and not _imports(scan, name)):
-                    yield other
-            elif loaded:
-                handles.add(item.alias or stem)
-        holders = "|".join(map(re.escape, handles))
-        if re.search(rf"\b(?:{holders})(?:\.|, ?[\"']){name}\b".encode(), scan.data):
-            yield other
-
-
-def _imports(scan: Scan, name: str) -> bool:
-    return any(seen.item.bound == name for seen in scan.imports)
 
 
 def may_have_effects(modules: Modules, file: str, seen: Seen, after: bytes) -> bool:

@@ -22,6 +22,7 @@ MESSAGES: Catalog = {
     "`{name}` as it is used. Define it, or add its import.",
     "unplaced": "`{name}` is undefined, but not in a file of this project that Detour can find. "
     "See the log for where it is used.",
+    "notebook": "`{name}` is undefined in {file}. Detour does not edit notebooks: add the import.",
     "typing_only": "{file} imports `{name}` only under TYPE_CHECKING, yet needs it as it runs. "
     "Move the import out of that block, or quote the annotation.",
     "too_late": "{file} does define `{name}`, but not before it is used or not in that scope. "

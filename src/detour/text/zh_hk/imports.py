@@ -13,6 +13,7 @@ MESSAGES: Catalog = {
     "not_installed": "{file}:{line}：`{name}` 應該需要 `{statement}`，但喺呢個環境載入唔到。請安裝套件再執行。",
     "unknown": "{file}:{line}：項目、標準庫同已安裝套件都冇符合 `{name}` 用法嘅定義。請自行定義，或者加入 import。",
     "unplaced": "`{name}` 未有定義，但 Detour 喺呢個項目搵唔到相關檔案。請睇日誌確認佢喺邊度使用。",
+    "notebook": "{file} 入面嘅 `{name}` 未有定義。Detour 唔會修改 notebook，請自行加入 import。",
     "typing_only": "{file} 只喺 TYPE_CHECKING 之下 import `{name}`，但執行時需要佢。請將 import 搬出嗰個區塊，或者為註解加引號。",
     "too_late": "{file} 有定義 `{name}`，但唔係喺使用之前，或者唔喺同一個作用域。請搬動定義；並冇欠缺 import。",
     "not_used": "{file} 冇直接使用 `{name}`。如果檔案已經改過，請重新執行指令；否則請檢查 doctest 同會被求值嘅字串。",
