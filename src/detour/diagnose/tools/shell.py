@@ -6,7 +6,9 @@ from detour.diagnose.transcript import Clue, Transcript, found
 
 _NAME = r"(?P<name>[^\s:'\"]+)"
 _QUOTED = r"[\u2018']?(?P<name>[^\s:\u2019'/]+)[\u2019']?"
-_SHELL = r"(?:[^\s:]*sh|detour|\(eval\)|[^\s:]+(?=: (?:line |Zeile )?\d+: ))(?:: (?:line |Zeile )?\d+|:\d+)?"
+_LINE = r": (?:line |Zeile )?\d+"
+# Who speaks: a shell, Detour in its place, or a script that gives its name and line.
+_SHELL = rf"(?:[^\s:]*sh|detour|\(eval\)|[^\s:]+(?={_LINE}: ))(?:{_LINE}|:\d+)?"
 _NO_PROGRAM = (
     (
         ": command not found",
