@@ -2,7 +2,8 @@
   name: detour
   description: Run a flow of detour.toml, repair its known failures, and stop the commit after a repair.
   entry: detour run --fail-on-fix
-  language: python
+  # In an environment made by pre-commit, a step's `python` would no longer be the project's.
+  language: system
   pass_filenames: false
   always_run: true
   require_serial: true

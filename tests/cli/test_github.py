@@ -1,7 +1,6 @@
 import re
 
 import yaml
-
 from support import REPOSITORY
 from support.agents import NAME_ERROR
 
@@ -56,7 +55,7 @@ def test_the_pre_commit_hook_repairs_and_stops_the_commit(project):
     manifest = REPOSITORY / ".pre-commit-hooks.yaml"
     assert project.call("pre-commit", "validate-manifest", manifest).returncode == 0
     [hook] = yaml.safe_load(manifest.read_text())
-    config = {"repos": [{"repo": "local", "hooks": [hook | {"language": "system"}]}]}
+    config = {"repos": [{"repo": "local", "hooks": [hook]}]}
     project.write({".pre-commit-config.yaml": yaml.dump(config), "detour.toml": FLOW, **NAME_ERROR})
     project.call("pre-commit", "install")
     project.git("add", "-A")

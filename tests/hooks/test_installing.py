@@ -5,12 +5,12 @@ import subprocess
 import tomllib
 
 import pytest
+from support import DETOUR, Project
+from support.agents import AGENTS, HOOK, Agent
 
 from detour.core.errors import FileChangedError
 from detour.hooks import installing
 from detour.hooks.health import installations
-from support import DETOUR, Project
-from support.agents import AGENTS, HOOK, Agent
 
 FILES = {
     "claude": (".claude/settings.json", ".claude.json"),
@@ -226,3 +226,15 @@ def test_health_finds_hooks_that_are_off_doubled_or_unreadable(project, home):
     assert codes(project) == ["hooks-disabled", "mcp-not-registered", "hook-installed-twice"]
     home.write({".codex/hooks.json": home.read(".codex/hooks.json") + "}"})
     assert codes(project)[0] == "agent-settings-unreadable"
+
+
+def test_codexs_entry_is_mended_and_removed_without_the_comments_below_it(project, home):
+    below = '\n# my other server\n[mcp_servers.last]\ncommand = "l"\n'
+    file = home.write({".codex/config.toml": THEIR_TOML}) / ".codex/config.toml"
+    project.detour("install", "codex", "--yes")
+    installed = file.read_text() + below
+    file.write_text(installed.replace(DETOUR, "/gone/detour"))
+    project.detour("install", "codex", "--yes")
+    assert file.read_text() == installed
+    project.detour("uninstall", "codex", "--yes")
+    assert file.read_text() == THEIR_TOML + below

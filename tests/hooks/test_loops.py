@@ -1,8 +1,7 @@
 import shutil
 
 import pytest
-
-from support.agents import AGENTS, Agent
+from support.agents import AGENTS, Agent, command_payload
 from support.remotes import hook
 
 FAILED = "FAILED t.py::test_a - assert 1 == 2\n1 failed in 0.{}s\n"
@@ -127,3 +126,9 @@ def test_the_second_failed_edit_in_a_row_is_advised_to_write_the_whole_file(proj
     context = agent.edit(str(project / "a.py"))
     assert "failed on a.py" in context
     assert "write the whole file" in context
+
+
+@pytest.mark.parametrize("error", ["Exit code 143\nCommand timed out", "Command timed out"])
+def test_a_command_that_keeps_timing_out_is_a_loop(agent, error):
+    payload = command_payload("claude", "make", "", 1) | {"error": error}
+    assert LOOP in [agent.send(payload) for _ in range(3)][-1]

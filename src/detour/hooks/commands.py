@@ -2,15 +2,15 @@
 
 from detour.diagnose.screen import worth_reading
 from detour.hooks.events import Ran
-from detour.hooks.streaks import Streaks
-from detour.system.state import find_root, names_in, state_folders
+from detour.hooks.streaks import NOTICED, Streaks
+from detour.system.state import find_root
 
 _CHAINING = "|;&\n"
 
 
 def after_command(event: Ran, stop_loops: bool) -> dict[str, object] | None:
     root = find_root(event.cwd)
-    if event.exit_code or _may_hide_failure(event):
+    if event.has_failed or _may_hide_failure(event):
         from detour.hooks.reading import read_failure
 
         if found := read_failure(event):
@@ -22,7 +22,8 @@ def after_command(event: Ran, stop_loops: bool) -> dict[str, object] | None:
 
 
 def _may_hide_failure(event: Ran) -> bool:
-    if event.exit_code == 0 and not any(mark in event.command for mark in _CHAINING):
+    chain = event.command.replace("&&", "").replace(">&", "").strip()  # these two hide nothing
+    if event.exit_code == 0 and not any(mark in chain for mark in _CHAINING):
         return False
     return worth_reading(event.output, event.command)
 
@@ -32,7 +33,7 @@ def _after_success(event: Ran, root: str) -> None:
     if event.command.startswith("sleep "):  # whatever it tries next, the agent has waited for
         streaks.end_all()
     streaks.end(event.directory, event.command)
-    if any(names_in(f"{state}/notices") for state in state_folders(root)):
+    if Streaks(root, NOTICED).end(event.directory, event.command):
         from detour.system import notices
 
         notices.close(root, notices.notice_id(event.command, event.directory))

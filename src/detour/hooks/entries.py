@@ -2,8 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from detour.hooks.agents import Agent
 from detour.hooks.settings import Settings, Table
@@ -74,10 +73,10 @@ def _remove_hook(settings: Settings, event: str, group: Table, handler: Table) -
         del settings.data["hooks"]
 
 
-def own_server(settings: Settings, agent: Agent) -> Any:
+def own_server(settings: Settings, agent: Agent) -> Table | None:
     """The entry named `detour`, unless it is absent or starts something else."""
     entry = settings.table(agent.servers_key).get(SERVER)
-    if not isinstance(entry, Mapping) or not isinstance(arguments := entry.get("args"), list):
+    if not isinstance(entry, dict) or not isinstance(arguments := entry.get("args"), list):
         return None
     is_ours = os.path.basename(str(entry.get("command"))) == PROGRAM and arguments[:1] == ["mcp"]
     return entry if is_ours else None
@@ -91,15 +90,12 @@ def add_server(settings: Settings, agent: Agent, program: str) -> bool:
         return False
     else:
         entry = {"command": program, "args": ["mcp"], **agent.server_options}
-        if agent.servers_key in settings.data:
-            settings.data[agent.servers_key][SERVER] = entry
-        else:
-            settings.data[agent.servers_key] = {SERVER: entry}
+        settings.data.setdefault(agent.servers_key, {})[SERVER] = entry
     return True
 
 
 def remove_server(settings: Settings, agent: Agent) -> None:
     if own_server(settings, agent):
         del settings.data[agent.servers_key][SERVER]
-        if not settings.data.get(agent.servers_key):
-            settings.data.pop(agent.servers_key, None)
+        if not settings.data[agent.servers_key]:
+            del settings.data[agent.servers_key]

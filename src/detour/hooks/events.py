@@ -7,7 +7,8 @@ import os
 
 MAX_OUTPUT = 1_000_000  # characters read of a command's output: its start and its end
 _START = "SessionStart"
-_AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool")
+_FAILED = "PostToolUseFailure"
+_AFTER = ("PostToolUse", _FAILED, "AfterTool")
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
 _PATCH_FAILED = ("apply_patch verification failed", "Failed to find ", "Invalid patch")
 _GEMINI_TRAILERS = (
@@ -44,6 +45,7 @@ class Ran(Event):
         half = MAX_OUTPUT // 2
         self.output = output if len(output) <= MAX_OUTPUT else f"{output[:half]}\n{output[-half:]}"
         self.exit_code = exit_code
+        self.has_failed = bool(exit_code) or self.name == _FAILED
 
 
 class Edit(Event):
@@ -66,7 +68,7 @@ def read_event(agent: str, payload: object) -> Ran | Edit | SessionStart | None:
 
 def _claude(payload: object) -> Ran | Edit | None:
     tool, response = _text(payload, "tool_name"), _field(payload, "tool_response")
-    failed = _text(payload, "hook_event_name") == "PostToolUseFailure"
+    failed = _text(payload, "hook_event_name") == _FAILED
     if _field(payload, "is_interrupt") or _field(response, "interrupted"):
         return None
     if tool in ("Edit", "MultiEdit", "Write"):

@@ -7,7 +7,7 @@ from detour.core.model import Diagnosis, Failure
 from detour.core.shell import commands
 from detour.hooks import advice, loops
 from detour.hooks.events import Ran
-from detour.hooks.streaks import note_fired
+from detour.hooks.streaks import NOTICED, Streak, Streaks, note_fired
 from detour.system import notices
 from detour.text import say
 
@@ -22,6 +22,7 @@ def after_failure(
         if advice.deserves_notice(diagnosis) and not has_spoken:
             kind, findings = diagnosis.kind, diagnosis.findings
             notice = notices.leave(root, event.directory, failure, kind, findings).id
+            Streaks(root, NOTICED).write(Streak(), event.directory, event.command)
         loop = loops.count(event, root, failure, diagnosis, restart=stops)
         note_fired(root, event.agent)
     lines = [say("agents.hidden")] if diagnosis.hidden else []

@@ -52,8 +52,9 @@ class _Speller(NamedTuple):
 
     def _parts(self, members: list[_Member], new: Any, margin: str) -> Iterator[str]:
         if isinstance(new, list):
-            for item in new:
-                same = next((member for member in members if member.value == item), None)
+            for at, item in enumerate(new):
+                in_place = members[at] if len(new) == len(members) else None
+                same = in_place or next((each for each in members if each.value == item), None)
                 yield self.spell(same, item, margin) if same else self._fresh(item, margin)
             return
         by_key = {member.key: member for member in members}

@@ -10,17 +10,19 @@ from detour.hooks.events import Ran
 from detour.hooks.tree import is_on_a_branch
 from detour.system.state import find_root
 
-_STOPPED = (130, 143)  # by Ctrl-C or SIGTERM: the output says nothing certain
+_STOPPED = (130, 143)  # by Ctrl-C or a time limit: the output says nothing certain
 
 
 def read_failure(event: Ran) -> tuple[Failure, Diagnosis] | None:
     failure = Failure(event.output, event.command, event.exit_code)
-    if event.exit_code in _STOPPED or is_answer(failure):
+    if is_answer(failure):
         return None
+    if event.exit_code in _STOPPED:
+        return failure, Diagnosis()
     if "git" in event.command or "fatal: " in event.output:
         failure = failure._replace(facts=_facts(event))
     diagnosis = diagnose(failure)
-    return (failure, diagnosis) if event.exit_code or diagnosis.findings else None
+    return (failure, diagnosis) if event.has_failed or diagnosis.findings else None
 
 
 def workplace(event: Ran) -> str:

@@ -3,18 +3,18 @@
 import json
 import os
 import stat
-from collections.abc import MutableMapping
+import tomllib
 from pathlib import Path
 from typing import Any, NoReturn
 
 from detour.core.errors import DetourError, FileChangedError
-from detour.hooks.json_text import respell
+from detour.hooks import json_text, toml_text
 from detour.system.diffs import unified_diff
 from detour.system.files import read_if_present, write_atomically
 from detour.text import say
 
 MAX_BYTES = 64 * 2**20
-Table = MutableMapping[str, Any]
+Table = dict[str, Any]
 
 
 class SettingsError(DetourError):
@@ -46,7 +46,7 @@ class Settings:
     def table(self, key: str) -> Table:
         """A top-level table; if there is none, an empty one that is not part of the file."""
         found = self.data.get(key, {})
-        if not isinstance(found, MutableMapping):
+        if not isinstance(found, dict):
             self.refuse(say("agents.wrong_shape", key=key))
         return found
 
@@ -54,13 +54,12 @@ class Settings:
     def after(self) -> bytes | None:
         if self.data == self._parse():
             return self.before
-        if not self._is_toml:
-            return (self._bom + respell(self._json_text, self.data)).encode()
-        import tomlkit
-
-        text = tomlkit.dumps(self.data)
-        if "\r\n" in self._text:
-            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+        if self._is_toml:
+            text = toml_text.respell(self._text, self.data)
+        else:
+            text = json_text.respell(self._json_text, self.data)
+        if text is None:
+            self.refuse(say("agents.odd_layout"))
         return (self._bom + text).encode()
 
     @property
@@ -84,12 +83,7 @@ class Settings:
 
     def _parse(self) -> Table:
         if self._is_toml:
-            import tomllib
-
-            import tomlkit
-
-            tomllib.loads(self._text)  # stricter, and its mistakes are all of one type
-            return tomlkit.parse(self._text)
+            return tomllib.loads(self._text)
         data = json.loads(self._json_text, object_pairs_hook=self._once_each, parse_constant=int)
         if not isinstance(data, dict):
             self.refuse(say("agents.not_an_object"))

@@ -7,7 +7,9 @@ import time
 
 from detour.system.state import names_in, short_hash, state_folder, state_folders
 
-KEPT_SECONDS = 24 * 3600
+KEPT_SECONDS = 7 * 24 * 3600
+# In place of a session: the commands that have a notice. Asking `notices` takes a slow import.
+NOTICED = "noticed"
 _FOLDER, _FIRED = "streaks", "hooks"
 
 
@@ -36,13 +38,15 @@ class Streaks:
     def write(self, streak: Streak, *subject: str) -> None:
         """A torn file only reads as no streak, so this needs no lock."""
         folder = state_folder(self._root, _FOLDER)
-        _prune(folder)
         with open(os.path.join(folder, self._name(subject)), "w") as file:
             json.dump([streak.fingerprint, streak.began, streak.length, streak.listing], file)
 
-    def end(self, *subject: str) -> None:
-        for path in self._paths(subject):
+    def end(self, *subject: str) -> bool:
+        """Whether there was a streak."""
+        paths = list(filter(os.path.exists, self._paths(subject)))
+        for path in paths:
             _remove(path)
+        return bool(paths)
 
     def end_all(self) -> None:
         for state in state_folders(self._root):
@@ -59,6 +63,9 @@ class Streaks:
 
 
 def note_fired(root: str, agent: str) -> None:
+    """The first failure of each day also clears old streaks away."""
+    if time.gmtime(last_fired(root, agent))[:3] != time.gmtime()[:3]:
+        _prune(state_folder(root, _FOLDER))
     with open(os.path.join(state_folder(root, _FIRED), agent), "w"):
         pass
 

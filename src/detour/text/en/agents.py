@@ -61,6 +61,7 @@ MESSAGES: Catalog = {
     "changed_meanwhile": "{file} changed meanwhile, so nothing was written. Run it again.",
     "unreadable": "{file} cannot be used, and was left alone: {problem}. Correct it first.",
     "not_a_file": "it is not a file of at most {limit} MiB",
+    "odd_layout": "Detour's entry cannot be changed safely in this layout",
     "not_utf8": "it is not UTF-8",
     "not_an_object": "it does not hold a JSON object",
     "key_twice": "the key `{key}` appears twice",

@@ -35,6 +35,7 @@ MESSAGES: Catalog = {
     "changed_meanwhile": "{file} 期間被修改過，所以冇寫入任何內容。請再執行一次。",
     "unreadable": "無法使用 {file}，冇作改動：{problem}。請先更正。",
     "not_a_file": "佢唔係 {limit} MiB 以內嘅檔案",
+    "odd_layout": "喺呢種排版之下無法安全咁修改 Detour 嘅項目",
     "not_utf8": "佢唔係 UTF-8 編碼",
     "not_an_object": "內容唔係 JSON 物件",
     "key_twice": "鍵 `{key}` 出現咗兩次",
