@@ -313,3 +313,14 @@ def test_a_notebook_is_left_alone(project):
     cell = '{"cell_type": "code", "metadata": {}, "outputs": [], "source": ["os.sep"]}'
     notebook = f'{{"cells": [{cell}], "metadata": {{}}, "nbformat": 4, "nbformat_minor": 4}}'
     assert "notebooks" in refusal(project, {"a.ipynb": notebook})
+
+
+def test_a_compatibility_module_wins_over_its_own_fallbacks(project):
+    shim = "try:\n    from json import loads\nexcept ImportError:\n    from pickle import loads\n"
+    mend(project, {"compat.py": shim, "b.py": "from compat import loads", "app.py": "loads('1')\n"})
+    assert project.read("app.py").startswith("from compat import loads\n")
+
+
+def test_a_module_that_the_file_draws_on_settles_a_customary_name(project):
+    mend(project, {"app.py": "from queue import Empty\n\nQueue()\n"})
+    assert project.read("app.py").startswith("from queue import Empty, Queue\n")

@@ -69,7 +69,10 @@ class Chooser:
     def _leads(self, name: str, uses: Sequence[Use]) -> Iterable[Lead]:
         lines = [self._names.source.line(use.position[0]) for use in uses]
         yield from evidence.from_history(self._versions, name, lines)
-        yield from evidence.from_other_files(self._modules, self._file, name)
+        seen = list(evidence.from_other_files(self._modules, self._file, name))
+        # The fallbacks inside a compatibility module are no rivals to that module.
+        shims = {self._modules.find(self._file, lead.item.module) for lead in seen}
+        yield from (lead for lead in seen if lead.when != "maybe" or lead.witness not in shims)
         yield from evidence.from_definitions(self._modules, self._file, name)
         for lead in evidence.from_custom(self._modules, self._file, name, self._oldest):
             # Looking at a module runs it, so one that could not be accepted is left alone.
@@ -93,7 +96,8 @@ class Chooser:
             elif isinstance(target, Symbol) and (target.file != self._file):
                 answers[key] = describe(self._modules, target, wanted[name])
             else:
-                answers[key] = Answer("unnamed")
+                compiled = lead.witness and not self._modules.find(self._file, lead.item.module)
+                answers[key] = Answer("absent" if compiled else "unnamed")
         answers.update(zip(questions, ask(self._environment, [*questions.values()]), strict=True))
         return {
             name: [_match(lead, answers[name, lead.item]) for lead in listed[name]]
@@ -168,7 +172,8 @@ class Chooser:
         place = {"name": name, "file": self._file, "line": min(use.position for use in uses)[0]}
         fitting = self._fitting(name, uses, matches)
         rank = min((each.lead.rank for each in fitting), default=SEARCHED)
-        meant = meant_instead(name, uses) or (rank > IMPORTED and _member(name, uses))
+        unproven = rank > IMPORTED and all(each.answer.kind != "module" for each in fitting)
+        meant = meant_instead(name, uses) or (unproven and _member(name, uses))
         if meant and rank != HISTORY:
             return say("imports.misspelt", **place, meant=meant)
         # A package that the file draws on, and that is not installed, may be the name's home.
@@ -194,7 +199,13 @@ class Chooser:
         # Taking one module from a package says nothing of where the next one comes from.
         local = [e for e in meanings if self._is_local(e) and e[0].answer.kind != "module"]
         if settled := [each for each in best if each in local]:
-            return settled if rank < CUSTOMARY or len(best) == 1 else best
+            guessed = all(self._is_guess(each.lead) for each in settled[0])
+            # Nearly every file draws on `typing`, also one that takes this name from a shim.
+            weak = settled[0][0].lead.item.module == "typing"
+            shimmed = weak and any(
+                each[0].answer.kind == "value" for each in best if each not in settled
+            )
+            return best if guessed or shimmed else settled
         if rank == DEFINED and best[0][0].answer.kind == "value":
             return meanings  # an alias or a variable that no other file imports is weak evidence
         kind = best[0][0].answer.kind
