@@ -29,6 +29,8 @@ def compose(
     next_step: Message | None,
     log: str | None,
 ) -> Handoff:
+    said = "".join(str(record.detail) for record in records if record.detail)
+    notes = [note for note in notes if str(note) not in said]
     head = [_clip(headline, _HEADLINE)]
     tail = [_clip(say("run.next", step=next_step), _NEXT)] if next_step else []
     where = [_clip(say("run.log", path=log), _LOG)] if log else []
