@@ -226,3 +226,7 @@ def test_a_new_session_hears_of_an_interrupted_run_but_not_its_output(project):
         context = Agent(name, project).send(start)
         assert f"detour resume {interrupted['run_id']}" in context
         assert "PLANTED" not in context
+
+
+def test_geminis_word_for_no_output_is_not_taken_for_a_commit_hooks(project):
+    assert Agent("gemini", project).report("git commit -m x", "", 1) == ""

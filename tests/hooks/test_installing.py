@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -238,3 +239,10 @@ def test_codexs_entry_is_mended_and_removed_without_the_comments_below_it(projec
     assert file.read_text() == installed
     project.detour("uninstall", "codex", "--yes")
     assert file.read_text() == THEIR_TOML + below
+
+
+def test_without_the_extra_only_the_hook_is_installed(home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    plan = installing.plan_install("claude", None)
+    assert [file.path for file in plan.files] == [home / FILES["claude"][0]]
+    assert "`mcp` extra" in str(plan.notes[0])

@@ -119,7 +119,8 @@ def _gemini(payload: object) -> Ran | Edit | None:
         codes.append(_number_after("Exit Code: ", lines.pop()))
     unstated = 0 if content.startswith("Output: ") else None  # None: a summary replaced the text
     code = next((code for code in codes if code is not None), unstated)
-    return Ran("gemini", payload, "\n".join(lines).removeprefix("Output: "), code)
+    output = "\n".join(lines).removeprefix("Output: ")
+    return Ran("gemini", payload, "" if output == "(empty)" else output, code)
 
 
 READERS = {"claude": _claude, "codex": _codex, "gemini": _gemini}
