@@ -324,3 +324,13 @@ def test_a_compatibility_module_wins_over_its_own_fallbacks(project):
 def test_a_module_that_the_file_draws_on_settles_a_customary_name(project):
     mend(project, {"app.py": "from queue import Empty\n\nQueue()\n"})
     assert project.read("app.py").startswith("from queue import Empty, Queue\n")
+
+
+def test_an_own_namesake_of_a_well_known_function_is_a_tie_when_both_are_in_use(project):
+    files = {
+        "tools.py": "def unquote(x): ...\ndef other(): ...",
+        "a.py": "from tools import unquote",
+        "b.py": "from urllib.parse import unquote",
+        "app.py": "from tools import other\n\nunquote('')\n",
+    }
+    assert "`from urllib.parse import unquote`" in refusal(project, files)

@@ -105,9 +105,7 @@ class Chooser:
         }
 
     def _is_guess(self, lead: Lead) -> bool:
-        listed = well_known.standard_imports(lead.item.name, None)
-        unlisted = lead.item._replace(alias="") not in listed
-        return lead.rank >= CUSTOMARY and bool(lead.item.name) and unlisted
+        return lead.rank >= CUSTOMARY and bool(lead.item.name) and not _is_well_known(lead.item)
 
     def _fitting(self, name: str, uses: Sequence[Use], matches: list[Match]) -> list[Match]:
         found = [each for each in matches if self._is_credible(name, uses, each)]
@@ -205,7 +203,12 @@ class Chooser:
             shimmed = weak and any(
                 each[0].answer.kind == "value" for each in best if each not in settled
             )
-            return best if guessed or shimmed else settled
+            if guessed or shimmed:
+                return best
+            # A project's own `sleep` or `unquote` does not rule out the well-known one.
+            others = (each for each in meanings if each not in settled and each in best + local)
+            own = not settled[0][0].lead.item.is_standard
+            return settled + [each for each in others if own and _is_well_known(each[0].lead.item)]
         if rank == DEFINED and best[0][0].answer.kind == "value":
             return meanings  # an alias or a variable that no other file imports is weak evidence
         kind = best[0][0].answer.kind
@@ -285,6 +288,10 @@ def _match(lead: Lead, answer: Answer) -> Match:
     if lead.rank == SEARCHED and answer.module:
         lead = lead._replace(item=lead.item._replace(module=answer.module))
     return Match(lead, answer)
+
+
+def _is_well_known(item: Import) -> bool:
+    return item._replace(alias="") in well_known.standard_imports(item.name, None)
 
 
 def _rank(meaning: Meaning) -> int:
