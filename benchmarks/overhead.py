@@ -64,7 +64,7 @@ def throughput(folder: Path) -> None:
             stderr=subprocess.PIPE,
             check=True,
         )
-        peak = int(done.stderr) / (2**20 if sys.platform == "darwin" else 2**10)
+        peak = int(done.stderr.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
         print(f"{name:<28}{time.perf_counter() - start:7.2f} s   {peak:5.1f} MB at most")
     logs = Path(os.environ["DETOUR_STATE_DIR"]).rglob("output.log")
     print(f"{'the log that is kept':<28}{max(log.stat().st_size for log in logs) / 2**20:7.1f} MB")

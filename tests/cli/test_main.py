@@ -64,7 +64,7 @@ def test_a_command_that_passes_imports_nothing_heavy(project):
     done = project.call(sys.executable, "-X", "importtime", DETOUR, "run", "--", "true")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "detour.engine.steps" in imported
-    assert not imported & {"dataclasses", "pathlib", "psutil", "tomllib", "detour.diagnose"}
+    assert not imported & {"argparse", "dataclasses", "pathlib", "psutil", "tomllib", "detour.diagnose"}
 
 
 @pytest.mark.parametrize(

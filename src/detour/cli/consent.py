@@ -1,8 +1,8 @@
 """The consent flags, and the questions asked at a terminal."""
 
-import argparse
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from detour.cli.reply import coloured_diff, tell
 from detour.core.errors import UsageError
@@ -10,10 +10,13 @@ from detour.engine.options import Options, Question
 from detour.system.process import Streams
 from detour.text import say
 
+if TYPE_CHECKING:
+    import argparse
+
 _MAX_PREVIEW_LINES = 80
 
 
-def add_consent_options(parser: argparse.ArgumentParser) -> None:
+def add_consent_options(parser: "argparse.ArgumentParser") -> None:
     add = parser.add_argument
     add("-y", "--yes", action="store_true", help="consent to fixes that are not destructive")
     add(
@@ -27,7 +30,7 @@ def add_consent_options(parser: argparse.ArgumentParser) -> None:
     add("--merge-check", metavar="CMD", help="try bolder merge rules, kept only if CMD passes")
 
 
-def options_from(args: argparse.Namespace) -> Options:
+def options_from(args: "argparse.Namespace") -> Options:
     return Options(
         yes=args.yes,
         allow=frozenset(name for names in args.allow for name in names.split(",")),

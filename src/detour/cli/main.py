@@ -4,7 +4,6 @@ A command is the module of its name, with `configure(parser)` and `execute(args)
 Only the one that is asked for is imported.
 """
 
-import argparse
 import contextlib
 import io
 import json
@@ -13,11 +12,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from types import ModuleType
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from detour.cli.reply import Reply, tell
 from detour.core.errors import DetourError, Interrupted, UsageError
 from detour.text import LANGUAGES, known_language, say, use_language
+
+if TYPE_CHECKING:
+    import argparse
 
 COMMANDS = {
     "run": "run a command or a flow, and repair its known failures",
@@ -45,31 +47,23 @@ OWN_ERROR = 125  # under run and resume, where 1 and 2 belong to the step
 _PASS_STATUS_ON = ("run", "resume")
 
 
-class _Help(argparse.RawDescriptionHelpFormatter):
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, width=100)  # measuring the terminal would import shutil
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(say("cli.usage", problem=message, command=self.prog))
-
-
 def command_module(name: str) -> ModuleType:
     __import__(f"detour.cli.{name}")
     return sys.modules[f"detour.cli.{name}"]
 
 
-def parser_for(name: str) -> Parser:
+def parser_for(name: str) -> "argparse.ArgumentParser":
+    from detour.cli.parser import Help, Parser
+
     parser = Parser(
-        f"detour {name}", description=COMMANDS[name], formatter_class=_Help, allow_abbrev=False
+        f"detour {name}", description=COMMANDS[name], formatter_class=Help, allow_abbrev=False
     )
     command_module(name).configure(parser)
     add_common_options(parser)
     return parser
 
 
-def add_common_options(parser: argparse.ArgumentParser, default: object = None) -> None:
+def add_common_options(parser: "argparse.ArgumentParser", default: object = None) -> None:
     parser.add_argument(
         "--json", action="store_true", default=default, help="print one JSON object"
     )
@@ -128,6 +122,13 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
         from detour.cli.overview import overview
 
         return overview(name, arguments, COMMANDS)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _interrupt)
+    if arguments[:2] == ["run", "--"]:  # nothing to parse, and argparse is a tenth of the time
+        from detour.cli.run import execute_bare
+
+        return execute_bare(arguments[2:])
     arguments.remove(name)
     at = arguments.index("--") if name == "run" and "--" in arguments else None
     args = parser_for(name).parse_args(arguments[:at])
@@ -137,9 +138,6 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
         if not (language := known_language(args.lang)):
             raise UsageError(say("cli.language", language=args.lang, known=LANGUAGES))
         use_language(language)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _interrupt)
     reply: Reply = command_module(name).execute(args)
     return reply
 

@@ -1,17 +1,22 @@
 """`detour run`."""
 
-import argparse
 import os
 import sys
+from typing import TYPE_CHECKING
 
-from detour.cli.consent import add_consent_options, options_from, seconds
-from detour.cli.reply import Reply, coloured_diff
+from detour.cli.consent import add_consent_options, ask, at_terminal, options_from, seconds
+from detour.cli.reply import Reply, coloured_diff, tell
 from detour.core.errors import UsageError
+from detour.engine.options import Options
 from detour.engine.results import RunResult
+from detour.engine.steps import run_command
 from detour.text import say
 
+if TYPE_CHECKING:
+    import argparse
 
-def configure(parser: argparse.ArgumentParser) -> None:
+
+def configure(parser: "argparse.ArgumentParser") -> None:
     parser.usage = "detour run [OPTIONS] -- COMMAND...\n       detour run [OPTIONS] [FLOW]"
     add = parser.add_argument
     add("flow", nargs="*", metavar="FLOW", help="a flow of detour.toml; by default its [[steps]]")
@@ -23,14 +28,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--fail-on-fix", action="store_true", help="exit 1 after a repair, as CI should")
 
 
-def execute(args: argparse.Namespace) -> Reply:
+def execute(args: "argparse.Namespace") -> Reply:
     if len(args.flow) > (args.command is None):
         raise UsageError(say("run.needs_dashes", words=" ".join(args.flow)))
     options, repeat = options_from(args), False if args.no_repeat else None
     limits = {"timeout": args.timeout, "idle_timeout": args.idle_timeout, "repeat": repeat}
     if args.command is not None:
-        from detour.engine.steps import run_command
-
         return reply_for(run_command(args.command, os.getcwd(), options, **limits), args)
     from detour.engine.flows import run_flow
 
@@ -38,7 +41,12 @@ def execute(args: argparse.Namespace) -> Reply:
     return reply_for(run_flow(name, os.getcwd(), options, only=args.step, **limits), args)
 
 
-def reply_for(result: RunResult, args: argparse.Namespace) -> Reply:
+def execute_bare(command: list[str]) -> Reply:
+    options = Options(ask=ask if at_terminal() else None, tell=tell)
+    return _ending(run_command(command, os.getcwd(), options), is_command=True)
+
+
+def reply_for(result: RunResult, args: "argparse.Namespace") -> Reply:
     if args.dry_run and not args.json:
         sys.stderr.write(coloured_diff("".join(d.preview for d in result.detours), sys.stderr))
         sys.stderr.flush()
@@ -46,7 +54,11 @@ def reply_for(result: RunResult, args: argparse.Namespace) -> Reply:
         from detour.cli.github import annotate
 
         annotate(result)
+    return _ending(result, is_command=bool(getattr(args, "command", None)))
+
+
+def _ending(result: RunResult, is_command: bool) -> Reply:
+    """A command's death by a signal is passed on as such; a flow's, only if it was meant for us."""
     signal = result.steps[-1].signal if result.steps else 0
-    as_bare = result.stopped_by or getattr(args, "command", None)
-    died = signal and as_bare and result.exit_code == 128 + signal
+    died = signal and (is_command or result.stopped_by) and result.exit_code == 128 + signal
     return Reply(result.as_json(), "", -signal if died else result.exit_code)

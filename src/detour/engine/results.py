@@ -7,6 +7,8 @@ from detour.text import Message
 
 if TYPE_CHECKING:
     from detour.diagnose.explanation import Routing
+else:
+    Routing = object  # a quoted name would start the compiler, on the start-up path
 
 Status = Literal[
     "PASSED", "REPAIRED", "FAILED", "NEEDS_CONFIRMATION", "FIX_APPLIED", "LIMIT_REACHED"
@@ -29,7 +31,7 @@ class DetourRecord(NamedTuple):
     """What became of one detour."""
 
     outcome: Outcome
-    routing: "Routing"
+    routing: Routing
     summary: Message | None = None  # what the fix does
     detail: Message | None = None  # why it was not kept
     changed: tuple[str, ...] = ()
