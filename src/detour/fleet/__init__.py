@@ -1,0 +1,1 @@
+"""One flow over many repositories, on this machine or on Temporal workers."""

@@ -1,0 +1,1 @@
+"""The fleet on Temporal, which queues the repositories and replaces a worker that dies."""

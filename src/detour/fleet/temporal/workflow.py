@@ -1,0 +1,61 @@
+"""The workflow: one activity for each repository. It keeps no outcome; its history has them."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, is_cancelled_exception
+
+with workflow.unsafe.imports_passed_through():
+    from detour.fleet.lanes import Tally, work_through
+
+ACTIVITY = "detour-repository"
+HEARTBEAT_TIMEOUT = timedelta(seconds=10)
+REPOSITORY_TIMEOUT = timedelta(hours=24)
+# An activity returns even a crash as its result, so a second attempt means a lost worker.
+ATTEMPTS = 2
+
+
+@dataclass
+class Batch:
+    recipe: dict[str, Any]
+    targets: list[list[Any]]  # rows, which are half the size of objects
+    jobs: int
+    tally: Tally
+    per_history: int = 500  # repositories, at about 6 events each
+
+
+@workflow.defn(name="detour-fleet")
+class FleetWorkflow:
+    @workflow.run
+    async def run(self, batch: Batch) -> bool:
+        """Returns whether it gave up on the failure rate."""
+        waiting = deque(batch.targets)
+
+        async def run_one(target: list[Any]) -> str:
+            try:
+                outcome = await workflow.execute_activity(
+                    ACTIVITY,
+                    args=[target, batch.recipe],
+                    heartbeat_timeout=HEARTBEAT_TIMEOUT,
+                    start_to_close_timeout=REPOSITORY_TIMEOUT,
+                    retry_policy=RetryPolicy(maximum_attempts=ATTEMPTS),
+                )
+            except ActivityError as error:
+                if is_cancelled_exception(error):
+                    raise
+                return "CRASHED"
+            return str(outcome["status"])
+
+        def history_is_long() -> bool:
+            started = len(batch.targets) - len(waiting)
+            is_suggested = started > 0 and workflow.info().is_continue_as_new_suggested()
+            return is_suggested or started >= batch.per_history
+
+        await work_through(waiting, batch.jobs, batch.tally, run_one, history_is_long)
+        if waiting and not batch.tally.gave_up:
+            workflow.continue_as_new(replace(batch, targets=list(waiting)))
+        return batch.tally.gave_up
