@@ -1,0 +1,92 @@
+"""What a click does. Consent is checked here, whatever the page chose to show."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from detour.core.errors import DetourError
+from detour.engine import status
+from detour.engine.fixing import Fixed, find_notice, fix_notice
+from detour.engine.handoff import outcome_line
+from detour.engine.options import Options
+from detour.engine.undoing import undo_run
+from detour.system import notices
+from detour.system.history import find_run
+from detour.system.locks import BusyError
+from detour.system.process import Streams
+from detour.text import Message, say, verbatim
+from detour.web.notices import LOCK_REMOVAL, offer_for
+from detour.web.repositories import require_present
+from detour.web.wording import Json, translated
+
+
+class Fixer:
+    """Knows which notices it is fixing, so that every tab can show it."""
+
+    def __init__(self) -> None:
+        self.under_way: dict[tuple[str, str], object] = {}
+
+    def fix(self, root: str, notice_id: str, shown_kind: str, is_confirmed: bool) -> Json:
+        notice = find_notice(root, notice_id)
+        if notice.kind != shown_kind:
+            raise DetourError(say("fix.notice_changed", notice=notice.id), "NOTICE_CHANGED")
+        options = _consent(notice, is_confirmed)
+        require_present(root)
+        with self._claiming(root, notice.id):
+            fixed = fix_notice(notice.id, root, options, kind=shown_kind)
+        if not fixed.applied:
+            raise DetourError(say("page.not_fixed", why=_why_not(fixed)), "NOT_FIXED")
+        done = [record.summary for record in fixed.run.detours if record.outcome == "verified"]
+        return {"message": translated(say("page.fixed", name=os.path.basename(root), what=done))}
+
+    @contextlib.contextmanager
+    def _claiming(self, root: str, notice_id: str) -> Iterator[None]:
+        claim = object()
+        if self.under_way.setdefault((root, notice_id), claim) is not claim:
+            raise BusyError(say("page.being_fixed"), "BEING_FIXED")
+        try:
+            yield
+        finally:
+            del self.under_way[root, notice_id]
+
+
+def _consent(notice: notices.Notice, is_confirmed: bool) -> Options:
+    offer, click = offer_for(notice), Options(yes=True, streams=Streams(shown=False))
+    if offer == "fix":
+        return click
+    if offer != "unlock":
+        raise DetourError(say("page.not_one_click"), "NOT_ONE_CLICK")
+    if not is_confirmed:
+        raise DetourError(say("page.lock_unconfirmed"), "NEEDS_CONFIRMATION")
+    return click._replace(allow=frozenset({LOCK_REMOVAL}))
+
+
+def _why_not(fixed: Fixed) -> Message:
+    """The first detour that did not succeed; the run's timeline has any others."""
+    for record in fixed.run.detours:
+        if record.outcome == "declined" and record.detail:
+            return record.detail
+        if record.outcome not in ("verified", "handed-off"):
+            return outcome_line(record)
+    return verbatim(fixed.run.handoff or "")
+
+
+def undo(root: str, run_id: str) -> Json:
+    require_present(root)
+    result = undo_run(run_id, root)
+    if not result.complete:
+        raise DetourError(say("page.not_undone", why=result.left), "UNDO_INCOMPLETE")
+    return {"message": translated(say("page.undone", detours=result.undone))}
+
+
+def dismiss_notices(root: str, ids: list[str]) -> Json:
+    """Works for a repository that is gone, whose notices would otherwise stay for ever."""
+    closed = [notice.id for notice in notices.open_notices(root) if notice.id in ids]
+    for name in closed:
+        notices.close(root, name)
+    return {"dismissed": closed}
+
+
+def dismiss_crash(root: str, run_id: str) -> Json:
+    require_present(root)
+    return {"dismissed": status.dismiss(root, find_run(root, run_id).id)}

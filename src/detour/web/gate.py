@@ -1,0 +1,87 @@
+"""What every request passes first: the Host, the Origin, the token and the size.
+
+The token is the first part of the path, so the page needs no cookie, which a browser would also
+send to every other port of this machine.
+"""
+
+import json
+import re
+import secrets
+import time
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
+
+from detour.core.errors import DetourError
+from detour.text import say
+from detour.web.wording import translated
+
+MAX_BODY = 64 * 1024
+HANDOVER = 120.0  # seconds after a restart in which a page that stayed open may follow it
+_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost)(?::\d{1,5})?")  # a tunnel may change the port
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def as_json(data: object, status: int = 200) -> Response:
+    """In ASCII, since a file name that is not UTF-8 could not be encoded otherwise."""
+    return Response(json.dumps(data, separators=(",", ":")), status, media_type="application/json")
+
+
+def refusal(error: DetourError, status: int, **more: object) -> Response:
+    answer = {"error_type": error.error_type, "message": translated(error.message)}
+    return as_json(answer | more, status)
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, token: str, former_token: str | None = None) -> None:
+        self.app, self.token, self.former_token = app, token, former_token
+        self.handover_ends = time.monotonic() + HANDOVER
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(event: Event) -> None:
+            if event["type"] == "http.response.start":
+                MutableHeaders(scope=event).update(_HEADERS)
+            await send(event)
+
+        await (self._refusal(scope) or self.app)(scope, receive, send_guarded)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers, is_read = Headers(scope=scope), scope["method"] in ("GET", "HEAD")
+        host, length = headers.get("host", ""), headers.get("content-length", "")
+        if not _LOOPBACK.fullmatch(host):
+            return refusal(DetourError(say("page.wrong_host"), "WRONG_HOST"), 403)
+        # A browser leaves Origin out only when a page reads from its own server.
+        if headers.get("origin") not in (f"http://{host}", *([None] if is_read else [])):
+            return refusal(DetourError(say("page.wrong_origin"), "WRONG_ORIGIN"), 403)
+        if not _starts_with(scope, self.token):
+            return self._without_token(scope, headers)
+        if not is_read and not (length.isdecimal() and int(length) <= MAX_BODY):
+            return refusal(DetourError(say("page.bad_request"), "TOO_LARGE"), 413)
+        return None
+
+    def _without_token(self, scope: Scope, headers: Headers) -> Response:
+        error = DetourError(say("page.wrong_token"), "WRONG_TOKEN")
+        if "text/html" in headers.get("accept", ""):  # a person, at an old or shortened address
+            return Response(str(error), 403, media_type="text/plain")
+        if _starts_with(scope, self.former_token) and time.monotonic() < self.handover_ends:
+            return refusal(error, 403, moved_to=f"/{self.token}/")
+        return refusal(error, 403)
+
+
+def _starts_with(scope: Scope, token: str | None) -> bool:
+    given = scope["path"].removeprefix("/").partition("/")[0].encode(errors="replace")
+    return bool(token) and secrets.compare_digest(given, str(token).encode())

@@ -1,0 +1,51 @@
+// Requests. Every way in which one can fail becomes a Refusal.
+
+import { state } from "./state.js";
+import { say } from "./words.js";
+
+export const PATIENCE = 8000; // milliseconds
+
+export class Refusal extends Error {
+  /** Without `text` from the server, the page has its own words for the type. */
+  constructor(type, text) {
+    super(type);
+    this.type = type;
+    this.given = text;
+  }
+
+  get text() {
+    if (this.given) return this.given;
+    return this.type === "TIMED_OUT" ? say("page.timed_out") : say("page.unreachable");
+  }
+}
+
+/** Null if the answer is still the one with this `tag`. */
+export function get(name, fields = {}, tag = null) {
+  return request(`api/${name}?${new URLSearchParams(fields)}`, {
+    headers: tag ? { "If-None-Match": tag } : {},
+    signal: AbortSignal.timeout(PATIENCE),
+  });
+}
+
+/** Never abandoned: the server goes on with a slow fix, and its outcome is still wanted. */
+export function post(name, fields) {
+  return request(`api/${name}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ ...fields, language: state.language }),
+  });
+}
+
+async function request(url, options) {
+  let response, answer;
+  try {
+    response = await fetch(url, options);
+    if (response.status === 304) return null;
+    answer = await response.json();
+  } catch {
+    throw new Refusal(options.signal?.aborted ? "TIMED_OUT" : "UNREACHABLE");
+  }
+  if (/^\/\w+\/$/.test(answer.moved_to)) location.replace(answer.moved_to + location.hash);
+  if (!response.ok) throw new Refusal(answer.error_type, answer.message);
+  return { ...answer, tag: response.headers.get("ETag") };
+}

@@ -1,0 +1,74 @@
+"""A real `detour ui`, and real failures for it to show."""
+
+import json
+import signal
+import subprocess
+
+import httpx
+
+from support import DETOUR
+
+
+class Server:
+    def __init__(self, *args):
+        argv = [DETOUR, "ui", "--json", *map(str, args)]
+        self.process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        self.url = json.loads(self.process.stdout.readline())["url"]
+        self.origin, self.token, _ = self.url.rsplit("/", 2)
+        self.port = httpx.URL(self.url).port
+        self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+
+    def get(self, name, **fields):
+        return self.client.get(f"api/{name}", params=fields)
+
+    def post(self, name, **fields):
+        return self.client.post(f"api/{name}", json=fields, headers={"Origin": self.origin})
+
+    def repositories(self, **fields):
+        return self.get("overview", **fields).json()["repositories"]
+
+    def only_notice(self):
+        """The fields that a click on it sends."""
+        [repository] = self.repositories()
+        [notice] = repository["notices"]
+        return {"repository": repository["id"], "id": notice["id"], "kind": notice["kind"]}
+
+    def stop(self):
+        """Returns what else it printed."""
+        self.client.close()
+        self.process.send_signal(signal.SIGCONT)
+        self.process.terminate()
+        return self.process.communicate(timeout=60)[0]
+
+
+def detach(project):
+    """A push from a detached HEAD, which waits for consent to be rescued."""
+    project.commit({"a.txt": "one\n"})
+    project.git("remote", "add", "origin", "../nowhere.git")
+    project.git("switch", "-q", "--detach")
+    commit = project.commit({"a.txt": "two\n"})
+    assert project.json("run", "--", "git", "push")["status"] == "NEEDS_CONFIRMATION"
+    return commit
+
+
+def rescue_branches(project):
+    return project.git("branch", "--list", "--format=%(refname:short)", "rescue/*").split()
+
+
+def lock_index(project):
+    project.commit({"a.txt": "one\n"})
+    project.write({"a.txt": "two\n", ".git/index.lock": ""})
+    assert project.json("run", "--", "git", "add", ".")["status"] == "NEEDS_CONFIRMATION"
+    return project / ".git/index.lock"
+
+
+def fail(project, text):
+    """An unknown failure that prints `text`."""
+    project.write({"error.txt": text.encode()})
+    assert project.detour("run", "--", "sh", "-c", "cat error.txt; exit 3").returncode == 3
+
+
+def repair(project):
+    """A run whose fix removes an unused import from app.py."""
+    project.commit({"app.py": "import os\n\nprint('<b>')\n"})
+    assert project.json("run", "--", "ruff", "check", "--select=F", ".")["status"] == "REPAIRED"

@@ -1,0 +1,47 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import needs
+from support.page import Server
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(*args):
+        servers.append(Server(*args))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        if server.process.returncode is None:
+            server.stop()
+
+
+@pytest.fixture(scope="module")  # its event loop must not outlast these tests
+def browser():
+    program, flags = needs("chromium"), [*OFFLINE, "--disable-gpu", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a tab. Any script error, or breach of the content security policy, fails the test."""
+    contexts, faults = [], []
+
+    def open_tab(url, **options):
+        contexts.append(browser.new_context(reduced_motion="reduce", **options))
+        tab = contexts[-1].new_page()
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        tab.goto(url)
+        return tab
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -1,0 +1,228 @@
+"""The server by itself, as if the page enforced nothing."""
+
+import os
+import re
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from starlette.testclient import TestClient
+from support import REPOSITORY, Project
+from support.page import detach, fail, lock_index, repair, rescue_branches
+from support.remotes import Team, state
+
+from detour.core.kinds import KINDS
+from detour.core.model import Failure
+from detour.system import notices
+from detour.system.history import StoredRun
+from detour.text import catalog
+from detour.web import gate, runs
+from detour.web.app import build
+from detour.web.repositories import Repositories
+
+
+def refusal(response):
+    return response.status_code, response.json()["error_type"]
+
+
+def test_it_listens_on_loopback_with_a_new_token_and_stops_quietly(serve, isolated):
+    first = serve()
+    sockets = psutil.Process(first.process.pid).net_connections()
+    assert [each.laddr for each in sockets if each.status == "LISTEN"] == [
+        ("127.0.0.1", first.port)
+    ]
+    assert re.fullmatch("[0-9a-f]{32}", first.token)
+    assert (isolated / "state/page-address").stat().st_mode & 0o077 == 0
+
+    second = serve()
+    assert first.port != second.port and first.token != second.token
+    assert "moved_to" not in second.client.get(f"{second.origin}/{first.token}/api/words").json()
+    assert (second.stop(), second.process.returncode) == (b"", 0)
+    assert serve().port == second.port
+
+
+def test_the_former_token_opens_nothing_and_is_soon_forgotten():
+    guarded = gate.Gate(build(Repositories([]), "new", "en"), "new", "old")
+    client = TestClient(guarded, "http://127.0.0.1")
+    early = client.get("/old/api/overview")
+    assert (early.status_code, early.json()["moved_to"]) == (403, "/new/")
+
+    guarded.handover_ends -= gate.HANDOVER
+    assert "moved_to" not in client.get("/old/api/overview").json()
+
+
+def test_the_token_the_host_and_the_origin_are_checked(project, serve):
+    detach(project)
+    server = serve(project.root)
+    client, click = server.client, server.only_notice()
+
+    for path in ("/", "/api/overview", "/main.js", f"/{server.token[:-1]}/", "/é/"):
+        assert refusal(client.get(server.origin + path)) == (403, "WRONG_TOKEN")
+    assert "`detour ui`" in client.get(server.origin, headers={"Accept": "text/html"}).text
+    for host in ("example.invalid", f"localhost.example.invalid:{server.port}"):
+        assert refusal(client.get("", headers={"Host": host})) == (403, "WRONG_HOST")
+    assert client.get("", headers={"Host": "localhost:9000"}).status_code == 200
+    for origin in ("null", "http://example.invalid", "http://127.0.0.1", None):
+        sent = client.post("api/fix", json=click, headers={"Origin": origin} if origin else {})
+        assert refusal(sent) == (403, "WRONG_ORIGIN")
+    assert rescue_branches(project) == []
+
+    for response in (client.get(""), client.get("nothing"), client.get(server.origin)):
+        policy = response.headers["Content-Security-Policy"]
+        assert "default-src 'none'" in policy and "unsafe" not in policy
+
+
+def test_a_get_changes_nothing(project, serve, isolated):
+    repair(project)
+    detach(project)
+    project.detour("run", "--", "sh", "-c", "kill -9 $PPID")
+    server = serve(project.root)
+    project.detour("status")  # waits for the crash note
+    before = state(project), Project(isolated).snapshot()
+
+    click, [repository] = server.only_notice(), server.repositories()
+    for name in ("fix", "undo", "dismiss", "dismiss_crash"):
+        assert server.get(name, **click).status_code == 405
+    assert server.get("error", **click).status_code == 200
+    for run in repository["runs"]:
+        for name in ("timeline", "log"):
+            assert server.get(name, repository=repository["id"], id=run["id"]).status_code == 200
+
+    assert (state(project), Project(isolated).snapshot()) == before
+    [crash] = repository["crashes"]
+    server.post("dismiss_crash", repository=repository["id"], id=crash["id"])
+    assert server.repositories()[0]["crashes"] == []
+
+
+def test_only_one_click_fixes_that_destroy_nothing_are_applied(project, serve):
+    server, root = serve(project.root), str(project.root)
+    refused = [name for name, kind in KINDS.items() if kind.destructive or not kind.one_click]
+    for kind in (*refused, "from-a-later-version"):
+        notices.leave(root, root, Failure("error", "git push", 1), kind, ())
+        click = server.only_notice() | {"kind": kind, "confirmed": True}
+        assert refusal(server.post("fix", **click)) == (409, "NOT_ONE_CLICK")
+    assert server.repositories()[0]["runs"] == []
+
+
+def test_the_lock_needs_its_confirmation_and_the_kind_that_was_shown(project, serve):
+    lock = lock_index(project)
+    server = serve(project.root)
+    click = server.only_notice()
+
+    for confirmed in (False, "true", 1):
+        sent = server.post("fix", **click, confirmed=confirmed)
+        assert refusal(sent) == (409, "NEEDS_CONFIRMATION")
+    sent = server.post("fix", **click | {"kind": "lint-errors"}, confirmed=True)
+    assert refusal(sent) == (409, "NOTICE_CHANGED")
+    assert lock.exists()
+
+
+def test_clicks_that_race_through_two_servers_fix_once(project, serve):
+    detach(project)
+    servers = [serve(project.root), serve(project.root)]
+    click = servers[0].only_notice()
+
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda server: server.post("fix", **click), servers * 4))
+
+    assert sorted(answer.status_code for answer in answers) == [200] + [409] * 7
+    assert len(rescue_branches(project)) == 1
+
+
+def test_a_pull_that_was_found_unsafe_is_not_offered_for_copying(tmp_path, serve):
+    ours = Team(tmp_path).ours
+    ours.git("commit", "-q", "--amend", "-m", "Without the secret")
+    ours.detour("run", "--", "git", "push")
+
+    [notice] = serve(ours.root).repositories()[0]["notices"]
+
+    assert notice["to_copy"].endswith(f"&& detour fix {notice['id']} --allow upstream-sync")
+
+
+def test_a_fix_never_moves_to_the_repository_around_one_that_went(project, serve):
+    inner = Project.create(project / "inner")
+    detach(inner)
+    project.commit({".gitignore": "inner\n"})
+    project.git("switch", "-q", "--detach")
+    server = serve(inner.root)
+    shutil.rmtree(inner / ".git")
+
+    assert refusal(server.post("fix", **server.only_notice())) == (409, "NO_DIRECTORY")
+    assert rescue_branches(project) == []
+
+
+def test_bad_requests_are_refused_and_other_repositories_are_out_of_reach(project, tmp_path, serve):
+    other = Project.create(tmp_path / "other")
+    detach(other)
+    elsewhere, server = serve(other.root).only_notice(), serve(project.root)
+    own = server.repositories()[0]["id"]
+
+    def send(body):
+        return refusal(
+            server.client.post("api/fix", content=body, headers={"Origin": server.origin})
+        )
+
+    assert refusal(server.post("fix", **elsewhere)) == (409, "NO_SUCH_REPOSITORY")
+    assert refusal(server.post("undo", repository=own, id="")) == (400, "USAGE")
+    assert refusal(server.get("log", repository=own, id="../..")) == (409, "NO_SUCH_RUN")
+    for body in (b"", b"[]", b"\xff", b"[" * 50_000, b'{"repository": 1, "id": [], "kind": "x"}'):
+        assert send(body) == (400, "USAGE")
+    assert send(b" " * (gate.MAX_BODY + 1)) == (413, "TOO_LARGE")
+    for path in ("%2e%2e/app.py", "%00"):
+        assert server.client.get(path).status_code == 404
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always UTF-8")
+def test_odd_bytes_and_damaged_state_do_not_break_the_overview(tmp_path, serve):
+    project = Project.create(tmp_path / os.fsdecode(b"caf\xe9"))
+    log = Path(project.json("run", "--", "sh", "-c", r"printf '\377 10%%\r done\n'; exit 3")["log"])
+    with open(log.with_name("journal.jsonl"), "ab") as journal:
+        journal.write(b'[1]\n{"event": "unit-start"}\n{"torn')
+    (log.parents[2] / "notices/broken.json").write_text("{")
+    server = serve()
+
+    [repository] = server.repositories()
+
+    [run], [notice] = repository["runs"], repository["notices"]
+    assert run["status"] == "FAILED" and "done" in notice["error"]
+    shown = server.get("log", repository=repository["id"], id=run["id"]).json()["text"]
+    assert "done" in shown and "10%" not in shown
+
+
+def test_an_idle_poll_is_empty_and_a_change_is_not(project, serve):
+    fail(project, "first")
+    server = serve(project.root)
+    known = {"If-None-Match": server.get("overview").headers["ETag"]}
+    assert server.client.get("api/overview", headers=known).status_code == 304
+
+    fail(project, "again")
+
+    [repository] = server.client.get("api/overview", headers=known).json()["repositories"]
+    assert [(n["error"], n["repeats"]) for n in repository["notices"]] == [("again", 2)]
+
+
+def test_a_run_that_has_not_changed_is_not_read_again(project, monkeypatch):
+    repair(project)
+    first = runs.runs_of(str(project.root), 5)
+    monkeypatch.delattr(StoredRun, "events")
+
+    assert runs.runs_of(str(project.root), 5) == first
+    assert [run["detours"] for run in first["runs"]] == [["lint-fix"]]
+
+
+def test_what_keeps_it_from_starting_is_said_plainly(project, serve):
+    assert project.json("ui", "--port", serve().port)["error_type"] == "NO_PORT"
+    assert project.json("ui", "--port", "70000")["error_type"] == "USAGE"
+    assert project.json("ui", "missing")["error_type"] == "NO_DIRECTORY"
+    script = "import sys; sys.modules['uvicorn'] = None; from detour.cli.main import main; main()"
+    assert "`ui` extra" in project.call(sys.executable, "-c", script, "ui").stderr
+
+
+def test_the_scripts_and_the_catalog_have_the_same_keys():
+    package = REPOSITORY / "src/detour"
+    files = [*package.glob("web/*.py"), *package.glob("web/static/*.js"), package / "cli/ui.py"]
+    used = {key for file in files for key in re.findall(r'"page\.(\w+)"', file.read_text())}
+    assert used == {key for key in catalog("en", "page") if not key.startswith("state.")}
