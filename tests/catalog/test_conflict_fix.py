@@ -7,11 +7,11 @@ from support.conflicts import (
     NEIGHBOURS,
     VERSIONS,
     diverge,
-    hook,
     run,
     state,
     stop_at,
 )
+from support.remotes import hook
 
 RESUME = ("git", "merge", "--continue")
 

@@ -6,11 +6,11 @@ from support.conflicts import (
     NEIGHBOURS,
     VERSIONS,
     diverge,
-    hook,
     run,
     state,
     stop_at,
 )
+from support.remotes import hook
 
 from detour.system.actions.conflicts import resolve_stop
 
@@ -140,14 +140,40 @@ def test_a_range_of_picks_skips_one_that_becomes_empty(project):
     assert state(project) == before
 
 
-def test_a_pick_in_a_shell_line_is_not_made_twice_nor_called_done(project):
+def test_a_line_goes_on_after_its_pick(project):
     diverge(project, {"app.py": VERSIONS})
     result = run(project, "sh", "-c", "git cherry-pick theirs && touch built")
-    assert (result["status"], subjects(project)) == (
-        "FAILED",
-        ["Their change", "Our change", "Base"],
-    )
+    assert (result["status"], (project / "built").exists()) == ("REPAIRED", True)
+    assert subjects(project) == ["Their change", "Our change", "Base"]
+
+
+def test_a_pick_in_a_line_that_cannot_go_on_is_not_made_twice_nor_called_done(project):
+    diverge(project, {"app.py": VERSIONS})
+    result = run(project, "sh", "-c", "out=built; git cherry-pick theirs && touch $out")
+    assert result["status"] == "FAILED"
+    assert subjects(project) == ["Their change", "Our change", "Base"]
     assert "run the part that comes after" in result["handoff"]
+
+
+def test_a_pick_run_again_at_its_own_conflict_is_made_once(project):
+    diverge(project, {"AUTHORS": ("Ann\n", "Ann\nBob\n", "Ann\nCy\n")})
+    stop_at(project, "git", "cherry-pick", "theirs")
+    result = run(project, "git", "cherry-pick", "theirs")
+    assert (result["status"], result["detour_attempts"]) == ("REPAIRED", {"conflict-fix": 1})
+    assert subjects(project) == ["Their change", "Our change", "Base"]
+
+
+def test_a_pop_run_again_at_its_own_conflict_leaves_the_next_entry(project):
+    project.commit({"AUTHORS": "Ann\n", "notes": "none\n"})
+    project.write({"notes": "for another day\n"}).git("stash", "push", "-m", "Other")
+    project.write({"AUTHORS": "Ann\nBob\n"}).git("stash")
+    project.commit({"AUTHORS": "Ann\nCy\n"})
+    stop_at(project, "git", "stash", "pop")
+
+    assert run(project, "git", "stash", "pop")["status"] == "REPAIRED"
+
+    assert project.git("stash", "list", "--format=%s") == "On main: Other"
+    assert project.read("notes") == "none\n"
 
 
 def test_a_revert(project):
@@ -245,10 +271,9 @@ def test_undo_after_a_kill_returns_to_the_stop(project, moment, command):
 def test_resolve_stop_stages_or_says_what_remains(project):
     stack(project, LOWER_THERE, NEIGHBOURS)
     stop_at(project, *REBASE)
-    assert resolve_stop(project.root, ()) is None
+    assert resolve_stop(project.root, bold=False) is None
 
     left_by_git = stop_at(project, "git", "-c", "core.editor=true", "rebase", "--continue")
-    assert "`a = 2`" in str(resolve_stop(project.root, ()))
-    assert "exited 1" in str(resolve_stop(project.root, ("false",)))
+    assert "`a = 2`" in str(resolve_stop(project.root, bold=False))
     assert state(project) == left_by_git
-    assert resolve_stop(project.root, ("true",)) is None
+    assert resolve_stop(project.root, bold=True) is None

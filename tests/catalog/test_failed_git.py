@@ -24,6 +24,7 @@ def situation_of(project, line):
         ("git push; git switch main", None),
         ("git push a && git push b", None),
         ("B=$(pick) && git push origin $B", None),
+        ("B=main; git push origin $B", None),
         ("source env.sh && git push", None),
         ("cd $DIR && git push", None),
         ("(cd a && make) && git push", None),
@@ -45,6 +46,16 @@ def test_a_retry_never_holds_an_earlier_commit(project):
         line = "".join(part + chance.choice([" && ", "; ", "\n"]) for part in parts) + "git push"
         retry = failed_git(situation_of(project, line), "push").retry
         assert retry.command == ("cd a && git push" if "cd a" in parts else "git push")
+
+
+def test_no_line_breaks_the_search(project):
+    chance = random.Random(5)
+    words = "git,git push,git add .,git commit,A=1,cd,a,-C,-c,(,),{,},if,then,fi,!,>,',$(,env,#"
+    words = [*words.split(","), "&&", "&&", ";", "|", "||", "&", "\n"]
+    for _ in range(150):
+        line = " ".join(chance.choices(words, k=chance.randint(0, 6))) + " && git push && done"
+        failed = failed_git(situation_of(project, line), "push")
+        assert failed.retry is None or "git push" in failed.retry.command
 
 
 def test_a_command_that_names_another_git_directory_is_left_alone(project):

@@ -36,3 +36,4 @@ def test_a_remote_that_stays_away_needs_a_person(team):
         result = run(team.ours, "git", "fetch")
     assert result["action"] == "ESCALATE"
     assert "could not reach" in result["handoff"]
+    assert result["handoff"].count("Failed to connect") == 1

@@ -109,3 +109,26 @@ def test_which_files_will_not_be_wholly_staged(project, line, expected):
 def test_option_values_are_neither_options_nor_paths(words, everything, paths):
     flags, found = split_arguments(("commit", *words.split()))
     assert ("a" in flags, found) == (everything, paths)
+
+
+def test_a_test_before_the_commit_is_not_skipped_after_its_fix(project):
+    project.commit({"test_a.py": "def test_a():\n    assert os.sep == 'no'\n"}, "Start")
+    result = run(project, "pytest -q && git commit --allow-empty -am Two")
+    assert (result["status"], subjects(project)) == ("FAILED", ["Start"])
+
+
+def test_an_add_that_a_lock_refused_is_not_skipped(project):
+    project.commit({"a": "1", "b": "1"}, "Start")
+    project.write({"a": "2"}).git("add", "a")
+    project.write({"b": "2", ".git/index.lock": ""})
+    line = "git add -A && git commit -m Two && git tag two"
+    assert run(project, line, allow="lock-removal")["status"] == "REPAIRED"
+    assert project.git("show", "--name-only", "--format=", "two") == "a\nb"
+
+
+def test_hooks_that_the_line_runs_itself_are_not_skipped(hooked):
+    assert hooked.call("pre-commit", "uninstall").returncode == 0
+    refusal = "  - {id: refuse, name: refuse, entry: refused, language: fail}\n"
+    hooked.write({".pre-commit-config.yaml": PRE_COMMIT + refusal}).git("add", "-A")
+    result = run(hooked, "pre-commit run && git commit -m Two")
+    assert (result["exit_code"], subjects(hooked)) == (1, ["Start"])

@@ -91,3 +91,13 @@ def test_undo_after_a_kill_brings_the_changes_back(team):
 
     assert team.ours.read("shared.txt") == MINE.replace("line 0", "theirs")
     assert team.ours.git("stash", "list") == ""
+
+
+def test_a_finished_stash_leaves_nothing_to_undo(team):
+    assert run(team.ours.write({"shared.txt": MINE}), "git", "pull", yes=True)["exit_code"] == 0
+    assert team.ours.json("undo")["error_type"] == "NOTHING_TO_UNDO"
+
+
+def test_a_file_that_git_cannot_stash_is_named(team):
+    team.ours.write({"shared.txt": MINE, "later.txt": "new\n"}).git("add", "-N", "later.txt")
+    assert "cannot stash later.txt" in run(team.ours, "git", "pull", yes=True)["handoff"]

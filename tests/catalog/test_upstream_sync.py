@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 
 import pytest
@@ -56,8 +57,10 @@ def test_fix_rebases_but_does_not_push(team):
 
 
 def test_a_repository_in_the_reftable_format(team):
-    if team.ours.call("git", "refs", "migrate", "--ref-format=reftable").returncode:
-        pytest.skip("needs git 2.46")
+    version = tuple(map(int, re.findall(r"\d+", team.ours.git("version"))[:2]))
+    if version < (2, 48) and not os.environ.get("CI"):
+        pytest.skip("needs git 2.48, which migrates reflogs; .ci/run shows how to install it")
+    team.ours.git("refs", "migrate", "--ref-format=reftable")
     team.diverge()
     assert sync(team)["status"] == "REPAIRED"
     assert subjects(team.remote) == ["Ours", "Theirs", "Start"]
@@ -66,6 +69,15 @@ def test_a_repository_in_the_reftable_format(team):
 def test_an_amended_first_commit_is_not_taken_for_another_project(team):
     team.ours.git("commit", "-q", "--amend", "-m", "Reworded")
     assert_declined(team, "amended")
+
+
+def test_the_folder_that_the_user_is_in_is_not_removed(team):
+    team.they_push({"old/file": "old\n"})
+    team.ours.git("pull", "-q")
+    team.theirs.git("rm", "-rq", "old")
+    team.diverge()
+    assert run(team.ours, "git", "push", allow="upstream-sync", cwd="old")["status"] == "REPAIRED"
+    assert not list((team.ours / "old").iterdir())
 
 
 def test_yes_is_not_enough(team):
@@ -169,7 +181,9 @@ def both_add_an_import(team, check):
 
 def test_a_conflict_with_one_answer_is_resolved_and_the_message_kept(team):
     both_add_an_import(team, "grep -q sys app.py")
-    assert sync(team)["status"] == "REPAIRED"
+    done = team.ours.detour("run", "--allow", "upstream-sync", "--", "git", "push")
+    assert done.returncode == 0
+    assert "Conflicts in app.py were resolved" in done.stderr
     assert team.remote.git("show", "main:app.py").startswith("import abc\nimport os\nimport sys\n")
     assert team.remote.git("log", "-1", "--format=%B") == "Ours\n\n#12 is why"
 

@@ -44,11 +44,3 @@ def stop_at(project, *command):
     assert project.call(*command).returncode
     assert project.git("ls-files", "--unmerged")
     return state(project)
-
-
-def hook(project, name, script):
-    path = project / ".git/hooks" / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    return path

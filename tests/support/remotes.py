@@ -53,6 +53,7 @@ def state(project):
 def hook(project, name, script, folder=".git/hooks"):
     project.write({f"{folder}/{name}": f"#!/bin/sh\n{script}\n"})
     (project / f"{folder}/{name}").chmod(0o755)
+    return project / f"{folder}/{name}"
 
 
 def run(project, *command, allow=None, yes=False, **options):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from detour.catalog.failed_git import FailedGit, failed_git, with_config
+from detour.catalog.failed_git import FailedGit, failed_git, will_repeat, with_config
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.shell import commands
 from detour.merge.summary import stacked
@@ -12,11 +12,12 @@ from detour.system.actions import Action
 from detour.system.actions.conflicts import HandOver, ResolveConflicts, next_step
 from detour.system.actions.stash_drop import DropStash
 from detour.system.conflicted_files import Resolution, plan_stop
-from detour.system.git import git_dir, resolve
+from detour.system.git import git, git_dir, resolve
 from detour.system.stop import Stop, reason_to_wait, resolved_by_hand, staged_besides, unmerged
 from detour.text import Message, say
 
-_MERGING = ("merge", "pull", "rebase", "cherry-pick", "revert", "am", "stash")
+_PICKING = ("cherry-pick", "revert")
+_MERGING = (*_PICKING, "merge", "pull", "rebase", "am", "stash")
 _RESUMING = frozenset({"--continue", "--skip", "--resolved"})
 _IDENTITY = re.compile(r"(GIT_(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE))=([^$`]*)")
 _SETTING = re.compile(r"(?i)(?:user\.(?:name|email|signingkey)|commit\.gpgsign)=[^$`]*")
@@ -27,7 +28,7 @@ def propose(situation: Situation) -> Proposal:
     failed = _failed_command(situation)
     root = situation.root
     if failed.root != root:
-        return Decline(say("merge.elsewhere")) if failed.root else None
+        return Decline(say("merge.elsewhere", path=failed.root)) if failed.root else None
     if not unmerged(root):
         return None
     stop, check = Stop.of(root), situation.config.merge_check
@@ -43,19 +44,28 @@ def propose(situation: Situation) -> Proposal:
     env = _committer_settings(situation, failed)
     actions: list[Action] = [ResolveConflicts(stop, plan, check, continues, reproducible, env)]
     notes: tuple[Message, ...] = ()
+    stash = None if stop.operation else _conflicting_stash(root, failed, plan)
     if failed.arguments[:2] == ("stash", "pop") and not stop.operation:
-        drop = _popped_entry(root, failed, plan)
-        actions += [drop] if drop else []
-        notes = () if drop else (say("merge.stash_kept"),)
+        if stash and _is_wholly_back(root, failed, stash):
+            actions.append(stash)
+        else:
+            notes = (say("merge.stash_kept"),)
 
-    finishes = _was_the_whole_step(situation, failed)
-    if not finishes and not _can_repeat(situation, failed, stop):
+    # Running a command again at its own conflict asks for it to be finished, not done twice.
+    is_own = resuming or bool(stash) or _picks_this(root, failed, stop)
+    turned_away = not is_own and _was_turned_away(situation, failed)
+    completes = not turned_away and _is_completed(root, failed)
+    finishes = (completes and failed.last) or not (situation.step.argv or situation.failure.command)
+    retry = failed.retry if turned_away else failed.rest if completes else None
+    goes_on = turned_away or (retry and will_repeat(situation)) or _can_start_over(failed, stop)
+    if not finishes and not goes_on:
         wait = wait or say("merge.rest_not_run")
     return Fix(
         _summary(plan, stop.operation if continues else None),
         (*actions, *([HandOver(wait)] if wait else [])),
         situation.of_kind("merge-conflict"),
         check=lambda: say("merge.still_unmerged") if unmerged(root) else None,
+        retry=retry,
         finishes=finishes,
         notes=notes,
     )
@@ -83,35 +93,40 @@ def _committer_settings(situation: Situation, failed: FailedGit) -> Mapping[str,
 
 
 def _user_will_commit(failed: FailedGit) -> bool:
-    picks = failed.subcommand in ("cherry-pick", "revert")
+    picks = failed.subcommand in _PICKING
     no_commit = "--no-commit" in failed.arguments or (picks and "-n" in failed.arguments)
     return no_commit or failed.subcommand == "commit"
 
 
 def _was_turned_away(situation: Situation, failed: FailedGit) -> bool:
     """Whether the conflict is an older one, which kept the command from starting."""
-    if not _RESUMING.isdisjoint(failed.arguments):
-        return False
     if failed.subcommand not in _MERGING:
         return bool(failed.subcommand)
-    signs = ("is not possible because you have unmerged", ": needs merge", "already a rebase-")
+    signs = ("is not possible because you have unmerged", ": needs merge")
     failure = situation.failure
     return failure.exit_code == 128 or any(sign in failure.output for sign in signs)
 
 
-def _was_the_whole_step(situation: Situation, failed: FailedGit) -> bool:
-    if not (situation.step.argv or situation.failure.command):
-        return True
-    if not failed.arguments or not failed.last or _was_turned_away(situation, failed):
+def _picks_this(root: Path, failed: FailedGit, stop: Stop) -> bool:
+    """Whether the command names the very pick or revert that git is waiting at."""
+    if failed.subcommand not in _PICKING or failed.subcommand != stop.operation:
         return False
-    # `git cherry-pick -n A B` gives up at a conflict in A, and cannot be continued.
-    return not (_user_will_commit(failed) and (git_dir(situation.root) / "sequencer").exists())
+    listings = (git(root, "rev-list", "--no-walk", word, "--") for word in failed.operands)
+    named = {commit for listing in listings for commit in listing.text.split()}
+    return stop.incoming in named and (len(named) == 1 or _is_sequence(root))
 
 
-def _can_repeat(situation: Situation, failed: FailedGit, stop: Stop) -> bool:
+def _is_sequence(root: Path) -> bool:
+    return (git_dir(root) / "sequencer").exists()
+
+
+def _is_completed(root: Path, failed: FailedGit) -> bool:
+    """`git cherry-pick -n A B` gives up at a conflict in A, and cannot be continued."""
+    return bool(failed.arguments) and not (_user_will_commit(failed) and _is_sequence(root))
+
+
+def _can_start_over(failed: FailedGit, stop: Stop) -> bool:
     """A finished merge or rebase is then up to date. A pick or a pop would happen twice."""
-    if _was_turned_away(situation, failed):
-        return True
     begins = _RESUMING.isdisjoint(failed.arguments) and not _user_will_commit(failed)
     return begins and stop.operation in ("merge", "rebase")
 
@@ -124,17 +139,22 @@ def _is_reproducible(situation: Situation, stop: Stop) -> bool:
     return stop.operation == "merge" or stop.incoming[:7] in situation.failure.output
 
 
-def _popped_entry(root: Path, failed: FailedGit, plan: Sequence[Resolution]) -> DropStash | None:
-    """The entry, if it is what conflicted and all that it holds is now in the files."""
-    named = re.fullmatch(r"(?:stash@\{)?(\d+)\}?", (*failed.operands[1:], "0")[0])
-    if not named or "--index" in failed.arguments:
+def _conflicting_stash(
+    root: Path, failed: FailedGit, plan: Sequence[Resolution]
+) -> DropStash | None:
+    """The entry that the command pops or applies, if that is what is in conflict."""
+    if failed.arguments[:2] not in (("stash", "pop"), ("stash", "apply")):
         return None
-    entry = f"stash@{{{named[1]}}}"
-    commit = resolve(root, entry)
-    if not commit or resolve(root, f"{commit}^3"):  # its untracked files may not have come back
+    named = re.fullmatch(r"(?:stash@\{)?(\d+)\}?", (*failed.operands[1:], "0")[0])
+    if not named or not (commit := resolve(root, entry := f"stash@{{{named[1]}}}")):
         return None
     matches = all(resolve(root, f"{commit}:{each.name}") == each.stages[3].blob for each in plan)
     return DropStash(entry, commit) if matches else None
+
+
+def _is_wholly_back(root: Path, failed: FailedGit, stash: DropStash) -> bool:
+    """After a conflict git restores no index, and perhaps not the entry's untracked files."""
+    return "--index" not in failed.arguments and not resolve(root, f"{stash.commit}^3")
 
 
 def _summary(plan: Sequence[Resolution], operation: str | None) -> Message:

@@ -27,6 +27,7 @@ class FailedGit(NamedTuple):
     arguments: Argv = ()  # from the subcommand on; empty if the step does not show which
     retry: Step | None = None  # that command, and those that its failure kept from running
     last: bool = False  # no command was kept from running
+    rest: Step | None = None  # only those that were
 
     @property
     def subcommand(self) -> str:
@@ -65,6 +66,7 @@ def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
         every[at].git_arguments,
         _from_command(step, every, fits[0]),
         all(each.then != "&&" for each in every[at:]),
+        _from_command(step, every, at + 1) if every[at].then == "&&" else None,
     )
 
 
@@ -144,7 +146,8 @@ def _setup(earlier: list[Command]) -> str | None:
 def _assigns(command: Command) -> bool:
     """Whether it sets a variable of the shell's own, not merely one for a program."""
     first = command.words[0]
-    return "=" in command.argv[0] or ("=" in first and any(mark in first for mark in "$`"))
+    is_alone = not command.argv or "=" in command.argv[0]
+    return is_alone or ("=" in first and any(mark in first for mark in "$`"))
 
 
 def with_config(situation: Situation, step: Step, config: Argv) -> Step:

@@ -5,8 +5,9 @@ import time
 
 from detour.catalog.failed_git import FailedGit, failed_git, repeat_by_hand
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.core.redaction import redact
 from detour.system import remote
-from detour.text import say
+from detour.text import Message, say
 
 PAUSES = (0.5, 1.0, 2.0)  # seconds before each question
 _ADDRESS = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
@@ -17,7 +18,7 @@ def propose(situation: Situation) -> Proposal:
     if not failed.subcommand or (name := _remote(failed)) is None:
         return None
     if problem := _wait_for(failed, name):
-        return Decline(problem.message, needs_person=True)
+        return Decline(problem, needs_person=True)
     if failed.retry is None:
         return repeat_by_hand(failed)
     return Fix(
@@ -36,16 +37,15 @@ def _remote(failed: FailedGit) -> str | None:
     return next(named, None) or (None if failed.subcommand == "clone" else usual(failed.cwd))
 
 
-def _wait_for(failed: FailedGit, name: str) -> remote.RemoteError | None:
-    problem: remote.RemoteError | None = None
+def _wait_for(failed: FailedGit, name: str) -> Message | None:
+    """Returns why the remote is still of no use."""
     for pause in PAUSES:
         time.sleep(pause)
         try:
             remote.list_branches(failed.cwd, name)
-        except remote.RemoteTimeoutError as error:
-            return error  # one deadline is wait enough
-        except remote.RemoteError as error:
-            problem = error
-        else:
-            return None
-    return problem
+        except remote.RemoteUnreachableError:
+            continue
+        except remote.RemoteError as error:  # a refusal stands, and one deadline is wait enough
+            return error.message
+        return None
+    return say("git.still_unreachable", remote=redact(name), count=len(PAUSES))

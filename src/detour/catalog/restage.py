@@ -7,12 +7,15 @@ change that its author left out.
 import os
 import shlex
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 
 from detour.catalog.commit_command import CommitCommand, read_commit
 from detour.catalog.failed_git import failed_git, new_commit, repeat_by_hand
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Argv
+from detour.core.repeating import is_repeatable
+from detour.core.shell import commands
 from detour.system.actions import Action
 from detour.system.actions.staging import StageFiles
 from detour.system.uncommitted import MAX_NAMED
@@ -41,8 +44,16 @@ def propose(situation: Situation) -> Proposal:
         say("git.restage", files=_names(commit, suspects)[:MAX_NAMED]),
         actions,
         situation.of_kind("hook-modified-files"),
-        retry=failed.retry,
+        retry=None if _follows_a_check(situation) else failed.retry,
     )
+
+
+def _follows_a_check(situation: Situation) -> bool:
+    """In `pre-commit run && git commit` the check may be what failed, so it must run again."""
+    every = commands(situation.step.command)
+    earlier = takewhile(lambda each: each.git_arguments[:1] != ("commit",), every)
+    lines = (shlex.join(each.words) for each in earlier if not each.git_arguments)
+    return any(is_repeatable(line, situation.findings) for line in lines)
 
 
 def stage_again(

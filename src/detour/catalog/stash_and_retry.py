@@ -28,6 +28,8 @@ def propose(situation: Situation) -> Proposal:
     status = git_paths(root, "status", "--porcelain", "--no-renames", "--ignore-submodules")
     if not (dirty := {row[3:] for row in status if not row.startswith("??")}):
         return None
+    if announced := [row[3:] for row in status if row.startswith(" A")]:
+        return Decline(say("git.cannot_stash", files=announced[:MAX_NAMED]))
     change = _expected_change(root, head, failed)
     if change and (files := in_the_way(root, *(Trees.of(root, commit) for commit in change))):
         if dirty.isdisjoint(files) and git_paths(

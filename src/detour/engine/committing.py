@@ -1,13 +1,15 @@
 """Fixes under `git commit`: a hook may check the files, but git commits the index."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from detour.catalog.commit_command import CommitCommand, read_commit, split_arguments
-from detour.catalog.failed_git import failed_git, place_of, worktree_root
+from detour.catalog.failed_git import failed_git, new_commit, place_of, worktree_root
 from detour.catalog.proposal import Decline, Situation
 from detour.catalog.restage import stage_again
 from detour.core.model import Step
+from detour.core.repeating import is_repeatable
 from detour.core.shell import Command, commands
 from detour.system.actions import Action
 
@@ -22,7 +24,7 @@ _ADDS_IN_PART = frozenset({"p", "i", "e", "N", "n", "--patch", "--interactive", 
 def unstaged_files(step: Step, cwd: Path) -> frozenset[Path] | None:
     """The files that will not be wholly staged when the step commits; None if it does not."""
     every = commands(step.command)
-    at = next((at for at, each in enumerate(every) if each.git_arguments[:1] == ("commit",)), None)
+    at = _first_commit(every)
     if at is None or (root := worktree_root(place_of(step.command, at, cwd))) is None:
         return None
     commit = CommitCommand(root, root)
@@ -33,6 +35,10 @@ def unstaged_files(step: Step, cwd: Path) -> frozenset[Path] | None:
         elif not _leaves_files(command):
             unstaged |= commit.staged()  # it may edit any of them
     return frozenset(unstaged)
+
+
+def _first_commit(every: Sequence[Command]) -> int | None:
+    return next((n for n, each in enumerate(every) if each.git_arguments[:1] == ("commit",)), None)
 
 
 def _added(place: CommitCommand, add: Command) -> set[Path]:
@@ -46,6 +52,22 @@ def _added(place: CommitCommand, add: Command) -> set[Path]:
 def _leaves_files(command: Command) -> bool:
     arguments = command.git_arguments
     return arguments[0] in _GIT_LEAVES_FILES if arguments else command.program in _LEAVE_FILES
+
+
+def stopped_before_committing(situation: Situation, retry: Step) -> bool:
+    """Whether all that ran of `retry` may run again, since its commit was never made.
+
+    In `pytest && git commit && git push` either of the first two may have failed, so neither
+    can be skipped. What follows the commit has not run, whatever it is.
+    """
+    every = commands(retry.command)
+    at = _first_commit(every)
+    if at is None or any(each.then not in ("&&", "|", "") for each in every[at:]):
+        return False
+    if ">>" in retry.command or new_commit(situation, failed_git(situation, "commit")) != "":
+        return False
+    ran = " && ".join(shlex.join(each.words) for each in every[: at + 1])
+    return is_repeatable(ran, situation.findings)
 
 
 def restage(situation: Situation, changed: Sequence[Path]) -> tuple[Action, ...] | Decline:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from detour.core.errors import DetourError
+from detour.core.shell import Command
 from detour.system.tools import Completed, run_tool
 from detour.text import say
 
@@ -36,12 +37,18 @@ def git(
     return run_tool(["git", *args], cwd, env=whole, stdin=stdin, timeout=timeout)
 
 
-def git_text(cwd: Path, *args: str | Path, stdin: bytes = b"") -> str:
+def git_text(
+    cwd: Path, *args: str | Path, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> str:
     """The output of a git command that has to work."""
-    done = git(cwd, *args, stdin=stdin)
+    done = git(cwd, *args, stdin=stdin, env=env)
     if not done.ok:
-        raise GitError(say("system.git_failed", command=args[0], output=done.output.strip()[-600:]))
+        raise failure(Command(("git", *map(str, args))).git_arguments[0], done)
     return done.text
+
+
+def failure(subcommand: str, done: Completed) -> GitError:
+    return GitError(say("system.git_failed", command=subcommand, output=done.output.strip()[-600:]))
 
 
 def git_paths(cwd: Path, command: str, *args: str | Path) -> list[str]:

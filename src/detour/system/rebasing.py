@@ -18,6 +18,7 @@ from detour.core.errors import DetourError
 from detour.system.git import (
     GitError,
     current_branch,
+    failure,
     git,
     git_dir,
     git_paths,
@@ -55,7 +56,7 @@ class RebaseError(DetourError):
 
 class Rebased(NamedTuple):
     commit: str
-    resolved_conflicts: bool = False
+    resolved: tuple[str, ...] = ()  # the files that were in conflict
 
 
 def count_commits(root: Path, *revisions: str) -> int:
@@ -102,11 +103,11 @@ def rebased(root: Path, head: str | None, onto: str, resolver: Resolver | None =
             return Rebased(git_text(folder, "rev-parse", "HEAD"))
     with _scratch(root, head, sparse=False) as folder:
         done = _git(folder, "rebase", "--merge", "--no-fork-point", onto)
-        stopped = not done.ok
+        resolved: set[str] = set()
         while not done.ok:
-            _settle(folder, done, resolver)
+            resolved.update(_settle(folder, done, resolver))
             done = _git(folder, "rebase", "--continue")
-        return Rebased(git_text(folder, "rev-parse", "HEAD"), stopped)
+        return Rebased(git_text(folder, "rev-parse", "HEAD"), tuple(sorted(resolved)))
 
 
 def _ask_hook(root: Path, onto: str) -> None:
@@ -114,10 +115,10 @@ def _ask_hook(root: Path, onto: str) -> None:
         git_text(root, "hook", "run", "pre-rebase", "--", onto)
 
 
-def _settle(folder: Path, stop: Completed, resolver: Resolver | None) -> None:
+def _settle(folder: Path, stop: Completed, resolver: Resolver | None) -> list[str]:
     conflicts = git_paths(folder, "diff", "--name-only", "--diff-filter=U")
     if not conflicts:
-        raise _failure("rebase", stop)
+        raise failure("rebase", stop)
     if resolver is None:
         raise RebaseError(say("git.conflict", files=conflicts[:MAX_NAMED]))
     if reason := resolver(folder):
@@ -126,7 +127,8 @@ def _settle(folder: Path, stop: Completed, resolver: Resolver | None) -> None:
         # `rebase --continue` would strip the lines of the message that start with "#".
         done = _git(folder, "commit", "--quiet", "--cleanup=verbatim", "-C", "REBASE_HEAD")
         if not done.ok:
-            raise _failure("commit", done)
+            raise failure("commit", done)
+    return conflicts
 
 
 @contextmanager
@@ -150,7 +152,7 @@ def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
         (own / "reftable").mkdir()  # where HEAD is, in a repository of that format
         for args in (("update-ref", "--no-deref", "HEAD", head), ("read-tree", "-m", "-u", head)):
             if not (done := _git(own.parent, *args)).ok:
-                raise _failure(args[0], done)
+                raise failure(args[0], done)
         yield own.parent
 
 
@@ -159,10 +161,6 @@ def _git(folder: Path, *args: str) -> Completed:
     # Named outright, so that git cannot fall back on the real repository around the folder.
     env = {"GIT_DIR": f"{folder}/.git", "GIT_WORK_TREE": str(folder), "GIT_LFS_SKIP_SMUDGE": "1"}
     return git(folder, *options, *args, env=env)
-
-
-def _failure(command: str, done: Completed) -> GitError:
-    return GitError(say("system.git_failed", command=command, output=done.output.strip()[-600:]))
 
 
 def require_checked_out(root: Path, branch: str, commit: str | None) -> None:

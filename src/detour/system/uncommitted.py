@@ -8,7 +8,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -56,14 +57,24 @@ def shift(
     with _index_copy(root) as copy:
         before, after = _plan(root, copy, start, end)
         checkout = ("read-tree", "-m", "-u", "--no-recurse-submodules")
-        _git(root, copy, *checkout, "--dry-run", before.working, after.working)
+        here = _standing_place(root)  # it may be a submodule's, so the repository is named
+        env = {**copy, "GIT_DIR": str(git_dir(root)), "GIT_WORK_TREE": str(root)}
+        git_text(here, *checkout, "--dry-run", before.working, after.working, env=env)
         if announce:
             announce(before, after)
         git_text(root, "read-tree", "-m", "-i", before.staged, after.staged)
-        _git(root, copy, *checkout, before.working, after.working)
+        git_text(here, *checkout, before.working, after.working, env=env)
     if git(root, "config", "--type=bool", "core.sparseCheckout").text == "true":
         git(root, "sparse-checkout", "reapply")
     git(root, "update-index", "-q", "--refresh")
+
+
+def _standing_place(root: Path) -> Path:
+    """Git never removes the folder that it runs in, so let that be the user's."""
+    with suppress(OSError):
+        if (here := Path.cwd()).is_relative_to(root):
+            return here
+    return root
 
 
 def in_the_way(root: Path, start: Trees, end: Trees) -> list[str]:
@@ -76,11 +87,11 @@ def in_the_way(root: Path, start: Trees, end: Trees) -> list[str]:
     return []
 
 
-def index_entries(
+def staged_entries(
     root: Path, names: Collection[str], index: dict[str, str] | None = None
 ) -> dict[str, str]:
     """The mode, blob and stage of each of these files that the index holds."""
-    listing = _git(root, index or {}, "ls-files", "-z", "--stage").split("\0")[:-1]
+    listing = git_text(root, "ls-files", "-z", "--stage", env=index).split("\0")[:-1]
     wanted, rows = set(names), (row.partition("\t") for row in listing)
     return {name: entry for entry, _, name in rows if name in wanted}
 
@@ -88,22 +99,22 @@ def index_entries(
 def entries_if_staged(root: Path, names: Collection[str]) -> dict[str, str]:
     with _index_copy(root) as copy:
         _stage(root, copy, names)
-        return index_entries(root, names, copy)
+        return staged_entries(root, names, copy)
 
 
 def _stage(root: Path, index: dict[str, str], names: Iterable[str]) -> None:
     listing = os.fsencode("".join(f"{name}\0" for name in sorted(names)))
     options = ("--add", "--remove", "--replace", "-z", "--stdin")
-    _git(root, index, "update-index", *options, stdin=listing)
+    git_text(root, "update-index", *options, stdin=listing, env=index)
 
 
 def _plan(root: Path, copy: dict[str, str], start: Trees, end: Trees) -> tuple[Trees, Trees]:
-    staged = _git(root, copy, "write-tree")
+    staged = git_text(root, "write-tree", env=copy)
     edited = git_paths(root, "diff-files", "--name-only", "--ignore-submodules")
     touched = git_paths(root, "diff-tree", "-r", "--name-only", start.working, end.working)
     # Untracked files take part where the change would land on them: git overwrites ignored ones.
     _stage(root, copy, {*edited, *_files_at(root, touched)})
-    before = Trees(staged, _git(root, copy, "write-tree"))
+    before = Trees(staged, git_text(root, "write-tree", env=copy))
     return before, Trees(*(_merge(root, *sides) for sides in zip(start, before, end, strict=True)))
 
 
@@ -125,10 +136,9 @@ def _is_folder(path: Path) -> bool:
 def _merge(root: Path, base: str, ours: str, theirs: str) -> str:
     if ours in (base, theirs) or base == theirs:
         return theirs if ours == base else ours
-    parent = _git(root, _NOBODY, "commit-tree", "-m", "base", base)
-    sides = [
-        _git(root, _NOBODY, "commit-tree", "-m", "side", "-p", parent, t) for t in (ours, theirs)
-    ]
+    commit = partial(git_text, root, "commit-tree", "-m", "detour", env=_NOBODY)
+    parent = commit(base)
+    sides = [commit("-p", parent, tree) for tree in (ours, theirs)]
     done = git(root, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *sides)
     tree, *conflicts = done.text.rstrip("\0").split("\0")
     if done.code == 1 and tree:
@@ -147,10 +157,3 @@ def _index_copy(root: Path) -> Iterator[dict[str, str]]:
         if index.exists():
             shutil.copy2(index, folder)  # git compares the files' times with the index's own
         yield {"GIT_INDEX_FILE": f"{folder}/index"}
-
-
-def _git(root: Path, env: dict[str, str], *args: str, stdin: bytes = b"") -> str:
-    done = git(root, *args, env=env, stdin=stdin)
-    if not done.ok:
-        raise GitError(say("system.git_failed", command=args[0], output=done.output.strip()[-600:]))
-    return done.text

@@ -21,16 +21,18 @@ from detour.text import Message, say
 MAX_STOPS = 500
 
 
-def resolve_stop(root: Path, merge_check: Argv) -> Message | None:
+def resolve_stop(root: Path, *, bold: bool) -> Message | None:
     """Resolve and stage the current stop of a rebase that Detour began, or say what remains."""
     with tempfile.TemporaryDirectory(prefix="detour-stop-") as scratch:
         checkpoint = Checkpoint(Path(scratch), root.resolve())
-        outcome = _resolve(checkpoint, Stop.of(root), merge_check)
+        outcome = _resolve(checkpoint, Stop.of(root), (), bold=bold)
     return outcome if isinstance(outcome, Message) else None
 
 
-def _resolve(checkpoint: Checkpoint, stop: Stop, check: Argv) -> tuple[Resolution, ...] | Message:
-    plan = plan_stop(checkpoint.root, stop, bold=bool(check))
+def _resolve(
+    checkpoint: Checkpoint, stop: Stop, check: Argv, *, bold: bool
+) -> tuple[Resolution, ...] | Message:
+    plan = plan_stop(checkpoint.root, stop, bold=bold)
     try:
         if not isinstance(plan, Message):
             apply_resolutions(checkpoint, stop, plan, check)
@@ -81,7 +83,7 @@ class ResolveConflicts(NamedTuple):
                 raise DetourError(_refusal(self.stop, done), "FIX_FAILED")
             if not conflicted:
                 break
-            outcome = _resolve(checkpoint, stop, self.check)
+            outcome = _resolve(checkpoint, stop, self.check, bold=bool(self.check))
             if isinstance(outcome, Message):
                 raise StoppedShortError(stacked([say("merge.got_on"), outcome, next_step(stop)]))
             if not stop.operation:  # the conflict was the autostash's, after the operation ended

@@ -11,6 +11,7 @@ from detour.system.actions.resolution import retire
 from detour.system.checkpoint import Checkpoint
 from detour.system.files import read_if_present, write_atomically
 from detour.system.git import current_branch, git, git_dir, git_text, is_pushed, resolve
+from detour.system.rebasing import UNDO_NOTE
 from detour.system.saved_files import SavedFiles
 from detour.system.stop import Stop
 from detour.system.tools import Completed
@@ -114,7 +115,7 @@ def reverse(data: Mapping[str, Any]) -> None:
     moved = git(root, "read-tree", "-m", "-u", "HEAD", data.get("start") or data["tree"])
     if not moved.ok:
         raise DetourError(say("merge.undo_overwrites", output=moved.output.strip()[-300:]))
-    update = ("update-ref", "-m", "detour: undo")
+    update = ("update-ref", "-m", UNDO_NOTE)
     if data.get("start"):
         git_text(root, *update, "HEAD", data["start"])
     else:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from detour.system.checkpoint import Checkpoint
 from detour.system.git import git, git_text, is_pushed, resolve
 from detour.system.remote import RemoteBranch, fetch
 from detour.system.tools import run_tool
-from detour.system.uncommitted import Trees, shift
+from detour.system.uncommitted import MAX_NAMED, Trees, shift
 from detour.text import Message, say
 
 
@@ -47,10 +48,9 @@ class PullRebase(NamedTuple):
             raise rebasing.RebaseError(reason)
         if not rebasing.count_commits(self.root, f"{self.head}..{onto}"):
             return
-        # Having a check admits bolder resolutions. The scratch checkout has no environment for
-        # it, so there it is only promised, and `_check_merge` runs it on the result.
-        promised = ("true",) if self.merge_check else ()
-        result = rebasing.rebased(self.root, self.head, onto, lambda at: resolve_stop(at, promised))
+        # A scratch checkout has no environment for the check, so that runs once, on the result.
+        resolver = partial(resolve_stop, bold=bool(self.merge_check))
+        result = rebasing.rebased(self.root, self.head, onto, resolver)
 
         def record(before: Trees, after: Trees) -> None:
             commits = {"old": self.head, "new": result.commit, "onto": onto}
@@ -58,8 +58,10 @@ class PullRebase(NamedTuple):
             checkpoint.record("rebase", {**place, **commits, "before": before, "after": after})
 
         rebasing.move_branch(self.root, self.branch, self.head, result.commit, record)
-        if result.resolved_conflicts and self.merge_check:
-            self._check_merge()
+        if result.resolved:
+            if self.merge_check:
+                self._check_merge()
+            checkpoint.remarks.append(say("git.resolved", files=result.resolved[:MAX_NAMED]))
 
     def _check_merge(self) -> None:
         done = run_tool(self.merge_check, self.root)

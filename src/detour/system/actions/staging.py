@@ -10,7 +10,7 @@ from detour.core.model import Argv
 from detour.system.actions.preview import as_typed
 from detour.system.checkpoint import Checkpoint
 from detour.system.git import git, git_text, resolve
-from detour.system.uncommitted import MAX_NAMED, entries_if_staged, index_entries
+from detour.system.uncommitted import MAX_NAMED, entries_if_staged, staged_entries
 from detour.text import say
 
 
@@ -26,7 +26,7 @@ class StageFiles(NamedTuple):
         return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        before = index_entries(self.root, self.names)
+        before = staged_entries(self.root, self.names)
         after = entries_if_staged(self.root, self.names)
         place = {"root": str(self.root), "head": resolve(self.root, "HEAD")}
         checkpoint.record("staging", {**place, "before": before, "after": after})
@@ -38,7 +38,7 @@ def reverse(data: Mapping[str, Any]) -> None:
     if resolve(root, "HEAD") != data["head"]:
         return  # committed: the old entries would now stage the fix's removal
     names = sorted({*before, *after})
-    now = index_entries(root, names)
+    now = staged_entries(root, names)
     if moved := [
         name for name in names if now.get(name) not in (before.get(name), after.get(name))
     ]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from detour.core.errors import DetourError, FileChangedError
 from detour.core.model import Argv
 from detour.system.actions.preview import as_typed
+from detour.system.actions.resolution import retire
 from detour.system.checkpoint import Checkpoint
 from detour.system.files import write_atomically
 from detour.system.git import git, git_paths, git_text, operation_in_progress, resolve
@@ -66,6 +67,7 @@ class Unstash(NamedTuple):
 
     def apply(self, checkpoint: Checkpoint) -> None:
         _restore(*self.stash)
+        retire(checkpoint, (n for n, entry in checkpoint.entries.items() if entry.kind == "stash"))
 
 
 def reverse(data: Mapping[str, Any]) -> None:
@@ -102,7 +104,7 @@ def _write_original(root: Path, name: str, blob: str, mode: int) -> None:
     if git_text(root, "hash-object", "--no-filters", "--", name) == blob:
         path.chmod(mode)
     elif len(data := git(root, "cat-file", "blob", blob).stdout) == _size(root, blob):
-        write_atomically(path, data, mode)
+        write_atomically(path, data, mode)  # a blob past the output limit comes back cut
 
 
 def _size(root: Path, blob: str) -> int:

@@ -11,6 +11,9 @@ MESSAGES: Catalog = {
     "branch_moved": (
         "{branch} has moved or is no longer checked out, so Detour left it alone. See `git reflog`."
     ),
+    "cannot_stash": (
+        "Git cannot stash {files}, added with `git add -N`. Stage or unstage it, then try again."
+    ),
     "changes_moved": (
         "The uncommitted changes have changed since the fix was proposed. Run the command again."
     ),
@@ -122,6 +125,7 @@ MESSAGES: Catalog = {
         "Detour never publishes a rescue branch. Rename it with `git branch -m NAME`, or run "
         "`{command}` yourself."
     ),
+    "resolved": "Conflicts in {files} were resolved by rule.",
     "restage": "commit again with the hook's changes to {files}",
     "retry_network": "repeat `git {command}` now that the remote answers",
     "retry_with_gh": "try once with gh's login",
@@ -147,16 +151,16 @@ MESSAGES: Catalog = {
         "then run `git stash pop --index`."
     ),
     "still_behind": "{branch} still lacks commits of {source}.",
+    "still_unreachable": (
+        "{count} more tries could not reach {remote} either. Check the network, then try again."
+    ),
     "track": "make {branch} track {target}",
     "track_permanent": "To make a bare `git push` go there from now on, run `{command}`.",
     "unrelated": (
         "{branch} and {source} share no commit. Check that this is the right remote with `git "
         "remote -v`."
     ),
-    "unresolved": (
-        "The rebase conflicts in {files}, so nothing was changed. Run `git pull --rebase` and "
-        "resolve it by hand. {reason}"
-    ),
+    "unresolved": "Run `git pull --rebase` and resolve {files} by hand.\n{reason}",
     "upstream_changed": (
         "The upstream of {branch} has been changed since, so it stays. See `git branch -vv`."
     ),

@@ -36,7 +36,7 @@ MESSAGES: Catalog = {
     "driver": "{path}: its merge driver ({driver}) left it in conflict.",
     "unsound": "{path}: the two sides' changes do not make a sound file together.",
     "no_tool": "{path}: regenerating it needs {tool} on PATH, and {manifest} beside it.",
-    "elsewhere": "The conflict is in another repository. Run Detour from inside that one.",
+    "elsewhere": "The conflict is in another repository. Run Detour from inside {path}.",
     "lock_failed": "`{command}` could not regenerate {name}, so the conflicts are as git left "
     "them.\n{output}",
     "check_failed": "The merge check `{command}` exited {code}, so the conflicts are as git left "

@@ -27,7 +27,7 @@ MESSAGES: Catalog = {
     "driver": "{path}：佢嘅 merge driver（{driver}）解決唔到衝突。",
     "unsound": "{path}：雙方嘅改動合埋之後，檔案唔完整。",
     "no_tool": "{path}：要重新產生，PATH 入面要有 {tool}，同一個資料夾要有 {manifest}。",
-    "elsewhere": "衝突喺另一個 repository。請喺嗰個 repository 入面執行 Detour。",
+    "elsewhere": "衝突喺另一個 repository。請喺 {path} 入面執行 Detour。",
     "lock_failed": "`{command}` 未能重新產生 {name}，所以衝突保持 git 留低時嘅狀態。\n{output}",
     "check_failed": "合併檢查 `{command}` 以 {code} 結束，所以衝突保持 git 留低時嘅狀態。\n{output}",
     "continue_failed": "`git {operation} --continue` 失敗：\n{output}",
