@@ -187,3 +187,48 @@ def test_the_command_offline(team, offline):
     assert team.ours.detour("sync").returncode == 1
     done = team.ours.detour("sync", "--read", "--json")
     assert (done.returncode, json.loads(done.stdout)["status"]) == (0, "LOCAL")
+
+
+def test_a_write_that_was_pushed_by_hand_lets_no_later_commit_out(team, offline):
+    assert write(team.ours, {"a": "1"}).status == "LOCAL"
+    offline()
+    team.ours.git("push", "-q")
+    team.ours.commit({"draft": "not yet"}, "Draft")
+
+    assert "1 commit of your own" in Clone(team.ours.root).sync().message
+    assert "no change to commit" in write(team.ours, {}).message
+
+    assert subjects(team.remote) == ["Write", "Start"]
+
+
+def test_a_write_that_was_rebased_by_hand_is_still_pushed(team, offline):
+    write(team.ours, {"a": "1"})
+    offline()
+    team.they_push({"b": "2"})
+    team.ours.git("pull", "-q", "--rebase")
+    assert Clone(team.ours.root).sync().status == "SYNCED"
+    assert subjects(team.remote) == ["Write", "Theirs", "Start"]
+
+
+def test_a_write_that_was_killed_once_committed_is_pushed_by_the_next_sync(team):
+    hook(team.ours, "post-commit", "kill -9 $(ps -o ppid= -p $PPID)")
+    assert team.ours.write({"a": "1"}).detour("sync", "-m", "Write", "a").returncode == -9
+    assert team.ours.json("sync")["status"] == "SYNCED"
+    assert subjects(team.remote) == ["Write", "Start"]
+
+
+def test_the_result_of_a_block_that_raised_does_not_claim_success(team):
+    with pytest.raises(KeyError), Clone(team.ours.root).write("Write") as result:
+        raise KeyError
+    assert "FAILED" in repr(result)
+
+
+def test_a_missing_remote_is_reported_in_one_line(team):
+    team.ours.git("remote", "set-url", "origin", team.folder / "gone")
+    assert team.ours.json("sync")["message"].endswith("does not appear to be a git repository")
+
+
+def test_a_commit_that_the_block_makes_is_pushed(team):
+    with Clone(team.ours.root).write("Write"):
+        team.ours.commit({"a": "1"}, "By the block")
+    assert subjects(team.remote) == ["By the block", "Start"]

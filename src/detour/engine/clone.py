@@ -17,6 +17,7 @@ from detour.system.committer import commit_files
 from detour.system.git import git, resolve
 from detour.system.locks import locked
 from detour.system.state import find_root, state_folder
+from detour.system.unpushed_write import UnpushedWrite
 from detour.text import Message, render, say
 
 BACKOFF = 60.0  # seconds after a failed fetch in which reads do not fetch
@@ -39,6 +40,9 @@ class SyncResult:
     def message(self) -> str:
         return render(self.note)
 
+    def __repr__(self) -> str:
+        return f"SyncResult(status={self.status!r}, message={self.message!r})"
+
     def as_json(self) -> dict[str, object]:
         cause = {"error_type": self.error.error_type} if self.error else {}
         return {"status": self.status, "message": self.message, **cause}
@@ -54,7 +58,7 @@ class Clone:
         folder = Path(state_folder(self.root, "sync"))
         self._lock = folder / "lock"
         self._failed_fetch = folder / "failed-fetch"  # its time is the failure's
-        self._unpushed = folder / "unpushed"  # names the branch that holds a local write
+        self._unpushed = UnpushedWrite(self.root, folder / "unpushed")
 
     def sync(self) -> SyncResult:
         """Fetch, integrate, and push the writes that were left local."""
@@ -79,9 +83,14 @@ class Clone:
         names = [self._name(path) for path in paths]
         with self._exclusive():
             result = self._prepare_write()
-            yield result
+            head = resolve(self.root, "HEAD")  # the block may commit by itself
+            try:
+                yield result
+            except BaseException:
+                result.status, result.note = "FAILED", say("sync.block_raised")
+                raise
             if result.status != "FAILED":
-                final = self._finish_write(result, message, names)
+                final = self._finish_write(result, head, message, names)
                 result.status, result.note, result.error = final.status, final.note, final.error
 
     def _name(self, path: str | os.PathLike[str]) -> str:
@@ -126,11 +135,16 @@ class Clone:
         try:
             branch, upstream = tracked_branch(self.root)
             self._integrate(branch, upstream)
-            if self._unpushed.exists() and self._unpushed.read_bytes() == os.fsencode(branch):
+            if self._unpushed.waits_on(branch, upstream.tracking_ref):
                 self._push(branch, upstream)
         except DetourError as error:
             stale = say("sync.serving_local", reason=error.message)
             return SyncResult(otherwise, stale if otherwise == "LOCAL" else error.message, error)
+        return self._synced(upstream)
+
+    def _synced(self, upstream: remote.RemoteBranch) -> SyncResult:
+        if ahead := self._ahead(upstream):
+            return SyncResult("SYNCED", say("sync.synced_ahead", source=str(upstream), count=ahead))
         return SyncResult("SYNCED", say("sync.synced", source=str(upstream)))
 
     def _prepare_write(self) -> SyncResult:
@@ -139,22 +153,25 @@ class Clone:
             self._integrate(branch, upstream)
         except remote.RemoteError as error:
             # One local write is easy to integrate later. A pile of them on a stale base is not.
-            if self._is_ahead(upstream):
+            if self._ahead(upstream):
                 return SyncResult("FAILED", say("sync.already_ahead", reason=error.message), error)
             return SyncResult("LOCAL", say("sync.serving_local", reason=error.message), error)
         except DetourError as error:
             return SyncResult("FAILED", say("sync.not_committed", reason=error.message), error)
-        return SyncResult("SYNCED", say("sync.synced", source=str(upstream)))
+        return self._synced(upstream)
 
-    def _finish_write(self, start: SyncResult, message: str, names: list[str]) -> SyncResult:
+    def _finish_write(
+        self, start: SyncResult, head: str | None, message: str, names: list[str]
+    ) -> SyncResult:
         try:
             branch, upstream = tracked_branch(self.root)
-            commit_files(self.root, message, names)
+            with self._unpushed.committing(branch, head):
+                commit_files(self.root, message, names)
         except DetourError as error:
             return SyncResult("FAILED", say("sync.not_committed", reason=error.message), error)
-        if not self._is_ahead(upstream):
+        if not self._unpushed.waits_on(branch, upstream.tracking_ref):
+            start.note = say("sync.unchanged", reason=start.note)
             return start
-        self._unpushed.write_bytes(os.fsencode(branch))
         if start.error:
             note = say("sync.committed_locally", reason=start.error.message)
             return SyncResult("LOCAL", note, start.error)
@@ -166,11 +183,10 @@ class Clone:
             return SyncResult("FAILED", say("sync.not_pushed", reason=error.message), error)
         return SyncResult("SYNCED", say("sync.pushed", source=str(upstream)))
 
-    def _is_ahead(self, upstream: remote.RemoteBranch) -> bool:
-        head, known = resolve(self.root, "HEAD"), resolve(self.root, upstream.tracking_ref)
-        if head is None or known is None:
-            return head is not None
-        return rebasing.count_commits(self.root, f"{known}..{head}") > 0
+    def _ahead(self, upstream: remote.RemoteBranch) -> int:
+        """On a new remote, or in a new clone, one of the two does not exist yet."""
+        lacking = ("--ignore-missing", "HEAD", f"^{upstream.tracking_ref}")
+        return rebasing.count_commits(self.root, *lacking)
 
     def _integrate(self, branch: str, upstream: remote.RemoteBranch) -> None:
         known = resolve(self.root, upstream.tracking_ref)
@@ -194,8 +210,8 @@ class Clone:
 
     def _push(self, branch: str, upstream: remote.RemoteBranch) -> None:
         for attempt in range(MAX_PUSHES):
-            if not self._is_ahead(upstream) or remote.push(self.root, "HEAD", upstream):
-                self._unpushed.unlink(missing_ok=True)
+            if not self._ahead(upstream) or remote.push(self.root, "HEAD", upstream):
+                self._unpushed.forget()
                 return
             time.sleep(random.uniform(0, 0.05 * attempt))  # so that rivals fall out of step
             self._integrate(branch, upstream)

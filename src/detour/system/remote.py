@@ -24,6 +24,13 @@ _CONNECTION_ERRORS = (
     "network is unreachable",
     "no route to host",
 )
+# What git adds after the real reason, whatever that was.
+_FILLER = (
+    "hint:",
+    "fatal: Could not read from remote repository",
+    "Please make sure you have the correct access rights",
+    "and the repository exists",
+)
 
 
 class RemoteError(DetourError):
@@ -122,7 +129,8 @@ def _require_success(done: Completed, remote: str) -> None:
     remote = redact(remote)
     if done.timed_out:
         raise RemoteTimeoutError(say("sync.timeout", remote=remote, seconds=f"{DEADLINE:g}"))
-    output = redact(done.stderr.decode(errors="replace")).strip()[-600:]
+    lines = map(str.strip, redact(done.stderr.decode(errors="replace")).splitlines())
+    output = " ".join(line for line in lines if line and not line.startswith(_FILLER))[-600:]
     if any(words in output.lower() for words in _CONNECTION_ERRORS):
         raise RemoteUnreachableError(say("sync.unreachable", remote=remote, output=output))
     raise RemoteError(say("sync.remote_failed", remote=remote, output=output))

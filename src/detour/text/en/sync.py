@@ -9,6 +9,7 @@ MESSAGES: Catalog = {
         "Using the local clone: a fetch failed less than {seconds} s ago. `detour sync` tries "
         "again now."
     ),
+    "block_raised": "Nothing was committed, as the block raised; the edits are kept.",
     "branch_gone": (
         "{source} does not exist on the remote. Choose another upstream with `git branch -u`, "
         "or push the branch."
@@ -37,10 +38,15 @@ MESSAGES: Catalog = {
     ),
     "serving_local": "Using the local clone. {reason}",
     "synced": "Up to date with {source}.",
+    "synced_ahead": (
+        "Up to date with {source}. 1 commit of your own awaits `git push`.",
+        "Up to date with {source}. {count} commits of your own await `git push`.",
+    ),
     "timeout": (
         "The remote {remote} did not answer in time ({seconds} s). Try again later, or run `git"
         " fetch`, which has no deadline."
     ),
+    "unchanged": "There was no change to commit. {reason}",
     "unreachable": (
         "Git could not reach {remote}. Check the network, then try again. Git said: {output}"
     ),

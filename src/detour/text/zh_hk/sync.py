@@ -3,6 +3,7 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "already_ahead": "之前嘅 commit 仍未推送，所以今次冇 commit；改動已經保留。請等 `detour sync` 成功之後再試。{reason}",
     "backing_off": "使用本機 clone：{seconds} 秒內曾經 fetch 失敗。`detour sync` 會即時再試。",
+    "block_raised": "區塊拋出咗例外，所以冇 commit；改動已經保留。",
     "branch_gone": "遠端冇 {source}。請用 `git branch -u` 揀另一個上游，或者推送呢個分支。",
     "committed_locally": "已經喺本機 commit；下次同步成功時會推送。{reason}",
     "inside_write": "寫入進行中，使用本機 clone。",
@@ -21,6 +22,8 @@ MESSAGES: Catalog = {
     "remote_failed": "Git 無法使用 {remote}。請用 `git ls-remote {remote}` 檢查。Git 嘅訊息：{output}",
     "serving_local": "使用本機 clone。{reason}",
     "synced": "已經同 {source} 同步。",
+    "synced_ahead": "已經同 {source} 同步。你自己嘅 {count} 個 commit 仍然要用 `git push` 推送。",
     "timeout": "遠端 {remote} 未有及時回應（{seconds} 秒）。請稍後再試，或者執行冇時限嘅 `git fetch`。",
+    "unchanged": "冇改動需要 commit。{reason}",
     "unreachable": "Git 無法連接 {remote}。請檢查網絡再試。Git 嘅訊息：{output}",
 }
