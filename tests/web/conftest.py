@@ -17,7 +17,7 @@ def serve():
 
     yield start
     for server in servers:
-        if server.process.returncode is None:
+        if not server.client.is_closed:
             server.stop()
 
 

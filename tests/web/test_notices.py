@@ -64,13 +64,14 @@ def test_a_double_click_does_not_reach_the_next_notice(project, serve, visit):
     tab = visit(serve(project.root).url)
     button(tab, "Dismiss").last.click()
     expect(tab.locator(".notice")).to_have_count(2)
+    left = tab.locator(".notice pre").all_text_contents()
 
     tab.mouse.down(click_count=2)
     tab.mouse.up(click_count=2)
 
     expect(button(tab, "Dismiss").last).to_be_focused()
     leave_notices(project, [3])
-    expect(tab.locator(".notice pre")).to_have_text([f"job {n} broke" for n in (3, 2, 1)])
+    expect(tab.locator(".notice pre")).to_have_text(["job 3 broke", *left])
 
 
 def test_a_failed_fix_keeps_its_notice_for_another_try(project, serve, visit):

@@ -10,12 +10,13 @@ from pathlib import Path
 import psutil
 import pytest
 from starlette.testclient import TestClient
-from support import REPOSITORY, Project
+from support import REPOSITORY, Project, wait_until
 from support.page import detach, fail, lock_index, repair, rescue_branches
-from support.remotes import Team, state
+from support.remotes import Team, hook, state
 
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
+from detour.diagnose import diagnose
 from detour.system import notices
 from detour.system.history import StoredRun
 from detour.text import catalog
@@ -130,6 +131,39 @@ def test_clicks_that_race_through_two_servers_fix_once(project, serve):
 
     assert sorted(answer.status_code for answer in answers) == [200] + [409] * 7
     assert len(rescue_branches(project)) == 1
+
+
+def test_a_click_fixes_code_that_failed_elsewhere(project, serve):
+    project.commit({"app.py": "print(json.dumps(1))\n"})
+    failure = Failure(project.call("python", "app.py").stderr, "python app.py", 1)
+    found, root = diagnose(failure), str(project.root)
+    notices.leave(root, root, failure, found.kind, found.findings)
+    server = serve(project.root)
+
+    assert "import json" in server.post("fix", **server.only_notice()).json()["message"]["en"]
+    assert project.call("python", "app.py").stdout == "1\n"
+
+
+def test_stopping_the_server_lets_a_fix_finish(project, serve):
+    detach(project)
+    hook(
+        project, "reference-transaction", "touch ../begun; until [ -e ../go ]; do sleep 0.05; done"
+    )
+    server = serve(project.root)
+
+    with ThreadPoolExecutor() as pool:
+        click = pool.submit(server.post, "fix", **server.only_notice())
+        try:
+            wait_until((project / "../begun").exists)
+            server.process.terminate()
+            process = psutil.Process(server.process.pid)
+            wait_until(lambda: all(each.status != "LISTEN" for each in process.net_connections()))
+        finally:
+            (project / "../go").touch()
+
+    assert click.result().status_code == 200
+    assert server.process.wait(60) == 0
+    assert rescue_branches(project) == [project.git("branch", "--show-current")]
 
 
 def test_a_pull_that_was_found_unsafe_is_not_offered_for_copying(tmp_path, serve):
