@@ -2,7 +2,8 @@ import json
 import sys
 
 import pytest
-from support import DETOUR
+from support import DETOUR, needs
+from support.terminal import Terminal
 
 from detour.cli.main import COMMANDS
 
@@ -64,7 +65,14 @@ def test_a_command_that_passes_imports_nothing_heavy(project):
     done = project.call(sys.executable, "-X", "importtime", DETOUR, "run", "--", "true")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "detour.engine.steps" in imported
-    assert not imported & {"argparse", "dataclasses", "pathlib", "psutil", "tomllib", "detour.diagnose"}
+    assert not imported & {
+        "argparse",
+        "dataclasses",
+        "pathlib",
+        "psutil",
+        "tomllib",
+        "detour.diagnose",
+    }
 
 
 @pytest.mark.parametrize(
@@ -75,3 +83,14 @@ def test_bash_completes(project, words, offered):
     script = f"""eval "$({DETOUR} completion bash)"; COMP_WORDS=(detour {words})
         COMP_CWORD={len(words.split())}; _detour; echo "${{COMPREPLY[*]}}" """
     assert project.call("bash", "-c", script).stdout == f"{offered}\n"
+
+
+def test_fish_and_zsh_complete(project):
+    fish = f"{DETOUR} completion fish | source; complete -C 'detour run --dry'"
+    assert project.call(needs("fish"), "-c", fish).stdout.split() == ["--dry-run"]
+    zsh = f'autoload -U compinit; compinit -u; eval "$({DETOUR} completion zsh)"'
+    with Terminal([needs("zsh"), "-f"], project.root) as terminal:
+        terminal.type(f"{zsh}; echo $((6 * 7))\n")
+        terminal.expect("42")
+        terminal.type("detour foren\t")
+        terminal.expect("sics")

@@ -255,3 +255,55 @@ def _is_step(process):
         return is_alive(process.pid) and process.name() in ("sh", "sleep", "grep")
     except psutil.Error:
         return False
+
+
+@pytest.mark.parametrize("changes", ["", 'changes = ["gen", "new*"]'])
+def test_work_done_after_a_reboot_is_never_taken_for_the_fixs(project, changes):
+    fix = "echo half > gen; echo half > new1; echo $$ > pid; exec sleep 60"
+    config = f'[detours.regen]\nmatch = "stale"\nfix = "{fix}"\nsafety = "auto"\n{changes}\n'
+    project.commit({"gen": "old\n", "other": "old\n", ".gitignore": "pid\n"})
+    trusted(project, flow({"id": "check", "run": "echo stale; false"}, extra=config))
+    killed(project, with_watcher=True)
+    os.kill(pid_in(project / "pid"), signal.SIGKILL)
+    time.sleep(1)
+    head = project.write({"gen": "mine\n", "new2": "mine\n"}).commit({"other": "mine\n"})
+
+    assert "changed after Detour died" in project.detour("doctor", "--fix").stderr
+
+    assert [project.read(name) for name in ("gen", "new2", "other")] == ["mine\n"] * 3
+    assert project.git("rev-parse", "HEAD") == head
+    assert not (project / "new1").exists()
+
+
+def test_a_command_that_was_fed_input_is_not_resumed_without_it(project):
+    project.detour("run", "--", "sh", "-c", "cat > out; kill -9 $PPID", input="rows\n")
+    assert project.json("resume")["error_type"] == "CANNOT_RESUME"
+    assert project.read("out") == "rows\n"
+
+
+def test_resume_asks_when_the_flow_has_passed_since(project):
+    killed(project.write({"detour.toml": flow(HANGS_ONCE)}))
+    assert project.json("run")["status"] == "PASSED"
+    assert "has passed since" in project.json("resume")["message"]
+
+
+def test_a_forked_child_does_not_keep_a_dead_unit_alive(project):
+    code = (
+        "import detour, os, time\n"
+        "with detour.unit('plan', 'M1'):\n"
+        "    if os.fork(): os.kill(os.getpid(), 9)\n"
+        "    print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(60)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=project.root, stderr=subprocess.DEVNULL)
+    child = pid_in(project / "pid")
+    try:
+        assert [each["unit_id"] for each in project.json("status")["interrupted"]] == ["M1"]
+    finally:
+        os.kill(child, signal.SIGKILL)
+
+
+def test_advance_also_passes_a_step_of_which_only_part_can_be_fixed(project):
+    lint = {"id": "lint", "run": "ruff check --select F541,E741 a.py", "on_limit": "advance"}
+    project.commit({"a.py": "l = f'x'\n", "detour.toml": flow(lint, LAST)})
+    assert project.json("run")["action"] == "ADVANCE_WITH_WARNINGS"
+    assert (project.read("a.py"), project.read("ran")) == ("l = 'x'\n", "last\n")

@@ -240,3 +240,12 @@ def test_the_library_repairs_and_undoes(project):
     assert detour.undo(cwd=project.root).run_id == result.run_id
     with pytest.raises(detour.DetourError, match="nothing to undo"):
         detour.undo(cwd=project.root)
+
+
+def test_a_blocked_undo_does_not_bar_the_way_to_earlier_runs(project):
+    for name in "ab":
+        project.write({f"test_{name}.py": BROKEN["test_a.py"]})
+        project.json("run", "--", "pytest", f"test_{name}.py")
+    project.write({"test_b.py": "# mine\n"})
+    assert [project.json("undo")["restored"] for _ in range(3)] == [[], ["test_a.py"], []]
+    assert project.json("forensics")["detours"] == {"import-fix": {"undone": 1, "verified": 1}}

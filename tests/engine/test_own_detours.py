@@ -1,6 +1,9 @@
 """Detours of the user's own: declared, plugged in, drafted, and the fallback agent."""
 
+import re
+
 import pytest
+from support import Project
 from support.runs import flow, trusted
 
 CHECK = {"id": "check", "run": "grep -q new gen/a || { echo 'schema is out of date'; false; }"}
@@ -91,6 +94,7 @@ def test_the_fallback_agent_gets_the_hand_off_and_even_its_commit_is_undone(proj
     "script",
     [
         "echo 'import pytest; pytestmark = pytest.mark.skip' >> test_calc.py",
+        "sed -i 's,double(2) == 4,True,' test_calc.py",
         "rm test_calc.py; echo 'def test_ok(): pass' > test_other.py",
     ],
 )
@@ -143,3 +147,26 @@ def test_a_recurring_failure_becomes_a_detour(project):
     assert 'match = "error: the widget cache is poisoned at"' in project.read("draft.toml")
     [trial] = project.json("catalog", "--test", "draft.toml")["detours"]
     assert (trial["matched"], trial["missed"]) == (3, 0)
+
+
+def test_a_rollback_names_what_it_reverts_and_how_to_bring_it_back(project):
+    done = with_agent(project, "echo meanwhile >> notes.txt").detour("run", "--", "pytest")
+    assert "The rollback reverted notes.txt" in done.stderr
+    assert project.read("notes.txt") == "my own edit\n"
+    project.git("apply", re.search(r"`git apply (\S+)`", done.stderr)[1])
+    assert project.read("notes.txt") == "my own edit\nmeanwhile\n"
+
+
+def test_work_in_a_nested_repository_is_saved_and_an_ignored_file_is_named(project):
+    with_agent(project, "echo junk > lib/s.txt; rm -f .env")
+    Project.create(project / "lib").commit({"s.txt": "clean\n"})
+    project.write({"lib/s.txt": "uncommitted\n"})
+    assert "cannot put them back: .env" in project.json("run", "--", "pytest")["handoff"]
+    assert project.read("lib/s.txt") == "uncommitted\n"
+
+
+def test_a_pass_after_editing_the_tests_is_flagged_and_shown(project):
+    done = with_agent(project, "sed -i s/4/6/ test_calc.py").detour("run", "--", "pytest")
+    assert done.returncode == 0
+    assert "It edited the tests in test_calc.py" in done.stderr
+    assert "+    assert double(2) == 6" in done.stderr

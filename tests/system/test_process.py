@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import termios
+from pathlib import Path
 
 import pytest
 from support import DETOUR, needs, wait_until
@@ -173,3 +174,42 @@ def test_a_pager_gets_its_keys(project):
         terminal.expect("500")
         terminal.type("q")
         assert terminal.finish() == 0
+
+
+def test_output_that_cannot_be_written_is_a_failure(project):
+    with open("/dev/full", "w") as full:
+        process = start(
+            project, "run", "--", "echo", "precious", stdout=full, stderr=subprocess.PIPE
+        )
+        assert b"No space left on device" in process.communicate(timeout=30)[1]
+    assert process.returncode == 1
+
+
+def test_a_timeout_fires_while_the_reader_is_stalled(project):
+    process = start(project, "run", "--timeout", "0.5", "--", "yes", stdout=subprocess.PIPE)
+    assert process.wait(30) == 124
+    process.stdout.close()
+
+
+def test_with_stdout_closed_output_does_not_land_in_a_file_of_detours(project):
+    project.call("sh", "-c", f"{DETOUR} run -- echo hi >&-")
+    [lock] = Path(os.environ["DETOUR_STATE_DIR"]).rglob("lock")
+    assert lock.read_bytes() == b""
+
+
+def test_ctrl_z_lets_a_full_screen_program_tidy_up_first(project):
+    code = (
+        "import curses; print('got', curses.wrapper(lambda s: (s.addstr('ready'), s.getkey())[1]))"
+    )
+    project.write({"screen.py": code})
+    with Terminal(["bash", "--norc"], project.root) as terminal:
+        terminal.type("detour run -- python screen.py\n")
+        terminal.expect("ready")
+        terminal.type("\x1a")
+        terminal.expect("Stopped")
+        assert b"\x1b[?1049l" in terminal.screen.partition(b"Stopped")[0]
+        terminal.screen = b""
+        terminal.type("fg\n")
+        terminal.expect("ready")
+        terminal.type("x")
+        terminal.expect("got x")

@@ -61,7 +61,8 @@ def _filled(argv: Argv, found: Mapping[str, str]) -> Argv:
     """A shell line gets `$1`, `$2`...; in a list, `{1}` and `{name}` are replaced."""
     line = shell_line(argv)
     if line is not None and argv[-1] == line:
-        return (*argv, argv[0], *(text for name, text in found.items() if name.isdigit()))
+        numbered = [text for name, text in found.items() if name.isdigit()]
+        return (*argv, argv[0], *numbered) if numbered else argv
     return tuple(
         word if word == line else re.sub(r"\{(\w+)\}", lambda m: found.get(m[1], m[0]), word)
         for word in argv

@@ -1,8 +1,9 @@
 """Generic iteration: give a failure that no detour can fix to the project's own agent."""
 
 from detour.catalog.proposal import Detour, Fix, Proposal, Situation
+from detour.core.errors import DetourError
 from detour.core.shell import command_line
-from detour.core.weakened_tests import weakened
+from detour.core.weakened_tests import is_test_file, weakened
 from detour.system.actions.foreign import RunForeign
 from detour.system.checkpoint import FileChange
 from detour.text import Message, say
@@ -25,6 +26,8 @@ def with_handoff(handoff: str) -> Detour:
     return Detour(ID, lambda _: True, propose, "auto")
 
 
-def _review(changes: list[FileChange]) -> Message | None:
-    files = weakened(changes)
-    return say("custom.weakened_tests", files=files) if files else None
+def _review(changes: list[FileChange]) -> list[Message]:
+    if files := weakened(changes):
+        raise DetourError(say("custom.weakened_tests", files=files), "FIX_REFUSED")
+    edited = [name for name, before, _ in changes if before is not None and is_test_file(name)]
+    return [say("custom.edited_tests", files=edited)] * bool(edited)

@@ -11,6 +11,8 @@ from detour.text import say
 
 
 def as_refusal(error: Exception) -> DetourError:
+    if isinstance(error, FileNotFoundError) and error.filename is None:  # from os.getcwd
+        return DetourError(say("cli.cwd_gone"), "NO_DIRECTORY")
     if isinstance(error, OSError) and error.strerror:
         path = error.filename or "."
         return DetourError(say("cli.system_error", path=path, error=error.strerror), "SYSTEM_ERROR")

@@ -56,7 +56,7 @@ def _words(parser: argparse.ArgumentParser) -> list[str]:
     for action in parser._actions:
         words += [option for option in action.option_strings if option.startswith("--")]
         words += [] if action.option_strings else action.choices or []
-        if isinstance(action.choices, dict):
+        if isinstance(action, argparse._SubParsersAction):
             words += [word for inner in action.choices.values() for word in _words(inner)]
     return list(dict.fromkeys(words))
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MAX_PREVIEW_LINES = 80
 
 
-def add_consent_options(parser: "argparse.ArgumentParser") -> None:
+def add_consent_options(parser: "argparse.ArgumentParser", *, dry_run: bool = True) -> None:
     add = parser.add_argument
     add("-y", "--yes", action="store_true", help="consent to fixes that are not destructive")
     add(
@@ -26,7 +26,9 @@ def add_consent_options(parser: "argparse.ArgumentParser") -> None:
         metavar="NAME",
         help="consent to one kind or detour, even a destructive one; may be repeated",
     )
-    add("--dry-run", action="store_true", help="show the fix without applying it")
+    parser.set_defaults(dry_run=False)
+    if dry_run:
+        add("--dry-run", action="store_true", help="show the fix without applying it")
     add("--merge-check", metavar="CMD", help="try bolder merge rules, kept only if CMD passes")
 
 
@@ -50,7 +52,8 @@ def at_terminal() -> bool:
 def ask(question: Question) -> bool:
     import termios
 
-    tell(say("run.proposes", detour=question.detour_id, summary=question.summary))
+    asker = "Detour" if question.detour_id in ("repeat", "resume") else question.detour_id
+    tell(say("run.proposes", detour=asker, summary=question.summary))
     lines = question.preview.splitlines(keepends=True)
     sys.stderr.write(coloured_diff("".join(lines[:_MAX_PREVIEW_LINES]), sys.stderr))
     if len(lines) > _MAX_PREVIEW_LINES:

@@ -103,9 +103,13 @@ def respond(arguments: Sequence[str]) -> int:
         reply = _refusal(as_refusal(error), as_json, failure_code)
     text = json.dumps(reply.data) if as_json else str(reply.text)
     try:
-        print(text, end="\n" if text and not text.endswith("\n") else "", flush=True)
+        if text:
+            print(text, end="" if text.endswith("\n") else "\n", flush=True)
     except OSError as error:
-        return -signal.SIGPIPE if isinstance(error, BrokenPipeError) else failure_code
+        if isinstance(error, BrokenPipeError):
+            return -signal.SIGPIPE
+        tell(say("run.output_lost", error=error.strerror))
+        return failure_code
     return reply.exit_code
 
 

@@ -31,5 +31,5 @@ def overview(name: str | None, arguments: list[str], commands: Mapping[str, str]
     listing = "\n".join(f"  {command:<11} {summary}" for command, summary in commands.items())
     asked = name == "help" or "-h" in arguments or "--help" in arguments
     if "--json" in arguments and not asked:
-        raise UsageError(say("cli.unknown_command", name=""))
+        raise UsageError(say("cli.no_command"))
     return Reply({"commands": dict(commands)}, _USAGE.format(commands=listing), 0 if asked else 2)

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "run", nargs="?", metavar="RUN", help="by default the newest that can go on"
     )
-    add_consent_options(parser)
+    add_consent_options(parser, dry_run=False)
     parser.add_argument("--fail-on-fix", action="store_true", help="exit 1 after a repair")
 
 

@@ -7,7 +7,7 @@ from detour.cli.reply import Reply, printable
 from detour.core.kinds import KINDS
 from detour.engine.status import dismiss, notice_kind, status
 from detour.system.notices import Notice
-from detour.text import Message, say
+from detour.text import Message, recall, say, verbatim
 
 _MAX_COMMAND = 100
 
@@ -35,6 +35,8 @@ def _notice(notice: Notice) -> Message:
     step = say("status.fix", id=notice.id) if can_fix else say(f"kinds.{kind}.next")
     if kind == "unknown" and notice.run_id and not can_fix:
         step = say("status.see_log", run=notice.run_id)
+    if notice.advice and not notice.detour_id:
+        step = verbatim(recall(notice.advice))
     return say(
         "status.notice",
         id=notice.id,

@@ -15,9 +15,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    result = undo_run(args.run, os.getcwd())
+    result = undo_run(args.run, os.getcwd(), tell=tell)
     lines = [say("undo.undone", detours=result.undone, run=result.run_id)] * bool(result.undone)
     lines += [say("undo.restored", files=result.restored)] * bool(result.restored)
-    for reason in () if args.json else result.left:
-        tell(reason)
+    if result.left and not args.json:
+        for reason in (*result.left, say("undo.incomplete", run=result.run_id)):
+            tell(reason)
     return Reply(result.as_json(), "\n".join(map(printable, lines)), 0 if result.complete else 1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from detour.core.model import Finding
-from detour.core.shell import Command, commands
+from detour.core.shell import MAX_LINE, Command, commands
 
 _CHECKERS = frozenset(
     {"pytest", "py.test", "unittest", "doctest", "ruff", "flake8", "pyflakes", "pylint"}
@@ -15,10 +15,12 @@ _TASK_RUNNERS = frozenset(
     {"make", "just", "task", "mise", "npm", "pnpm", "yarn", "bun", "tox", "nox", "hatch", "invoke"}
     | {"poe", "go", "cargo", "turbo", "nx"}
 )
+_TESTERS = ("tox", "nox")  # with no target, these test, whereas make may do anything
 _HARMLESS = frozenset(
-    {"cd", "pushd", "popd", "echo", "printf", "export", "set", "source", ".", "true", "exit", "ls"}
+    {"cd", "pushd", "popd", "echo", "printf", "export", "set", "true", "exit", "ls"}
     | {"cat", "head", "tail", "grep", "tee", "wc", "sort", "pwd", "sleep", "test", "["}
 )
+_SUBSTITUTED = _HARMLESS | {"git", "date", "find", "nproc", "dirname", "basename", "which"}
 # Git commands that can be done twice, so that they may come before the one that failed.
 _IDEMPOTENT_GIT = frozenset({"add", "fetch", "status", "diff", "log", "show", "pull", "rev-parse"})
 _CHECK_WORDS = frozenset(
@@ -35,8 +37,8 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     `make deploy` may well run the tests first.
     """
     checked = any(f.test or f.tool.removesuffix("-format") in _CHECKERS for f in findings)
-    parts = [command for command in commands(line) if command.program not in _HARMLESS]
-    if not parts or ">>" in line:
+    parts = [command for command in commands(line) if not _is_harmless(command)]
+    if not parts or ">>" in line or _substitutes_a_program(line):
         return False
     *earlier, last = parts
     return all(_is_check(each, checked) or _is_idempotent_git(each) for each in earlier) and (
@@ -45,7 +47,7 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
 
 
 def is_git_only(line: str) -> bool:
-    return all(each.program == "git" or each.program in _HARMLESS for each in commands(line))
+    return all(each.program == "git" or _is_harmless(each) for each in commands(line))
 
 
 def reads_stdin(line: str) -> bool:
@@ -55,6 +57,20 @@ def reads_stdin(line: str) -> bool:
         or any(word in ("-", "/dev/stdin", "-F-") or "stdin" in word for word in command.argv)
         for command in commands(line)
     )
+
+
+def _is_harmless(command: Command) -> bool:
+    if command.program in ("source", "."):
+        return command.argv[-1].endswith("/activate")
+    appends = command.program == "tee" and any(word.startswith("-") for word in command.argv)
+    return command.program in _HARMLESS and not appends
+
+
+def _substitutes_a_program(line: str) -> bool:
+    """Backticks in a git command are taken for the Markdown of a commit message."""
+    opening = r"\$\(" if "git " in line else r"\$\(|`(?=[^`]*`)"
+    programs = re.findall(rf"(?:{opening})\s*([^\s)`]*)", line[:MAX_LINE])
+    return not _SUBSTITUTED.issuperset(programs)
 
 
 def _is_idempotent_git(command: Command) -> bool:
@@ -72,7 +88,7 @@ def _is_check(command: Command, checked: bool) -> bool:
         if words[:1] == ["run"] and program not in ("go", "cargo"):
             words = words[1:]
         targets = words if program in ("make", "tox", "nox") else words[:1]
-        return all(map(_names_a_check, targets)) if targets else checked
+        return all(map(_names_a_check, targets)) if targets else checked and program in _TESTERS
     runs_script = program.startswith(("python", "node")) or program in ("sh", "bash")
     name = words[0].rpartition("/")[2] if runs_script and words else program
     return checked and _names_a_check(name.partition(".")[0])

@@ -11,8 +11,11 @@ _SKIP = re.compile(
     rb"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail|importorskip)|@(?:unittest\.)?(?:skip|expectedF)"
     rb"|[sS]kipTest|\b(?:it|test|describe)\.(?:skip|todo|only)|\bx(?:it|describe)\(|\bt\.Skip"
     rb"|#\[ignore|collect_ignore|--deselect|--ignore[= -]|__test__ ?= ?False|norecursedirs"
+    rb"|\bassert (?:True|1)[ \t\r]*+\n|exitstatus ?=|pytest_(?:runtest_make|collection_mod)"
 )
-_TEST_FILE = re.compile(r"(?:^|/)(?:test[^/]*|[^/]*[._](?:test|spec)\.\w+|__tests__)(?:/|$)|\.rs$")
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:(?:conf|py|)test[^/]*|[^/]*[._](?:test|spec)\.\w+|__tests__)(?:/|$)|\.rs$"
+)
 
 
 def weakened(changes: Iterable[tuple[str, bytes | None, bytes | None]]) -> list[str]:
@@ -28,6 +31,10 @@ def weakened(changes: Iterable[tuple[str, bytes | None, bytes | None]]) -> list[
         if sum(losses.values()) > 0:
             blamed += [name for name, loss in losses.items() if loss > 0]
     return sorted(set(blamed))
+
+
+def is_test_file(name: str) -> bool:
+    return bool(_TEST_FILE.search(name)) and not name.endswith(".rs")
 
 
 def _count(pattern: re.Pattern[bytes], data: bytes) -> int:

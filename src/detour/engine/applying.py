@@ -42,5 +42,5 @@ def _as_refusal() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        message = say("system.cannot_write", path=error.filename or "", error=error.strerror)
+        message = say("system.cannot_write", path=error.filename or ".", error=error.strerror)
         raise DetourError(message, "WRITE_FAILED") from error

@@ -1,5 +1,7 @@
 """One attempt: checkpoint, fix, check, repeat the step, then keep the fix or roll it back."""
 
+import contextlib
+import shlex
 from typing import NamedTuple
 
 from detour.catalog.proposal import Decline
@@ -12,11 +14,13 @@ from detour.engine.observing import Observation, observe
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.system.actions.files import WriteFile
+from detour.system.checkpoint import MOST_NAMED
 from detour.system.process import Streams
 from detour.system.write_lock import note_repair
 from detour.text import Message, say, store, verbatim
 
 SLOW_SUITE = 5.0  # seconds; below it, trying the failed tests first costs more than it saves
+_SHOWN_DIFF_LINES = 60
 _ASIDE = Streams(shown=False, stdin=False)
 
 
@@ -46,7 +50,8 @@ class Attempt:
             ended = self._end(
                 "verified" if self.checkpoint.stage == "kept" else "rolled-back", None
             )
-            for note in ended.notes:
+            changed = ended.record.changed
+            for note in (*ended.notes, *[say("run.changed", files=changed)] * bool(changed)):
                 self.run.options.tell(note)
             raise
         return self._end("rolled-back" if problem else "verified", problem)
@@ -130,6 +135,8 @@ class Attempt:
     def _end(self, outcome: Outcome, detail: Message | None) -> Result:
         checkpoint = self.checkpoint
         changed = tuple(change.name for change in checkpoint.changed_files())
+        if checkpoint.may_hold_others_work and changed:
+            self._show_changes(changed, outcome)
         if outcome == "rolled-back":
             left = checkpoint.reverse("rolled-back")
             changed = changed if left else ()
@@ -144,6 +151,19 @@ class Attempt:
         )
         record = self.choice.record(outcome, detail)._replace(changed=changed)
         return Result(record, self.again, (*self.notes, *checkpoint.remarks))
+
+    def _show_changes(self, changed: tuple[str, ...], outcome: Outcome) -> None:
+        """Nobody can tell these from edits that the user made meanwhile, so none goes unseen."""
+        diff, files = self.checkpoint.diff(), changed[:MOST_NAMED]
+        if outcome != "rolled-back":
+            shown = "\n".join(diff.splitlines()[:_SHOWN_DIFF_LINES])
+            self.run.options.tell(say("custom.changes", files=files, diff=shown))
+            return
+        patch = self.checkpoint.folder / "rolled-back.patch"
+        with contextlib.suppress(OSError):
+            patch.write_bytes(diff.encode(errors="surrogateescape"))
+        self.checkpoint.remarks.append(say("custom.reverted", files=files, run=self.run.id))
+        self.run.options.tell(say("custom.bring_back", patch=shlex.quote(str(patch))))
 
     def _journal(self, event: str, **fields: object) -> None:
         self.run.journal.write(

@@ -48,7 +48,7 @@ class Obstacle(NamedTuple):
     record: DetourRecord
     needs_person: bool = False
     flag: str = ""  # the flag that would give the consent that it lacks
-    needs_step: bool = False  # `detour fix` could not apply it
+    choice: Choice | None = None  # the fix that waits for it
 
 
 class Chooser:
@@ -119,7 +119,9 @@ class Chooser:
             detail = say("run.attempts_used", count=self.step.max_attempts)
             return Obstacle(choice.record("limit-reached", detail))
         if self.run.options.dry_run:
-            return Obstacle(choice.record("proposed")._replace(preview=choice.preview))
+            return Obstacle(
+                choice.record("proposed")._replace(preview=choice.preview), choice=choice
+            )
         return self._with_consent(candidate, choice, seen)
 
     def _with_consent(
@@ -148,7 +150,7 @@ class Chooser:
     ) -> Obstacle:
         if answer is None:
             record = choice.record("needs-confirmation", warning)._replace(preview=choice.preview)
-            return Obstacle(record, flag=flag, needs_step=choice.fix.retry is not None)
+            return Obstacle(record, flag=flag, choice=choice)
         self._spent[choice.id, choice.preview] = Obstacle(choice.record("refused"))
         return self._spent[choice.id, choice.preview]
 
@@ -157,13 +159,10 @@ def _continuing_git(choice: Choice, seen: Observation) -> Choice:
     """In `git add . && git commit && git push`, go on from the command that failed."""
     situation, fix = seen.situation, choice.fix
     if situation.head_before is not None:
-        from detour.catalog.failed_git import failed_git, new_commit
+        from detour.engine.committing import stopped_before_committing
 
-        failed = failed_git(situation, "commit")
-        if failed.retry and new_commit(situation, failed) == "":
-            return choice._replace(
-                fix=fix._replace(retry=fix.retry or failed.retry), continues_git=True
-            )
+        if stopped_before_committing(situation, fix.retry or seen.step):
+            return choice._replace(continues_git=True)
     is_from_git = any(finding.tool == "git" for finding in fix.findings)
     return choice._replace(
         continues_git=is_from_git and bool(fix.retry and is_git_only(fix.retry.command))

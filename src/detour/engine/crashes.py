@@ -10,6 +10,7 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.core.redaction import redact
+from detour.diagnose.plain import plain_lines
 from detour.system import journal, machine
 from detour.system.checkpoint import Checkpoint
 from detour.system.history import StoredRun, stored_runs
@@ -104,7 +105,7 @@ def half_applied(run: StoredRun, root: str) -> list[Checkpoint]:
 def describe(run: StoredRun, root: str) -> Interruption:
     start, unit = run.last("run-start", "run-resume"), current_unit(run)
     cause = run.last("crash-note", "run-resume").get("cause")
-    lines = run.last_output().replace("\r", "\n").split("\n")
+    lines = plain_lines(run.last_output())[0]
     shown = ["".join(filter(str.isprintable, line))[:200] for line in lines if line.strip()]
     return Interruption(
         run_id=run.id,

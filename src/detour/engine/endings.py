@@ -1,6 +1,7 @@
 """The ways in which a step ends: its status, its notice, and what the user is told."""
 
 import contextlib
+import shlex
 import signal
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.model import Step
 from detour.core.redaction import redact
+from detour.core.shell import commands
 from detour.diagnose.digest import cause_lines, fingerprint, is_answer
 from detour.diagnose.explanation import route
 from detour.engine import handoff
@@ -35,13 +37,13 @@ class Account(NamedTuple):
     notes: Sequence[Message]
     attempts: Mapping[str, int]
     is_unrepeated: bool = False
+    rerun: str = ""  # the command that the user should run again, if any
     needs_person: bool = False
 
     def result(self, status: Status, action: NextAction, exit_code: int) -> StepResult:
         detours = (*self.records, *(obstacle.record for obstacle in self.obstacles))
-        return StepResult(
-            self.step.id, status, action, exit_code, detours=detours, detour_attempts=self.attempts
-        )
+        done = StepResult(self.step.id, status, action, exit_code, detours=detours)
+        return done._replace(detour_attempts=self.attempts, notes=tuple(self.notes))
 
 
 def describe_failure(seen: Observation) -> dict[str, object]:
@@ -78,6 +80,9 @@ def cut_off(account: Account) -> StepResult:
         key = "run.timed_out" if execution.expired == "timeout" else "run.idle"
         headline = say(key, seconds=f"{limit:g}", waiting=execution.waited_for)
         return _hand_off(account, "FAILED", "ITERATE", headline, say("run.next_timeout"))
+    if execution.write_error:
+        headline = say("run.output_lost", error=execution.write_error)
+        return _hand_off(account, "FAILED", "ESCALATE", headline, None)
     number = execution.stopped_by or execution.signal
     if execution.passed and not run.is_flow:
         return account.result("PASSED", "CONTINUE", 0)
@@ -88,19 +93,29 @@ def cut_off(account: Account) -> StepResult:
 
 
 def fail(account: Account) -> StepResult:
-    seen, kind = account.seen, account.seen.diagnosis.kind
+    seen = account.seen
     code = seen.execution.exit_code if seen.execution else 1
     if not account.records and not account.obstacles and is_answer(seen.situation.failure):
         return account.result("FAILED", "ITERATE", code)
     status, action = _status(account)
-    headline = say("run.unknown", code=code) if kind == "unknown" else say(f"kinds.{kind}")
-    if kind == "unknown" and (account.records or account.obstacles or account.notes):
-        headline = say("run.failed", code=code) if seen.execution else say("run.not_run")
-    result = _hand_off(account, status, action, headline, _next_step(account, status))
+    result = _hand_off(
+        account, status, action, _headline(account, code), _next_step(account, status)
+    )
     # A shell reports a child's death as 128 + the signal.
     if account.run.is_flow and code - 128 in _FATAL:
         return result._replace(signal=code - 128)
     return result
+
+
+def _headline(account: Account, code: int) -> Message:
+    kind, has_run = account.seen.diagnosis.kind, account.seen.execution is not None
+    if kind != "unknown":
+        return say(f"kinds.{kind}")
+    if not (account.records or account.obstacles or account.notes):
+        return say("run.unknown", code=code) if has_run else say("run.unknown_output")
+    if has_run:
+        return say("run.failed", code=code)
+    return say("run.step_not_run" if account.run.is_flow else "run.not_run")
 
 
 def _status(account: Account) -> tuple[Status, NextAction]:
@@ -109,8 +124,10 @@ def _status(account: Account) -> tuple[Status, NextAction]:
         return "NEEDS_CONFIRMATION", "CONFIRM"
     if account.is_unrepeated:
         return "FIX_APPLIED", "RERUN"
-    if "limit-reached" in outcomes:
-        advances = account.step.on_limit == "advance"
+    advances = account.step.on_limit == "advance"
+    # A detour that has fixed what it can, and declines the rest, is at its limit too.
+    is_spent = any(each.record.routing.detour_id in account.attempts for each in account.obstacles)
+    if "limit-reached" in outcomes or (advances and is_spent):
         return "LIMIT_REACHED", "ADVANCE_WITH_WARNINGS" if advances else "ESCALATE"
     needs_person = account.needs_person or KINDS[account.seen.diagnosis.kind].needs_person
     needs_person = needs_person or any(obstacle.needs_person for obstacle in account.obstacles)
@@ -118,22 +135,49 @@ def _status(account: Account) -> tuple[Status, NextAction]:
 
 
 def _next_step(account: Account, status: Status) -> Message | None:
-    seen, kind = account.seen, account.seen.diagnosis.kind
-    failure = seen.situation.failure
+    seen = account.seen
     if waiting := [obstacle for obstacle in account.obstacles if obstacle.flag]:
-        flags = " ".join(dict.fromkeys(obstacle.flag for obstacle in waiting))
-        if account.run.is_flow:
-            return say("run.next_resume", flags=flags)
-        if seen.execution is None or any(obstacle.needs_step for obstacle in waiting):
-            return say("run.next_flags", flags=flags)
-        return say("run.next_fix", flags=flags, notice=_notice_id(account))
+        return _how_to_consent(account, waiting)
     if status == "FIX_APPLIED":
-        return say("run.next_rerun", command=failure.command) if failure.command else None
+        return say("run.next_rerun", command=account.rerun) if account.rerun else None
     if account.run.options.dry_run and any(o.record.preview for o in account.obstacles):
+        if _has_stopped_midway(account):
+            return say("run.next_fix_only", flags="--yes", notice=_notice_id(account))
         return say("run.next_apply")
-    # A detour that has looked knows better than the general advice, which may be the very harm.
-    has_looked = any(record.detail for record in account.result(status, "ITERATE", 1).detours)
-    return handoff.next_step(seen, "unknown" if has_looked else kind)
+    program = seen.step.argv[0] if seen.execution and not seen.execution.started else ""
+    if " " in program or "=" in program:
+        return say("run.next_shell")
+    return handoff.next_step(seen, "unknown" if _advice(account) else seen.diagnosis.kind)
+
+
+def _has_stopped_midway(account: Account) -> bool:
+    choices = (obstacle.choice for obstacle in account.obstacles)
+    return account.seen.execution is not None and any(c and c.fix.finishes for c in choices)
+
+
+def _advice(account: Account) -> Message | None:
+    """A detour that has looked knows better than the general advice, which may be the very harm."""
+    records = (*account.records, *(each.record for each in account.obstacles if not each.flag))
+    return next((handoff.outcome_line(each) for each in records if each.detail), None)
+
+
+def _how_to_consent(account: Account, waiting: list[Obstacle]) -> Message:
+    """Starting over is no help when half of a chain has run, or a rebase stands at a conflict."""
+    flags = " ".join(dict.fromkeys(obstacle.flag for obstacle in waiting))
+    choice, notice = waiting[0].choice, _notice_id(account)
+    if choice is None or account.seen.execution is None:
+        return say("run.next_resume" if account.run.is_flow else "run.next_flags", flags=flags)
+    retry = choice.fix.retry
+    if choice.fix.finishes:
+        return say("run.next_fix_only", flags=flags, notice=notice)
+    if account.run.is_flow:
+        return say("run.next_resume", flags=flags)
+    if retry and len(commands(retry.command)) < len(commands(account.step.command)):
+        if choice.is_only_a_retry:
+            return say("run.next_retry", flags=flags, command=shlex.join(retry.argv))
+        return say("run.next_fix_then", flags=flags, notice=notice, command=retry.command)
+    key = "run.next_flags" if choice.is_only_a_retry else "run.next_fix"
+    return say(key, flags=flags, notice=notice)
 
 
 def _notice_id(account: Account) -> str:
@@ -160,7 +204,7 @@ def _hand_off(
         kind=seen.diagnosis.kind,
         fingerprint=fingerprint(seen.situation.failure, seen.diagnosis),
         handoff=text.full,
-        notice=_leave_notice(account, status),
+        notice=_leave_notice(account, status, headline),
     )
 
 
@@ -175,9 +219,12 @@ def _journal_obstacle(account: Account, record: DetourRecord) -> None:
     )
 
 
-def _leave_notice(account: Account, status: Status) -> str | None:
+def _leave_notice(account: Account, status: Status, headline: Message) -> str | None:
     run, seen = account.run, account.seen
-    if run.options.dry_run or status == "FIX_APPLIED" or not run.leaves_notices:
+    if not run.leaves_notices or (run.options.dry_run and not _has_stopped_midway(account)):
+        return None
+    if status == "FIX_APPLIED":
+        notices.close(run.root, _notice_id(account))
         return None
     waiting = next((o.record.routing.detour_id for o in account.obstacles if o.flag), None)
     with contextlib.suppress(OSError, DetourError):
@@ -189,5 +236,6 @@ def _leave_notice(account: Account, status: Status) -> str | None:
             seen.diagnosis.findings,
             detour_id=waiting,
             run_id=run.id,
+            advice=headline if seen.was_cut_off else _advice(account),
         ).id
     return None

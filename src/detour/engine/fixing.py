@@ -90,7 +90,7 @@ def fix_diagnosed(
             result = account.result("FIX_APPLIED", "RERUN", 0)
             if loop.is_finished:
                 result = account.result("REPAIRED", "CONTINUE", 0)
-            options.tell(handoff.applied(result.detours, account.notes))
+            options.tell(handoff.applied(result.detours, account.notes, loop.is_finished))
         else:
             result = loop.end(seen)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)

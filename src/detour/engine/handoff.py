@@ -1,5 +1,6 @@
 """What a person or an agent is told about a step, short enough to act on without the log."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,9 +70,10 @@ def next_step(seen: Observation, kind: str) -> Message | None:
 def _port_holder(seen: Observation) -> Message | None:
     from detour.system.descendants import port_holder
 
-    for finding in seen.situation.of_kind("port-in-use"):
-        if finding.name.isdecimal() and (holder := port_holder(int(finding.name))):
-            return say("run.next_port", port=finding.name, holder=holder)
+    printed = [f.name for f in seen.situation.of_kind("port-in-use") if f.name.isdecimal()]
+    for port in printed or re.findall(r"(?<![\w.])\d{2,5}(?![\w.])", seen.step.command)[:5]:
+        if holder := port_holder(int(port)):
+            return say("run.next_port", port=port, holder=holder)
     return None
 
 
@@ -94,10 +96,13 @@ def _unsaid(record: DetourRecord) -> str:
     )
 
 
-def applied(records: Sequence[DetourRecord], notes: Sequence[Message]) -> Message:
+def applied(
+    records: Sequence[DetourRecord], notes: Sequence[Message], is_finished: bool
+) -> Message:
     """For `detour fix`, which has just announced each fix."""
     declined = [outcome_line(record) for record in records if record.outcome == "declined"]
-    return say("fix.applied", details="".join(f"\n  {line}" for line in (*declined, *notes)))
+    key = "run.repaired_undo" if is_finished else "fix.applied"
+    return say(key, details="".join(f"\n  {line}" for line in (*declined, *notes)))
 
 
 def outcome_line(record: DetourRecord) -> Message:

@@ -15,7 +15,7 @@ from detour.engine.results import DetourRecord, StepResult
 from detour.engine.run import Run
 from detour.system.process import Execution
 from detour.system.write_lock import repaired_by_another, writing
-from detour.text import Message, say
+from detour.text import Message
 
 
 class Loop:
@@ -25,6 +25,7 @@ class Loop:
         self.records: list[DetourRecord] = []
         self.notes: list[Message] = []
         self.is_finished = False  # a fix completed the step's work
+        self.rerun = ""
         self.is_unrepeated = False  # a fix was kept, and the step has not run since
 
     def run_step(self) -> StepResult:
@@ -43,7 +44,7 @@ class Loop:
         if not self.chooser.has_candidates(seen):
             return seen
         try:
-            with writing(self.run.root, lambda: self.run.options.tell(say("run.waiting"))):
+            with writing(self.run.root, self.run.options.tell):
                 seen = self._refreshed(seen)
                 while not (seen.passed or seen.was_cut_off or self.is_finished):
                     if not (choice := self.chooser.choose(seen, self.records)):
@@ -66,6 +67,7 @@ class Loop:
             self.is_unrepeated = False
         else:
             self.chooser.give_up(choice)
+            self.rerun = (choice.fix.retry or seen.step).command * choice.fix.repeats
             self.is_finished, self.is_unrepeated = choice.fix.finishes, not choice.fix.finishes
         return again or seen
 
@@ -107,4 +109,4 @@ class Loop:
             return endings.succeed(account)
         if seen.was_cut_off:
             return endings.cut_off(account)
-        return endings.fail(account._replace(is_unrepeated=self.is_unrepeated))
+        return endings.fail(account._replace(is_unrepeated=self.is_unrepeated, rerun=self.rerun))

@@ -35,7 +35,9 @@ class Observation(NamedTuple):
 
 def _was_cut_off(execution: Execution) -> bool:
     """Then the output says nothing certain about why the step ended."""
-    return bool(execution.stopped_by or execution.signal or execution.expired)
+    return bool(
+        execution.stopped_by or execution.signal or execution.expired or execution.write_error
+    )
 
 
 def observe(run: Run, step: Step, streams: Streams | None = None) -> Observation:

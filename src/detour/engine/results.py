@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from detour.core.redaction import redact
 from detour.text import Message
 
 if TYPE_CHECKING:
@@ -44,13 +45,11 @@ class DetourRecord(NamedTuple):
             "routing": self.routing.as_json(),
             "summary": self.summary and _shown(self.summary),
             "detail": self.detail and _shown(self.detail),
-            "preview": self.preview or None,
+            "preview": _shown(self.preview) or None,
         }
 
 
-def _shown(message: Message) -> str:
-    from detour.core.redaction import redact
-
+def _shown(message: Message | str) -> str:
     return redact(str(message))
 
 
@@ -65,6 +64,7 @@ class StepResult(NamedTuple):
     notice: str | None = None
     detours: tuple[DetourRecord, ...] = ()
     detour_attempts: Mapping[str, int] = {}
+    notes: tuple[Message, ...] = ()  # what the fixes left, and what deserves a second look
     signal: int = 0  # that the step died of, or that stopped Detour
 
     @property
@@ -75,6 +75,7 @@ class StepResult(NamedTuple):
         return self._asdict() | {
             "detours": [record.as_json() for record in self.detours],
             "detour_attempts": dict(self.detour_attempts),
+            "notes": [*map(_shown, self.notes)],
         }
 
 

@@ -1,6 +1,8 @@
 """Go on with a run that was interrupted, or with a flow that stopped at a step."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +36,8 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
             raise DetourError(say("resume.finished", run=stored.id), "NOTHING_TO_RESUME")
         file = _config(start, options) if start.get("flow") else None
         steps = _steps(stored, start, file)
+        if file and _is_superseded(stored, root):
+            _require(options, Question("resume", say("resume.superseded")), "--yes")
         _end_survivors(stored, options)
         _confirm_restart(stored, steps, options)
         roll_back_half_applied(stored, root, options)
@@ -46,6 +50,7 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
     with run.recording("run-resume", **kept):
         if file:
             return flows.run_steps(run, steps, _finished(stored), _attempts(stored))
+        options.tell(say("resume.restarting", command=steps[0].command))
         result = run_step(run, steps[0], _attempts(stored)[steps[0].id])
         return run.end(conclude(run.id, run.log.path, [result], options.fail_on_fix))
 
@@ -53,7 +58,7 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
 def roll_back_half_applied(stored: StoredRun, root: str, options: Options) -> None:
     if not (checkpoints := half_applied(stored, root)):
         return
-    with writing(root):
+    with writing(root, options.tell):
         for checkpoint in checkpoints:
             if left := checkpoint.reverse("rolled-back"):
                 message = say("resume.cannot_roll_back", detour=checkpoint.detour, why=left)
@@ -69,10 +74,24 @@ def _newest(root: str) -> StoredRun:
     runnable = [run for run in interrupted if "plan" in run.last("run-start")]
     if interrupted:
         return (runnable or interrupted)[-1]
-    flows_run = (run for run in reversed(stored_runs(root)) if run.last("run-start").get("flow"))
-    if (newest := next(flows_run, None)) and _is_unfinished(newest):
+    if (newest := next(_whole_flows(root), None)) and _is_unfinished(newest):
         return newest
     raise DetourError(say("resume.nothing"), "NOTHING_TO_RESUME")
+
+
+def _whole_flows(root: str) -> Iterator[StoredRun]:
+    """Newest first."""
+    for run in reversed(stored_runs(root)):
+        if run.last("run-start").get("flow") and not run.last("run-start").get("only"):
+            yield run
+
+
+def _is_superseded(stored: StoredRun, root: str) -> bool:
+    def flow_of(run: StoredRun) -> tuple[object, object]:
+        return run.last("run-start").get("flow"), run.last("run-start").get("config")
+
+    later = takewhile(lambda run: run.id > stored.id, _whole_flows(root))
+    return any(flow_of(run) == flow_of(stored) and not _is_unfinished(run) for run in later)
 
 
 def _is_unfinished(stored: StoredRun) -> bool:
@@ -98,7 +117,7 @@ def _steps(stored: StoredRun, start: dict[str, Any], file: ConfigFile | None) ->
     if file:
         return flows.steps_of(file, start["flow"], limits, start.get("only"))
     if not start.get("argv"):
-        key = "resume.secret" if "plan" in start else "resume.not_a_command"
+        key = "resume.not_stored" if "plan" in start else "resume.not_a_command"
         raise DetourError(say(key, run=stored.id), "CANNOT_RESUME")
     unit = start["plan"][0]
     return [Step(unit["unit_id"], tuple(start["argv"]), unit["unit_type"], **limits)]

@@ -15,6 +15,7 @@ from detour.system.journal import Journal
 from detour.system.output import Log
 from detour.system.process import Execution, Streams, execute
 from detour.system.state import find_root
+from detour.system.streams import reserve_standard_descriptors
 from detour.system.watcher import Watcher
 from detour.text import Message, say, store
 
@@ -32,6 +33,7 @@ class Run:
         config: "Config | None" = None,
         journal: Journal | None = None,
     ) -> None:
+        reserve_standard_descriptors()
         self.root = find_root(cwd)
         self.cwd, self.options = os.path.realpath(cwd), options
         self.journal = journal or Journal.create(self.root)

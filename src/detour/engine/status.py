@@ -9,7 +9,7 @@ from detour.system import journal, notices
 from detour.system.history import StoredRun, stored_runs
 from detour.system.notices import Notice
 from detour.system.state import find_root
-from detour.text import Message, say
+from detour.text import Message, recall, say
 
 
 class Running(NamedTuple):
@@ -74,6 +74,7 @@ def notice_kind(notice: Notice) -> str:
 
 def notice_json(notice: Notice) -> dict[str, object]:
     shown = {key: value for key, value in notice._asdict().items() if key != "findings"}
+    shown["advice"] = notice.advice and recall(notice.advice)
     return shown | {"explanation": str(say(f"kinds.{notice_kind(notice)}"))}
 
 

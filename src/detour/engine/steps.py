@@ -12,6 +12,7 @@ from detour.engine.results import RunResult, StepResult, conclude
 from detour.engine.run import Run
 from detour.system.journal import REPORTED
 from detour.system.state import names_in, state_folders
+from detour.system.streams import is_fed
 from detour.text import say
 
 _MAX_ID = 60
@@ -40,9 +41,9 @@ def run_command(
 
 
 def _storable(argv: Sequence[str]) -> Sequence[str] | None:
-    """A secret may span two arguments, as in `--token X`, so the whole line decides."""
+    """What resuming would run. A secret may span two arguments, as in `--token X`."""
     line = " ".join(argv)
-    return argv if redact(line) == line else None
+    return argv if redact(line) == line and not is_fed() else None
 
 
 def report_interrupted(root: str, options: Options) -> None:

@@ -88,7 +88,7 @@ def _add_fix(fixes: list[FixView], event: Record, run: StoredRun, root: str) -> 
     outcome, diff, can_undo = str(event.get("outcome", "applying")), "", False
     if name := event.get("checkpoint"):
         checkpoint = Checkpoint(Path(run.folder, Path(str(name)).name), Path(root))
-        outcome = "undone" if checkpoint.stage == "undone" else outcome
+        outcome = "undone" if checkpoint.stage == "undone" and "outcome" in event else outcome
         can_undo = checkpoint.is_in_effect
         try:
             diff = redact(checkpoint.diff())

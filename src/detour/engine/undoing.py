@@ -1,6 +1,7 @@
 """Put back what a run changed, newest fix first, leaving alone what someone has edited since."""
 
 import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,16 +31,26 @@ class UndoResult(NamedTuple):
 
 
 def undo_run(
-    wanted: str | None, cwd: str | os.PathLike[str], session: str | None = None
+    wanted: str | None,
+    cwd: str | os.PathLike[str],
+    session: str | None = None,
+    tell: Callable[[Message], None] = lambda _: None,
 ) -> UndoResult:
-    root = find_root(cwd)
-    with writing(root):
-        run = find_run(root, wanted) if wanted else _newest(root, session)
-        with run.amending():
-            checkpoints = undoable(run, root)
-            if not checkpoints:
-                raise DetourError(say("undo.nothing_in_run", run=run.id), "NOTHING_TO_UNDO")
-            return _reverse(run, checkpoints)
+    root, session = find_root(cwd), session or os.environ.get("DETOUR_SESSION")
+    with writing(root, tell):
+        if wanted:
+            return _undo(find_run(root, wanted), root)
+        refusals = []
+        for run in _newest_first(root, session):
+            was_refused = run.last("undo").get("complete") is False
+            result = _undo(run, root)
+            if not was_refused or result.undone or result.restored:
+                return result
+            refusals.append(result)  # the user has been told of this one, and has asked again
+    if refusals:
+        return refusals[0]
+    message = say("undo.nothing_in_session", session=session) if session else say("undo.nothing")
+    raise DetourError(message, "NOTHING_TO_UNDO")
 
 
 def undoable(run: StoredRun, root: str) -> list[Checkpoint]:
@@ -60,23 +71,25 @@ def patch_of(wanted: str | None, cwd: str) -> str:
     return "".join(unified_diff(name, first[name], last[name]) for name in sorted(first))
 
 
-def _newest(root: str, session: str | None) -> StoredRun:
-    session = session or os.environ.get("DETOUR_SESSION")
-    runs = sorted(stored_runs(root, "fixed"), key=lambda run: run.fixed_at)
-    for run in reversed(runs):
+def _newest_first(root: str, session: str | None) -> Iterator[StoredRun]:
+    for run in sorted(
+        stored_runs(root, "fixed"), key=lambda run: (run.fixed_at, run.id), reverse=True
+    ):
         if undoable(run, root) and (not session or run.last("run-start").get("session") == session):
-            return run
-    message = say("undo.nothing_in_session", session=session) if session else say("undo.nothing")
-    raise DetourError(message, "NOTHING_TO_UNDO")
+            yield run
 
 
-def _reverse(run: StoredRun, checkpoints: list[Checkpoint]) -> UndoResult:
+def _undo(run: StoredRun, root: str) -> UndoResult:
     undone, restored, left = [], [], []
-    for checkpoint in checkpoints:
-        problems = checkpoint.reverse("undone")
-        left += problems
-        undone += [] if problems else [checkpoint.detour]
-        restored += checkpoint.restored_files()
-    result = UndoResult(run.id, tuple(undone), tuple(dict.fromkeys(restored)), tuple(left))
-    run.write("undo", undone=result.undone, restored=result.restored, complete=result.complete)
+    with run.amending():
+        if not (checkpoints := undoable(run, root)):
+            raise DetourError(say("undo.nothing_in_run", run=run.id), "NOTHING_TO_UNDO")
+        for checkpoint in checkpoints:
+            earlier = checkpoint.restored_files()
+            problems = checkpoint.reverse("undone")
+            left += problems
+            undone += [] if problems else [checkpoint.detour]
+            restored += [name for name in checkpoint.restored_files() if name not in earlier]
+        result = UndoResult(run.id, tuple(undone), tuple(dict.fromkeys(restored)), tuple(left))
+        run.write("undo", undone=result.undone, restored=result.restored, complete=result.complete)
     return result

@@ -13,13 +13,14 @@ from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 from detour.core.errors import DetourError, FileChangedError
-from detour.system import journal, jsonl
+from detour.system import journal, jsonl, pulse
 from detour.system.diffs import unified_diff
 from detour.system.saved_files import FileState, SavedFiles, same_content
 from detour.text import Message, say
 
 # "open" is half-applied: its own check has not passed.
 Stage = Literal["open", "kept", "rolled-back", "undone"]
+MOST_NAMED = 10
 _FILE = "file"
 
 
@@ -45,6 +46,9 @@ class Checkpoint:
         self.header: dict[str, Any] = {}
         self.entries: dict[int, Entry] = {}
         self.remarks: list[Message] = []  # what an action has to tell the user; not stored
+        self.may_hold_others_work = False  # it took on whatever changed while a program ran
+        self._is_late = False
+        self._unclaimed: list[str] = []
         for record in jsonl.read(str(folder / "manifest.jsonl")).records:
             self._absorb(record)
 
@@ -109,9 +113,17 @@ class Checkpoint:
         entries = ({"entry": n, "kind": _FILE, "data": data} for n, data in enumerate(saved, first))
         self._append(*entries, durable=True)
         try:
-            yield
+            with pulse.beating(self.folder / "pulse"):
+                yield
         finally:
             self.seal(first)
+
+    def may_claim(self, path: Path) -> bool:
+        """Whether a change can be the fix's. Found long after a crash, it may be anyone's."""
+        if self._is_late and pulse.changed_after(path, self.folder / "pulse"):
+            self._unclaimed.append(os.path.relpath(path, self.root))
+            return False
+        return True
 
     def adopt(self, path: Path, before: FileState, known: Collection[str]) -> None:
         """Take on a change that has happened unforeseen. `known` are the files from before it."""
@@ -129,10 +141,12 @@ class Checkpoint:
             if number < first or data.get("reversed"):
                 continue
             if kind == _FILE and "after" not in data:
-                self.update(number, {"after": self.files.save(self.root / data["path"])})
-            elif kind != _FILE and hasattr(_module(kind), "settle") and not data.get("settled"):
+                path, before = self.root / data["path"], data["before"]
+                is_ours = self.files.look(path) != before and self.may_claim(path)
+                self.update(number, {"after": self.files.save(path) if is_ours else before})
+            elif kind != _FILE and hasattr(_module(kind), "settle"):
                 _module(kind).settle(data, self)
-                self.update(number, {"settled": True})
+                self.update(number, {"reversed": True})  # its changes are now entries of their own
 
     def changed_files(self) -> list[FileChange]:
         states: dict[str, list[FileState]] = {}
@@ -150,11 +164,9 @@ class Checkpoint:
 
     def reverse(self, stage: Stage) -> list[Message]:
         """Put everything back, newest first. Returns why anything had to be left as it is."""
-        with contextlib.suppress(OSError, ImportError, DetourError):
-            self.seal()  # if even the watcher died
+        left = self._seal_late()
         if self.header.get("together") and (edited := self._edited_since()):
-            return [say("system.edited_since", path=name) for name in edited]
-        left: list[Message] = []
+            return left + [say("system.edited_since", path=name) for name in edited]
         for number, entry in sorted(self.entries.items(), reverse=True):
             if entry.data.get("reversed"):
                 continue
@@ -169,6 +181,14 @@ class Checkpoint:
             with contextlib.suppress(OSError):
                 self.set_stage(stage)
         return left
+
+    def _seal_late(self) -> list[Message]:
+        """There is something to seal only if the watcher died too."""
+        self._is_late, self._unclaimed = True, []
+        with contextlib.suppress(OSError, ImportError, DetourError):
+            self.seal()
+        unclaimed = self._unclaimed[:MOST_NAMED]
+        return [say("system.unclaimed", files=unclaimed, folder=self.folder)] * bool(unclaimed)
 
     def _reverse_entry(self, entry: Entry) -> Message | None:
         try:
@@ -188,7 +208,8 @@ class Checkpoint:
         self._name(path)
         self.files.discard_staging(path)
         found = self.files.look(path)
-        after = data.get("after", found)  # absent only if the disk is too full to note it
+        # It has no "after" only if the disk is too full to note one.
+        after = data["after"] if "after" in data else found if self.may_claim(path) else before
         if after != before and found != before:
             if not same_content(found, after):
                 raise FileChangedError(say("system.edited_since", path=data["path"]))

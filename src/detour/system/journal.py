@@ -11,7 +11,7 @@ import time
 
 from detour.core.errors import DetourError
 from detour.core.redaction import redact_json
-from detour.system import jsonl
+from detour.system import forks, jsonl
 from detour.system.state import names_in, state_folder
 from detour.text import say
 
@@ -87,6 +87,7 @@ class Journal:
         if self.folder:
             self._lock = os.open(os.path.join(self.folder, LOCK), os.O_RDWR | os.O_CREAT, 0o600)
             fcntl.flock(self._lock, fcntl.LOCK_EX)
+            forks.private.add(self._lock)
 
     def begin(self, event: str, **fields: object) -> None:
         self.write(event, format=FORMAT, pid=os.getpid(), **fields)
@@ -104,6 +105,7 @@ class Journal:
         if self.folder and not interrupted:
             clear_open_marker(self.folder)
         if self._lock is not None:
+            forks.private.discard(self._lock)
             os.close(self._lock)
             self._lock = None
 

@@ -9,6 +9,7 @@ from detour.core.model import Failure, Finding
 from detour.core.redaction import redact, redact_json
 from detour.system.journal import FORMAT, now
 from detour.system.state import names_in, short_hash, state_folder, state_folders
+from detour.text import Message, store
 
 MAX_NOTICES = 200
 MAX_ERROR = 64 * 1024  # characters kept of the output: its start and its end
@@ -28,6 +29,7 @@ class Notice(NamedTuple):
     run_id: str | None
     repeats: int
     time: str
+    advice: dict[str, str] | None = None  # by language; it replaces the kind's general next step
 
     @property
     def failure(self) -> Failure:
@@ -47,6 +49,7 @@ def leave(
     *,
     detour_id: str | None = None,
     run_id: str | None = None,
+    advice: Message | None = None,
 ) -> Notice:
     """Store a notice, in place of an earlier one for the same command."""
     from pathlib import Path
@@ -65,6 +68,7 @@ def leave(
             "findings": [finding._asdict() for finding in findings[:MAX_FINDINGS]],
             "detour_id": detour_id,
             "run_id": run_id,
+            "advice": advice and store(advice),
             "repeats": earlier.repeats + 1 if earlier and earlier.kind == kind else 1,
         }
     ) | {"format": FORMAT, "id": name, "cwd": cwd, "time": now()}
@@ -112,7 +116,7 @@ def _parse(data: dict[str, Any]) -> Notice:
         Finding(**{key: each[key] for key in Finding._fields if key in each})
         for each in data["findings"]
     )
-    notice = Notice(**{key: data[key] for key in Notice._fields})
+    notice = Notice(**{key: data[key] for key in Notice._fields if key in data})
     if not all(isinstance(data[key], str) for key in ("id", "kind", "plain_error", "cwd", "time")):
         raise TypeError("not a notice")
     return notice._replace(facts=tuple(notice.facts), findings=findings)

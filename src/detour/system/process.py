@@ -25,7 +25,7 @@ from detour.text import Message
 TIMED_OUT = 124
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _TYPED_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
-_TICK = 0.05
+_TICK, _TICKS_TO_TIDY = 0.05, 4
 _DRAIN_READS = 64  # far more than a pipe holds, yet an end to a background process that floods it
 
 
@@ -44,6 +44,7 @@ class Execution(NamedTuple):
     waited_for: Message | None = None
     consumed_stdin: bool = False
     wrote_redirected: bool = False
+    write_error: str = ""  # why its output could not be passed on
 
     @property
     def passed(self) -> bool:
@@ -68,6 +69,9 @@ def execute(step: Step, streams: Streams, log: Log, on_start: Callable[[int], No
     with supervisor.catching_signals():
         result = supervisor.run(reads, on_start)
     out = supervisor.relays[0]
+    if error := next(filter(None, (relay.write_error for relay in supervisor.relays)), ""):
+        # The step itself would have met this error, and failed.
+        result = result._replace(status=max(result.status, 1), write_error=error)
     return result._replace(
         seconds=time.monotonic() - began,
         consumed_stdin=reads
@@ -84,7 +88,10 @@ class _Supervisor:
         self.output = Clip()
         self.child: subprocess.Popen[bytes] | None = None
         self.stopped_by = 0
+        self.is_suspending = False
         self.began = self.heard = time.monotonic()
+        for relay in relays:
+            relay.deadline = step.timeout and self.began + step.timeout
 
     def run(self, reads: bool, on_start: Callable[[int], None]) -> Execution:
         try:
@@ -149,7 +156,18 @@ class _Supervisor:
                 if self.step.idle_timeout and now - self.heard >= self.step.idle_timeout:
                     return "idle"
                 self._relay_once(child, notice)
+                if self.is_suspending:
+                    self._suspend(child, notice)
         return None
+
+    def _suspend(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
+        """On Ctrl-Z a full-screen program first tidies the screen, which has to get through."""
+        for _ in range(_TICKS_TO_TIDY):
+            self._relay_once(child, notice)
+        self.is_suspending = False
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, handler)
 
     def _relay_once(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
         relays = {relay.source: relay for relay in self.relays if relay.is_open}
@@ -202,7 +220,7 @@ class _Supervisor:
         wanted = (*STOP_SIGNALS, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH)
         previous = {}
         with contextlib.suppress(ValueError):  # only the main thread may set handlers
-            for number in wanted:
+            for number in (*wanted, *[signal.SIGTSTP] * bool(self.terminals)):
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup stays in force
                     previous[number] = signal.signal(number, self._on_signal)
         try:
@@ -212,6 +230,9 @@ class _Supervisor:
                 signal.signal(number, handler)
 
     def _on_signal(self, number: int, _frame: object) -> None:
+        if number == signal.SIGTSTP:
+            self.is_suspending = True
+            return
         if number == signal.SIGWINCH:
             for relay in self.relays:
                 if relay.terminal and relay.is_open:

@@ -7,6 +7,7 @@ import select
 import stat
 import subprocess
 import sys
+import time
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class Relay:
         self.destination = destination
         self.terminal: StandIn | None = None
         self.is_open, self.carried = True, 0
+        self.deadline: float | None = None  # after which a stalled reader is not waited for
+        self.write_error = ""
         if destination is not None and os.isatty(destination):
             from detour.system import terminal
 
@@ -48,10 +51,20 @@ class Relay:
         rest = memoryview(chunk)
         while rest and self.destination is not None:
             try:
-                rest = rest[os.write(self.destination, rest) :]
+                if self.deadline is None:
+                    rest = rest[os.write(self.destination, rest) :]
+                elif select.select(
+                    [], [self.destination], [], max(0, self.deadline - time.monotonic())
+                )[1]:
+                    rest = rest[os.write(self.destination, rest[: select.PIPE_BUF]) :]
+                else:
+                    break
             except BlockingIOError:
                 select.select([], [self.destination], [])
-            except OSError:
+            except BrokenPipeError:
+                return False
+            except OSError as error:
+                self.write_error = error.strerror or str(error)
                 return False
         return True
 
@@ -84,6 +97,19 @@ def open_relays(shown: bool) -> list[Relay]:
         if os.path.sameopenfile(1, 2):
             return [Relay(1)]
     return [Relay(1), Relay(2)]
+
+
+def reserve_standard_descriptors() -> None:
+    """If one is closed, the next file to be opened would take its number, and get the output."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def is_fed() -> bool:
+    """Whether there is piped or redirected input, which could not be given again."""
+    position = input_position()
+    return position is None or len(position) == 1 or any(position[:1])
 
 
 def input_position() -> tuple[int, ...] | None:

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 
+from detour.system import forks
 from detour.system.journal import WATCH_LOCK
 
 _SCRIPT = 'read -r _ || exec "$@"'
@@ -25,7 +26,11 @@ class Watcher:
             self._process = subprocess.Popen(
                 argv, cwd="/", stdin=subprocess.PIPE, stdout=lock, start_new_session=True
             )
+        assert self._process.stdin is not None
+        self._pipe = self._process.stdin.fileno()
+        forks.private.add(self._pipe)
 
     def dismiss(self) -> None:
+        forks.private.discard(self._pipe)
         with contextlib.suppress(OSError):
             self._process.communicate(b"\n")

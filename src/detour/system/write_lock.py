@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from detour.system import marks
 from detour.system.locks import BusyError, locked
 from detour.system.state import state_folder
+from detour.text import Message, say
 
 PATIENCE = 1800.0  # the holder may be waiting for a long test suite to verify its fix
 _QUIET_WAIT = 1.0
 
 
 @contextlib.contextmanager
-def writing(root: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+def writing(root: str, tell: Callable[[Message], None] = lambda _: None) -> Iterator[None]:
     path = os.path.join(state_folder(root), "write.lock")
     with contextlib.ExitStack() as stack:
         try:
@@ -28,7 +29,7 @@ def writing(root: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
             try:
                 stack.enter_context(locked(path, _QUIET_WAIT))
             except BusyError:
-                on_wait()
+                tell(say("run.waiting"))
                 stack.enter_context(locked(path, PATIENCE))
         with contextlib.suppress(OSError), open(path, "w") as file:
             file.write(marks.current.get())

@@ -19,14 +19,13 @@ from detour.core.model import Argv
 from detour.core.shell import command_line
 from detour.system.actions import head_and_index
 from detour.system.actions.files import run_or_refuse
-from detour.system.checkpoint import Checkpoint, FileChange
+from detour.system.checkpoint import MOST_NAMED, Checkpoint, FileChange
 from detour.system.git import git, git_paths
 from detour.system.worktree import Worktree
 from detour.text import Message, say
 
 MAX_SAVED_BYTES, MAX_SAVED_FILES = 256 * 2**20, 10_000
 TIMEOUT = 3600.0
-_MOST_NAMED = 10
 Stamps = dict[str, list[int]]
 
 
@@ -36,7 +35,8 @@ class RunForeign(NamedTuple):
     changes: tuple[str, ...] | None  # glob patterns below `cwd`
     env: Mapping[str, str]
     stdin: bytes = b""
-    review: Callable[[list[FileChange]], Message | None] | None = None  # may object to the changes
+    # Returns remarks on the changes, or raises `DetourError` to have them rolled back.
+    review: Callable[[list[FileChange]], list[Message]] | None = None
 
     @property
     def commands(self) -> tuple[Argv, ...]:
@@ -47,14 +47,17 @@ class RunForeign(NamedTuple):
 
     def apply(self, checkpoint: Checkpoint) -> None:
         root = checkpoint.root
-        stamps = _stamps(root)
+        stamps, ignored = _stamps(root), _ignored(root)
         repository = head_and_index.capture(root, checkpoint) if self.changes is None else None
         if self.changes is not None:
             saved = _matching(root, self.cwd, self.changes)
         else:
             saved = _not_in_git(root) if repository else set(stamps)
         _require_small(root, saved)
-        before = {"stamps": stamps, "saved": sorted(saved), "ignored": _ignored(root)}
+        # Ignored files are not saved, but one that changes can be named.
+        stamps |= {name: stamp for name in ignored if (stamp := _stamp(root / name))}
+        before = {"stamps": stamps, "saved": sorted(saved), "ignored": ignored}
+        checkpoint.may_hold_others_work = self.changes is None
         data = {"before": checkpoint.files.keep(json.dumps(before).encode(), None)}
         where = {"cwd": str(self.cwd), "changes": self.changes, "repository": repository}
         checkpoint.record("foreign", data | where)
@@ -63,8 +66,8 @@ class RunForeign(NamedTuple):
                 run_or_refuse(self.argv, self.cwd, self.env, self.stdin, TIMEOUT)
         finally:
             checkpoint.seal()
-        if self.review and (objection := self.review(checkpoint.changed_files())):
-            raise DetourError(objection, "FIX_REFUSED")
+        if self.review:
+            checkpoint.remarks += self.review(checkpoint.changed_files())
 
 
 def settle(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
@@ -80,17 +83,19 @@ def settle(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
         for name in (old.keys() | new.keys()) - saved
         if old.get(name) != new.get(name) and (name in old or not _is_below(name, ignored))
     }
+    changed = {name for name in sorted(changed) if checkpoint.may_claim(root / name)}
     if data["changes"] is not None:
         made = _matching(root, Path(data["cwd"]), data["changes"]) - saved
         lost = changed - made
         for name in sorted(made):
-            checkpoint.adopt(root / name, None, known=old)
+            if name in changed or (name not in new and checkpoint.may_claim(root / name)):
+                checkpoint.adopt(root / name, None, known=old)
     else:
         lost = _adopt_from_git(checkpoint, data["repository"], changed, old)
         if data["repository"]:
             head_and_index.record_change(checkpoint, data["repository"])
     if lost:
-        checkpoint.remarks.append(say("custom.not_undoable", files=sorted(lost)[:_MOST_NAMED]))
+        checkpoint.remarks.append(say("custom.not_undoable", files=sorted(lost)[:MOST_NAMED]))
 
 
 def reverse(data: Mapping[str, Any]) -> None:
@@ -131,7 +136,13 @@ def _stamp(path: Path) -> list[int] | None:
 
 
 def _stamps(root: Path) -> Stamps:
-    return {name: stamp for name in Worktree(root).names if (stamp := _stamp(root / name))}
+    stamps = {}
+    for name in Worktree(root).names:
+        if stamp := _stamp(root / name):
+            stamps[name] = stamp
+        elif (root / name / ".git").exists():
+            stamps |= {os.path.join(name, inner): s for inner, s in _stamps(root / name).items()}
+    return stamps
 
 
 def _matching(root: Path, cwd: Path, patterns: Iterable[str]) -> set[str]:
@@ -154,7 +165,10 @@ def _not_in_git(root: Path) -> set[str]:
         is_odd = "w/lf" in facts if wants_crlf else "i/lf" in facts and "w/lf" not in facts
         if not is_watched or is_odd or "w/mixed" in facts:
             names.add(name)
-    return {name for name in names & set(Worktree(root).names) if _stamp(root / name)}
+    own = Worktree(root).names
+    nested = (name for name in own if not _stamp(root / name) and (root / name / ".git").exists())
+    inside = {os.path.join(name, inner) for name in nested for inner in _not_in_git(root / name)}
+    return inside | {name for name in names.intersection(own) if _stamp(root / name)}
 
 
 def _ignored(root: Path) -> list[str]:

@@ -23,7 +23,9 @@ def capture(root: Path, checkpoint: Checkpoint) -> dict[str, Any] | None:
 
 
 def record_change(checkpoint: Checkpoint, captured: Mapping[str, Any]) -> None:
-    if (after := _state(checkpoint.root)) != captured["state"]:
+    after, folder = _state(checkpoint.root), git_dir(checkpoint.root)
+    witnesses = (path for path in (folder / "index", folder / "logs/HEAD") if path.exists())
+    if after != captured["state"] and all(map(checkpoint.may_claim, witnesses)):
         places = {"root": str(checkpoint.root), "folder": str(checkpoint.folder)}
         checkpoint.record("head_and_index", {**captured, **places, "after": after})
 

@@ -5,6 +5,7 @@ MESSAGES: Catalog = {
         "Detour met a bug of its own ({error}). Please report it with the traceback in {path}; "
         "`detour status` shows anything unfinished."
     ),
+    "cwd_gone": "The current directory has been deleted. `cd` to one that exists.",
     "go_ahead": "Go ahead?",
     "language": "There is no language `{language}`. Choose one of {known}.",
     "misspelt_command": "There is no command `{name}`. Did you mean `detour {nearest}`?",
@@ -12,6 +13,7 @@ MESSAGES: Catalog = {
         "... and {count} more line.",
         "... and {count} more lines; --dry-run shows them all.",
     ),
+    "no_command": "Give a command. `detour --help` lists them.",
     "platform": "Detour runs on Linux and macOS. On Windows, use WSL.",
     "stopped": "Stopped by a signal.",
     "system_error": "{path}: {error}. Mend that and try again.",

@@ -3,8 +3,8 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "dismiss": "start it again yourself; `detour status --dismiss {run}` clears this report.",
     "half": "\n  Half-applied fix: {detours}. Resuming rolls it back, as does `detour undo`.",
-    "killed": "Detour was killed (SIGKILL, or its container stopped)",
-    "oom": "Detour was killed, probably for want of memory",
+    "killed": "its process was killed, or its container stopped",
+    "oom": "its process was killed, probably for want of memory",
     "output": "\n  Last output:{lines}",
     "reboot": "the machine restarted",
     "report": (

@@ -11,7 +11,12 @@ MESSAGES: Catalog = {
         "The fix left another branch checked out, so its changes were left too. Switch back to "
         "{branch}, then `detour undo`."
     ),
+    "bring_back": (
+        "If any of the changes being rolled back were yours, `git apply {patch}` brings them back."
+    ),
+    "changes": "These changes were made to {files}:\n{diff}",
     "check_failed": "its check `{command}` failed. {output}",
+    "edited_tests": "It edited the tests in {files}. Check that they still test what they did.",
     "matched": "The failure matches {detour}.",
     "not_undoable": (
         "These changed outside what was saved, and `detour undo` cannot put them back: {files}."
@@ -20,6 +25,10 @@ MESSAGES: Catalog = {
     "repository_moved": (
         "Something has been committed or staged since the fix, so it was left. `detour log` shows "
         "its changes."
+    ),
+    "reverted": (
+        "The rollback reverted {files}, and any commit made meanwhile, whoever made them; `detour "
+        "log {run}` shows the diff."
     ),
     "run": "run `{command}`",
     "too_much": (

@@ -17,11 +17,13 @@ MESSAGES: Catalog = {
         "Run {run} was not a command or a flow, so Detour cannot restart it. Start it yourself; "
         "`detour doctor --fix` rolls back anything half done."
     ),
-    "nothing": "There is nothing to resume here. `detour log` lists the recent runs.",
-    "rolled_back": "Rolled back the half-applied {detour}.",
-    "secret": (
-        "The command of run {run} held a secret, which was not stored. Run the command again "
-        "yourself."
+    "not_stored": (
+        "The command of run {run} held a secret or read piped input, neither of which is stored. "
+        "Run it again yourself."
     ),
+    "nothing": "There is nothing to resume here. `detour log` lists the recent runs.",
+    "restarting": "Restarting `{command}`.",
+    "rolled_back": "Rolled back the half-applied {detour}.",
+    "superseded": "go on with an old run, although the same flow has passed since",
     "survivors": "end processes that the interrupted step left running: {processes}",
 }

@@ -33,4 +33,8 @@ MESSAGES: Catalog = {
     "outside": "{path} is outside the project, so it was left alone.",
     "read_only": "{path} is read-only, so it was left alone. Make it writable and try again.",
     "run_alive": "Run {run} is still running. Wait for it to end, or stop it first.",
+    "unclaimed": (
+        "These changed after Detour died, so they were left alone, and may hold half of a fix: "
+        "{files}. Look them over; the copies from before the fix are in {folder}."
+    ),
 }

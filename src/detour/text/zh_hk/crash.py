@@ -3,8 +3,8 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "dismiss": "請自行重新啟動；`detour status --dismiss {run}` 會清除呢份報告。",
     "half": "\n  未完成嘅修正：{detours}。繼續執行或者 `detour undo` 都會將佢還原。",
-    "killed": "Detour 被強制終止（SIGKILL，或者容器已停止）",
-    "oom": "Detour 被強制終止，好可能係因為記憶體不足",
+    "killed": "程序被強制終止，或者容器已停止",
+    "oom": "程序被強制終止，好可能係因為記憶體不足",
     "output": "\n  最後輸出：{lines}",
     "reboot": "電腦重新啟動過",
     "report": "執行 {run_id} 喺 {unit_type} {unit_id} 中斷（PID {pid}，開始時間 {started_at}）。\n  可能原因：{cause}。{output}{half}\n  記錄檔：{log}\n  下一步：{next}",

@@ -8,8 +8,10 @@ MESSAGES: Catalog = {
     "going_to": "即將{what}。",
     "needs_consent": "要繼續就必須{what}。如果同意，請執行 `detour resume {flag}`。",
     "not_a_command": "執行 {run} 唔係指令或者流程，Detour 重新啟動唔到。請自行啟動；`detour doctor --fix` 會還原未完成嘅修改。",
+    "not_stored": "執行 {run} 嘅指令含有機密資料或者讀取咗管道輸入，兩者都唔會儲存。請自行再執行該指令。",
     "nothing": "呢度冇嘢可以繼續。`detour log` 會列出最近嘅執行。",
+    "restarting": "重新執行 `{command}`。",
     "rolled_back": "已經還原未完成嘅 {detour}。",
-    "secret": "執行 {run} 嘅指令含有機密資料，所以冇儲存。請自行再執行該指令。",
+    "superseded": "繼續舊嘅執行，即使同一個流程之後已經通過",
     "survivors": "終止中斷咗嘅步驟遺留落嚟嘅程序：{processes}",
 }

@@ -19,4 +19,5 @@ MESSAGES: Catalog = {
     "outside": "{path} 喺專案以外，所以冇改動佢。",
     "read_only": "{path} 係唯讀，所以冇改動佢。請開放寫入權限之後再試。",
     "run_alive": "{run} 仲執行緊。請等佢完成，或者先停止佢。",
+    "unclaimed": "以下檔案喺 Detour 中斷之後有改動，所以冇還原，當中可能有未完成嘅修正：{files}。請自行檢查；修正前嘅備份放喺 {folder}。",
 }
