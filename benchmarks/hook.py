@@ -19,10 +19,12 @@ NameError: name 'os' is not defined
 """
 PASSED = {"stdout": "....\n4 passed in 0.02s\n", "stderr": "", "interrupted": False}
 CLEAN = PASSED | {"stdout": "On branch main\nnothing to commit, working tree clean\n"}
+WARNED = PASSED | {"stdout": "a.py::test_error PASSED\n  a.py:3: UserWarning: old\n1 passed in 1s"}
 # Name: the target, the command, what the agent reports, and whether the session goes on.
 CASES = {
     "nothing to say": (2.5, "pytest -q | tail", {"tool_response": PASSED}, False),
     "nothing to say, git": (2.5, "git commit -am x && git status", {"tool_response": CLEAN}, False),
+    "nothing to say, a warning": (2.5, "pytest -v | tail", {"tool_response": WARNED}, False),
     "known failure, git": (5, "git add .", {"error": LOCKED}, False),
     "known failure, Python": (5, "python app.py", {"error": NAME_ERROR}, False),
     "known failure in a loop": (5, "git add -A", {"error": LOCKED}, True),

@@ -170,9 +170,58 @@ def test_the_screen_passes_over_quiet_output_and_logs():
     assert not worth_reading(LOCK, "cd logs && cat old.log 2>&1 | tail")
 
 
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        (
+            "pytest -v | tail",
+            "a.py::test_error PASSED [50%]\n  /a.py:3: UserWarning: Error\n1 passed",
+        ),
+        ("pytest | tail", "\x1b[32m\x1b[1m3 passed\x1b[0m in 0.02s\n"),
+        ("git status; git log | head", "nothing to commit\n    fix: error: x\n"),
+        ("ls | head", "package.json\n"),
+        ("npm test | tail", "  ✓ throws an Error: bad\n"),
+        ("cargo test | tail", "test result: ok. 1 passed; 0 failed; 0 ignored\n"),
+    ],
+)
+def test_the_screen_passes_over_good_news_that_holds_a_cue(command, output):
+    assert not worth_reading(output, command)
+
+
+@pytest.mark.parametrize(
+    ("command", "failed", "passed"),
+    [
+        ("pytest", "1 failed, 2 passed in 0.01s", "1 xfailed, 2 passed in 0.01s"),
+        ("pytest", "== 2 passed, 1 error in 0.01s ==", "== 2 passed, 1 warning in 0.01s =="),
+        ("python -m unittest", "FAILED (failures=1)", "OK (expected failures=1)"),
+        ("python a.py", "    f()\n    ^^^\njson.JSONDecodeError: bad", "caught\nKeyError: 1"),
+        ("npx jest", "Tests:       1 failed, 2 total", "Tests:       2 passed, 2 total"),
+        ("node --test", "# fail 1", "# fail 0"),
+        ("npm run x", 'npm error Missing script: "x"', "npm warn old lockfile"),
+        ("make", "make: *** [Makefile:2: all] Error 1", "make: [Makefile:2: all] Error 1 (ignored)"),
+        ("pip install x", "ERROR: No matching distribution found for x", "ERROR: pip's dependency resolver does not"),
+        ("gcc a.c", "collect2: error: ld returned 1 exit status", "a.c:1:1: warning: unused"),
+        ("mvn test", "[INFO] BUILD FAILURE", "[INFO] BUILD SUCCESS"),
+        ("rspec", "3 examples, 1 failure", "3 examples, 0 failures"),
+    ],
+)  # fmt: skip
+def test_a_tools_last_word_shows_a_hidden_failure(command, failed, passed):
+    line = f"{command} 2>&1 | tail -3"
+    assert worth_reading(failed, line)
+    assert diagnose(Failure(failed, line, 0)).hidden
+    assert not diagnose(Failure(passed, line, 0)).hidden
+    assert not diagnose(Failure(failed, "tail -3 old.log | cat", 0)).hidden
+
+
+def test_a_leading_dash_is_a_names_only_where_ruff_has_spoken():
+    findings = diagnose(Failure(f"-{LINT}Found 1 error.\n", "make lint", 1)).findings
+    assert [each.path for each in findings] == ["-a.py"]
+    assert kind_of(f"-{LINT}", "./compare") == "unknown"
+
+
 def test_every_kind_is_ranked_explained_and_documented():
     assert sorted(PRECEDENCE) == sorted(KINDS)
-    page = (REPOSITORY / "docs" / "failures.md").read_text()
+    page = (REPOSITORY / "docs" / "catalog.md").read_text()
     for name, kind in KINDS.items():
         assert f"| `{name}` | {render(meaning(name), 'en')} |" in page
         assert render(next_step(name), "zh-HK") != render(next_step(name), "en")

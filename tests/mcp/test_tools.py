@@ -70,6 +70,8 @@ def test_explain_and_the_fallback_from_patching_to_writing(project, mode):
         explained = server.call("explain", output=output, command="ruff check | tail", exit_code=0)
         assert (explained["kind"], explained["hidden"]) == ("lint-errors", True)
         assert len(str(explained)) < 5000
+        leaky = f"fatal: no https://me:{'Zq9' * 12}@example.invalid\n{'.' * 960}"
+        assert "Zq9" not in str(server.call("explain", output=leaky))
 
         first = server.call("read_file", path="a.txt")["hash"]
         second = server.call("safe_patch", path="a.txt", edit=edit("one", "1"), base_hash=first)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from detour.cli.reply import printable
 from detour.core.errors import DetourError
+from detour.core.redaction import redact
 from detour.engine.results import RunResult, StepResult
 from detour.system.state import find_root
 from detour.text import Message, say
@@ -71,6 +72,7 @@ def _summary(result: RunResult, steps: list[StepResult]) -> Iterator[str]:
         if step.handoff:
             yield f"<pre>{_html(step.handoff)}</pre>"
     if any(record.changed for record in result.detours) and (patch := patch_of(result.run_id, ".")):
+        patch = redact(patch)  # before it is cut
         yield f"<p>{_html(say('github.keep'))}</p>"
         yield f'<pre lang="diff">{_html(patch[:MAX_PATCH])}</pre>'
         if left_out := patch[MAX_PATCH:].count("\n"):

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 
 from detour.core.model import Diagnosis, Failure, Finding
+from detour.core.redaction import redact
 from detour.diagnose.narrowing import narrow_argv, narrow_command
 from detour.diagnose.plain import plain_lines
 from detour.diagnose.status import is_answer
@@ -15,6 +16,7 @@ __all__ = ["cause_lines", "fingerprint", "is_answer", "narrow_argv", "narrow_com
 _MAX_WIDTH = 260  # characters of one line
 _WHOLE = 12  # lines of an output so short that it is best shown as it is
 _OTHER_ERRORS = 3
+_CARRIERS = ("hook", "git", "verdict")
 _VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/)++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
 
 
@@ -27,7 +29,7 @@ def cause_lines(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str
     width = budget // 2 if len(lines) > 1 else budget - 1
     kept: list[str] = []
     for at, line in enumerate(lines):
-        line, left_out = _shortened(line, width), f"(+{len(lines) - at})"
+        line, left_out = _shortened(redact(line), width), f"(+{len(lines) - at})"
         if _size(line) + (_size(left_out) if at + 1 < len(lines) else 0) > budget:
             return [*kept, left_out] if _size(left_out) <= budget else kept
         kept.append(line)
@@ -49,16 +51,19 @@ def fingerprint(failure: Failure, diagnosis: Diagnosis) -> str:
 
 
 def _findings_suffice(diagnosis: Diagnosis) -> bool:
-    """That a hook or git gave up does not say why; the reason is in the lines around."""
+    """That a hook, git or a runner gave up does not say why; the reason is in the lines around."""
     vague = diagnosis.kind in ("unknown", "hook-rejected")
-    return any(not vague or each.tool not in ("hook", "git") for each in diagnosis.findings)
+    return any(not vague or each.tool not in _CARRIERS for each in diagnosis.findings)
 
 
 def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
     if not _findings_suffice(diagnosis):
         lines = _lines(failure)
-        if len(lines) > _WHOLE or sum(map(_size, lines)) > budget:
-            lines = [lines[at] for at in telling_lines(lines)]
+        if "PRIVATE KEY" in failure.output:  # the one secret that spans lines
+            lines = redact("\n".join(lines)).split("\n")
+        if len(lines) <= _WHOLE and sum(map(_size, lines)) <= budget:
+            return lines
+        lines = [lines[at] for at in telling_lines(lines)]
         return _folded(("", line, line) for line in lines)
     findings = sorted(diagnosis.findings, key=lambda each: each.kind != diagnosis.kind)
     causes = _folded((each.code, each.message, _describe(each)) for each in findings)
@@ -97,9 +102,13 @@ def _folded(lines: Iterable[tuple[str, str, str]]) -> list[str]:
     for code, text, line in lines:
         groups.setdefault((code, text.translate(digits)), []).append(line)
     return [
-        group[0] if len(group) == 1 else f"{group[0][: _MAX_WIDTH - 12]} (x{len(group)})"
-        for group in groups.values()
+        group[0] if len(group) == 1 else _counted(group[0], len(group)) for group in groups.values()
     ]
+
+
+def _counted(line: str, count: int) -> str:
+    room = _MAX_WIDTH - 12
+    return f"{line if len(line) <= room else redact(line)[:room]} (x{count})"
 
 
 def _shape(text: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from detour.core.model import Finding
+from detour.core.redaction import ends
 
 _MAX_COUNT = 2_000
 _TOOL = "forensics"
@@ -86,7 +87,7 @@ def _list(value: object) -> list[Any]:
 
 
 def _text(value: object) -> str:
-    return value[:1_000].partition("\n")[0] if isinstance(value, str) else ""
+    return ends(value.partition("\n")[0], 1_000, 0, "…") if isinstance(value, str) else ""
 
 
 def _count(value: object) -> int:

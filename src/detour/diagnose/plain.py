@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from detour.core.redaction import ESCAPE, ends
+from detour.diagnose.screen import both_ends
+
 MAX_OUTPUT = 8_000_000  # characters read; of more, the first and the last half
 MAX_LINE = 1_000  # characters read of one line; of more, its start and its end
 _LINE_END = 200
 
-_ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][0-9A-Z]|[=>78M])"
 _ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
 _TASK = r"(?:lint|test|build|type|check|format|fmt|tsc|dev|e2e|ci)[\w-]*+"
 _PREFIX = rf"""(?x)(?:
@@ -22,10 +24,9 @@ _PREFIX = rf"""(?x)(?:
 
 def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     """The lines, and the folder of each line whose prefix named one."""
-    if len(output) > MAX_OUTPUT:
-        output = f"{output[: MAX_OUTPUT // 2]}\n{output[-MAX_OUTPUT // 2 :]}"
+    output = both_ends(output, MAX_OUTPUT)
     if "\x1b" in output:
-        output = re.sub(_ESCAPE, "", output)
+        output = re.sub(ESCAPE, "", output)
     output = output.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
     lines = [
         line.rstrip() if len(line) <= MAX_LINE else _clip(line.rstrip())
@@ -40,7 +41,7 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
 def _clip(line: str) -> str:
     if len(line) <= MAX_LINE:
         return line
-    return f"{line[: MAX_LINE - _LINE_END - 1]}…{line[-_LINE_END:]}"
+    return ends(line, MAX_LINE - _LINE_END - 1, _LINE_END, "…")
 
 
 def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:

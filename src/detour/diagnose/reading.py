@@ -12,6 +12,7 @@ from detour.diagnose.weighing import weigh
 
 MAX_FINDINGS = 2_000
 _MAX_CLUES = 20_000  # taken from one reader
+_LAST_RESORT = "verdicts"
 _NO_REPOSITORY = ("not-a-repository", "dubious-ownership")
 
 
@@ -49,11 +50,12 @@ def _own_clues(out: Transcript) -> list[Clue]:
         missing = _read(out, "shell")  # but the viewer itself may be absent
         return [clue for clue in missing if (clue.finding.code or clue.finding.name) in programs]
     history = tools and all(map(status.shows_history, tools))
-    clues = [
-        clue for reader in (("git", "shell") if history else CUES) for clue in _read(out, reader)
-    ]
+    readers = ("git", "shell") if history else [name for name in CUES if name != _LAST_RESORT]
+    clues = [clue for reader in readers for clue in _read(out, reader)]
     if history and not exit_code:
         return [clue for clue in clues if clue.at == 0 and clue.kind in _NO_REPOSITORY]
+    if not exit_code and all(clue.notice for clue in clues):
+        clues += _read(out, _LAST_RESORT)
     named = {clue.at for clue in clues if clue.finding.kind != "unknown"}
     clues = [clue for clue in clues if clue.at not in named or clue.finding.kind != "unknown"]
     return sorted(clues, key=lambda clue: clue.at)

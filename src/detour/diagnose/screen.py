@@ -46,6 +46,12 @@ CUES = {
         *("already allocated", "andbox", "gh auth login", "Bad credentials", "Failed to log in"),
         *("logged in", " code E", "xpired", "Reauthentication", "unauthorized: ", "az login"),
     ),
+    # Asked only if no other reader found a failure.
+    "verdicts": (
+        *(" failed", " error in ", " errors in ", "FAIL", "Test Failed", "ERROR: ", "error: "),
+        *("No solution found", " fail ", " failing", "npm error ", "npm ERR! ", ": *** "),
+        *("build stopped: ", "errors occurred!", " failure"),
+    ),
 }
 
 # Programs that print a file's text or their own arguments, never a verdict.
@@ -56,17 +62,62 @@ VIEWERS = frozenset({
     "column", "journalctl", "dmesg", "cd", "pushd", "popd", "export", "set", "unset", "true", ":",
     "sleep", "pwd", "for", "done", "fi", "test", "[", "[[", "which",
 })  # fmt: skip
+GIT_VIEWERS = frozenset({"log", "show", "diff", "grep", "blame", "status", "cat-file", "reflog"})
+# A viewer fails only by being absent, or in an absent folder.
+_NO_VIEWER = (
+    *("command not found", ": not found", "' not found", "nicht gefunden", "Unknown command"),
+    "cd:",
+)
+_GOOD_STARTS = (
+    *("✓ ", "✔ ", "PASS ", "PASSED ", "ok ", "--- PASS: ", "=== RUN ", "npm warn ", "npm WARN "),
+    *("Compiling ", "Downloading ", "Downloaded ", "Collecting ", "Requirement already "),
+    *("test result: ok", "Found 0 errors", "0 errors", "# fail 0", "\u2139 fail 0"),
+)
+_GOOD_ENDS = (" ... ok", " 0 failures", " 0 failed")
+_TORN = 16_000  # a longer line loses only its torn word
 
 
 def worth_reading(output: str, command: str) -> bool:
     """False when `diagnose` would surely find nothing in a command that exited 0 or may have."""
-    if "\x1b" in output:  # colour can split a cue
+    output = _without_colour(output)
+    if "\x1b" in output:  # any other escape can split a cue
         return True
     parts = command.replace("2>&1", "").translate(str.maketrans("|;&", "\n\n\n")).split("\n")
-    programs = {words[0] for part in parts if (words := part.split())}
-    if programs and programs <= VIEWERS:
-        return any(cue in output for cue in CUES["shell"])
-    return may_be_json(output) or any(cue in output for cues in CUES.values() for cue in cues)
+    line = [words for part in parts if (words := part.split())]
+    tools = [words for words in line if words[0] not in VIEWERS]
+    if line and all(words[0] == "git" and GIT_VIEWERS.intersection(words[1:2]) for words in tools):
+        if tools and output.startswith(("fatal: ", "Schwerwiegend: ")):
+            return True
+        return any(cue in output for cue in _NO_VIEWER)
+    if may_be_json(output):
+        return True
+    cues = [cue for group in CUES.values() for cue in group if cue in output]
+    if cues:
+        output = "\n".join(line for line in output.splitlines() if not _is_good_news(line))
+    return any(cue in output for cue in cues)
+
+
+def _without_colour(output: str) -> str:
+    first, *rest = output.split("\x1b[")
+    codeless = (part.lstrip("0123456789;") for part in rest)
+    return first + "".join(part[1:] if part[:1] in "mK" else f"\x1b{part}" for part in codeless)
+
+
+def _is_good_news(line: str) -> bool:
+    """A passing test or a warning, whose name or place often holds a cue."""
+    if line.lstrip().startswith(_GOOD_STARTS) or line.endswith(_GOOD_ENDS):
+        return True
+    place, verdict, *_ = *line.split(maxsplit=2), "", ""
+    return ".py:" in place and verdict.endswith(("Warning:", "PASSED", "SKIPPED", "XFAIL"))
+
+
+def both_ends(output: str, limit: int) -> str:
+    """The start and the end of long output, less the torn lines, which may hold half a secret."""
+    if len(output) <= limit:
+        return output
+    head, tail = output[: limit // 2], output[-limit // 2 :]
+    cut = "\n" if "\n" in head[-_TORN:] and "\n" in tail[:_TORN] else None
+    return "\n".join([*head.rsplit(cut, 1)[:-1], *tail.split(cut, 1)[1:]])
 
 
 def may_be_json(output: str) -> bool:

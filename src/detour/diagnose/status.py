@@ -6,9 +6,8 @@ from itertools import pairwise
 from detour.core.model import Failure
 from detour.core.shell import Command, commands
 from detour.diagnose import diagnose
-from detour.diagnose.screen import VIEWERS
+from detour.diagnose.screen import GIT_VIEWERS, VIEWERS
 
-_GIT_VIEWERS = frozenset({"log", "show", "diff", "grep", "blame", "status", "cat-file", "reflog"})
 _LOG_READERS = {
     "gh": (("run", "view"), ("pr", "view"), ("pr", "diff"), ("issue", "view")),
     "docker": (("logs",), ("compose", "logs")),
@@ -32,7 +31,7 @@ def only_shows(command: Command) -> bool:
 
 
 def shows_history(command: Command) -> bool:
-    return bool(command.git_arguments) and command.git_arguments[0] in _GIT_VIEWERS
+    return bool(command.git_arguments) and command.git_arguments[0] in GIT_VIEWERS
 
 
 def masked(line: Sequence[Command]) -> Sequence[Command]:

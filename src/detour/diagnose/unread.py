@@ -8,6 +8,7 @@ _MAX_ERRORS = 200
 _ROUTINE = 20  # a line that recurs more often than this is a log's background
 _DETAILS = 3
 _ENDING = 2
+_RUNNER_LINES = 6
 _TAIL = 8
 _SUSPECT = (
     "error|fatal|panic|exception|fail|denied|not found|no such|cannot|could not|unable to"
@@ -69,4 +70,7 @@ def error_lines(lines: Sequence[str], *, labelled_only: bool = False) -> list[in
         line = lines[group[0]]
         return (len(group) > _ROUTINE and not placed(line), bool(runner(line)), not placed(line))
 
-    return [at for group in sorted(groups, key=rank)[:_MAX_ERRORS] for at in group]
+    ranked = sorted(groups, key=rank)[:_MAX_ERRORS]
+    # npm labels every line of its usage text an error.
+    surplus = [group[0] for group in ranked if runner(lines[group[0]])][_RUNNER_LINES:]
+    return [at for group in ranked if group[0] not in surplus for at in group]

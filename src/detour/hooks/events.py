@@ -5,6 +5,8 @@ The events are plain classes because importing `typing` would double a quiet hoo
 
 import os
 
+from detour.diagnose.screen import both_ends
+
 MAX_OUTPUT = 1_000_000  # characters read of a command's output: its start and its end
 _START = "SessionStart"
 _FAILED = "PostToolUseFailure"
@@ -42,8 +44,7 @@ class Ran(Event):
         self.command = _command(_field(given, "command"))
         folder = _text(given, "dir_path") or _text(given, "directory") or _text(given, "workdir")
         self.directory = os.path.realpath(os.path.join(self.cwd, folder))
-        half = MAX_OUTPUT // 2
-        self.output = output if len(output) <= MAX_OUTPUT else f"{output[:half]}\n{output[-half:]}"
+        self.output = both_ends(output, MAX_OUTPUT)
         self.exit_code = exit_code
         self.has_failed = bool(exit_code) or self.name == _FAILED
 

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from detour import __version__
 from detour.core.errors import DetourError, UsageError
+from detour.core.redaction import ends, redact_json
 from detour.diagnose.explanation import explain
 from detour.engine.crashes import summarise_exception
 from detour.engine.status import notice_json, status
@@ -53,8 +54,9 @@ class Tools:
 
         def explained() -> dict[str, object]:
             found = explain(output, command=command, exit_code=exit_code)
-            excerpt, findings = output[-MAX_EXCERPT:], found.findings[:MAX_FINDINGS]
-            return found._replace(plain_error=excerpt, findings=findings).as_json()
+            excerpt, findings = ends(output, 0, MAX_EXCERPT, ""), found.findings[:MAX_FINDINGS]
+            shown = found._replace(plain_error=excerpt, findings=findings).as_json()
+            return {key: redact_json(value) for key, value in shown.items()}
 
         return await _in_thread(explained)
 

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from typing import Any
 
 from detour.core.errors import DetourError
-from detour.core.redaction import redact
+from detour.core.redaction import redact, redact_json
 from detour.engine.clone import Clone
 from detour.engine.configuring import require_config
 from detour.engine.crashes import summarise_exception
@@ -82,8 +82,9 @@ class Server:
 
 
 def _wording(question: Question) -> str:
-    preview = question.preview[:MAX_PREVIEW]
-    if left_out := question.preview[MAX_PREVIEW:].count("\n"):
+    whole = redact(question.preview)
+    preview = whole[:MAX_PREVIEW]
+    if left_out := whole[MAX_PREVIEW:].count("\n"):
         preview += f"\n{say('cli.more_lines', count=left_out)}"
     proposal = say("run.proposes", detour=question.detour_id, summary=question.summary)
     parts = (proposal, question.warning, preview)
@@ -128,7 +129,7 @@ def main() -> None:
     use_language(server.request["language"])
     try:
         operation = _OPERATIONS[server.request["operation"]]
-        server.send(result=operation(server, **server.request["arguments"]))
+        server.send(result=redact_json(operation(server, **server.request["arguments"])))
     except DetourError as error:
         server.send(error=error.as_json())
     except Exception as error:

@@ -34,6 +34,17 @@ def read(out: Transcript) -> Iterator[Clue]:
         clue = exception_clue(Raised(at, out.lines[at], frames), "python")
         if not _continues_message(out, at) and (frames or clue.finding.kind != "unknown"):
             yield clue
+    last = out.text.rstrip().count("\n")
+    if last in out.holding("Error: ") and _ends_a_cut_traceback(out, last):
+        yield exception_clue(Raised(last, out.lines[last], _frames_above(out, last)), "python")
+
+
+def _ends_a_cut_traceback(out: Transcript, at: int) -> bool:
+    line = out.lines[at]
+    if not re.match(r"[\w.]+Error: ", line) or re.match(_BARE, line):
+        return False
+    is_python = any(command.program.startswith("python") for command in out.commands)
+    return is_python and at > 0 and all(each.startswith("  ") for each in out.lines[:at])
 
 
 def _margin(header: str) -> str | None:

@@ -7,9 +7,9 @@ from detour.core.model import Finding
 from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _PLACE = rf"(?P<path>{PATH}\.(?:pyi?|ipynb|toml|md))(?::cell \d+)?:(?P<line>\d+):(?P<column>\d+)"
+_DASHED_PLACE = _PLACE.replace(PATH, f"-{{0,2}}{PATH}")
 _CODE = r"[A-Z]+\d{3,4}|(?:[a-z]+(?:-[a-z0-9]+)+|unformatted|SyntaxError)(?=:)"
 _RULE = rf"(?P<code>{_CODE}):? (?P<fix>\[\*\] )?"
-_CONCISE = rf"{_PLACE}: {_RULE}(?P<message>.+)"
 _FULL = rf"{_RULE}(?P<message>.+)"
 _GROUPED = rf" +(?P<line>\d+):(?P<column>\d+) +{_RULE}(?P<message>.+)"
 _ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_PLACE}: {_RULE}(?P<message>[^%]+)"
@@ -34,7 +34,7 @@ def read(out: Transcript) -> Iterator[Clue]:
 
 
 def _full(out: Transcript) -> Iterator[tuple[int, Finding]]:
-    for at, place in out.matches(" --> ", rf" *--> {_PLACE}$"):
+    for at, place in out.matches(" --> ", rf" *--> {_DASHED_PLACE}$"):
         rule = re.match(_FULL, out.line(at - 1))
         if rule:
             words = {"code": rule["code"], "message": rule["message"], "fixable": bool(rule["fix"])}
@@ -42,7 +42,9 @@ def _full(out: Transcript) -> Iterator[tuple[int, Finding]]:
 
 
 def _concise(out: Transcript, is_ruff: bool) -> Iterator[tuple[int, Finding]]:
-    lines = [each for cue in (".py:", ".pyi:", ".ipynb:") for each in out.matches(cue, _CONCISE)]
+    # Only where ruff has spoken is a leading dash a name's, and not a diff's.
+    concise = f"{_DASHED_PLACE if is_ruff else _PLACE}: {_FULL}"
+    lines = [each for cue in (".py:", ".pyi:", ".ipynb:") for each in out.matches(cue, concise)]
     lines += out.matches("::error ", _ANNOTATION)
     # Where `head` has cut the summary, ruff still differs from flake8 in its backticks.
     is_ruff = is_ruff or any(match["fix"] or "`" in match["message"] for _, match in lines)
