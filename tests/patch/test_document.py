@@ -88,7 +88,7 @@ def test_a_placeholder_is_never_written(line):
     [
         "# The rest of the code assumes a sorted list.",
         "# rest of the line",
-        "# unchanged",
+        "# unchanged rows are skipped",
         "# Keep existing keys",
         "...rest,",
         "...existing,",
@@ -98,3 +98,10 @@ def test_a_placeholder_is_never_written(line):
 )
 def test_real_code_is_not_taken_for_a_placeholder(line):
     assert rewrite(f"{line}\n", b"a = 1\nb = 2\n") == f"{line}\n".encode()
+
+
+@pytest.mark.parametrize("line", ["# (same as before)", "// unchanged", "/* no changes here */"])
+def test_a_terse_remark_is_a_placeholder_only_where_code_was_lost(line):
+    with pytest.raises(InvalidDiffError, match="left out"):
+        rewrite(f"a = 5\n{line}\n", b"a = 1\nb = 2\nc = 3\n")
+    assert rewrite(f"{line}\na = 1\n", b"a = 1\n") == f"{line}\na = 1\n".encode()

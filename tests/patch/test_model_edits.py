@@ -13,6 +13,10 @@ AS_DICT = {
     "aider": f"I'll copy it.\n\nshop.py\n```python\n{block(OLD, NEW)}```\n\nThat is all.\n",
     "name in the fence": f"```python\n{block(OLD, NEW, 'shop.py')}```\n",
     "cline": f"------- SEARCH\n{OLD}=======\n{NEW}+++++++ REPLACE",
+    "original and updated": f"<<<<<<< ORIGINAL\n{OLD}=======\n{NEW}>>>>>>> UPDATED\n",
+    "copied from the first word": block(
+        f'print("loaded", path)\n{OLD}', f'print("loaded", path)\n{NEW}'
+    ),
     "roo": f"<<<<<<< SEARCH\n:start_line:33\n-------\n{OLD}=======\n{NEW}>>>>>>> REPLACE\n",
     "block in a list item": "1. Change it:\n\n"
     + textwrap.indent(f"```\n{block(OLD, NEW)}```\n", "   "),
@@ -258,3 +262,9 @@ def test_context_that_is_gone_does_not_send_a_hunk_to_the_same_method_elsewhere(
 )  # fmt: skip
 def test_text_that_could_be_mistaken_for_damage(before, edit, after):
     assert patched(before, edit) == after
+
+
+def test_a_block_from_its_first_word_is_refused_if_the_new_text_is_dedented_too():
+    edit = block("def clear(self):\n        self.items = []\n", "def clear(self):\n    pass\n")
+    with pytest.raises(InvalidDiffError):
+        patched(SHOP, edit)

@@ -24,19 +24,7 @@ _USUAL_DIVIDER = "======="
 _START_LINE = re.compile(r":start_line: ?(\d{1,9})\s*$")
 _LABEL = re.compile(r"(?:#+|//|(?:File(?:name)?|Path):)\s*", re.IGNORECASE)
 _WORD = re.compile(r"[^\s`*\"'<>()]*[\w\]]")
-_POINTERS = (
-    "in",
-    "to",
-    "for",
-    "of",
-    "file",
-    "path",
-    "edit",
-    "update",
-    "modify",
-    "change",
-    "create",
-)
+_POINTER = re.compile("in|to|for|of|file|path|edit|update|modify|change|create", re.IGNORECASE)
 
 
 def read_blocks(reader: Reader) -> list[FileEdit]:
@@ -74,7 +62,7 @@ def _file_name(line: str, reader: Reader, creates: bool) -> str | None:
     mentioned = {word for word in words if ("." in word if creates else reader.is_file(word))}
     if not mentioned and not creates:
         return reader.file
-    meant = mentioned & {word for before, word in pairwise(words) if before.lower() in _POINTERS}
+    meant = mentioned & {word for before, word in pairwise(words) if _POINTER.fullmatch(before)}
     if len(meant) == 1:
         return meant.pop()
     return reader.file if mentioned == {reader.file} else None

@@ -3,8 +3,10 @@
 import re
 from itertools import groupby, takewhile
 
+from detour.patch.blocks import compare
 from detour.patch.fit import Fit, Slips, loose
 from detour.patch.gutters import without_gutter
+from detour.patch.indentation import indent_of
 from detour.patch.model import ADD, KEEP, REMOVE, Hunk, Row, Rows, has_changes, solid
 from detour.patch.placeholders import is_elision
 from detour.patch.scopes import block_of, defined_name, find_scope, reach_of
@@ -79,6 +81,27 @@ def ungutter(index: Index, hunk: Hunk) -> Hunk:
             if fits and Slips.INDENT not in fits[0].slips:
                 return plain
     return hunk
+
+
+def with_first_indent(index: Index, hunk: Hunk) -> Hunk | None:
+    """A block that was copied from its first word, not from the start of that line.
+
+    It then reads as a plain replacement of text, so all of it must be in the file exactly.
+    """
+    old, new = hunk.old, hunk.new
+    if not hunk.inferred or not any(map(str.strip, old[1:])) or not new:
+        return None
+    if not old[0][:1].strip() or not new[0][:1].strip():
+        return None
+    depths = {indent_of(line) for text in (old, new) for line in [*filter(str.strip, text[1:])][:1]}
+    if len(depths) > 1:  # the new text may have been dedented as a whole
+        return None
+    rest = index.fits(tuple(Row(KEEP, text) for text in old[1:]), index.whole)
+    above = [index.lines[fit.start - 1] for fit in rest if fit.start and not fit.slips]
+    margins = {indent_of(line) for line in above if line.lstrip() == old[0]}
+    if len(margins) != 1 or not (margin := margins.pop()):
+        return None
+    return hunk._replace(rows=compare([margin + old[0], *old[1:]], [margin + new[0], *new[1:]]))
 
 
 def across_elisions(index: Index, hunk: Hunk) -> list[Fit]:

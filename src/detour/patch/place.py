@@ -12,6 +12,7 @@ from detour.patch.locate import (
     locate,
     locate_result,
     ungutter,
+    with_first_indent,
     without_invented,
 )
 from detour.patch.model import ADD, KEEP, REMOVE, AlreadyAppliedError, Hunk, InvalidDiffError, solid
@@ -75,6 +76,8 @@ def _survey(index: Index, hunk: Hunk) -> _Survey:
     fits = locate(index, hunk)
     if (landed := _landed(index, hunk, fits)) is not None:
         return _Survey(hunk, [], landed)
+    if not fits and (whole := with_first_indent(index, hunk)):
+        return _survey(index, whole)
     fits = fits or across_elisions(index, hunk)
     if not fits and (rest := without_invented(index, hunk)):
         return _survey(index, rest)

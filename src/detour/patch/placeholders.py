@@ -30,6 +30,11 @@ _WORDED = re.compile(
     r"|(?:\w+ ){0,4}omitted for brevity"
     r"|(?:其餘|其余|其他).{0,8}(?:不變|不变|省略)"
 )
+# These may also be honest remarks.
+_TERSE = re.compile(
+    rf"(?:(?:the )?same as (?:before|above|original)|(?:remains? |stays? )?{_SAME}|no changes?"
+    r"(?: here| needed| below| above)?|and so on|etc|truncated|snip)"
+)
 _BESIDE_DOTS = re.compile(
     rf"(?:the |keep |your )?(?:{_REST}|existing\b|unchanged\b|remaining\b|same as\b|snip$"
     rf"|(?:other|previous|more|original) (?:\w+ )?{_CODE})|.*\b{_SAME}$"
@@ -50,8 +55,17 @@ def is_worded(line: str) -> bool:
     text = line.strip()
     if len(text) > MAX_LENGTH or not _OPENER.match(text) or _SPREAD.fullmatch(text):
         return False
-    words = " ".join(re.sub("[(),]", " ", text).strip(_DECORATION).lower().split())
+    words = _words(text)
     return bool(_WORDED.fullmatch(words) or (_DOTS.search(text) and _BESIDE_DOTS.match(words)))
+
+
+def _is_terse(line: str) -> bool:
+    """A remark such as `# (same as before)`."""
+    return len(line) <= MAX_LENGTH and bool(_OPENER.match(line) and _TERSE.fullmatch(_words(line)))
+
+
+def _words(remark: str) -> str:
+    return " ".join(re.sub("[(),]", " ", remark).strip(_DECORATION).lower().split())
 
 
 def is_elision(line: str) -> bool:
@@ -59,8 +73,8 @@ def is_elision(line: str) -> bool:
 
 
 def refuse_placeholders(old: Sequence[str], new: Sequence[str], *, dots: bool = True) -> None:
-    """Refuse new text that has gained a placeholder. Bare dots are one only where text was lost."""
+    """Refuse new text that has gained a placeholder. Dots or a terse remark need lost text."""
     lost = sum(map(bool, map(str.strip, old))) - sum(map(bool, map(str.strip, new)))
     for line in Counter(map(str.strip, new)) - Counter(map(str.strip, old)):
-        if is_worded(line) or (dots and lost > 0 and is_dots(line)):
+        if is_worded(line) or (dots and lost > 0 and (is_dots(line) or _is_terse(line))):
             raise InvalidDiffError(say("patch.placeholder", text=clip(line)))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 
+from detour.core.redaction import ends
 from detour.patch.model import InvalidDiffError
 from detour.text import Message, say
 
 MAX_QUOTED = 120
-SEARCH = re.compile(r"(?:<{3,9}|-{3,9}) ?SEARCH>?\s*$")
+SEARCH = re.compile(r"(?:(?:<{3,9}|-{3,9}) ?SEARCH>?|<{5,9} ORIGINAL)\s*$")
 DIVIDER = re.compile(r"={5,9}\s*$")
-REPLACE = re.compile(r"(?:>{3,9}|\+{3,9}) ?REPLACE\s*$")
+REPLACE = re.compile(r"(?:(?:>{3,9}|\+{3,9}) ?REPLACE|>{5,9} UPDATED)\s*$")
 ENVELOPE = re.compile(r"\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File:)")
 UNIFIED = re.compile(r"@@|diff --git |\+\+\+ (?!REPLACE)\S")
 FENCE = re.compile(r"`{3,}|~{3,}")
@@ -59,4 +60,4 @@ def cut_off(why: Message) -> InvalidDiffError:
 
 
 def clip(text: str) -> str:
-    return text if len(text) <= MAX_QUOTED else f"{text[:MAX_QUOTED]}…"
+    return text if len(text) <= MAX_QUOTED else ends(text, MAX_QUOTED, 0, "…")
