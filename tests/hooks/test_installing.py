@@ -246,3 +246,18 @@ def test_without_the_extra_only_the_hook_is_installed(home, monkeypatch):
     plan = installing.plan_install("claude", None)
     assert [file.path for file in plan.files] == [home / FILES["claude"][0]]
     assert "`mcp` extra" in str(plan.notes[0])
+
+
+def test_geminis_comments_are_kept(project, home):
+    file = FILES["gemini"][0]
+    text = (
+        '// top\n{\n  // "x": 1,\n  "a": "//", /* b */\n  "hooks": { /**/ "B": [] },\n  "c": 1\n}\n'
+    )
+    home.write({file: text})
+    assert project.json("install", "gemini", "--yes")["changed"]
+    assert [each.problems for each in installations(project.root)] == [()]
+    project.detour("uninstall", "gemini", "--yes")
+    assert home.read(file) == text
+
+    home.write({file: '{"hooks": { /* later */ }}'})
+    assert project.json("install", "gemini", "--yes")["error_type"] == "BAD_SETTINGS"

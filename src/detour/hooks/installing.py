@@ -45,14 +45,15 @@ def plan_install(name: str, project: Path | None, *, stop_loops: bool = False) -
         notes.append(say("agents.server_taken", file=servers.path))
     if project:
         notes.append(say("agents.project_paths"))
-    return _plan(hooks, servers, *notes, say(f"agents.start.{name}"))
+    files = _changed(hooks, servers)
+    return Plan(files, (*notes, say(f"agents.start.{name}")) if files else tuple(notes))
 
 
 def plan_uninstall(name: str, project: Path | None) -> Plan:
     hooks, servers = _open(name, project)
     entries.remove_hooks(hooks)
     entries.remove_server(servers, AGENTS[name])
-    return _plan(hooks, servers)
+    return Plan(_changed(hooks, servers))
 
 
 def has_mcp_extra() -> bool:
@@ -68,9 +69,8 @@ def _open(name: str, project: Path | None) -> tuple[Settings, Settings]:
     return hooks, hooks if paths.servers == paths.hooks else Settings(paths.servers)
 
 
-def _plan(hooks: Settings, servers: Settings, *notes: Message) -> Plan:
-    files = dict.fromkeys((hooks, servers))
-    return Plan(tuple(file for file in files if file.after != file.before), notes)
+def _changed(*files: Settings) -> tuple[Settings, ...]:
+    return tuple(file for file in dict.fromkeys(files) if file.after != file.before)
 
 
 def _program(name: str) -> str:

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s:,]*")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|(//[^\r\n]*|/\*(?:.*?\*/|.*))', re.DOTALL)
 
 
 class _Member(NamedTuple):
@@ -17,22 +19,31 @@ class _Member(NamedTuple):
     end: int
 
 
-def respell(text: str, new: object) -> str:
-    """The text of `new`, laid out as `text` is."""
-    start = len(text) - len(text.lstrip())
-    old, end = _DECODER.raw_decode(text, start)
-    unit = re.search(r"\n([ \t]+)\S", text)
-    speller = _Speller(text, unit[1] if unit else "  ")
+def without_comments(text: str) -> str:
+    """Spaces take their place, so that everything else keeps its position."""
+    return _STRING_OR_COMMENT.sub(lambda m: re.sub(r"\S", " ", m[1]) if m[1] else m[0], text)
+
+
+def respell(text: str, new: object) -> str | None:
+    """The text of `new`, laid out as `text` is, or None if a comment would be lost."""
+    plain = without_comments(text)
+    start = len(plain) - len(plain.lstrip())
+    old, end = _DECODER.raw_decode(plain, start)
+    unit = re.search(r"\n([ \t]+)\S", plain)
+    speller = _Speller(text, plain, unit[1] if unit else "  ")
     newline = "\r\n" if "\r\n" in text else "\n"
-    return (
-        text[:start]
-        + speller.spell(_Member(None, old, start, start, end), new, newline)
-        + text[end:]
-    )
+    value = speller.spell(_Member(None, old, start, start, end), new, newline)
+    changed = text[:start] + value + text[end:]
+    return changed if _comments(changed) == _comments(text) else None
+
+
+def _comments(text: str) -> list[str]:
+    return list(filter(None, _STRING_OR_COMMENT.findall(text)))
 
 
 class _Speller(NamedTuple):
     text: str
+    plain: str  # without comments
     unit: str  # one level of indentation
 
     def spell(self, old: _Member, new: Any, margin: str) -> str:
@@ -45,24 +56,32 @@ class _Speller(NamedTuple):
             return self._fresh(new, margin)
         members = list(self._members(old))
         opening = self.text[old.value_start : members[0].start]
-        inner = opening[1:] if "\n" in opening else ""
-        comma = self.text[members[0].end : members[1].start] if members[1:] else f",{inner or ' '}"
-        parts = self._parts(members, new, inner)
-        return opening + comma.join(parts) + self.text[members[-1].end : old.end]
+        before, line_break, indent = self.plain[old.value_start : members[0].start].rpartition("\n")
+        inner = "\r" * before.endswith("\r") + line_break + indent if line_break else ""
+        gaps = {b.start: self.text[a.end : b.start] for a, b in pairwise(members)}
+        spelled = ""
+        for start, part in self._parts(members, new, inner):
+            spelled += (gaps.get(start, f",{inner or ' '}") if spelled else opening) + part
+        return spelled + self.text[members[-1].end : old.end]
 
-    def _parts(self, members: list[_Member], new: Any, margin: str) -> Iterator[str]:
+    def _parts(self, members: list[_Member], new: Any, margin: str) -> Iterator[tuple[int, str]]:
+        """Each member's text, and where it stood before; 0 for a new one."""
         if isinstance(new, list):
             for at, item in enumerate(new):
                 in_place = members[at] if len(new) == len(members) else None
                 same = in_place or next((each for each in members if each.value == item), None)
-                yield self.spell(same, item, margin) if same else self._fresh(item, margin)
+                if same:
+                    yield same.start, self.spell(same, item, margin)
+                else:
+                    yield 0, self._fresh(item, margin)
             return
         by_key = {member.key: member for member in members}
         for key, value in new.items():
             if old := by_key.get(key):
-                yield self.text[old.start : old.value_start] + self.spell(old, value, margin)
+                label = self.text[old.start : old.value_start]
+                yield old.start, label + self.spell(old, value, margin)
             else:
-                yield f"{json.dumps(key)}: {self._fresh(value, margin)}"
+                yield 0, f"{json.dumps(key)}: {self._fresh(value, margin)}"
 
     def _fresh(self, value: object, margin: str) -> str:
         spelled = json.dumps(value, indent=self.unit if margin else None, ensure_ascii=False)
@@ -74,11 +93,11 @@ class _Speller(NamedTuple):
             start = value_start = self._skip(end)
             key = None
             if isinstance(container.value, dict):
-                key, end = _DECODER.raw_decode(self.text, start)
+                key, end = _DECODER.raw_decode(self.plain, start)
                 value_start = self._skip(end)
-            value, end = _DECODER.raw_decode(self.text, value_start)
+            value, end = _DECODER.raw_decode(self.plain, value_start)
             yield _Member(key, value, start, value_start, end)
 
     def _skip(self, at: int) -> int:
-        gap = _GAP.match(self.text, at)
+        gap = _GAP.match(self.plain, at)
         return gap.end() if gap else at

@@ -32,11 +32,11 @@ def _serve(arguments: list[str]) -> None:
     if len(data) > MAX_PAYLOAD or not arguments or arguments[0] not in READERS:
         return
     payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"), strict=False)
-    if reply := _respond(read_event(arguments[0], payload), STOP_LOOPS in arguments):
+    if reply := respond(read_event(arguments[0], payload), STOP_LOOPS in arguments):
         print(json.dumps(reply), flush=True)
 
 
-def _respond(event: Ran | Edit | SessionStart | None, stop_loops: bool) -> dict[str, object] | None:
+def respond(event: Ran | Edit | SessionStart | None, stop_loops: bool) -> dict[str, object] | None:
     if isinstance(event, Ran):
         from detour.hooks.commands import after_command
 

@@ -25,6 +25,7 @@ class Settings:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._is_toml = path.suffix == ".toml"
+        self._allows_comments = path.parent.name == ".gemini"
         try:
             if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
                 self.refuse(say("agents.not_a_file", limit=MAX_BYTES // 2**20))
@@ -84,7 +85,9 @@ class Settings:
     def _parse(self) -> Table:
         if self._is_toml:
             return tomllib.loads(self._text)
-        data = json.loads(self._json_text, object_pairs_hook=self._once_each, parse_constant=int)
+        text = self._json_text
+        text = json_text.without_comments(text) if self._allows_comments else text
+        data = json.loads(text, object_pairs_hook=self._once_each, parse_constant=int)
         if not isinstance(data, dict):
             self.refuse(say("agents.not_an_object"))
         return data
