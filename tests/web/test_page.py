@@ -57,7 +57,7 @@ def test_a_run_is_followed_live_through_a_crash_and_its_resumption(project, serv
 
     report = tab.locator(".crash")
     expect(report).to_contain_text("Interrupted in step migrate")
-    expect(report).to_contain_text("Likely cause: Detour was killed")
+    expect(report).to_contain_text(f"Likely cause: {say('crash.killed')}")
     expect(report.locator("pre")).to_contain_text("applying 0042")
     project.write({"go": ""})
     resume = report.locator(".to-copy code").text_content()
