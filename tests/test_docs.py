@@ -1,0 +1,80 @@
+"""The manual's commands, examples and links are real."""
+
+import ast
+import re
+import sys
+import tomllib
+
+import pytest
+
+from detour.cli.main import COMMANDS, parser_for
+from detour.core.config_parser import parse_config
+from support import REPOSITORY
+
+PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+def options(parser):
+    found = set(parser._option_string_actions)
+    for action in parser._subparsers._group_actions if parser._subparsers else ():
+        found.update(*map(options, action.choices.values()))
+    return found
+
+
+@each_page
+def test_every_command_and_option_exists(page):
+    lines = re.findall(
+        r"(?m)(?:`|^ {4,}(?:\$ |run: )?|^\$ |^(?=detour \w+ -)|\| )detour ([a-z][^`\n#<>|]*)", page.read_text()
+    )
+    for line in lines:
+        name, *words = re.sub(r""""[^"]*"|'[^']*'|[][]""", "", line).partition(" -- ")[0].split()
+        assert name in COMMANDS, line
+        used = {word for word in words if re.fullmatch(r"--?[a-z][a-z-]*", word)}
+        assert used <= options(parser_for(name)), line
+
+
+@each_page
+def test_every_example_parses(page):
+    for text in blocks(page, "toml"):
+        if not {"project", "mcp_servers"} & tomllib.loads(text).keys():
+            parse_config(text, "detour.toml")
+    for text in blocks(page, "python"):
+        ast.parse(text)
+
+
+@each_page
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
+
+
+def test_the_librarys_examples_run(project):
+    project.commit({"test_a.py": "def test_a():\n    assert os.sep\n"})
+    code = "\n".join(blocks(REPOSITORY / "docs/library.md", "python"))
+    done = project.call(sys.executable, "-c", code)
+    assert (done.stdout, done.stderr) == ("[('test_a.py',)]\nmissing-dependency dep-fix\n", "")
+
+
+def test_the_plug_in_example_repairs(project):
+    [code] = blocks(REPOSITORY / "docs/own-detours.md", "python")
+    entry = "[detour.detours]\nstamp = my_package:STAMP\n"
+    project.write({"../my_package.py": code, "../my-1.dist-info/entry_points.txt": entry})
+    project.write({"../my-1.dist-info/METADATA": "Name: my\nVersion: 1\n"})
+    argv = ("--yes", "--", "sh", "-c", "cat stamp || { echo no stamp; false; }")
+    assert (
+        project.json("run", *argv, env={"PYTHONPATH": str(project / "..")})["status"] == "REPAIRED"
+    )
+
+
+def test_the_catalog_page_is_current(project):
+    made = project.call(sys.executable, REPOSITORY / "scripts/catalog-page").stdout
+    assert made == (REPOSITORY / "docs/catalog.md").read_text()
