@@ -53,6 +53,7 @@ def test_every_part_is_read():
         ('run = "ruff check ."', "", "`steps[1].run` is missing"),
         ("repeat = false", 'repeat = "no"', "`flows.ship.steps[1].repeat` must be true or false"),
         ('match = "s', 'regex = "(s', "not a valid pattern"),
+        ("flows.ship", "flows" + ".x" * 1000, "more than 500 dots"),
         ("gen/**", "../gen", "inside the project"),
         ('id = "lint"', "id = lint", "line 4"),
     ],

@@ -44,3 +44,12 @@ def test_init_writes_the_projects_tools_and_never_overwrites(project):
     assert project.json("init")["steps"] == {"lint": "ruff check .", "test": "pytest"}
     assert [step["status"] for step in project.json("run")["steps"]] == ["PASSED", "PASSED"]
     assert project.json("init")["error_type"] == "CONFIG_EXISTS"
+
+
+def test_init_tells_mypy_what_to_check_unless_its_settings_do(project):
+    project.write({"pyproject.toml": "[tool.mypy]\n[tool.x]\npackages = []\n", "src/a.py": ""})
+    assert project.json("init")["steps"] == {"types": "mypy src"}
+    (project / "detour.toml").unlink()
+    assert project.write({"mypy.ini": "[mypy]\nfiles = a"}).json("init")["steps"] == {
+        "types": "mypy"
+    }

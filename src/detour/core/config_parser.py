@@ -13,6 +13,7 @@ from detour.core.model import MAX_ATTEMPTS, Argv, Step
 from detour.text import Message, say
 
 MOST_ATTEMPTS = 10
+MOST_DOTS = 500  # on one line: tomllib's time is quadratic in the parts of a dotted key
 _STEP_KEYS = {"run", *Step._fields} - {"argv", "cwd", "env"}
 _DETOUR_KEYS = ("match", "regex", "fix", "verify", "changes", "safety", "description")
 _NEEDS_TRUST = {
@@ -28,8 +29,12 @@ _NEEDS_TRUST = {
 
 def parse_config(text: str, file: str) -> Config:
     """Steps run in the folder of `file`."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > MOST_DOTS:
+            raise ConfigError(say("config.too_dotted", file=file, line=number, most=MOST_DOTS))
     try:
-        data = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ConfigError(say("config.not_toml", file=file, error=error)) from None
     top = _Table(data, file, "", ("steps", "flows", *_NEEDS_TRUST.values()))

@@ -203,10 +203,15 @@ def _proposal(candidate: Candidate, seen: Observation) -> Proposal:
 def _run_it_yourself(fix: Fix, seen: Observation) -> Message:
     retry = fix.retry or seen.step
     changed = {k: v for k, v in retry.env.items() if seen.step.env.get(k) != v}
-    words = [f"{name}={shlex.quote(value)}" for name, value in changed.items()]
+    words = [_assignment(name, value, seen.situation.env) for name, value in changed.items()]
     if retry.cwd and retry.cwd != seen.step.cwd:
         words.insert(0, f"cd {shlex.quote(retry.cwd)} &&")
     return say("run.run_it_yourself", command=" ".join([*words, retry.command]))
+
+
+def _assignment(name: str, value: str, env: Mapping[str, str]) -> str:
+    added = value.removesuffix(f":{env.get(name)}")
+    return f"{name}={shlex.quote(added)}" + f':"${name}"' * (added != value)
 
 
 def repeat_rule(seen: Observation, choice: Choice | None = None) -> str:

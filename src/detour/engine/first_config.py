@@ -18,7 +18,7 @@ _PYTHON_TOOLS = (
     ("lint", "ruff check .", "ruff", ("ruff.toml", ".ruff.toml")),
     ("flake8", "flake8", "flake8", (".flake8",)),
     ("format", "black --check .", "black", ()),
-    ("types", "mypy .", "mypy", ("mypy.ini", ".mypy.ini")),
+    ("types", "mypy", "mypy", ("mypy.ini", ".mypy.ini")),
     ("pyright", "pyright", "pyright", ("pyrightconfig.json",)),
     ("test", "pytest", "pytest", ("pytest.ini", "conftest.py", "test*/**/*.py", "test_*.py")),
 )
@@ -60,8 +60,15 @@ def _python_steps(folder: Path) -> Iterator[tuple[str, str]]:
         # `profile = "black"` and ruff's `flake8-bugbear` do not mean that the tool is in use.
         is_named = re.search(rf'(?<![\w-])(?<!profile = ")(?<!profile = ){word}(?![\w-])', settings)
         if is_named or any(any(folder.glob(pattern)) for pattern in own):
-            chooses_files = word == "mypy" and re.search(r"(?m)^(files|packages) ?=", settings)
-            yield name, runner + (word if chooses_files else line)
+            yield name, runner + (_mypy(folder, settings) if word == "mypy" else line)
+
+
+def _mypy(folder: Path, settings: str) -> str:
+    settings += "".join(f"\n{read_text(folder / name)}" for name in ("mypy.ini", ".mypy.ini"))
+    sections = re.findall(r"(?ms)^\[(?:tool\.)?mypy\](.*?)(?:^\[|\Z)", settings)
+    if any(re.search(r"(?m)^(?:files|packages|modules) *=", section) for section in sections):
+        return "mypy"
+    return "mypy src" if (folder / "src").is_dir() else "mypy ."
 
 
 def _node_steps(folder: Path) -> Iterator[tuple[str, str]]:

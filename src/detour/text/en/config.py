@@ -10,6 +10,7 @@ MESSAGES: Catalog = {
     "missing": "is missing. Add it.",
     "not_toml": "{file} is not valid TOML: {error}. Correct that line.",
     "revoked": "{file} is no longer trusted.",
+    "too_dotted": "{file}: line {line} has more than {most} dots. Split it.",
     "too_large": "{file} must be an ordinary file of at most {limit} MiB.",
     "trusted": "Trusted {file}, until its content changes.{grants}",
     "twice": "uses the name `{name}` a second time. Rename one.",

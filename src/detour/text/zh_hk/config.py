@@ -7,6 +7,7 @@ MESSAGES: Catalog = {
     "missing": "未有填寫。請加上。",
     "not_toml": "{file} 唔係有效嘅 TOML：{error}。請修正嗰一行。",
     "revoked": "已經取消信任 {file}。",
+    "too_dotted": "{file}：第 {line} 行有超過 {most} 個點。請分拆成幾行。",
     "too_large": "{file} 必須係 {limit} MiB 以內嘅普通檔案。",
     "trusted": "已經信任 {file}，直至內容有改動為止。{grants}",
     "twice": "重複使用咗名稱 `{name}`。請更改其中一個。",
