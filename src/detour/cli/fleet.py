@@ -5,10 +5,11 @@ import functools
 import importlib.util
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from detour.cli.consent import add_consent_options, options_from, seconds
 from detour.cli.main import add_common_options
+from detour.cli.parser import Parser
 from detour.cli.reply import Reply, tell
 from detour.core.errors import DetourError, UsageError
 from detour.fleet.model import GIT_SILENCE, STEP_TIMEOUT
@@ -21,8 +22,17 @@ MAX_JOBS = 256
 TEMPORAL_JOBS = 32
 
 
+class _Subparser(Parser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """In `FILE -j 2 FLOW`, Python 3.11's argparse gives up on FLOW at the option."""
+        parsed, rest = super().parse_known_args(args, namespace)
+        if rest and not rest[0].startswith("-") and getattr(parsed, "flow", "") is None:
+            parsed.flow = rest.pop(0)
+        return parsed, rest
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
+    actions = parser.add_subparsers(dest="action", required=True, parser_class=_Subparser)
     for name, text, add_options in (
         ("run", "run a flow of ./detour.toml in every repository of a list", _configure_run),
         ("worker", "take repositories from a Temporal server", _configure_worker),

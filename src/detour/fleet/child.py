@@ -56,7 +56,7 @@ def main() -> None:
     try:
         threading.Thread(target=_stop_at_end_of_input, daemon=True).start()
         try:
-            outcome = visit(recipe, target, scratch, always_clone=request["always_clone"])
+            outcome = visit(recipe, target, scratch, on_worker=request["on_worker"])
         except Exception as error:
             outcome = _broke(error)
         print(f"\n{json.dumps(outcome._asdict())}", flush=True)  # a plug-in may have printed

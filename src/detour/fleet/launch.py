@@ -12,14 +12,14 @@ from detour.fleet.model import Json, Outcome, Recipe, Target, crashed
 from detour.system import marks
 from detour.text import render, say
 
-# The first are a worker's keys to its server; the rest would point git at the caller's repository.
-_WITHHELD = ("TEMPORAL_", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+# Set in a git hook, these would point every step at the hook's repository.
+_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _MAX_LAST_WORDS = 4000
 
 
-async def launch(recipe: Recipe, target: Target, *, always_clone: bool = False) -> Outcome:
+async def launch(recipe: Recipe, target: Target, *, on_worker: bool = False) -> Outcome:
     """Whatever happens to the process is an outcome. Cancelling stops it, and waits for that."""
-    request = {"recipe": recipe._asdict(), "target": target._asdict(), "always_clone": always_clone}
+    request = {"recipe": recipe._asdict(), "target": target._asdict(), "on_worker": on_worker}
     try:
         scratch = tempfile.TemporaryDirectory(prefix="detour-fleet-", ignore_cleanup_errors=True)
         try:
@@ -32,7 +32,8 @@ async def launch(recipe: Recipe, target: Target, *, always_clone: bool = False) 
 
 async def _supervise(request: Json) -> Outcome:
     mark = f"fleet.{os.urandom(6).hex()}"
-    env = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+    withheld = (*_LOCATORS, "TEMPORAL_") if request["on_worker"] else _LOCATORS  # with its API key
+    env = {name: value for name, value in os.environ.items() if not name.startswith(withheld)}
     env[marks.VARIABLE] = " ".join([*marks.inherited(), mark])
     argv = (sys.executable, "-P", "-m", "detour.fleet.child")
     child = await asyncio.create_subprocess_exec(

@@ -37,7 +37,7 @@ class Report(NamedTuple):
         """By status, then the largest first."""
         alike: dict[object, dict[str, Outcome]] = {}
         for repo, outcome in self.outcomes.items():
-            key = (outcome.status, outcome.signature, outcome.pushed, bool(outcome.push_error))
+            key = (outcome.status, outcome.signature, outcome.pushed, outcome.push_error)
             alike.setdefault(key, {})[repo] = outcome
         groups = map(Group, alike.values())
         return sorted(groups, key=lambda g: (STATUSES.index(g.example.status), -len(g.members)))

@@ -24,10 +24,11 @@ MAX_MESSAGE = 1000  # characters
 MAX_LOG = 64 * 2**10  # bytes, from its end
 
 
-def visit(recipe: Recipe, target: Target, scratch: Path, *, always_clone: bool) -> Outcome:
+def visit(recipe: Recipe, target: Target, scratch: Path, *, on_worker: bool) -> Outcome:
+    """A worker clones even a path, since a second attempt must not see what the first left."""
     transfer = Transfer(target.source, scratch, recipe.git_silence)
     try:
-        if always_clone or not is_checkout(target.source):
+        if on_worker or not is_checkout(target.source):
             # The journal of a scratch clone goes when the clone does.
             os.environ["DETOUR_STATE_DIR"] = str(scratch / "state")
             cwd = transfer.clone()
@@ -150,7 +151,7 @@ def _questions(asked: dict[str, Question]) -> list[str]:
 
 def _causes(handoff: str, log: str | None) -> list[str]:
     """A hand-off without its directions to a log and a run that may not outlive this process."""
-    passing = ("detour resume", *filter(None, [log]))
+    passing = ("detour resume", "detour undo", *filter(None, [log]))
     return [line for line in handoff.splitlines() if not any(each in line for each in passing)]
 
 

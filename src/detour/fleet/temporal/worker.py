@@ -28,7 +28,7 @@ async def serve(server: Server, jobs: int, tell: Callable[[Message], None]) -> N
         target, recipe = Target(*row), Recipe(**fields)
         beating = asyncio.create_task(_beat())
         try:
-            outcome = await launch(recipe, target, always_clone=True)
+            outcome = await launch(recipe, target, on_worker=True)
         finally:
             beating.cancel()
         tell(say("fleet.served", repo=target.repo, status=outcome.status))
