@@ -343,3 +343,21 @@ def test_a_badly_imported_submodule_is_not_fetched(project, index, venv):
 def test_a_stray_namesake_does_not_hide_a_declared_package(project, venv):
     project.commit({"deploy/yaml.py": "", "app.py": "import yaml", "requirements.txt": "pyyaml"})
     assert repaired(project)["detour_attempts"] == {"dep-fix": 1}
+
+
+@pytest.mark.parametrize(("importer", "is_declared"), [("__init__", True), ("extra", False)])
+def test_what_a_package_cannot_load_without_is_declared_for_its_users(
+    project, venv, importer, is_declared
+):
+    files = {"shop/__init__.py": "", f"shop/{importer}.py": "import yaml\n"}
+    manifest = "[build-system]\nrequires = []\n" + pyproject()
+    project.commit({**files, "pyproject.toml": manifest, "dev-requirements.txt": "PyYAML\n"})
+    repaired(project, "python", "-m", f"shop.{importer}")
+    assert ("PyYAML" in project.read("pyproject.toml")) is is_declared
+
+
+def test_under_tox_a_runtime_dependency_is_sent_to_the_packages_own_list(project):
+    python = make_venv(project / ".tox/py") / "bin/python"
+    files = {"setup.py": "setup(install_requires=[])", "tox.ini": "[testenv]\n"}
+    project.commit({**files, "app.py": "import yaml\n"})
+    assert "Add PyYAML to its list in setup.py" in declined(project, str(python), "app.py")

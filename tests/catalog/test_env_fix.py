@@ -207,3 +207,21 @@ def test_a_declared_tool_is_installed_into_the_projects_environment(project, ind
     project.commit({"requirements-dev.txt": "checker\n"})
     repaired(project, "--yes", "--", "checker")
     assert installed(venv) == {"checker": "1.0"}
+
+
+def test_a_workspaces_environment_has_what_its_members_need(project, index):
+    member = PYPROJECT.replace("shop", "till") + 'dependencies = ["pyfiglet"]\n'
+    root = PYPROJECT + '[tool.uv.workspace]\nmembers = ["till"]\n'
+    project.commit({"pyproject.toml": root, "till/pyproject.toml": member})
+    project.commit({"app.py": "import pyfiglet\n"})
+    assert project.call("uv", "lock").returncode == 0
+    result = repaired(project, "--yes", "--", SYSTEM_PYTHON, "app.py")
+    assert result["detour_attempts"] == {"env-fix": 1}
+
+
+def test_dep_fix_gives_no_contrary_advice_about_a_missing_environment(project, index):
+    project.commit({"pyproject.toml": PYPROJECT, "app.py": "import pyfiglet\n"})
+    assert project.call("uv", "lock").returncode == 0
+    handoff = project.json("run", "--dry-run", "--", SYSTEM_PYTHON, "app.py")["handoff"]
+    assert "create .venv from uv.lock" in handoff
+    assert "dep-fix" not in handoff

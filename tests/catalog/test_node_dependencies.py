@@ -143,3 +143,24 @@ def test_undo_works_after_a_kill_during_the_install(project, registry, tmp_path)
     assert (project / "node_modules/debug").exists()
     assert project.detour("undo").returncode == 0
     assert project.snapshot() == before
+
+
+def test_an_untyped_package_gets_its_types_for_development(project, registry):
+    types = {"index.d.ts": "export declare const second: number\n"}
+    registry.add("@types/ms", files=types, types="index.d.ts")
+    source = "import { second } from 'ms'\nexport const minute = 60 * second\n"
+    project.commit({"app.ts": source, "package.json": package(dependencies={"ms": "1"})})
+    install(project, "npm")
+    result = run(project, command=(needs("tsc"), "--noEmit", "--strict", "app.ts"))
+    assert result["status"] == "REPAIRED", result["handoff"]
+    assert json.loads(project.read("package.json"))["devDependencies"] == {"@types/ms": "^1.0.0"}
+
+
+def test_a_failed_install_is_quoted_without_its_progress(project, registry):
+    project.commit(
+        {"app.js": "require('dayjs')", "package.json": package(dependencies={"ms": "1"})}
+    )
+    install(project, "pnpm")
+    handoff = run(project)["handoff"]
+    assert "404" in handoff
+    assert "Progress" not in handoff

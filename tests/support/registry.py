@@ -28,11 +28,12 @@ class Registry:
         monkeypatch.setenv("YARN_DISABLE_SELF_UPDATE_CHECK", "true")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
-    def add(self, name, version="1.0.0", code="", **fields):
+    def add(self, name, version="1.0.0", code="", files=(), **fields):
         manifest = {"name": name, "version": version, **fields}
         buffer = io.BytesIO()
         with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-            for path, text in {"package.json": json.dumps(manifest), "index.js": code}.items():
+            content = {"package.json": json.dumps(manifest), "index.js": code, **dict(files)}
+            for path, text in content.items():
                 info = tarfile.TarInfo(f"package/{path}")
                 info.size, info.mode = len(text), 0o755
                 archive.addfile(info, io.BytesIO(text.encode()))

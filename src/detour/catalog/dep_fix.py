@@ -16,6 +16,7 @@ from detour.python.dependencies.choice import Chooser, Want
 from detour.python.dependencies.groups import Purpose
 from detour.python.dependencies.installed import missing_modules, survey
 from detour.python.dependencies.manifest import Manifest
+from detour.python.dependencies.places import places_for
 from detour.python.dependencies.plan import Plan, Planner
 from detour.python.dependencies.usage import Usage
 from detour.python.environment import Environment, find_environment, project_venv
@@ -38,7 +39,8 @@ def propose(situation: Situation) -> Proposal:
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     try:
-        return _propose_modules(_Project(situation, importer), findings)
+        project = _Project(situation, importer)
+        return None if project.is_for_env_fix(findings) else _propose_modules(project, findings)
     except DetourError as error:
         return Decline(error.message)
 
@@ -74,6 +76,14 @@ class _Project:
         self.chooser = Chooser(
             failed, survey(failed), self.manifest, self.usage, situation.config.packages
         )
+
+    def is_for_env_fix(self, findings: Sequence[Finding]) -> bool:
+        """Whether the environment only has to be made from its lock, or made active."""
+        if not self.switches:
+            return self.environment.kind == "system" and self.manifest.lock is not None
+        names = [each.name for each in findings]
+        modules = all(each.code != "pytest-option" for each in findings)
+        return modules and not missing_modules(self.environment, names)
 
     def fix(
         self, wants: Sequence[Want], findings: Sequence[Finding], notes: Sequence[Message] = ()
@@ -119,14 +129,19 @@ class _Project:
         names = [want.name for want in wants]
         if kind == "system":
             return say("deps.system_python", names=names, python=python)
+        needed = [w.name for w in wants if w.purpose == "runtime" and self.manifest.is_package]
+        needed = [name for name in needed if not self.manifest.declares(name, "runtime")]
+        if kind == "tox" and needed and (places := places_for(self.manifest, "runtime", set())):
+            file = self.situation.relative(places[0].path)
+            return say("deps.managed_by_file", names=needed, file=file)
         lists = {
             "conda": ("environment.yml", "environment.yaml", "pixi.toml"),
             "tox": ("tox.ini", "tox.toml", "noxfile.py", "pyproject.toml", "setup.cfg"),
         }
         hooks = (".pre-commit-config.yaml",) if self.environment.prefix.name[:6] == "py_env" else ()
         paths = (self.manifest.project / name for name in lists.get(kind, hooks))
-        if file := next((self.situation.relative(path) for path in paths if path.is_file()), None):
-            return say("deps.managed_by_file", names=names, file=file)
+        if path := next(filter(Path.is_file, paths), None):
+            return say("deps.managed_by_file", names=names, file=self.situation.relative(path))
         return say("deps.managed_elsewhere", names=names, python=python)
 
 

@@ -19,7 +19,7 @@ from detour.python.dependencies.installer import choose_installer
 from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.usage import Usage
 from detour.python.environment import Environment, find_environment, poetry_venv, project_venv
-from detour.python.project import nearest_project
+from detour.python.project import nearest_project, table
 from detour.system.actions.egg_info import Building
 from detour.system.actions.new_venv import CreateVenv
 from detour.text import say
@@ -40,9 +40,8 @@ def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
         if not missing_modules(other, modules):
             if not (tools := tools_absent_from(situation, venv)):
                 return activate(situation, venv, findings)
-            if (
-                failed.kind != "venv"
-            ):  # the module is there, but the tool that would import it is not
+            # The module is there, but the tool that would import it is not.
+            if failed.kind != "venv":
                 return propose_distribution(situation, tools[0], findings, importer)
     if venv is None and failed.kind in ("system", "foreign"):
         names = [n for each in modules for n in well_known.PROVIDERS.get(each, (each,))]
@@ -102,6 +101,8 @@ def _sync_command(manifest: Manifest, tool: str, names: Sequence[str]) -> Argv:
             options[f"{extra}={first.name}"] = None
         elif first and first.name != "dev" and {"dependency-groups", "group"} & set(first.keys):
             options[f"{group}={first.name}"] = None
+    if table(manifest.pyproject, "tool", "uv", "workspace") and tool == "uv":
+        options["--all-packages"] = None  # a workspace's root need not depend on its members
     if tool == "uv":
         return ("uv", "sync", "--frozen", *options)
     return ("poetry", "install", "--no-interaction", *options)

@@ -7,6 +7,7 @@ import pytest
 from detour.core.errors import DetourError
 from detour.python.dependencies.editing import declare
 from detour.python.dependencies.manifest import Manifest
+from detour.python.dependencies.places import places_for
 
 TOML, CFG, PY, TXT = "pyproject.toml", "setup.cfg", "setup.py", "requirements.txt"
 # «» marks what declaring "mid>=1" adds.
@@ -69,7 +70,7 @@ def declared(folder, name, data, purpose):
     path = folder / name
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(data)
-    [group] = Manifest(folder, folder).places_for(purpose, {"mid"})
+    [group] = places_for(Manifest(folder, folder), purpose, {"mid"})
     assert group.path == path
     path.write_bytes(declare(data, group, "mid", ">=1"))
     assert Manifest(folder, folder).declares("mid", purpose)
@@ -126,7 +127,7 @@ def test_damaged_manifests_are_edited_or_refused(tmp_path):
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
         path.write_text("".join(text))
-        for group in Manifest(tmp_path, tmp_path).places_for(purpose, {"mid"}):
+        for group in places_for(Manifest(tmp_path, tmp_path), purpose, {"mid"}):
             try:
                 assert b"mid" in declare(path.read_bytes(), group, "mid", "")
             except DetourError as error:

@@ -1,6 +1,7 @@
 import pytest
 
 from detour.python.dependencies.manifest import Manifest
+from detour.python.dependencies.places import places_for
 from detour.python.project import oldest_python
 
 
@@ -40,7 +41,7 @@ def test_requirements_are_followed_through_includes_and_continuations(project):
 
 def test_lists_that_are_kept_equal_both_get_a_declaration(project):
     files = {"pyproject.toml": '[project]\ndependencies = ["a"]\n', "requirements.txt": "a\n"}
-    places = manifest_of(project, files).places_for("runtime", {"b"})
+    places = places_for(manifest_of(project, files), "runtime", {"b"})
     assert [group.path.name for group in places] == ["pyproject.toml", "requirements.txt"]
 
 

@@ -110,7 +110,7 @@ class Chooser:
         """The start of a dotted name that the settings, the table or a declaration knows."""
         prefixes = well_known.prefixes(module)
         configured = (each for each in reversed(prefixes) if each in self.configured)
-        declared = (each for each in prefixes if key(each) in self.manifest.known_names)
+        declared = (each for each in reversed(prefixes) if key(each) in self.manifest.known_names)
         return next(configured, None) or well_known.known_prefix(module) or next(declared, None)
 
     def _refuse_own(self, module: str, paths: Sequence[Path]) -> None:
@@ -133,10 +133,9 @@ class Chooser:
         known = well_known.PROVIDERS.get(provided, ())
         if declared := self._declared(known):
             return self._only(declared, provided), provided
-        for prefix in prefixes:
-            if key(prefix) in (self.manifest.known_names | self._unmet) - {
-                *self.installed.versions
-            }:
+        absent = (self.manifest.known_names | self._unmet) - self.installed.versions.keys()
+        for prefix in reversed(prefixes):  # `acme.billing` is in acme-billing, if there is one
+            if key(prefix) in absent:
                 return key(prefix), prefix
         if prefixes[0] in sys.stdlib_module_names:
             raise DetourError(say("deps.standard_library", module=prefixes[0]))

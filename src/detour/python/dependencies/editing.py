@@ -171,7 +171,7 @@ def _add_to_setup(script: SetupScript, keys: tuple[str, ...], spec: str) -> byte
     source = script.source
     quote = "'" if source.text.count("'") > source.text.count('"') else '"'
     item, depth = f"{quote}{spec}{quote}", len(keys)
-    while (container := script.at(keys[:depth])) is None:
+    while (container := script.extendable(keys[:depth])) is None:
         if not depth:
             raise ValueError("no setup() call")
         value = f"[{item}]" if depth == len(keys) else f"{{{item}}}"

@@ -195,13 +195,29 @@ class SetupScript:
         elif isinstance(node, ast.Dict):
             names = [getattr(name, "value", None) for name in node.keys]
             pairs = list(zip(names, node.values, strict=True))
+        spread = [self._value(value) for name, value in pairs if name is None and node is self.call]
+        pairs += [
+            pair for each in spread if each is not node for pair in self.entries(each).items()
+        ]
         return {name: self._value(value) for name, value in pairs if isinstance(name, str)}
+
+    @property
+    def is_open(self) -> bool:
+        """Whether `setup(**settings)` may pass more than can be read here."""
+        return self.call is None or any(keyword.arg is None for keyword in self.call.keywords)
 
     def at(self, keys: tuple[str, ...]) -> ast.expr | None:
         node: ast.expr | None = self.call
         for name in keys:
             node = self.entries(node).get(name)
         return node
+
+    def extendable(self, keys: tuple[str, ...]) -> ast.expr | None:
+        """Like `at`, but of `BASE + for_this_platform` the first part."""
+        node = self.at(keys)
+        while isinstance(node, ast.BinOp) and isinstance(node.left, ast.BinOp):
+            node = node.left
+        return self._value(node.left) if isinstance(node, ast.BinOp) else node
 
     def _value(self, node: ast.expr) -> ast.expr:
         return self._assigned.get(node.id, node) if isinstance(node, ast.Name) else node

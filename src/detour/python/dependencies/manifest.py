@@ -1,4 +1,4 @@
-"""Everything that a project declares, and where one more declaration belongs."""
+"""Everything that a project declares."""
 
 import ast
 import os
@@ -15,7 +15,7 @@ from detour.python.dependencies.requirements import RequirementsFile, find_files
 from detour.python.project import nearest_project, read_toml, table
 
 # The tool that a group has to hold to be the one for that purpose.
-_TELLTALES = {"test": {"pytest"}, "typing": {"mypy", "pyright"}, "docs": {"sphinx", "mkdocs"}}
+TELLTALES = {"test": {"pytest"}, "typing": {"mypy", "pyright"}, "docs": {"sphinx", "mkdocs"}}
 
 
 class Manifest:
@@ -26,23 +26,23 @@ class Manifest:
 
     @cached_property
     def files(self) -> list[RequirementsFile]:
-        return find_files(self.project, self.root, self._runtime_files)
+        return find_files(self.project, self.root, self.runtime_files)
 
     @cached_property
-    def _runtime_files(self) -> list[Path]:
+    def runtime_files(self) -> list[Path]:
         """Requirements files from which the build reads the project's dependencies."""
         dynamic = table(self.pyproject, "tool", "setuptools", "dynamic", "dependencies").get("file")
-        value = self._setup_cfg.get("options", {}).get("install_requires", "").strip()
+        value = self.setup_cfg.get("options", {}).get("install_requires", "").strip()
         names = value.removeprefix("file:").split(",") if value.startswith("file:") else []
         names += dynamic if isinstance(dynamic, list) else [dynamic] if dynamic else []
         return [self.project / str(name).strip() for name in names]
 
     @cached_property
-    def _setup_cfg(self) -> dict[str, dict[str, str]]:
+    def setup_cfg(self) -> dict[str, dict[str, str]]:
         return read.read_ini(self.project / "setup.cfg")
 
     @cached_property
-    def _setup_py(self) -> SetupScript | None:
+    def setup_py(self) -> SetupScript | None:
         script = SetupScript.read(self.project / "setup.py")
         return script if script and script.call else None
 
@@ -66,7 +66,7 @@ class Manifest:
     def _group_of(self, file: RequirementsFile) -> Group:
         words = re.split(r"[\W_]+", os.path.relpath(file.path.with_suffix(""), self.project))
         name = "-".join(w for w in words if w not in ("", "requirements", "reqs", "requires"))
-        name = "" if file.path in self._runtime_files else name
+        name = "" if file.path in self.runtime_files else name
         return Group(file.path, "lines", (), name, file.requirements)
 
     @cached_property
@@ -102,11 +102,11 @@ class Manifest:
 
     @cached_property
     def name(self) -> str:
-        in_script = self._setup_py and self._setup_py.at(("name",))
+        in_script = self.setup_py and self.setup_py.at(("name",))
         name = (
             table(self.pyproject, "project").get("name")
             or table(self.pyproject, "tool", "poetry").get("name")
-            or self._setup_cfg.get("metadata", {}).get("name")
+            or self.setup_cfg.get("metadata", {}).get("name")
             or (isinstance(in_script, ast.Constant) and in_script.value)
         )
         return key(str(name or ""))
@@ -116,7 +116,7 @@ class Manifest:
         """Whether the project is meant to be installed."""
         uv, poetry = table(self.pyproject, "tool", "uv"), table(self.pyproject, "tool", "poetry")
         opted_out = uv.get("package") is False or poetry.get("package-mode") is False
-        return not opted_out and ("build-system" in self.pyproject or bool(self._setup_py))
+        return not opted_out and ("build-system" in self.pyproject or bool(self.setup_py))
 
     def declarations(self, name: str) -> list[tuple[Group, Requirement]]:
         return [
@@ -132,7 +132,7 @@ class Manifest:
         The documentation's own requirements do not count for the code, nor tox's list where the
         project also keeps one for people.
         """
-        has_own_list = any(g.syntax != "tox" and _is_for(g, purpose) for g in self.groups)
+        has_own_list = any(g.syntax != "tox" and is_for(g, purpose) for g in self.groups)
         for group, _ in self.declarations(name):
             aside = group.syntax == "tox" or (group.syntax, group.purpose) == ("lines", "docs")
             if not aside or (group.purpose == purpose and (purpose == "docs" or not has_own_list)):
@@ -180,93 +180,6 @@ class Manifest:
             return "uv"
         return self.outer.index_keeper if self.outer else ""
 
-    def places_for(self, purpose: Purpose, names: set[str]) -> list[Group]:
-        """The group for a new dependency, then any list that the project keeps equal to it.
 
-        `names` are the dependency's own: an extra that is named after it is its place.
-        """
-        writable = [group for group in self.groups if self._is_writable(group)]
-        if purpose == "runtime":
-            named = (g for g in writable if g.syntax != "lines" and key(g.name) in names)
-            best = next(named, None) or self._runtime_group(writable)
-        else:
-            best = _development_group(writable, purpose) or self._new_development_group(writable)
-        if best is None:
-            return []
-        twins = (g for g in writable if g.path != best.path and g.purpose == best.purpose)
-        return [best, *(twin for twin in twins if best.names and twin.names == best.names)]
-
-    def _is_writable(self, group: Group) -> bool:
-        if group.syntax == "setup" and self._setup_py:
-            return isinstance(self._setup_py.at(group.keys), ast.List | ast.Tuple)
-        return group.syntax != "tox" and group.path.resolve().is_relative_to(self.root)
-
-    def _runtime_group(self, writable: list[Group]) -> Group | None:
-        existing = [group for group in writable if group.purpose == "runtime"]
-        in_files = [group for group in existing if group.syntax == "lines"]
-        if others := [group for group in existing if group.syntax != "lines"]:
-            return others[0]
-        if in_files:
-            return min(in_files, key=lambda g: (g.path not in self._runtime_files, len(g.name)))
-        project = table(self.pyproject, "project")
-        if project and "dependencies" not in project.get("dynamic", ()):
-            return Group(self.pyproject_path, "array", ("project", "dependencies"), "")
-        if self._uses_poetry:
-            return Group(self.pyproject_path, "poetry", ("tool", "poetry", "dependencies"), "")
-        if self._setup_cfg_is_manifest:
-            return Group(self.project / "setup.cfg", "cfg", ("options", "install_requires"), "")
-        if self._can_add_to_setup_py("install_requires"):
-            return Group(self.project / "setup.py", "setup", ("install_requires",), "")
-        return None
-
-    def _new_development_group(self, writable: list[Group]) -> Group | None:
-        if self._uses_poetry:
-            keys = ("tool", "poetry", "group", "dev", "dependencies")
-            return Group(self.pyproject_path, "poetry", keys, "dev")
-        if "project" in self.pyproject:
-            return Group(self.pyproject_path, "array", ("dependency-groups", "dev"), "dev")
-        if self._setup_cfg_is_manifest:
-            keys_in_cfg = ("options.extras_require", "dev")
-            return Group(self.project / "setup.cfg", "cfg", keys_in_cfg, "dev")
-        extras = self._setup_py and self._setup_py.at(("extras_require",))
-        if isinstance(extras, ast.Dict) or self._can_add_to_setup_py("extras_require"):
-            return Group(self.project / "setup.py", "setup", ("extras_require", "dev"), "dev")
-        beside = next((group.path for group in writable if group.syntax == "lines"), None)
-        if beside and beside.parent.name == "requirements":
-            return Group(beside.with_stem("dev"), "lines", (), "dev")
-        if beside or self._setup_py:
-            return Group(self.project / "requirements-dev.txt", "lines", (), "dev")
-        return None
-
-    @property
-    def _uses_poetry(self) -> bool:
-        locked = self.lock is not None and self.lock.tool == "poetry"
-        return locked or "poetry" in table(self.pyproject, "tool")
-
-    @property
-    def _setup_cfg_is_manifest(self) -> bool:
-        return "name" in self._setup_cfg.get("metadata", {}) or "options" in self._setup_cfg
-
-    def _can_add_to_setup_py(self, keyword: str) -> bool:
-        call = self._setup_py and self._setup_py.call
-        given = [each.arg for each in call.keywords] if call else [None]
-        return None not in given and keyword not in given  # None is a `**settings`
-
-
-def _is_for(group: Group, purpose: Purpose) -> bool:
-    return group.purpose == purpose or bool(group.names & _TELLTALES.get(purpose, set()))
-
-
-def _development_group(groups: list[Group], purpose: Purpose) -> Group | None:
-    telltales = _TELLTALES.get(purpose, set())
-
-    def fitness(group: Group) -> tuple[bool, bool, bool, bool, int]:
-        main = group.keys[-1:] != ("tests_require",) and "hatch" not in group.keys
-        holds_tool = bool(group.names & telltales)
-        return main, group.purpose == purpose, holds_tool, group.purpose == "dev", -len(group.name)
-
-    # A single requirements.txt that holds pytest is the project's list for everything.
-    usable = [group for group in groups if group.purpose != "runtime" or group.syntax == "lines"]
-    fitting = [group for group in usable if _is_for(group, purpose) or group.purpose == "dev"]
-    fitting = fitting or [group for group in usable if group.purpose == "test"]
-    return max(fitting, key=fitness, default=None)
+def is_for(group: Group, purpose: Purpose) -> bool:
+    return group.purpose == purpose or bool(group.names & TELLTALES.get(purpose, set()))

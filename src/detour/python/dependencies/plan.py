@@ -15,6 +15,7 @@ from detour.python.dependencies.editing import declare
 from detour.python.dependencies.groups import Group
 from detour.python.dependencies.installer import Versions, poetry_install, poetry_plan, program
 from detour.python.dependencies.locks import Lock, relock, shadow
+from detour.python.dependencies.places import installs_with_package, places_for
 from detour.python.dependencies.requirements import key
 from detour.python.project import oldest_python
 from detour.system.actions.python_packages import InstallPackages
@@ -74,22 +75,27 @@ class Planner:
     def _places(self, want: Want) -> list[Group]:
         """Where to declare a distribution; nowhere if it is declared, or locked for another."""
         manifest, name = self.manifest, key(want.name)
-        if want.purpose is None or manifest.declares(name, want.purpose):
+        if want.purpose is None:
             return []
-        in_lock = self.lock is not None and name in self.lock.packages
-        if (
-            self.lock.is_needed_by_another(name)
-            if self.lock and in_lock
-            else name in manifest.pinned
-        ):
+        for_users = want.purpose == "runtime" and manifest.is_package
+        if manifest.declares(name, want.purpose):
+            misplaced = for_users and not installs_with_package(manifest, name)
+            if not misplaced or not self.chooser.usage.is_essential(want.module):
+                return []
+        elif not for_users and self._is_locked_for_another(name):
             self.notes.append(say("deps.only_locked", name=want.name))
             return []
-        groups = manifest.places_for(want.purpose, {name, key(want.module)} - {""})
+        groups = places_for(manifest, want.purpose, {name, key(want.module)} - {""})
         if groups and groups[0].syntax == "pipfile":
             raise DetourError(say("deps.pipenv_declares", name=want.name))
         if not groups:
             self.notes.append(say("deps.nowhere_to_declare", name=want.name))
-        return [group for group in groups if group.syntax != "pipfile"]
+        return [g for g in groups if g.syntax != "pipfile" and name not in g.names]
+
+    def _is_locked_for_another(self, name: str) -> bool:
+        if self.lock and name in self.lock.packages:
+            return self.lock.is_needed_by_another(name)
+        return name in self.manifest.pinned
 
     def _resolve(self) -> Versions:
         """With every declaration and pin. Where they cannot all hold, with those that matter."""

@@ -131,6 +131,12 @@ class Usage:
         in_order: tuple[Purpose, ...] = ("runtime", "test", "dev", "docs")
         return next((purpose for purpose in in_order if purpose in purposes), None)
 
+    def is_essential(self, module: str) -> bool:
+        """Whether the project's package cannot even be imported without `module`."""
+        inside = (path for path in self._package_starts if path.is_relative_to(self.project))
+        starts = [path for path in inside if path.is_file() and self.purpose_of(path) == "runtime"]
+        return any(_is_part(each, module) for each in self.loaded_from(starts))
+
     def loaded_from(self, starts: Iterable[Path]) -> dict[str, Path]:
         """The outside modules that loading these files is sure to import, each with an importer."""
         waiting, seen = list(starts), set[Path]()

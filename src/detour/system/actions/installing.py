@@ -1,5 +1,6 @@
 """What every installing action shares."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,9 @@ from detour.text import say
 
 INSTALL_TIMEOUT = 1800.0
 _QUOTED = 400  # characters of an installer's output in a message
+_PROGRESS = re.compile(
+    r"Progress:|Packages:|Lockfile is up|[+-]+$|Collecting |npm (?:warn|notice) "
+)
 
 
 def run_installer(argv: Argv, cwd: Path, env: Mapping[str, str], stdin: bytes = b"") -> None:
@@ -24,4 +28,6 @@ def run_installer(argv: Argv, cwd: Path, env: Mapping[str, str], stdin: bytes = 
 
 def last_words(done: Completed) -> str:
     """The end of an installer's output on one line. An index's address may hold a token."""
-    return " ".join(redact(done.output[-20 * _QUOTED :]).split())[-_QUOTED:]
+    lines = redact(done.output[-20 * _QUOTED :]).splitlines()
+    text = " ".join(word for line in lines if not _PROGRESS.match(line) for word in line.split())
+    return text if len(text) <= _QUOTED else "… " + text[-_QUOTED:].partition(" ")[2]
