@@ -52,7 +52,7 @@ def test_a_name_is_imported_by_how_it_is_used(project, code, statement):
         ({"app.py": "def parse_date(): ...\nparse_data()", "io2.py": "def parse_data(): ..."}, "slip for"),
         ({"app.py": "class A:\n def copy(s, x): ...\n def f(s): copy(1)"}, "`self.copy`"),
         ({"app.py": "json.frobnicate()"}, "no `frobnicate`"),
-        ({"app.py": "def f(): return token, count"}, "nothing in the project"),
+        ({"app.py": "def f(): return token, count"}, "never set"),
         ({"app.py": "def f(): return parse(1)"}, "nothing in the project"),
         ({"app.py": "this.s"}, "nothing in the project"),
         ({"app.py": "Queue()"}, "`from queue import Queue`"),
@@ -334,3 +334,65 @@ def test_an_own_namesake_of_a_well_known_function_is_a_tie_when_both_are_in_use(
         "app.py": "from tools import other\n\nunquote('')\n",
     }
     assert "`from urllib.parse import unquote`" in refusal(project, files)
+
+
+@pytest.mark.parametrize(
+    ("code", "statement"),
+    [
+        ("class A:\n    default_serializer = json", "import json"),
+        ("def dump(value, using=json): return using.dumps(value)", "import json"),
+        ("def codec(): return pickle", "import pickle"),
+    ],
+)
+def test_a_module_that_is_passed_whole_is_imported(project, code, statement):
+    mend(project, {"app.py": f"{code}\n"})
+    assert project.read("app.py").startswith(statement)
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("def send(post): post(json=json)", "may be a variable that was never set"),
+        ("SECRET = token", "may be a variable that was never set"),
+        ("def f(path): return ntpath", "slip for `path`"),
+    ],
+)
+def test_a_bare_name_that_may_be_a_variable_is_left(project, code, words):
+    assert words in refusal(project, {"app.py": f"{code}\n"})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"shop/a.py": "from absentlib import Engine\nEngine, Session()"},
+        {"shop/a.py": "Session()", "shop/b.py": "def f():\n    from absentlib import Session"},
+        {
+            "shop/a.py": "absentlib.load()",
+            "shop/absentlib.py": "def load(): ...",
+            "pyproject.toml": '[project]\ndependencies = ["absentlib"]',
+        },
+    ],
+)
+def test_a_namesake_does_not_win_because_a_package_is_not_installed(project, files):
+    namesake = {**PACKAGE, "shop/web.py": "class Session: ..."}
+    assert "package that is not installed" in refusal(project, namesake | files)
+
+
+def test_projects_that_share_a_namespace_import_each_other_by_it(project):
+    files = {
+        "libs/money/pyproject.toml": "",
+        "libs/money/acme/money/__init__.py": "def total(): ...\n",
+        "libs/money/tests/test_it.py": "from acme.money import total\n",
+        "apps/till/pyproject.toml": "",
+        "apps/till/acme/till/__init__.py": "total()\n",
+    }
+    mend(project, files)
+    assert project.read("apps/till/acme/till/__init__.py").startswith(
+        "from acme.money import total"
+    )
+
+
+def test_a_module_imported_a_name_to_a_line_stays_so(project):
+    imports = "from os import getcwd\nfrom os import getpid\n"
+    mend(project, {"app.py": f"{imports}from sys import argv, path\n\nlistdir()\n"})
+    assert project.read("app.py").startswith(f"{imports}from os import listdir\n")

@@ -76,7 +76,7 @@ class Chooser:
         yield from evidence.from_definitions(self._modules, self._file, name)
         for lead in evidence.from_custom(self._modules, self._file, name, self._oldest):
             # Looking at a module runs it, so one that could not be accepted is left alone.
-            if lead.item.name or _shows_a_module(uses):
+            if lead.item.name or lead.item.is_standard or _shows_a_module(uses):
                 yield lead
 
     def _examine(
@@ -136,8 +136,9 @@ class Chooser:
         if answer.kind == "module":
             # Outside a function, a bare `json` cannot be a local variable that was never set.
             in_function = any(use.scope.is_function for use in uses)
-            familiar = rank == IMPORTED or item.module in self._drawn_on
-            listed = familiar and not in_function and not self._names.is_variable(name)
+            familiar = rank == IMPORTED or item.module in self._drawn_on or name == "json"
+            whole = (familiar and not in_function) or name in well_known.PASSED_WHOLE.split()
+            listed = whole and not self._names.is_variable(name)
             return listed or (_shows_a_module(uses) and (rank < SEARCHED or not item.is_standard))
         if rank == SEARCHED and not self._is_plausible_find(item):
             return False
@@ -178,6 +179,9 @@ class Chooser:
         unseen = (e for e in matches if e.answer.state == "absent" and self._is_local([e]))
         if not fitting or (all(self._is_guess(each.lead) for each in fitting) and any(unseen)):
             return _why_none(place, matches)
+        if rank > IMPORTED and (rival := self._uninstalled_rival(fitting, matches)):
+            statements = {"statement": str(rival), "other": str(fitting[0].lead.item)}
+            return say("imports.uninstalled_rival", **place, **statements)
         meanings: dict[object, Meaning] = {}
         for each in fitting:
             meanings.setdefault(each.answer.identity or each.lead.item, []).append(each)
@@ -188,6 +192,19 @@ class Chooser:
         return self._write(uses, leaders[0]) or say(
             "imports.cycle", **place, statement=str(self._spellings(leaders[0])[0].lead.item)
         )
+
+    def _uninstalled_rival(self, fitting: list[Match], matches: list[Match]) -> Import | None:
+        """A package that may be the home of a name which the project also happens to define."""
+        if all(each.lead.rank != DEFINED for each in fitting):
+            return None
+        imports = self._modules.scan(self._file).imports
+        needed = {seen.item.module for seen in imports if seen.when == "always"}
+        for (item, rank, _, _), answer in matches:
+            if answer.state == "absent" and not item.is_standard:
+                declared = not item.name and item.module in declared_packages(self._project)
+                if rank <= IMPORTED or item.module in needed or declared:
+                    return item
+        return None
 
     def _leaders(self, meanings: list[Meaning], rank: int) -> list[Meaning]:
         """The meaning with the best evidence, and any that is too close to rule out."""
@@ -329,4 +346,7 @@ def _why_none(place: dict[str, object], matches: Sequence[Match]) -> Message:
         named = lead.rank <= IMPORTED or (len(lead.item.bound) > 1 and lead.item.alias)
         if answer.state == "absent" and named and not lead.item.is_standard:
             return say("imports.not_installed", **place, statement=str(lead.item))
+    for lead, answer in matches:
+        if answer.state == "found" and answer.kind == "module" and lead.rank < SEARCHED:
+            return say("imports.module_or_variable", **place, statement=str(lead.item))
     return say("imports.unknown", **place)

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from keyword import iskeyword
@@ -79,6 +79,17 @@ class Modules:
                 holders.setdefault(name, []).append(holder)
         return holders
 
+    @cached_property
+    def _namespaces(self) -> dict[str, list[str]]:
+        """For each folder without `__init__.py` at the top of a project, where one so named is."""
+        roots = {*self._projects, *(posixpath.join(each, "src") for each in self._projects)}
+        holders: dict[str, list[str]] = {}
+        for folder in sorted(self._folders):
+            holder, _, name = folder.rpartition("/")
+            if holder in roots and f"{folder}/{INIT}" not in self._files:
+                holders.setdefault(name, []).append(holder)
+        return holders
+
     def own(self, importer: str) -> frozenset[str]:
         """The top-level names that mean the project's own code in this file."""
         roots = set(self._roots_for(importer))
@@ -131,10 +142,16 @@ class Modules:
         holders = self._packages.get(parts[0], [])
         elsewhere = [each for each in holders if len(holders) == 1 and not is_test(f"{each}/")]
         roots = (*self._roots_for(importer), *elsewhere)
-        found = list(filter(None, (self._at(posixpath.join(root, *parts)) for root in roots)))
+        found = self._below(roots, parts)
+        if len(parts) > 1 and not is_test(f"{parts[0]}/"):  # projects may share a namespace
+            shared = self._below(self._namespaces.get(parts[0], ()), parts)
+            found += shared if len(shared) == 1 else ()
         # As in Python, a mere folder yields to a real module: here, to the standard library too.
         folders = [] if Import(module).is_standard else found
         return next((file for file in found if file.endswith(".py")), next(iter(folders), None))
+
+    def _below(self, roots: Iterable[str], parts: list[str]) -> list[str]:
+        return list(filter(None, (self._at(posixpath.join(root, *parts)) for root in roots)))
 
     def submodule(self, package: str, name: str) -> str | None:
         if not package.endswith((INIT, "/")):

@@ -193,7 +193,9 @@ def _merge_target(nodes: Sequence[ast.stmt], item: Import) -> ast.ImportFrom | N
     """The `from` statement to extend, unless the file keeps one name to a line."""
     froms = [node for node in nodes if isinstance(node, ast.ImportFrom)]
     plain = Counter(imports_in(node)[0].module for node in froms if not node.names[0].asname)
-    if max(plain.values(), default=0) > 1 and all(len(node.names) == 1 for node in froms):
+    alike = [node for node in froms if imports_in(node)[0].module == item.module]
+    judged = alike if plain[item.module] > 1 else froms
+    if max(plain.values(), default=0) > 1 and all(len(node.names) == 1 for node in judged):
         return None
     for node in froms:
         names = imports_in(node)

@@ -146,6 +146,10 @@ ALIASES = {
     "xr": "xarray",
 }
 
+# Modules that are handed around whole, and whose names nobody gives to a variable.
+PASSED_WHOLE = """asyncio bz2 cmath gzip hashlib lzma marshal math multiprocessing ntpath os pickle
+    plistlib posixpath subprocess sys threading zlib"""
+
 # Names that the standard library itself has moved.
 MOVED = {
     **{("collections", name): "collections.abc" for name in (*ABSTRACT.split(), "Set")},

@@ -18,6 +18,10 @@ MESSAGES: Catalog = {
     "Check the attribute, then add the import.",
     "not_installed": "{file}:{line}: `{name}` probably needs `{statement}`, which does not load in "
     "this environment. Install the package, then run again.",
+    "uninstalled_rival": "{file}:{line}: `{name}` could be `{other}`, or `{statement}` from a "
+    "package that is not installed. Install it and run again, or add the one that you mean.",
+    "module_or_variable": "{file}:{line}: `{name}` may be a variable that was never set. Set it, "
+    "or add `{statement}` if you mean the module.",
     "unknown": "{file}:{line}: nothing in the project, the standard library or its packages fits "
     "`{name}` as it is used. Define it, or add its import.",
     "unplaced": "`{name}` is undefined, but not in a file of this project that Detour can find. "

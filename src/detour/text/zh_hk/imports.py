@@ -11,6 +11,10 @@ MESSAGES: Catalog = {
     "cycle": "{file}:{line}：`{name}` 需要 `{statement}`，但會造成循環 import。請喺函數入面 import，或者將佢搬去雙方都可以 import 嘅模組。",
     "lacks": "{file}:{line}：`{statement}` 可以定義 `{name}`，但佢冇 `{missing}`。請檢查屬性名稱，再加入 import。",
     "not_installed": "{file}:{line}：`{name}` 應該需要 `{statement}`，但喺呢個環境載入唔到。請安裝套件再執行。",
+    "uninstalled_rival": "{file}:{line}：`{name}` 可能係 `{other}`，亦可能係未安裝套件嘅 "
+    "`{statement}`。請安裝後再執行，或者加入你想要嗰個。",
+    "module_or_variable": "{file}:{line}：`{name}` 可能係未賦值嘅變數。請先賦值；"
+    "如果你指嘅係模組，就加入 `{statement}`。",
     "unknown": "{file}:{line}：項目、標準庫同已安裝套件都冇符合 `{name}` 用法嘅定義。請自行定義，或者加入 import。",
     "unplaced": "`{name}` 未有定義，但 Detour 喺呢個項目搵唔到相關檔案。請睇日誌確認佢喺邊度使用。",
     "notebook": "{file} 入面嘅 `{name}` 未有定義。Detour 唔會修改 notebook，請自行加入 import。",
