@@ -277,3 +277,28 @@ def test_resolve_stop_stages_or_says_what_remains(project):
     assert "`a = 2`" in str(resolve_stop(project.root, bold=False))
     assert state(project) == left_by_git
     assert resolve_stop(project.root, bold=True) is None
+
+
+def test_of_several_commands_the_one_that_conflicted_is_finished(project):
+    diverge(project, {"AUTHORS": ("Ann\n", "Ann\n", "Ann\nCy\n")})
+    project.write({"AUTHORS": "Ann\nBob\n"})
+    line = "git stash && git merge theirs --no-edit && git stash pop && touch built"
+    assert run(project, "sh", "-c", line)["status"] == "REPAIRED"
+    assert sorted(project.read("AUTHORS").split()) == ["Ann", "Bob", "Cy"]
+    assert (project.git("stash", "list"), (project / "built").exists()) == ("", True)
+
+
+def test_a_pop_after_a_merge_that_conflicted_still_runs(project):
+    diverge(project, {"app.py": VERSIONS})
+    project.write({"notes": "mine\n"})
+    line = "git stash && git merge theirs && git stash pop"
+    assert run(project, "sh", "-c", line)["status"] == "REPAIRED"
+    assert (project.read("notes"), project.git("stash", "list")) == ("mine\n", "")
+
+
+def test_fix_names_the_rest_of_a_line_and_does_not_run_it(project):
+    diverge(project, {"app.py": VERSIONS})
+    project.detour("run", "--", "sh", "-c", "git cherry-pick theirs && touch built")
+    done = project.detour("fix", "--yes")
+    assert (done.returncode, (project / "built").exists()) == (0, False)
+    assert "Still to run: `touch built`" in done.stderr

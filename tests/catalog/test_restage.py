@@ -114,7 +114,7 @@ def test_option_values_are_neither_options_nor_paths(words, everything, paths):
 def test_a_test_before_the_commit_is_not_skipped_after_its_fix(project):
     project.commit({"test_a.py": "def test_a():\n    assert os.sep == 'no'\n"}, "Start")
     result = run(project, "pytest -q && git commit --allow-empty -am Two")
-    assert (result["status"], subjects(project)) == ("FAILED", ["Start"])
+    assert (result["exit_code"], subjects(project)) == (1, ["Start"])
 
 
 def test_an_add_that_a_lock_refused_is_not_skipped(project):

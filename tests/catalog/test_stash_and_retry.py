@@ -1,4 +1,8 @@
+import random
+import shlex
+
 import pytest
+from support import DETOUR
 from support.remotes import TEN_LINES, Team, hook, run, state, subjects
 
 MINE = TEN_LINES.replace("line 9", "mine")
@@ -101,3 +105,50 @@ def test_a_finished_stash_leaves_nothing_to_undo(team):
 def test_a_file_that_git_cannot_stash_is_named(team):
     team.ours.write({"shared.txt": MINE, "later.txt": "new\n"}).git("add", "-N", "later.txt")
     assert "cannot stash later.txt" in run(team.ours, "git", "pull", yes=True)["handoff"]
+
+
+def test_the_folder_that_the_user_is_in_is_not_stashed_away(team):
+    team.ours.write({"shared.txt": MINE, "new/file": "new\n"}).git("add", "new")
+    script = f"{shlex.quote(DETOUR)} run --yes -- git pull && cat file"
+    assert team.ours.call("sh", "-c", script, cwd="new").stdout.endswith("new\n")
+
+
+EDITS = (
+    "echo $$ >> a",
+    "printf 'x\\r\\n' > 'b é'",
+    "rm a",
+    "chmod +x a",
+    "git rm -qf --cached a",
+    "git mv a moved",
+    "rm a; mkdir a; echo 1 > a/inner",
+    "rm -r d; echo 1 > d",
+    "rm 'b é'; ln -s a 'b é'",
+    "echo $$ >> ./-new",
+    "git add -A",
+    "git add -A",
+)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_mix_of_uncommitted_work_comes_back_exactly(team, seed):
+    def work():
+        files = {name: file for name, file in team.ours.snapshot().items() if name != "shared.txt"}
+        listings = ("status --short", "diff --cached", "stash list")
+        return files, [team.ours.git(*words.split()) for words in listings]
+
+    team.ours.commit({"a": "1\n", "b é": "2\n", "d/c": "3\n"})
+    team.ours.write({"notes.txt": "edited\n"})
+    team.ours.call("sh", "-c", "; ".join(random.Random(seed).choices(EDITS, k=6)))
+    before = work()
+
+    result = run(team.ours, "git", "pull", "--rebase", yes=True)
+
+    assert work() == before
+    assert result["status"] == "REPAIRED" or "cannot stash" in result["handoff"]
+
+
+def test_an_untracked_file_in_place_of_a_tracked_folder_is_not_lost(team):
+    team.ours.commit({"d/c": "3\n"})
+    team.ours.call("sh", "-c", "rm -r d; echo only copy > d")
+    assert "cannot stash d" in run(team.ours, "git", "pull", "--rebase", yes=True)["handoff"]
+    assert team.ours.read("d") == "only copy\n"

@@ -254,3 +254,10 @@ def test_a_step_that_needs_upstream_is_brought_up_to_date(team):
     flow = '[[steps]]\nid = "look"\nrun = "cat theirs.txt"\nneeds_upstream = true\n'
     result = team.ours.write({"detour.toml": flow}).json("run", "--allow", "upstream-sync")
     assert result["status"] == "REPAIRED"
+
+
+def test_a_lock_in_the_way_is_named_and_leaves_nothing_to_undo(team):
+    team.diverge()
+    team.ours.write({".git/index.lock": ""})
+    assert_declined(team, "index.lock is in the way")
+    assert team.ours.json("undo")["error_type"] == "NOTHING_TO_UNDO"

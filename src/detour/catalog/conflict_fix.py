@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from detour.catalog.failed_git import FailedGit, failed_git, will_repeat, with_config
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.core.model import Step
 from detour.core.shell import commands
 from detour.merge.summary import stacked
 from detour.system.actions import Action
@@ -18,10 +20,19 @@ from detour.text import Message, say
 
 _PICKING = ("cherry-pick", "revert")
 _MERGING = (*_PICKING, "merge", "pull", "rebase", "am", "stash")
+_UNSTASHING = ("stash pop", "stash apply")
 _RESUMING = frozenset({"--continue", "--skip", "--resolved"})
 _IDENTITY = re.compile(r"(GIT_(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE))=([^$`]*)")
 _SETTING = re.compile(r"(?i)(?:user\.(?:name|email|signingkey)|commit\.gpgsign)=[^$`]*")
 _MAX_NAMED = 5
+
+
+class _Sequel(NamedTuple):
+    """What is left of the step once its conflicts are resolved; by default, all of it."""
+
+    retry: Step | None = None
+    finishes: bool = False
+    notes: tuple[Message, ...] = ()
 
 
 def propose(situation: Situation) -> Proposal:
@@ -44,37 +55,58 @@ def propose(situation: Situation) -> Proposal:
     env = _committer_settings(situation, failed)
     actions: list[Action] = [ResolveConflicts(stop, plan, check, continues, reproducible, env)]
     notes: tuple[Message, ...] = ()
-    stash = None if stop.operation else _conflicting_stash(root, failed, plan)
+    stash = None if stop.operation else _conflicting_stash(root, failed)
     if failed.arguments[:2] == ("stash", "pop") and not stop.operation:
         if stash and _is_wholly_back(root, failed, stash):
             actions.append(stash)
         else:
             notes = (say("merge.stash_kept"),)
 
-    # Running a command again at its own conflict asks for it to be finished, not done twice.
-    is_own = resuming or bool(stash) or _picks_this(root, failed, stop)
-    turned_away = not is_own and _was_turned_away(situation, failed)
-    completes = not turned_away and _is_completed(root, failed)
-    finishes = (completes and failed.last) or not (situation.step.argv or situation.failure.command)
-    retry = failed.retry if turned_away else failed.rest if completes else None
-    goes_on = turned_away or (retry and will_repeat(situation)) or _can_start_over(failed, stop)
-    if not finishes and not goes_on:
-        wait = wait or say("merge.rest_not_run")
+    sequel = _sequel(situation, failed, stop, is_own=resuming or bool(stash))
+    if sequel is None:
+        wait, sequel = wait or say("merge.rest_not_run"), _Sequel()
     return Fix(
         _summary(plan, stop.operation if continues else None),
         (*actions, *([HandOver(wait)] if wait else [])),
         situation.of_kind("merge-conflict"),
         check=lambda: say("merge.still_unmerged") if unmerged(root) else None,
-        retry=retry,
-        finishes=finishes,
-        notes=notes,
+        retry=sequel.retry,
+        finishes=sequel.finishes,
+        notes=(*notes, *sequel.notes),
     )
+
+
+def _sequel(situation: Situation, failed: FailedGit, stop: Stop, *, is_own: bool) -> _Sequel | None:
+    """None if Detour cannot go on with the step, and repeating it would do harm."""
+    if not (situation.step.argv or situation.failure.command):
+        return _Sequel(finishes=True)
+    # Running a command again at its own conflict asks for it to be finished, not done twice.
+    is_own = is_own or _picks_this(situation.root, failed, stop)
+    if not is_own and _was_turned_away(situation, failed):
+        return _Sequel(failed.retry)
+    if _is_completed(situation.root, failed):
+        if failed.last:
+            return _Sequel(finishes=True)
+        if failed.rest and will_repeat(situation):
+            return _Sequel(failed.rest)
+        if failed.rest:
+            note = say("merge.still_to_run", command=failed.rest.command)
+            return _Sequel(finishes=True, notes=(note,))
+    return _Sequel() if _can_start_over(failed, stop) else None
 
 
 def _failed_command(situation: Situation) -> FailedGit:
     merging = failed_git(situation, *_MERGING)
     if merging.arguments:
         return merging
+    if merging.root and not _met_an_older_conflict(situation):
+        # Of several, as in `git stash && git pull && git stash pop`, the stop shows which.
+        if operation := Stop.of(merging.root).operation:
+            pulls = ("pull",) if operation in ("merge", "rebase") else ()
+            if (began := failed_git(situation, operation, *pulls)).arguments:
+                return began
+        elif _conflicting_stash(merging.root, pop := failed_git(situation, *_UNSTASHING)):
+            return pop
     committing = failed_git(situation, "commit")
     return committing if committing.arguments else failed_git(situation)
 
@@ -102,6 +134,10 @@ def _was_turned_away(situation: Situation, failed: FailedGit) -> bool:
     """Whether the conflict is an older one, which kept the command from starting."""
     if failed.subcommand not in _MERGING:
         return bool(failed.subcommand)
+    return _met_an_older_conflict(situation)
+
+
+def _met_an_older_conflict(situation: Situation) -> bool:
     signs = ("is not possible because you have unmerged", ": needs merge")
     failure = situation.failure
     return failure.exit_code == 128 or any(sign in failure.output for sign in signs)
@@ -139,16 +175,17 @@ def _is_reproducible(situation: Situation, stop: Stop) -> bool:
     return stop.operation == "merge" or stop.incoming[:7] in situation.failure.output
 
 
-def _conflicting_stash(
-    root: Path, failed: FailedGit, plan: Sequence[Resolution]
-) -> DropStash | None:
+def _conflicting_stash(root: Path, failed: FailedGit) -> DropStash | None:
     """The entry that the command pops or applies, if that is what is in conflict."""
-    if failed.arguments[:2] not in (("stash", "pop"), ("stash", "apply")):
+    if " ".join(failed.arguments[:2]) not in _UNSTASHING:
         return None
     named = re.fullmatch(r"(?:stash@\{)?(\d+)\}?", (*failed.operands[1:], "0")[0])
     if not named or not (commit := resolve(root, entry := f"stash@{{{named[1]}}}")):
         return None
-    matches = all(resolve(root, f"{commit}:{each.name}") == each.stages[3].blob for each in plan)
+    matches = all(
+        3 in stages and resolve(root, f"{commit}:{name}") == stages[3].blob
+        for name, stages in unmerged(root).items()
+    )
     return DropStash(entry, commit) if matches else None
 
 

@@ -39,17 +39,13 @@ class FailedGit(NamedTuple):
 
 
 def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
-    """The step's only git command among `subcommands`, or its only one of all.
+    """The step's only git command among `subcommands` ("push", "stash pop"), or of all.
 
     A `git add` straight before it counts as part of it: adding twice does no harm.
     """
     line = situation.step.command or situation.failure.command
     every = commands(line)
-    fits = [
-        at
-        for at, each in enumerate(every)
-        if each.git_arguments and (not subcommands or each.git_arguments[0] in subcommands)
-    ]
+    fits = [at for at, each in enumerate(every) if _is_among(each.git_arguments, subcommands)]
     relocated = any(word.startswith(_RELOCATES) for each in every for word in each.words)
     leading = all(
         every[at].git_arguments[0] == "add" and every[at].then == "&&" and at + 1 in fits
@@ -68,6 +64,11 @@ def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
         all(each.then != "&&" for each in every[at:]),
         _from_command(step, every, at + 1) if every[at].then == "&&" else None,
     )
+
+
+def _is_among(arguments: Argv, subcommands: Argv) -> bool:
+    names = {*arguments[:1], " ".join(arguments[:2])}
+    return bool(arguments) and (not subcommands or not names.isdisjoint(subcommands))
 
 
 def worktree_root(cwd: Path) -> Path | None:

@@ -8,13 +8,12 @@ from pathlib import Path
 from detour.catalog.failed_git import FailedGit, failed_git
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.lock import RemoveLock, identity
-from detour.system.git import git
+from detour.system.git import LOCKED, git
 from detour.system.lock_owner import find_owner
 from detour.text import Message, say
 
 PATIENCE = 2.0  # seconds; many locks belong to an editor's brief `git status`
 _KINDS = ("stale-index-lock", "stale-ref-lock")
-_PRINTED = re.compile(r"Unable to create '(.{1,4096}?\.lock)': File exists")
 _TAKE_LOCKS = (
     *("add", "rm", "mv", "restore", "reset", "stash", "checkout", "switch", "commit", "merge"),
     *("pull", "rebase", "cherry-pick", "revert", "am", "fetch", "branch", "tag", "update-ref"),
@@ -62,7 +61,7 @@ def _locks(situation: Situation, failed: FailedGit) -> list[Path] | Decline:
     own, common = (Path(os.path.realpath(line)) for line in found.text.splitlines())
     findings = situation.of_kind(*_KINDS)
     said = "\n".join((situation.failure.output, *(finding.message for finding in findings)))
-    printed = {*_PRINTED.findall(said), *(finding.path for finding in findings if finding.path)}
+    printed = {*LOCKED.findall(said), *(finding.path for finding in findings if finding.path)}
     paths = (failed.cwd / each for each in printed if each.endswith(".lock") and "\0" not in each)
     named = sorted({Path(os.path.realpath(path.parent), path.name) for path in paths})
     if not named and situation.of_kind("stale-index-lock"):

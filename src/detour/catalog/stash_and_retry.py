@@ -8,7 +8,7 @@ from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.stash import Stash, Unstash, read_originals
 from detour.system.git import current_branch, git, git_paths, operation_in_progress, resolve
 from detour.system.remote import fetch
-from detour.system.uncommitted import MAX_NAMED, Trees, in_the_way
+from detour.system.uncommitted import MAX_NAMED, Trees, files_at, in_the_way, staged_entries
 from detour.text import say
 
 _SWITCHES = ("checkout", "switch")
@@ -28,8 +28,8 @@ def propose(situation: Situation) -> Proposal:
     status = git_paths(root, "status", "--porcelain", "--no-renames", "--ignore-submodules")
     if not (dirty := {row[3:] for row in status if not row.startswith("??")}):
         return None
-    if announced := [row[3:] for row in status if row.startswith(" A")]:
-        return Decline(say("git.cannot_stash", files=announced[:MAX_NAMED]))
+    if files := _unstashable(root, status):
+        return Decline(say("git.cannot_stash", files=files[:MAX_NAMED]))
     change = _expected_change(root, head, failed)
     if change and (files := in_the_way(root, *(Trees.of(root, commit) for commit in change))):
         if dirty.isdisjoint(files) and git_paths(
@@ -45,6 +45,14 @@ def propose(situation: Situation) -> Proposal:
         retry=failed.retry,
         afterwards=(Unstash(stash),),
     )
+
+
+def _unstashable(root: Path, status: list[str]) -> list[str]:
+    """Files added with -N, and untracked ones that lie where a deleted file would come back."""
+    announced = {row[3:] for row in status if row.startswith(" A")}
+    deleted = {row[3:] for row in status if "D" in row[:2]}
+    blocking = set(files_at(root, deleted))
+    return sorted(announced | (blocking - staged_entries(root, blocking).keys() - deleted))
 
 
 def _expected_change(root: Path, head: str, failed: FailedGit) -> tuple[str, str] | None:

@@ -1,6 +1,7 @@
 """Detour's own calls to git: in English, never prompting, and taking no optional lock."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _QUIET = {
 }
 # A hook exports these for its own repository; here `cwd` alone says which one is meant.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+LOCKED = re.compile(r"Unable to create '([^\n]{1,4096}?\.lock)': File exists")
 
 
 class GitError(DetourError):
@@ -48,6 +50,8 @@ def git_text(
 
 
 def failure(subcommand: str, done: Completed) -> GitError:
+    if lock := LOCKED.search(done.output):
+        return GitError(say("git.locked", lock=lock[1]))
     return GitError(say("system.git_failed", command=subcommand, output=done.output.strip()[-600:]))
 
 

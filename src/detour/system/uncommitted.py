@@ -56,25 +56,25 @@ def shift(
     """
     with _index_copy(root) as copy:
         before, after = _plan(root, copy, start, end)
-        checkout = ("read-tree", "-m", "-u", "--no-recurse-submodules")
-        here = _standing_place(root)  # it may be a submodule's, so the repository is named
-        env = {**copy, "GIT_DIR": str(git_dir(root)), "GIT_WORK_TREE": str(root)}
-        git_text(here, *checkout, "--dry-run", before.working, after.working, env=env)
+        _check_out(root, copy, "--dry-run", before.working, after.working)
         if announce:
             announce(before, after)
-        git_text(root, "read-tree", "-m", "-i", before.staged, after.staged)
-        git_text(here, *checkout, before.working, after.working, env=env)
+        if before.staged != after.staged:  # a rollback of nothing must not need the index's lock
+            git_text(root, "read-tree", "-m", "-i", before.staged, after.staged)
+        _check_out(root, copy, before.working, after.working)
     if git(root, "config", "--type=bool", "core.sparseCheckout").text == "true":
         git(root, "sparse-checkout", "reapply")
     git(root, "update-index", "-q", "--refresh")
 
 
-def _standing_place(root: Path) -> Path:
+def _check_out(root: Path, index: dict[str, str], *args: str) -> None:
     """Git never removes the folder that it runs in, so let that be the user's."""
+    here = root
     with suppress(OSError):
-        if (here := Path.cwd()).is_relative_to(root):
-            return here
-    return root
+        here = Path.cwd() if Path.cwd().is_relative_to(root) else root
+    # That folder may be a submodule's.
+    env = {**index, "GIT_DIR": str(git_dir(root)), "GIT_WORK_TREE": str(root)}
+    git_text(here, "read-tree", "-m", "-u", "--no-recurse-submodules", *args, env=env)
 
 
 def in_the_way(root: Path, start: Trees, end: Trees) -> list[str]:
@@ -113,12 +113,12 @@ def _plan(root: Path, copy: dict[str, str], start: Trees, end: Trees) -> tuple[T
     edited = git_paths(root, "diff-files", "--name-only", "--ignore-submodules")
     touched = git_paths(root, "diff-tree", "-r", "--name-only", start.working, end.working)
     # Untracked files take part where the change would land on them: git overwrites ignored ones.
-    _stage(root, copy, {*edited, *_files_at(root, touched)})
+    _stage(root, copy, {*edited, *files_at(root, touched)})
     before = Trees(staged, git_text(root, "write-tree", env=copy))
     return before, Trees(*(_merge(root, *sides) for sides in zip(start, before, end, strict=True)))
 
 
-def _files_at(root: Path, names: Iterable[str]) -> Iterator[str]:
+def files_at(root: Path, names: Iterable[str]) -> Iterator[str]:
     """The files that lie at these paths, in place of one of their folders, or below them."""
     for name in names:
         places = [*map(str, reversed(PurePosixPath(name).parents[:-1])), name]

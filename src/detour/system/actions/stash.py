@@ -52,7 +52,11 @@ class Stash(NamedTuple):
         if read_originals(self.root, store=True) != self.originals:
             raise FileChangedError(say("git.changes_moved"))
         checkpoint.record("stash", {**self._asdict(), "root": str(self.root)})
-        git_text(self.root, "-c", "submodule.recurse=false", *self.commands[0][1:])
+        # `git stash push` would remove the user's current folder, if all of it is new.
+        git(self.root, "update-index", "-q", "--refresh")
+        if commit := git_text(self.root, "stash", "create", self.label):
+            git_text(self.root, "stash", "store", "--message", self.label, commit)
+            shift(self.root, _stashed(self.root, commit), Trees.of(self.root, "HEAD"))
 
 
 class Unstash(NamedTuple):
@@ -80,15 +84,13 @@ def _restore(root: Path, label: str, originals: Originals) -> None:
     entry, commit = found
     if operation := operation_in_progress(root):
         raise DetourError(say("git.stash_waits", operation=operation, entry=entry), "STASH_KEPT")
-    stashed = Trees(Trees.of(root, f"{commit}^2").staged, Trees.of(root, commit).working)
-
     merged: list[str] = []
 
     def note_merged(_before: Trees, after: Trees) -> None:
         merged.extend(git_paths(root, "diff-tree", "-r", "--name-only", commit, after.working))
 
     try:
-        shift(root, Trees.of(root, f"{commit}^"), stashed, note_merged)
+        shift(root, Trees.of(root, f"{commit}^"), _stashed(root, commit), note_merged)
     except WorkInTheWayError as error:
         message = say("git.stash_conflicts", files=error.names[:MAX_NAMED], entry=entry)
         raise DetourError(message, "STASH_KEPT") from error
@@ -97,6 +99,10 @@ def _restore(root: Path, label: str, originals: Originals) -> None:
         _write_original(root, name, blob, mode)
     if resolve(root, entry) == commit:
         git_text(root, "stash", "drop", "--quiet", entry)
+
+
+def _stashed(root: Path, commit: str) -> Trees:
+    return Trees(Trees.of(root, f"{commit}^2").staged, Trees.of(root, commit).working)
 
 
 def _write_original(root: Path, name: str, blob: str, mode: int) -> None:

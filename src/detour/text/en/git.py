@@ -12,7 +12,7 @@ MESSAGES: Catalog = {
         "{branch} has moved or is no longer checked out, so Detour left it alone. See `git reflog`."
     ),
     "cannot_stash": (
-        "Git cannot stash {files}, added with `git add -N`. Stage or unstage it, then try again."
+        "Git cannot stash {files} without `git add`. Stage it or move it aside, then try again."
     ),
     "changes_moved": (
         "The uncommitted changes have changed since the fix was proposed. Run the command again."
@@ -63,6 +63,10 @@ MESSAGES: Catalog = {
     "lock_warning": (
         "Removing {locks} while git or an editor uses it can corrupt the repository. Agree only"
         " if all git and editor processes for it are stopped."
+    ),
+    "locked": (
+        "{lock} is in the way. Let the other git finish; if none is running, `detour doctor "
+        "--fix` offers to remove it."
     ),
     "merge_tree_failed": (
         "Could not carry uncommitted changes along, which takes git 2.38 or newer. Commit or "

@@ -19,6 +19,7 @@ MESSAGES: Catalog = {
     "removes": "removes {lines}",
     "rearranges": "changes only order or spacing",
     "more": "`git diff` shows {count} more.",
+    "still_to_run": "Still to run: `{command}`.",
     "try_bolder": "Bolder rules can resolve this, given a check that must pass: "
     "`detour run --merge-check COMMAND`, or `[merge] check` in detour.toml.",
     "next": "Edit the files, `git add` them and run `git {operation} --continue`; "

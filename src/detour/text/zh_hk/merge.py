@@ -12,6 +12,7 @@ MESSAGES: Catalog = {
     "removes": "刪除咗 {lines}",
     "rearranges": "只係改咗次序或者空白",
     "more": "另外 {count} 個可以用 `git diff` 睇。",
+    "still_to_run": "仍未執行：`{command}`。",
     "try_bolder": "如果提供一個必須通過嘅檢查，較進取嘅規則可以解決：`detour run --merge-check COMMAND`，或者喺 detour.toml 設定 `[merge] check`。",
     "next": "請修改檔案，`git add` 之後執行 `git {operation} --continue`；想放棄就執行 `git {operation} --abort`。",
     "next_add": "請修改檔案，然後 `git add`。",
