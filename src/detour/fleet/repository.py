@@ -129,7 +129,9 @@ def _summarise(result: RunResult, asked: dict[str, Question], earlier: list[str]
         return Outcome("REPAIRED" if detours else "PASSED", names, signature=names, detours=detours)
     step = next(each for each in reversed(result.steps) if each.status == result.status)
     asked = asked if result.status == WAITING else {}
-    lines = [*_questions(asked), *_causes(step.handoff or "", result.log)]
+    lines = _causes(step.handoff or "", result.log)
+    if asked:  # the questions, then only the indented lines, which quote the failure
+        lines = [*_questions(asked), *(line for line in lines if line.startswith(" "))]
     signature = (step.id, step.exit_code, step.fingerprint, [q.detour_id for q in asked.values()])
     return Outcome(
         "CRASHED" if step.signal else result.status,

@@ -1,0 +1,138 @@
+import json
+import signal
+import socket
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+from support import needs, wait_until
+from support.fleets import (
+    FAILS,
+    KILLS_ITS_PROCESS,
+    PASSES,
+    STALE,
+    UNLICENSED,
+    approvals,
+    is_alive,
+    statuses,
+)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    argv = [needs("temporal"), "server", "start-dev", "--headless", "--ip", "127.0.0.1"]
+    # So short a history is "long" that every test continues as new.
+    argv += ["--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=20"]
+    env = {"HOME": str(tmp_path_factory.mktemp("temporal"))}
+    with subprocess.Popen([*argv, "--port", str(port)], env=env, stdout=subprocess.PIPE) as server:
+        try:
+            assert any(b"Server:" in line for line in server.stdout)
+            yield f"127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def remote(address):
+    return ["--temporal", address, "--task-queue", uuid.uuid4().hex]
+
+
+def rows(report):
+    return [(g["status"], g["repos"], g["signature"], g["approval"]) for g in report["groups"]]
+
+
+def test_workers_give_the_table_of_a_local_run_and_take_its_approvals(fleet, remote, address):
+    kinds = (PASSES, STALE, UNLICENSED, UNLICENSED, FAILS, KILLS_ITS_PROCESS)
+    for number, files in enumerate(kinds):
+        fleet.add(f"r{number}", files, url=True)
+    fleet.list("../missing")
+    fleet.start("worker", *remote[2:], env={"TEMPORAL_ADDRESS": address})
+    local, report = fleet.json(), fleet.json(*remote, "-j", "2")
+    assert rows(report) == rows(local)
+    assert len(report["groups"]) == 6
+    assert "+new" in Path(report["repositories"][1]["patch"]).read_text()
+    approved = fleet.json(*remote, "--approve", *approvals(report))
+    assert statuses(approved)[:4] == ["PASSED", "REPAIRED", "REPAIRED", "REPAIRED"]
+
+
+def test_a_killed_workers_job_moves_and_its_children_end(fleet, remote, scratch):
+    fleet.add("before", fleet.counted("before"))
+    fleet.add("hangs", fleet.hangs_once())
+    fleet.add("after", fleet.counted("after"))
+    doomed = fleet.start("worker", *remote)
+    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote)
+    processes = fleet.hanging()
+    doomed.kill()
+    fleet.start("worker", *remote)
+    assert statuses(json.loads(running.communicate(timeout=120)[0])) == ["PASSED"] * 3
+    assert fleet.visits == ["before", "after"]
+    wait_until(lambda: not any(map(is_alive, processes)))
+    assert list(scratch.iterdir()) == []
+
+
+def test_the_work_outlives_a_killed_client_which_then_collects_it(fleet, remote):
+    gate = fleet.root / "gate"
+    waits = f"touch {gate}.reached; until test -e {gate}; do sleep 0.1; done\n"
+    fleet.add("first", {"check.sh": fleet.counted("first")["check.sh"] + waits})
+    fleet.add("second", fleet.counted("second"))
+    fleet.start("worker", *remote)
+    running = fleet.start("run", "repos.txt", "-j", "1", *remote)
+    wait_until((fleet.root / "gate.reached").exists, 90)
+    running.kill()
+    gate.touch()
+    wait_until(lambda: "second" in fleet.visits, 90)
+    assert statuses(fleet.json(*remote)) == ["PASSED"] * 2
+    assert fleet.visits == ["first", "second"]
+
+
+def test_ctrl_c_stops_the_workers_job_and_the_same_command_goes_on(fleet, remote):
+    fleet.add("hangs", fleet.hangs_once())
+    worker = fleet.start("worker", *remote)
+    running = fleet.start("run", "repos.txt", *remote)
+    processes = fleet.hanging()
+    running.send_signal(signal.SIGINT)
+    wait_until(lambda: not any(map(is_alive, processes)), 60)
+    assert statuses(fleet.json(*remote)) == ["PASSED"]
+    worker.terminate()
+    assert worker.wait(60) == -signal.SIGTERM
+
+
+def test_a_repository_that_kills_workers_is_given_up(fleet, remote):
+    script = "import os, psutil; psutil.Process(int(os.environ['FLEET_PROCESS'])).parent().kill()"
+    fleet.add("fatal", {"check.sh": f'{fleet.counted("fatal")["check.sh"]}python -c "{script}"'})
+    for _ in range(3):
+        fleet.start("worker", *remote)
+    assert statuses(fleet.json(*remote)) == ["CRASHED"]
+    assert fleet.visits == ["fatal", "fatal"]
+
+
+def test_secrets_and_large_patches_do_not_travel(fleet, remote):
+    fleet.add("large", STALE | {"schema.in": "a line of the schema\n" * 120_000})
+    fleet.add("curious", {"check.sh": "! env | grep TEMPORAL_"})
+    fleet.list("https://me:hunter2@example.invalid/app")  # refused unsent
+    fleet.start("worker", *remote, env={"TEMPORAL_NAMESPACE": "default"})
+    large, curious, secret = fleet.json(*remote)["repositories"]
+    host, _, path = large["patch"].partition(":")
+    assert (large["status"], host) == ("REPAIRED", socket.gethostname())
+    assert Path(path).stat().st_size > 2 * 2**20
+    assert curious["status"] == "PASSED"
+    assert "credential helper" in secret["message"]
+
+
+def test_the_workflow_stops_past_a_failure_rate(fleet, remote):
+    for number in range(12):
+        fleet.list(f"../missing-{number}")
+    fleet.start("worker", *remote)
+    report = fleet.json(*remote, "-j", "1", "--max-failure-rate", "0.5")
+    assert report["not_run"] == fleet.entries[10:]
+
+
+def test_a_server_that_is_not_there_is_named(fleet):
+    fleet.add("app", PASSES)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        assert fleet.json("--temporal", address)["error_type"] == "TEMPORAL_FAILED"
