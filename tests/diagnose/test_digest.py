@@ -150,3 +150,9 @@ def test_a_narrowed_run_runs_just_what_failed(project):
     findings = diagnose(Failure(project.call(*argv).stdout, shlex.join(argv), 1)).findings
     narrowed = project.call(*narrow_argv(argv, [each.test for each in findings]))
     assert narrowed.stdout.splitlines()[-1].startswith("2 failed in")
+
+
+def test_no_bare_runner_is_offered_for_what_tox_ran():
+    failed = [Finding("unknown", "pytest", "assert 0", test="test_a.py::test_a")]
+    assert narrow_command("make test", failed) == "pytest test_a.py::test_a"
+    assert narrow_command("tox -e py311", failed) is None

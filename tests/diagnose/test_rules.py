@@ -210,6 +210,7 @@ def test_a_tools_last_word_shows_a_hidden_failure(command, failed, passed):
     assert worth_reading(failed, line)
     assert diagnose(Failure(failed, line, 0)).hidden
     assert not diagnose(Failure(passed, line, 0)).hidden
+    assert not diagnose(Failure(f"{failed}\n3 passed in 1s", line, 0)).hidden
     assert not diagnose(Failure(failed, "tail -3 old.log | cat", 0)).hidden
 
 
@@ -226,3 +227,20 @@ def test_every_kind_is_ranked_explained_and_documented():
         assert f"| `{name}` | {render(meaning(name), 'en')} |" in page
         assert render(next_step(name), "zh-HK") != render(next_step(name), "en")
         assert not (kind.destructive and kind.safety == "auto")
+
+
+def test_a_reports_type_is_read_in_any_case():
+    report = '{"test_failures": [{"type": " importerror ", "module": "os"}]}'
+    assert kind_of(report, "", None) == "missing-import"
+
+
+def test_a_long_script_with_long_output_ends():
+    """Every command weighed against every line would take minutes."""
+    output = "bash: x: No such file or directory\n" * 20_000
+    assert kind_of(output, "x;" + "a;" * 20_000) == "command-not-found"
+
+
+def test_an_unknown_setting_is_found_when_warnings_are_errors():
+    output = "INTERNALERROR> pytest.PytestConfigWarning: Unknown config option: asyncio_mode\n"
+    [finding] = diagnose(Failure(output, "pytest", 3)).findings
+    assert (finding.code, finding.name) == ("pytest-option", "asyncio_mode")

@@ -1,10 +1,12 @@
 """Edits as models write them. Each must give exactly the meant file, and only once."""
 
 import textwrap
+from unittest import mock
 
 import pytest
 from support.edits import SHOP, block, diff, envelope, patched, swapped
 
+from detour.patch import scopes
 from detour.patch.model import AlreadyAppliedError, InvalidDiffError
 
 OLD, NEW = "    return data\n", "    return dict(data)\n"
@@ -268,3 +270,17 @@ def test_a_block_from_its_first_word_is_refused_if_the_new_text_is_dedented_too(
     edit = block("def clear(self):\n        self.items = []\n", "def clear(self):\n    pass\n")
     with pytest.raises(InvalidDiffError):
         patched(SHOP, edit)
+
+
+def test_a_scope_is_measured_once_however_many_hunks_name_it(monkeypatch):
+    measure = mock.Mock(wraps=scopes._end_of_block)
+    monkeypatch.setattr(scopes, "_end_of_block", measure)
+    before = "class A:\n" + "".join(f"    x = {n}\n" for n in range(50))
+    edit = envelope("".join(f"@@ class A\n-    x = {n}\n+    y = {n}\n" for n in range(50)))
+    assert patched(before, edit) == before.replace("x", "y")
+    assert measure.call_count == 1
+
+
+def test_endless_headers_for_one_file_are_refused():
+    with pytest.raises(InvalidDiffError, match="headers"):
+        patched(SHOP, envelope(f"@@\n{BODY}") * 101)

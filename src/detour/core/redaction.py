@@ -17,7 +17,9 @@ _MAX_SECRET = 2048  # how far past a cut a secret is followed
 _WORDS = ("token", "secret", "passw", "api_key", "apikey", "api-key", "access_key", "private_key")
 # Variables that tell about a secret, and hold none.
 _ABOUT_A_SECRET = r"tokenizer|tokens$|_(?:name|file|path|dir|type|backend|field|header)$"
-_NAME = rf"(?i:{'|'.join(_WORDS)})(?i:or|)(?i:d|_key|)"
+# A pattern that starts with a plain letter is searched for several times faster.
+_ANY_CASE = "|".join(f"{first}(?i:{w[1:]})" for w in _WORDS for first in (w[0], w[0].upper()))
+_NAME = f"(?:{_ANY_CASE})(?i:or|)(?i:d|_key|)"
 # Source code: `token=None`, `TOKEN=$OTHER`, `login(password=args.password)`.
 _CODE = rf"""(?:None|True|False|null|true|false)\b|"?\$[{{(A-Z_]|[A-Za-z_.]{{0,64}}?{_NAME}[,)]"""
 _QUOTED = r"""'[^'\n]{1,4096}+'|"[^"\n]{1,4096}+["]"""
@@ -32,11 +34,12 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(gh[pousr]_[A-Za-z0-9]{16,}+)"),
     (("github_pat_", "glpat-", "pypi-ag"), r"((?:github_pat_|glpat-|pypi-Ag)[\w-]{16,}+)"),
     (("npm_", "hf_"), r"\b((?:npm|hf)_[A-Za-z0-9]{30,}+)"),
-    (("sk-", "k_live_", "k_test_"), r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_)[\w-]{20,}+)"),
+    (("sk-",), r"(sk-(?<![\w-]sk-)[\w-]{20,}+)"),
+    (("k_live_", "k_test_"), r"\b([sr]k_(?:live|test)_\w{20,}+)"),
     (("xox",), r"\b(xox[a-z]-[\w-]{10,}+)"),
     (("/services/t", "/webhooks/"), r"(?:slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)"),
     (("akia", "asia", "aiza"), r"\b(A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35})(?!\w)"),
-    (("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"),
+    (("eyj",), r"(eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"),
     (
         ("authorization",),
         r"""(?i)authorization["']?: ?["']?(?:[a-z]{1,12} )?+(?!(?:bearer|basic|string)\b)"""
@@ -46,7 +49,7 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("private key",), r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\s]|\\n){16,}+)"),
     (_WORDS, rf"""{_NAME}(?:=(?!=)|["']: ?(?=["'])){_VALUE}"""),
     (_WORDS, rf"""{_NAME}(?:: | = )["']?{_GENERATED}"""),
-    (_WORDS, rf"(?<![\w-])--[\w-]{{0,24}}?{_NAME} (?!-){_VALUE}"),
+    (_WORDS, rf"--(?<![\w-]--)[\w-]{{0,24}}?{_NAME} (?!-){_VALUE}"),
     (("-token: ", "-key: "), r"(?i)-(?:token|api-key): ([\w.~+/=-]{8,}+)"),
     (("curl ",), r"""(?: -u| --user)[ =]["']?[^\s:]{1,128}+:([^\s"']++)"""),
     # For any other tool, but not docker's `-u 1000:1000` or `-u node:node`.

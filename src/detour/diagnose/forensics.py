@@ -46,12 +46,13 @@ def _test(failure: dict[str, Any]) -> Finding:
     fixture = _text(failure.get("fixture"))
     message = f"{code}: {_text(failure.get('message')) or fixture or name or module}".strip(": ")
     finding = _placed(Finding("unknown", _TOOL, message, code=code), failure)
-    if code == "ModuleNotFoundError":
+    code = code.strip(" .").lower()
+    if code == "modulenotfounderror":
         return finding._replace(kind="missing-dependency", name=module or name)
-    if code in ("ImportError", "NameError"):
+    if code in ("importerror", "nameerror"):
         origin = module if name else ""
         return finding._replace(kind="missing-import", name=name or module, origin=origin)
-    if code in ("FixtureNotFoundError", "FixtureLookupError"):
+    if code in ("fixturenotfounderror", "fixturelookuperror"):
         return finding._replace(kind="missing-fixture", name=fixture or name)
     return finding
 

@@ -64,6 +64,8 @@ def narrow_command(command: str, findings: Iterable[Finding]) -> str | None:
     failed = [each for each in findings if each.test and each.test.isprintable()]
     failed = [each for each in failed if not each.test.startswith(("-", "@"))]
     line = commands(command)
+    if any(each.program in ("tox", "nox") for each in line):
+        return None  # the bare runner would be another environment's
     # A package that a test file cannot find is reported in Node's name, whichever runner ran.
     runners = [each.tool for each in failed] + [each.program for each in line]
     tool = next((name for name in runners if name in _RUNNERS), "")

@@ -12,6 +12,7 @@ from detour.diagnose.plain import plain_lines
 
 # A path at the start of a line; not a diff's line or a source excerpt that quotes one.
 PATH = r"""(?![\s+>#-])(?:[^:"'`|=]|(?<=\w)'(?=\w))+?"""
+_END_COMMANDS = 50
 _MAKE_MOVES = r"g?make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.+)'$"
 
 
@@ -43,7 +44,10 @@ class Transcript:
 
     @cached_property
     def commands(self) -> list[Command]:
-        return commands(self.failure.command)
+        """Readers consult these for each line, so of a very long script only the ends count."""
+        found = commands(self.failure.command)
+        del found[_END_COMMANDS:-_END_COMMANDS]
+        return found
 
     def ran(self, *programs: str) -> bool:
         return any(command.program in programs for command in self.commands)

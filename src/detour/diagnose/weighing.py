@@ -64,7 +64,7 @@ def _without_survived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
         elif tool == "shell":
             if clue.finding.name in programs or out.failure.exit_code == 127:
                 yield clue
-        elif tool != "machine" or clue.at > passed:
+        elif tool not in ("machine", "verdict") or clue.at > passed:
             yield clue
 
 

@@ -26,8 +26,9 @@ def locate(index: Index, hunk: Hunk) -> list[Fit]:
     blocks = [block_of(index, at) for at in scopes]
     if inside := _within(index, hunk, blocks):
         return inside
-    reach = max((reach_of(index, at) for at in scopes), default=0)
-    below = _within(index, hunk, [index.whole[at:] for at in scopes[:1]])
+    if not (below := _within(index, hunk, [index.whole[at:] for at in scopes[:1]])):
+        return []
+    reach = max(reach_of(index, at) for at in scopes)
     near = any(fit.start <= reach for fit in below)
     return below if near or _is_unrelated(index, hunk, blocks) else []
 

@@ -1,6 +1,7 @@
 """Tell the formats apart and read an edit."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from detour.patch.blocks import read_blocks
@@ -12,6 +13,7 @@ from detour.patch.unified import read_unified
 from detour.text import say
 
 MAX_HUNKS = 2_000
+MAX_PARTS = 100  # for one file; each costs a pass over it
 _FORMATS = ((ENVELOPE, read_envelope), (SEARCH, read_blocks), (UNIFIED, read_unified))
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
@@ -29,6 +31,8 @@ def parse(text: str, is_file: Callable[[str], bool] = lambda name: False) -> lis
         raise InvalidDiffError(say("patch.no_edit"))
     if sum(len(edit.hunks) or 1 for edit in edits) > MAX_HUNKS:
         raise InvalidDiffError(say("patch.too_many_hunks", limit=MAX_HUNKS))
+    if max(Counter(edit.name for edit in edits).values()) > MAX_PARTS:
+        raise InvalidDiffError(say("patch.too_many_parts", limit=MAX_PARTS))
     return edits
 
 

@@ -42,7 +42,7 @@ def _lines_meant(index: Index, scope: str, start: int) -> list[int]:
     if equal := index.places_of(scope, start):
         return equal
     key, name = loose(scope), defined_name(scope)
-    holders = [at for at in index.whole[start:] if (name or key) in index.keys[at]]
+    holders = list(index.holding(name or key, start))
     begun = re.compile(re.escape(key[:200]) + (r"\b" if key[:200][-1].isalnum() else ""))
     return [at for at in holders if begun.match(index.keys[at])] or [
         at for at in holders if defined_name(index.keys[at]) == (name or key)
@@ -57,9 +57,15 @@ def reach_of(index: Index, scope: int) -> int:
 
 def block_of(index: Index, start: int) -> range:
     """A line and those indented under it, with the brackets that close it."""
+    if start not in index.blocks:
+        index.blocks[start] = range(start, _end_of_block(index, start))
+    return index.blocks[start]
+
+
+def _end_of_block(index: Index, start: int) -> int:
     depth = len(indent_of(index.lines[start]))
     for at in index.whole[start + 1 :]:
         key = index.keys[at]
         if key and len(indent_of(index.lines[at])) <= depth and key[0] not in ")]}{":
-            return range(start, at)
-    return index.whole[start:]
+            return at
+    return len(index.lines)

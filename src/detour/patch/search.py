@@ -1,9 +1,9 @@
 """Find where rows fit. Each distinct line becomes one character, so `str.find` does the search."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 from detour.patch.fit import Fit, Slips, align, fit_at, loose
 from detour.patch.model import ADD, KEEP, REMOVE, Rows, solid
@@ -34,6 +34,7 @@ class Index:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         self.whole = range(len(lines))
+        self.blocks: dict[int, range] = {}  # by their first line, as `scopes` finds them
 
     @cached_property
     def keys(self) -> list[str]:
@@ -50,6 +51,18 @@ class Index:
     @cached_property
     def _loose(self) -> _Spelling:
         return _Spelling(list(filter(None, self.keys)))
+
+    @cached_property
+    def _text(self) -> tuple[str, list[int]]:
+        """The keys as one text, and where each starts."""
+        return "\n".join(self.keys), [0, *accumulate(len(key) + 1 for key in self.keys)]
+
+    def holding(self, part: str, start: int) -> Iterator[int]:
+        """The lines from `start` whose key holds this text."""
+        text, offsets = self._text
+        while start < len(self.lines) and (found := text.find(part, offsets[start])) >= 0:
+            start = bisect_right(offsets, found)
+            yield start - 1
 
     def stands(self, texts: list[str], at: int | None) -> bool:
         if at is None or not 0 <= at <= len(self.lines):

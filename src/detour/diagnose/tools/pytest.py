@@ -22,7 +22,9 @@ _OPTIONS = (
     r"(?:[^\s:]*py\.?test|__main__\.py|python\S* -m pytest): error: unrecognized arguments: (.+)"
 )
 _PLUGIN = r"ERROR: Error importing plugin .*: No module named '(?P<name>[\w.]+)'"
-_SETTING = r"ERROR: Unknown config option: (?P<name>\w+)"
+_SETTING = (
+    r"(?:ERROR|INTERNALERROR> pytest\.PytestConfigWarning): Unknown config option: (?P<name>\w+)"
+)
 _STOPPED = r"!+ (?:Interrupted|stopping after|xdist\.dsession\.Interrupted)"
 _CONFTEST = r"\w+ while loading conftest '(.+)'\.$"
 

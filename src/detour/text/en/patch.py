@@ -29,6 +29,7 @@ MESSAGES: Catalog = {
         "The block at line {line} of the edit needs exactly one ======= line. If the text "
         "itself has one, send a unified diff."
     ),
+    "too_many_parts": "One file has more than {limit} headers. Put its hunks under one.",
     "too_many_hunks": "The edit has more than {limit} hunks. Send it in parts.",
     "not_text": "The edit changes a binary file, link or submodule ({path}). Use git for that.",
     "no_file_name": "The edit names no file. Give the file's path.",

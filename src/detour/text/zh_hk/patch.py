@@ -18,6 +18,7 @@ MESSAGES: Catalog = {
     "empty_hunk": "最後一個區塊係空嘅",
     "short_of_counts": "最後一個區塊嘅行數少過 @@ 標頭所寫",
     "one_divider": "修改第 {line} 行嘅區塊必須啱啱有一行 =======。如果內文本身有呢一行，請改用 unified diff。",
+    "too_many_parts": "同一個檔案有超過 {limit} 個標頭。請將佢嘅修改放喺同一個標頭之下。",
     "too_many_hunks": "呢個修改有超過 {limit} 個區塊。請分開傳送。",
     "not_text": "呢個修改涉及二進位檔案、連結或者子模組（{path}）。請用 git 處理。",
     "no_file_name": "呢個修改冇指明檔案。請提供檔案路徑。",
