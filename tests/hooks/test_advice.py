@@ -230,3 +230,8 @@ def test_a_new_session_hears_of_an_interrupted_run_but_not_its_output(project):
 
 def test_geminis_word_for_no_output_is_not_taken_for_a_commit_hooks(project):
     assert Agent("gemini", project).report("git commit -m x", "", 1) == ""
+
+
+def test_an_undefined_name_that_ruff_reports_is_offered_its_fix(project):
+    output = "app.py:1:7: F821 Undefined name `os`\nFound 1 error.\n"
+    assert "`detour fix " in Agent("claude", project).report("ruff check", output, 1)

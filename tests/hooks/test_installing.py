@@ -130,6 +130,7 @@ def test_at_a_terminal_the_user_is_asked(home, typed, written):
         (".codex/hooks.json", b'{"a": 1,}'),
         (".codex/hooks.json", b'// mine\n{"a": 1}'),
         (".codex/hooks.json", b"[]"),
+        (".codex/hooks.json", b'{"a": NaN}'),
         (".codex/hooks.json", b'{"a": 1, "a": 2}'),
         (".codex/hooks.json", b'{"hooks": []}'),
         (".codex/hooks.json", b'{"hooks": {"PostToolUse": {}}}'),
@@ -261,3 +262,13 @@ def test_geminis_comments_are_kept(project, home):
 
     home.write({file: '{"hooks": { /* later */ }}'})
     assert project.json("install", "gemini", "--yes")["error_type"] == "BAD_SETTINGS"
+
+
+@pytest.mark.parametrize("text", [b"a = 1\r\nb = 2\nc = 3\r\n", b"a = 1\nb = 2", b"a = 1\r\nb = 2"])
+def test_odd_line_endings_come_back_exactly(project, home, text):
+    config = home.write({".codex/config.toml": text}) / ".codex/config.toml"
+    project.detour("install", "codex", "--yes")
+    assert config.read_bytes().startswith(text)
+    assert "detour" in load(config)["mcp_servers"]
+    project.detour("uninstall", "codex", "--yes")
+    assert config.read_bytes() == text

@@ -29,7 +29,9 @@ def deserves_notice(diagnosis: Diagnosis) -> bool:
 
 def advise(diagnosis: Diagnosis, notice: str | None) -> list[Message]:
     fixable = _fixable_kinds(diagnosis) if notice else []
-    name = fixable[0] if fixable and diagnosis.kind == "unknown" else diagnosis.kind
+    # Ruff's undefined name is headed `lint-errors`, but its fix is an import.
+    is_heading = all(each.kind != diagnosis.kind for each in diagnosis.findings)
+    name = fixable[0] if fixable and (is_heading or diagnosis.kind == "unknown") else diagnosis.kind
     if name == "unknown":
         return []
     cause, remedy = say(f"kinds.{name}"), say(f"kinds.{name}.next")

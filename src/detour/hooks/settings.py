@@ -87,10 +87,13 @@ class Settings:
             return tomllib.loads(self._text)
         text = self._json_text
         text = json_text.without_comments(text) if self._allows_comments else text
-        data = json.loads(text, object_pairs_hook=self._once_each, parse_constant=int)
+        data = json.loads(text, object_pairs_hook=self._once_each, parse_constant=self._not_json)
         if not isinstance(data, dict):
             self.refuse(say("agents.not_an_object"))
         return data
+
+    def _not_json(self, word: str) -> NoReturn:
+        self.refuse(say("agents.not_json", word=word))
 
     def _once_each(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         table: dict[str, Any] = {}

@@ -16,12 +16,13 @@ Data = Mapping[str, Any]
 
 def respell(text: str, new: Data) -> str | None:
     """The text of `new`, or None if no way of writing it reads back as `new`."""
-    plain = text.replace("\r\n", "\n")
+    is_windows = 0 < text.count("\r\n") == text.count("\n")  # mixed endings stay as they are
+    plain = text.replace("\r\n", "\n") if is_windows else text
     old = tomllib.loads(plain)
     for spell in (_by_section, _by_key):
         with contextlib.suppress(ValueError):
             if tomllib.loads(changed := spell(plain, old, new)) == new:
-                return changed.replace("\n", "\r\n") if "\r\n" in text else changed
+                return changed.replace("\n", "\r\n") if is_windows else changed
     return None
 
 
@@ -29,7 +30,8 @@ def _by_section(text: str, old: Data, new: Data) -> str:
     for table, name in _only_in(old, new):
         text = _without_section(text, f"[{table}.{name}")
     for table, name in _only_in(new, old):
-        text += "\n" * bool(text) + tomlkit.dumps({table: {name: new[table][name]}})
+        section = tomlkit.dumps({table: {name: new[table][name]}})
+        text += "\n" * bool(text) + (section if text[-1:] in "\n" else f"\n{section.rstrip()}")
     return text
 
 

@@ -63,6 +63,7 @@ MESSAGES: Catalog = {
     "not_a_file": "it is not a file of at most {limit} MiB",
     "odd_layout": "Detour's entry cannot be changed safely in this layout",
     "not_utf8": "it is not UTF-8",
+    "not_json": "JSON has no `{word}`",
     "not_an_object": "it does not hold a JSON object",
     "key_twice": "the key `{key}` appears twice",
     "wrong_shape": "`{key}` has the wrong type",

@@ -37,6 +37,7 @@ MESSAGES: Catalog = {
     "not_a_file": "佢唔係 {limit} MiB 以內嘅檔案",
     "odd_layout": "喺呢種排版之下無法安全咁修改 Detour 嘅項目",
     "not_utf8": "佢唔係 UTF-8 編碼",
+    "not_json": "JSON 唔接受 `{word}`",
     "not_an_object": "內容唔係 JSON 物件",
     "key_twice": "鍵 `{key}` 出現咗兩次",
     "wrong_shape": "`{key}` 嘅類型唔正確",
