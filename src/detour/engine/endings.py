@@ -1,49 +1,24 @@
 """The ways in which a step ends: its status, its notice, and what the user is told."""
 
 import contextlib
-import shlex
 import signal
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
-from detour.core.model import Step
 from detour.core.redaction import redact
-from detour.core.shell import commands
 from detour.diagnose.digest import cause_lines, fingerprint, is_answer
 from detour.diagnose.explanation import route
 from detour.engine import handoff
-from detour.engine.choosing import Obstacle
+from detour.engine.account import Account
 from detour.engine.crashes import summarise_signal
+from detour.engine.next_steps import next_step
 from detour.engine.observing import Observation
 from detour.engine.results import DetourRecord, NextAction, Status, StepResult
-from detour.engine.run import Run
 from detour.system import notices
 from detour.text import Message, say, store
 
 _FATAL = (signal.SIGKILL, signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS)
 _EXCERPT, _KEPT_OUTPUT = 1000, 4000
-
-
-class Account(NamedTuple):
-    """All that happened to a step."""
-
-    run: Run
-    step: Step
-    seen: Observation
-    records: Sequence[DetourRecord]
-    obstacles: Sequence[Obstacle]
-    notes: Sequence[Message]
-    attempts: Mapping[str, int]
-    is_unrepeated: bool = False
-    rerun: str = ""  # the command that the user should run again, if any
-    needs_person: bool = False
-
-    def result(self, status: Status, action: NextAction, exit_code: int) -> StepResult:
-        detours = (*self.records, *(obstacle.record for obstacle in self.obstacles))
-        done = StepResult(self.step.id, status, action, exit_code, detours=detours)
-        return done._replace(detour_attempts=self.attempts, notes=tuple(self.notes))
 
 
 def describe_failure(seen: Observation) -> dict[str, object]:
@@ -99,7 +74,7 @@ def fail(account: Account) -> StepResult:
         return account.result("FAILED", "ITERATE", code)
     status, action = _status(account)
     result = _hand_off(
-        account, status, action, _headline(account, code), _next_step(account, status)
+        account, status, action, _headline(account, code), next_step(account, status)
     )
     # A shell reports a child's death as 128 + the signal.
     if account.run.is_flow and code - 128 in _FATAL:
@@ -122,7 +97,7 @@ def _status(account: Account) -> tuple[Status, NextAction]:
     outcomes = {obstacle.record.outcome for obstacle in account.obstacles}
     if "needs-confirmation" in outcomes:
         return "NEEDS_CONFIRMATION", "CONFIRM"
-    if account.is_unrepeated:
+    if account.rerun is not None:
         return "FIX_APPLIED", "RERUN"
     advances = account.step.on_limit == "advance"
     # A detour that has fixed what it can, and declines the rest, is at its limit too.
@@ -132,56 +107,6 @@ def _status(account: Account) -> tuple[Status, NextAction]:
     needs_person = account.needs_person or KINDS[account.seen.diagnosis.kind].needs_person
     needs_person = needs_person or any(obstacle.needs_person for obstacle in account.obstacles)
     return "FAILED", "ESCALATE" if needs_person else "ITERATE"
-
-
-def _next_step(account: Account, status: Status) -> Message | None:
-    seen = account.seen
-    if waiting := [obstacle for obstacle in account.obstacles if obstacle.flag]:
-        return _how_to_consent(account, waiting)
-    if status == "FIX_APPLIED":
-        return say("run.next_rerun", command=account.rerun) if account.rerun else None
-    if account.run.options.dry_run and any(o.record.preview for o in account.obstacles):
-        if _has_stopped_midway(account):
-            return say("run.next_fix_only", flags="--yes", notice=_notice_id(account))
-        return say("run.next_apply")
-    program = seen.step.argv[0] if seen.execution and not seen.execution.started else ""
-    if " " in program or "=" in program:
-        return say("run.next_shell")
-    return handoff.next_step(seen, "unknown" if _advice(account) else seen.diagnosis.kind)
-
-
-def _has_stopped_midway(account: Account) -> bool:
-    choices = (obstacle.choice for obstacle in account.obstacles)
-    return account.seen.execution is not None and any(c and c.fix.finishes for c in choices)
-
-
-def _advice(account: Account) -> Message | None:
-    """A detour that has looked knows better than the general advice, which may be the very harm."""
-    records = (*account.records, *(each.record for each in account.obstacles if not each.flag))
-    return next((handoff.outcome_line(each) for each in records if each.detail), None)
-
-
-def _how_to_consent(account: Account, waiting: list[Obstacle]) -> Message:
-    """Starting over is no help when half of a chain has run, or a rebase stands at a conflict."""
-    flags = " ".join(dict.fromkeys(obstacle.flag for obstacle in waiting))
-    choice, notice = waiting[0].choice, _notice_id(account)
-    if choice is None or account.seen.execution is None:
-        return say("run.next_resume" if account.run.is_flow else "run.next_flags", flags=flags)
-    retry = choice.fix.retry
-    if choice.fix.finishes:
-        return say("run.next_fix_only", flags=flags, notice=notice)
-    if account.run.is_flow:
-        return say("run.next_resume", flags=flags)
-    if retry and len(commands(retry.command)) < len(commands(account.step.command)):
-        if choice.is_only_a_retry:
-            return say("run.next_retry", flags=flags, command=shlex.join(retry.argv))
-        return say("run.next_fix_then", flags=flags, notice=notice, command=retry.command)
-    key = "run.next_flags" if choice.is_only_a_retry else "run.next_fix"
-    return say(key, flags=flags, notice=notice)
-
-
-def _notice_id(account: Account) -> str:
-    return notices.notice_id(account.step.command, account.step.cwd or account.run.cwd)
 
 
 def _hand_off(
@@ -221,10 +146,10 @@ def _journal_obstacle(account: Account, record: DetourRecord) -> None:
 
 def _leave_notice(account: Account, status: Status, headline: Message) -> str | None:
     run, seen = account.run, account.seen
-    if not run.leaves_notices or (run.options.dry_run and not _has_stopped_midway(account)):
+    if not run.leaves_notices or (run.options.dry_run and not account.has_stopped_midway):
         return None
     if status == "FIX_APPLIED":
-        notices.close(run.root, _notice_id(account))
+        notices.close(run.root, account.notice_id)
         return None
     waiting = next((o.record.routing.detour_id for o in account.obstacles if o.flag), None)
     with contextlib.suppress(OSError, DetourError):
@@ -236,6 +161,6 @@ def _leave_notice(account: Account, status: Status, headline: Message) -> str | 
             seen.diagnosis.findings,
             detour_id=waiting,
             run_id=run.id,
-            advice=headline if seen.was_cut_off else _advice(account),
+            advice=headline if seen.was_cut_off else account.advice,
         ).id
     return None

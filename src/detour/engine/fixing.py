@@ -37,7 +37,7 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
     """`kind` is what the user was shown: consent to it does not pass to a later failure."""
     root = find_root(cwd)
     name = find_notice(root, wanted).id
-    guard = os.path.join(state_folder(root, "guards"), name[:2])
+    guard = os.path.join(state_folder(root, "guards"), name[:4])  # so that they are not endless
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(locked(guard, 0))

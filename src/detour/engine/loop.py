@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from detour.core.errors import DetourError
 from detour.core.model import Failure, Step
 from detour.engine import endings
+from detour.engine.account import Account
 from detour.engine.attempting import Attempt
-from detour.engine.choosing import Choice, Chooser, Obstacle, repeat_rule
+from detour.engine.choosing import Choice, Chooser, repeat_rule
 from detour.engine.observing import Observation, examine, hear_of, observe
 from detour.engine.results import DetourRecord, StepResult
 from detour.engine.run import Run
@@ -25,8 +26,7 @@ class Loop:
         self.records: list[DetourRecord] = []
         self.notes: list[Message] = []
         self.is_finished = False  # a fix completed the step's work
-        self.rerun = ""
-        self.is_unrepeated = False  # a fix was kept, and the step has not run since
+        self.rerun: str | None = None  # as in `Account`
 
     def run_step(self) -> StepResult:
         if self.step.needs_upstream and (stop := self._catch_up()):
@@ -64,11 +64,11 @@ class Loop:
             self.chooser.give_up(choice)
         elif again:
             self.chooser.start_afresh()
-            self.is_unrepeated = False
+            self.rerun = None
         else:
             self.chooser.give_up(choice)
-            self.rerun = (choice.fix.retry or seen.step).command * choice.fix.repeats
-            self.is_finished, self.is_unrepeated = choice.fix.finishes, not choice.fix.finishes
+            self.rerun = (choice.fix.retry or seen.step).command if choice.fix.repeats else ""
+            self.is_finished = choice.fix.finishes
         return again or seen
 
     def _refreshed(self, seen: Observation) -> Observation:
@@ -89,17 +89,15 @@ class Loop:
             return endings.fail(self.account(seen)._replace(needs_person=True))
         if behind:
             seen = self.repair(hear_of(self.run, nothing_run, seen.situation.failure, behind))
-            if not (self.is_unrepeated or self.is_finished):
+            if self.rerun is None:
                 return self.end(seen)
-            self.is_unrepeated = self.is_finished = False
+            self.rerun, self.is_finished = None, False
             self.chooser.start_afresh()
         return None
 
-    def account(self, seen: Observation) -> endings.Account:
-        obstacles: list[Obstacle] = (
-            [] if seen.passed or self.is_finished else self.chooser.obstacles
-        )
-        return endings.Account(
+    def account(self, seen: Observation) -> Account:
+        obstacles = [] if seen.passed or self.is_finished else self.chooser.obstacles
+        return Account(
             self.run, self.step, seen, self.records, obstacles, self.notes, self.chooser.attempts
         )
 
@@ -109,4 +107,4 @@ class Loop:
             return endings.succeed(account)
         if seen.was_cut_off:
             return endings.cut_off(account)
-        return endings.fail(account._replace(is_unrepeated=self.is_unrepeated, rerun=self.rerun))
+        return endings.fail(account._replace(rerun=self.rerun))
