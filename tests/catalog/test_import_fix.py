@@ -396,3 +396,11 @@ def test_a_module_imported_a_name_to_a_line_stays_so(project):
     imports = "from os import getcwd\nfrom os import getpid\n"
     mend(project, {"app.py": f"{imports}from sys import argv, path\n\nlistdir()\n"})
     assert project.read("app.py").startswith(f"{imports}from os import listdir\n")
+
+
+def test_an_alias_that_says_whose_name_it_is_is_found_in_that_module(project):
+    output = "class Level: ...\nclass Type:\n    RAW = 1\n"
+    app = "from shop.output import Level\n\nLevel, OutputType.RAW\n"
+    mend(project, {**PACKAGE, "shop/output.py": output, "app.py": app})
+    assert "Type as OutputType" in project.read("app.py")
+    assert project.call("python", "app.py").returncode == 0

@@ -413,3 +413,27 @@ def test_pyright_alone_is_enough(project):
         count: int = len(found)
         """,
     )
+
+
+COMMAND = """
+    import {}
+    from typing import Callable, TypeVar
+
+    F = TypeVar("F")
+
+    def command() -> Callable[[F], F]:
+        return lambda function: function
+
+    @command()
+    def serve(port=80) -> None:
+        print(port)
+"""
+
+
+def test_a_function_whose_decorator_reads_annotations_is_named_as_such(typed):
+    assert "a decorator acts on the annotations of serve" in left_alone(typed, COMMAND.format("os"))
+
+
+def test_clicks_commands_do_not_read_annotations(typed):
+    files = {"app.py": COMMAND.format("click"), "click.py": ""}
+    assert "def serve(port: int = 80)" in repaired(typed, files)

@@ -16,6 +16,7 @@ from detour.python.linting import tools as python
 from detour.python.linting.fixing import fix_with_ruff
 from detour.system.actions import Action
 from detour.system.actions.files import RunCommand, WriteFile
+from detour.system.files import read_if_present
 from detour.system.linters import Linter, LinterError, Problem, Profile, invocation
 from detour.text import Message, say
 
@@ -79,6 +80,7 @@ class _Plan:
         self.claims: list[tuple[Linter, Reported]] = []
         self.notes: list[Message] = []
         self.doubts: list[Message] = []
+        self._by_eslint: dict[Path, bytes] = {}
         self._linters: dict[tuple[Profile, Path], Linter | None] = {}
 
     @cached_property
@@ -194,7 +196,8 @@ class _Plan:
         left = {}
         for path, report in node.eslint_reports(eslint, [*map(str, reported)], fix=True).items():
             if path in reported and report.fixed is not None:
-                self.after[path], left[path] = report.fixed, report.problems
+                self.after[path] = self._by_eslint[path] = report.fixed
+                left[path] = report.problems
                 if len(reported) <= MAX_PIPED:
                     self._keep_formatted(path, node.PRETTIER)
         return left
@@ -257,11 +260,16 @@ class _Plan:
             summary,
             actions,
             fixed,
-            self._check,
+            lambda: None if self._is_as_eslint_left_it(paths) else self._check(),
             persists=lambda _: self._check() is not None,
             safety="confirm" if self.doubts else None,
             notes=notes,
         )
+
+    def _is_as_eslint_left_it(self, paths: list[Path]) -> bool:
+        """Eslint takes seconds, and has already said what is left in the bytes that it wrote."""
+        only = all(linter.profile is node.ESLINT for linter, _ in self.claims)
+        return only and all(read_if_present(path) == self._by_eslint[path] for path in paths)
 
     def _check(self) -> Message | None:
         """Each tool, run on the files as they now are, no longer reports what was claimed."""

@@ -12,7 +12,14 @@ from detour.core.model import Argv, Finding
 from detour.core.shell import commands
 from detour.python.annotations.checker import TOOLS, Checker, CheckerError
 from detour.python.annotations.codebase import Codebase, Unit
-from detour.python.annotations.gaps import CODES, Gap, find_gaps
+from detour.python.annotations.gaps import (
+    CODES,
+    UNTYPED_FUNCTION,
+    Gap,
+    find_gaps,
+    function_at,
+    reads_annotations,
+)
 from detour.python.annotations.solver import Solver
 from detour.python.annotations.writing import written
 from detour.python.environment import find_tool
@@ -21,6 +28,7 @@ from detour.python.project import folders_up, nearest_project, oldest_python, re
 from detour.python.source import Source
 from detour.python.tidying import tidy
 from detour.system.actions.files import WriteFile
+from detour.system.files import read_if_present
 from detour.text import Message, say
 
 MAX_GAPS = 300  # annotations in one fix
@@ -48,11 +56,20 @@ def propose(situation: Situation) -> Proposal:
         if each.code in CODES and (unit := codebase.unit(path))
     }
     if not any(gaps.values()):
-        return Decline(say("types.real_errors"))
+        return Decline(_why_no_gap(codebase, paths))
     try:
         return _annotate(situation, codebase, gaps, anchor)
     except DetourError as error:
         return Decline(error.message)
+
+
+def _why_no_gap(codebase: Codebase, paths: Mapping[Finding, Path]) -> Message:
+    for finding, path in paths.items():
+        unit = codebase.unit(path) if finding.code in UNTYPED_FUNCTION else None
+        function = unit and function_at(unit, finding.line)
+        if unit and function and reads_annotations(unit, function):
+            return say("types.decorated", place=f"{unit.file}:{finding.line}", name=function.name)
+    return say("types.real_errors")
 
 
 def _annotate(
@@ -112,6 +129,10 @@ def _why_left(solver: Solver, gap: Gap) -> Message:
 
 
 def _still_wrong(solver: Solver, files: Mapping[Path, Source]) -> Message | None:
+    # Mypy has already accepted these very bytes, unless tidying or someone else changed them.
+    judged = written(solver.chosen).items() if solver.checker.dialect == "mypy" else ()
+    if judged and all(read_if_present(path) == source.data for path, source in judged):
+        return None
     try:
         caused = solver.caused(solver.errors(solver.checker.check(), files))
     except CheckerError as error:

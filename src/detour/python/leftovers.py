@@ -2,9 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterator
-from itertools import islice
 
+from detour.python.imports.placement import remove_import, remove_lines
 from detour.python.imports.statements import (
     Import,
     ImportNode,
@@ -12,7 +11,7 @@ from detour.python.imports.statements import (
     imports_of,
     is_type_checking,
 )
-from detour.python.source import Source, Splice, last_line
+from detour.python.source import Source, Splice
 
 FUTURE = Import("__future__", "annotations")
 _MAX_QUOTED = 200  # characters of a string that may be a type
@@ -25,7 +24,7 @@ def without_unused(before: Source, after: Source) -> Source:
     result = after
     for _ in range(2):  # the last import under `if TYPE_CHECKING:` takes the flag along
         for name in sorted(_unused(result)):
-            result = result.splice(islice(_import_removals(result, name), 1))
+            result = _without(result, name)
     return after if result.data == after.data else result.splice(_leading_blanks(result))
 
 
@@ -40,31 +39,19 @@ def _unused(source: Source) -> set[str]:
     return {item.bound for item in imports_of(source.tree) if item != FUTURE} - words
 
 
-def _import_removals(source: Source, name: str) -> Iterator[Splice]:
+def _without(source: Source, name: str) -> Source:
+    """An import with a comment stays: the comment may be its reason."""
     for top in source.tree.body:
         is_block = isinstance(top, ast.If) and is_type_checking(top) and not top.orelse
         nodes: list[ast.stmt] = getattr(top, "body", []) if is_block else [top]
         for node in (each for each in nodes if isinstance(each, ImportNode)):
-            bound = [item.bound for item in imports_in(node)]
-            lines = source.text[slice(*source.whole_lines(node))]
-            if name not in bound or lines.strip() != source.segment(node) or "#" in lines:
+            item = next((each for each in imports_in(node) if each.bound == name), None)
+            if item is None or "#" in source.text[slice(*source.whole_lines(node))]:
                 continue
-            at, spans = bound.index(name), [source.span(alias) for alias in node.names]
-            if len(bound) == 1:
-                yield _whole_import(source, top if len(nodes) == 1 else node)
-            elif at:
-                yield Splice(spans[at - 1][1], spans[at][1], "")
-            else:
-                yield Splice(spans[0][0], spans[1][0], "")
-
-
-def _whole_import(source: Source, node: ast.stmt) -> Splice:
-    """An import that is a section of its own takes the blank line above it along."""
-    start, end = source.whole_lines(node)
-    is_alone = not (source.line(node.lineno - 1) + source.line(last_line(node) + 1)).strip()
-    return Splice(
-        source.offset(node.lineno - 1) if is_alone and node.lineno > 1 else start, end, ""
-    )
+            if is_block and len(nodes) == len(node.names) == 1:
+                return source.splice([remove_lines(source, top)])
+            return remove_import(source, item, node)
+    return source
 
 
 def _leading_blanks(source: Source) -> list[Splice]:

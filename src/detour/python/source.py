@@ -16,6 +16,7 @@ from detour.text import say
 
 MAX_SOURCE = 2 * 2**20  # bytes; a larger file is generated, and takes seconds to parse
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.stmt | ast.expr | ast.arg | ast.alias | ast.keyword
 
 
@@ -138,3 +139,8 @@ def first_line(statement: ast.stmt) -> int:
 
 def last_line(node: Located) -> int:
     return node.end_lineno or node.lineno
+
+
+def last_name(node: ast.AST) -> str:
+    """The `c` of `a.b.c` or of a plain `c`; empty for any other expression."""
+    return getattr(node, "attr", "") or getattr(node, "id", "")

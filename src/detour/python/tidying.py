@@ -10,7 +10,7 @@ from detour.python.environment import FailedStep, find_tool
 from detour.python.imports.sorting import keep_sorted
 from detour.python.linting.tools import is_configured
 from detour.python.project import folders_up, read_text
-from detour.python.source import Source, SourceError, Splice, last_line
+from detour.python.source import Function, Source, SourceError, Splice, last_line
 from detour.system.linters import TIMEOUT
 from detour.system.tools import run_tool
 
@@ -61,16 +61,14 @@ def _wrap_signatures(before: Source, after: Source, limit: int) -> Source:
     old = set(before.lines)
     edits: list[Splice] = []
     for node in ast.walk(after.tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, Function):
             is_new = after.lines[node.lineno - 1] not in old
             if is_new and len(after.line(node.lineno)) > limit:
                 edits += _wrapped(after, node, limit)
     return after.splice(edits)
 
 
-def _wrapped(
-    source: Source, function: ast.FunctionDef | ast.AsyncFunctionDef, limit: int
-) -> Iterator[Splice]:
+def _wrapped(source: Source, function: Function, limit: int) -> Iterator[Splice]:
     line, start = function.lineno, source.offset(function.lineno)
     parts = [node for node in ast.walk(function.args) if isinstance(node, ast.arg | ast.expr)]
     text, indent = source.line(line), source.indent(line)

@@ -11,13 +11,12 @@ from typing import NamedTuple
 from detour.python.annotations.types import Type, from_annotation
 from detour.python.imports.modules import Modules
 from detour.python.imports.statements import ImportNode, imports_in, statements
-from detour.python.source import Source
+from detour.python.source import Function, Source
 from detour.system.worktree import Worktree
 
 MAX_MENTIONS = 60  # files parsed in search of one name
 _MAX_HOPS = 6
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 Scope = Function | ast.ClassDef | ast.Lambda
 
 

@@ -5,18 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from detour.python.annotations.codebase import Function, Member, Unit, defined_name
+from detour.python.annotations.codebase import Member, Unit, defined_name
 from detour.python.annotations.syntax import (
     decorators,
     default_of,
     is_method,
-    last_name,
     own_nodes,
     parameters,
     positional,
 )
 from detour.python.annotations.types import LITERAL, NONE, UNKNOWN, Type, builtin, from_text, union
 from detour.python.imports.statements import statements
+from detour.python.source import Function, last_name
 
 # What the language itself demands of special methods.
 _SPECIAL_RETURNS = {

@@ -4,17 +4,16 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.codebase import Unit
 from detour.python.annotations.syntax import (
     decorators,
     default_of,
     empty_container,
     is_none,
-    last_name,
     own_nodes,
     parameters,
 )
-from detour.python.source import first_line, last_line
+from detour.python.source import Function, first_line, last_line, last_name
 
 UNTYPED_FUNCTION = frozenset(
     {"no-untyped-def", "reportMissingParameterType", "reportUnknownParameterType"}
@@ -61,9 +60,9 @@ class Gap(NamedTuple):
 
 
 def find_gaps(unit: Unit, line: int, code: str, message: str) -> list[Gap]:
-    function = next((each for each in unit.functions if line in header_lines(each)), None)
+    function = function_at(unit, line)
     found: list[Gap] = []
-    if function and code in UNTYPED_FUNCTION and not reads_annotations(function):
+    if function and code in UNTYPED_FUNCTION and not reads_annotations(unit, function):
         # Pyright infers a result by itself, and says so when it cannot.
         needs_return = code == "no-untyped-def" or message.startswith("Return type")
         found += _of_signature(unit, function, needs_return=needs_return)
@@ -76,7 +75,11 @@ def find_gaps(unit: Unit, line: int, code: str, message: str) -> list[Gap]:
     return found
 
 
-def header_lines(function: Function) -> range:
+def function_at(unit: Unit, line: int) -> Function | None:
+    return next((each for each in unit.functions if line in _header_lines(each)), None)
+
+
+def _header_lines(function: Function) -> range:
     return range(first_line(function), max(function.lineno + 1, _end_of_header(function)))
 
 
@@ -85,9 +88,11 @@ def _end_of_header(function: Function) -> int:
     return max(first_line(function.body[0]), *(last_line(node) + 1 for node in parts), 0)
 
 
-def reads_annotations(function: Function) -> bool:
+def reads_annotations(unit: Unit, function: Function) -> bool:
     is_called = any(isinstance(each, ast.Call | ast.Attribute) for each in function.decorator_list)
     marks = decorators(function) - {last_name(each) for each in _mock_patches(function)}
+    if unit.resolve("click") == "click" and "typer" not in unit.source.text:
+        marks -= {"command"}  # unlike Typer's, Click's takes its types from the options
     return "validate_call" in marks or (is_called and not marks.isdisjoint(_READ_AT_RUN_TIME))
 
 

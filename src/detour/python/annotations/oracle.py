@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from detour.python.annotations.checker import Report
-from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.codebase import Unit
 from detour.python.annotations.declared import of_local
 from detour.python.annotations.revealed import Signature, read_signatures, read_type, revealed_text
 from detour.python.annotations.types import (
@@ -22,7 +22,7 @@ from detour.python.annotations.types import (
     union,
     widen,
 )
-from detour.python.source import Source, Splice, first_line
+from detour.python.source import Function, Source, Splice, first_line
 
 _MARK = "# detour question "
 # Mypy would otherwise answer `Any` to everything inside a function without annotations.

@@ -4,14 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from detour.python.annotations import declared
-from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.codebase import Unit
 from detour.python.annotations.oracle import Oracle
 from detour.python.annotations.syntax import (
     decorators,
     default_of,
     is_method,
     is_none,
-    last_name,
     parameter_at,
     parameters,
     slot_of,
@@ -35,6 +34,7 @@ from detour.python.annotations.uses import (
     of_attributes_used,
     tested_classes,
 )
+from detour.python.source import Function, last_name
 
 MAX_CALL_SITES = 30
 _ENOUGH_VOTES = 2

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from detour.python.annotations import declared
-from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.codebase import Unit
 from detour.python.annotations.oracle import Oracle
 from detour.python.annotations.parameters import MAX_CALL_SITES, calls_of, of_foreign_base, reaches
-from detour.python.annotations.syntax import decorators, is_placeholder, last_name, own_nodes
+from detour.python.annotations.syntax import decorators, is_placeholder, own_nodes
 from detour.python.annotations.types import (
     ABC,
     NONE,
@@ -21,6 +21,7 @@ from detour.python.annotations.types import (
 )
 from detour.python.annotations.uses import declared_for, fallback_for
 from detour.python.imports.modules import is_test
+from detour.python.source import Function, last_name
 
 _NO_RETURN = Type("typing.NoReturn")
 _FALLBACKS = frozenset(f"builtins.{name}" for name in ("str", "bytes", "list", "dict", "set"))

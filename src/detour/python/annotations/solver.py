@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.python.annotations.checker import Checker, CheckerError, Report
-from detour.python.annotations.codebase import Codebase, Function, Unit
+from detour.python.annotations.codebase import Codebase, Unit
 from detour.python.annotations.gaps import BAD_ASSIGNMENT, BAD_DEFAULT, INCOMPLETE, Gap, find_gaps
 from detour.python.annotations.oracle import CHECK_EVERY_BODY, Oracle
 from detour.python.annotations.spelling import Spelling, Style
 from detour.python.annotations.syntax import empty_container
 from detour.python.annotations.writing import candidates, written
-from detour.python.source import Source, SourceError, first_line, last_line
+from detour.python.source import Function, Source, SourceError, first_line, last_line
 
 MAX_RUNS = 40  # of the checker, in search of annotations
 MAX_TRIES = 6  # annotations for one gap

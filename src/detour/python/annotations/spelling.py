@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from detour.python.annotations.codebase import Unit
-from detour.python.annotations.syntax import last_name
 from detour.python.annotations.types import (
     ELLIPSIS,
     EMPTY,
@@ -21,7 +20,7 @@ from detour.python.annotations.types import (
     without_none,
 )
 from detour.python.imports.statements import Import, is_type_checking
-from detour.python.source import last_line
+from detour.python.source import last_line, last_name
 
 MAX_ANNOTATION = 160  # characters
 _OLD_NAMES = {full: f"typing.{name}" for name, full in TYPING_ALIASES.items()}

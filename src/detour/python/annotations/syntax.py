@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from detour.python.annotations.codebase import Function, Scope, Unit
+from detour.python.annotations.codebase import Scope, Unit
+from detour.python.source import Function, last_name
 
 # The containers that can be made empty, by the name of what makes them.
 CONTAINERS = {
@@ -16,10 +17,6 @@ def decorators(function: Function) -> set[str]:
     """The last name of each: `setter` for `@size.setter`, `get` for `@app.get("/")`."""
     called = (each.func if isinstance(each, ast.Call) else each for each in function.decorator_list)
     return set(map(last_name, called))
-
-
-def last_name(node: ast.AST) -> str:
-    return getattr(node, "attr", "") or getattr(node, "id", "")
 
 
 def is_method(unit: Unit, function: Function) -> bool:

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Sequence
 
 from detour.python.annotations import declared
-from detour.python.annotations.codebase import Function, Unit, defined_name
+from detour.python.annotations.codebase import Unit, defined_name
 from detour.python.annotations.oracle import Oracle
-from detour.python.annotations.syntax import last_name, own_nodes, parameter_at, slot_of
+from detour.python.annotations.syntax import own_nodes, parameter_at, slot_of
 from detour.python.annotations.types import (
     NONE,
     UNKNOWN,
@@ -17,6 +17,7 @@ from detour.python.annotations.types import (
     widen,
     without_none,
 )
+from detour.python.source import Function, last_name
 
 _KEYED = ("dict", "defaultdict", "OrderedDict", "Mapping", "MutableMapping")
 _INDEXED = ("list", "str", "bytes", "tuple", "Sequence", "deque")

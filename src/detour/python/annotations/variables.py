@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
 from detour.python.annotations import declared
-from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.codebase import Unit
 from detour.python.annotations.oracle import Oracle
-from detour.python.annotations.syntax import CONTAINERS, empty_container, last_name, own_nodes
+from detour.python.annotations.syntax import CONTAINERS, empty_container, own_nodes
 from detour.python.annotations.types import (
     NONE,
     UNKNOWN,
@@ -19,6 +19,7 @@ from detour.python.annotations.types import (
     without_none,
 )
 from detour.python.annotations.uses import declared_for, expected_by_callee
+from detour.python.source import Function, last_name
 
 MAX_USES = 60
 _Use = tuple[Unit, ast.expr]

@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from detour.python.annotations.codebase import Function, Unit
+from detour.python.annotations.codebase import Unit
 from detour.python.annotations.gaps import Gap
 from detour.python.annotations.oracle import Oracle
 from detour.python.annotations.parameters import parameter_types
 from detour.python.annotations.results import return_types
 from detour.python.annotations.spelling import Spelling, Style
-from detour.python.annotations.syntax import default_of, last_name
+from detour.python.annotations.syntax import default_of
 from detour.python.annotations.types import Type
 from detour.python.annotations.variables import contradicted_types, variable_types
 from detour.python.imports.placement import add_imports
-from detour.python.source import Source, Splice
+from detour.python.source import Function, Source, Splice, last_name
 
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
 

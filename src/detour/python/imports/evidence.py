@@ -143,13 +143,24 @@ def from_custom(
         items += (item._replace(alias=name) for item in renamed if item.is_standard)
     items += (Import(module, name) for module in drawn_on(modules, file))
     foreign = [item for item in items if not item.level and not modules.find(file, item.module)]
-    prefix, _, rest = name.partition("_")
-    for module in drawn_on(modules, file) if rest else ():
-        if not prefix or module in (prefix, well_known.ALIASES.get(prefix)):
-            foreign.append(Import(module, rest, name))  # `_Base`, or `dt_time`
+    foreign += _renamed(name, drawn_on(modules, file))
     for item in dict.fromkeys(foreign):
         if not well_known.is_too_new(item, oldest):
             yield Lead(item, CUSTOMARY)
+
+
+def _renamed(name: str, homes: Sequence[str]) -> Iterator[Import]:
+    """Aliases that hide a name, as `_Base` does, or say whose it is: `dt_time`, `OutputType`."""
+    parts = re.fullmatch(r"([a-z\d]*)_(\w+)|([A-Z][a-z\d]+)([A-Z]\w+)", name)
+    if parts:
+        prefix, rest = (parts[1] or parts[3] or "").lower(), parts[2] or parts[4]
+        for module in homes:
+            if (
+                not prefix
+                or prefix in module.split(".")
+                or module == well_known.ALIASES.get(prefix)
+            ):
+                yield Import(module, rest, name)
 
 
 def drawn_on(modules: Modules, file: str) -> list[str]:

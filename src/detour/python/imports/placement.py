@@ -20,10 +20,10 @@ from detour.python.imports.statements import (
     imports_of,
     is_type_checking,
 )
-from detour.python.source import Source, Splice, first_line, last_line
+from detour.python.source import Function, Source, Splice, first_line, last_line
 
 LINE_LENGTH = 88
-_DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_DEFINITION = Function | ast.ClassDef
 _FILE_HEADER = (
     r"(?i)^#!|coding[:=]|copyright|licen[cs]e|# ///|-\*-|\b(?:type|mypy|ruff|flake8|py\w+):"
 )
@@ -250,9 +250,17 @@ def _wrapped(source: Source, node: ast.ImportFrom, at: int, item: Import) -> Spl
     return Splice(start, line_end, f"from {item.module} import ({comment}\n{rows}{indent})")
 
 
-def remove_import(source: Source, item: Import) -> Source:
+def remove_lines(source: Source, node: ast.stmt) -> Splice:
+    """A statement that is a section by itself takes the blank line above it along."""
+    start, end = source.whole_lines(node)
+    if not (source.line(node.lineno - 1) + source.line(last_line(node) + 1)).strip():
+        start = source.offset(max(node.lineno - 1, 1))
+    return Splice(start, end, "")
+
+
+def remove_import(source: Source, item: Import, within: ast.AST | None = None) -> Source:
     """Take out the first import of an item. Its block must have another statement or name."""
-    nodes = (node for node in ast.walk(source.tree) if isinstance(node, ImportNode))
+    nodes = (node for node in ast.walk(within or source.tree) if isinstance(node, ImportNode))
     node = next(each for each in nodes if item in imports_in(each))
     at, names = imports_in(node).index(item), node.names
     start, end = source.span(names[at])
@@ -263,12 +271,7 @@ def remove_import(source: Source, item: Import) -> Source:
         else:
             start = len(source.text[:start].rstrip(" \t").removesuffix(";"))
     elif len(names) == 1:
-        start, end = source.whole_lines(node)
-        if (
-            not source.line(node.lineno - 1).strip()
-            and not source.line(last_line(node) + 1).strip()
-        ):
-            start = source.offset(max(node.lineno - 1, 1))  # it was a section by itself
+        start, end, _ = remove_lines(source, node)
     elif source.line(names[at].lineno).strip().rstrip(",") == source.segment(names[at]):
         start, end = source.offset(names[at].lineno), source.offset(names[at].lineno + 1)
     elif comma := re.compile(r"[ \t]*,[ \t]*").match(source.text, end):

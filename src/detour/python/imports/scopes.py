@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from detour.python.imports.statements import ImportNode, imports_in, is_type_checking
-from detour.python.source import Source
+from detour.python.source import Function, Source, last_name
 
 # "handle": the thing whose attributes `getattr` or `patch.object` reaches.
 Role = Literal["call", "await", "decorator", "subscript", "type", "handle", "argument", "value"]
@@ -21,7 +21,6 @@ _IMPLICIT = frozenset(
     {"__file__", "__path__", "__builtins__", "__annotations__", "__cached__", "__class__"}
     | {"__module__", "__qualname__"}
 )
-_FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 _COMPREHENSION = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _HANDLERS = frozenset({"getattr", "hasattr", "setattr", "delattr", "object", "reload", "spy"})
 _PORTABILITY = re.compile(r"(?i)version|platform|hasattr|os\.name|\bPY_?\d|win(?:dows|32|\b)")
@@ -146,7 +145,7 @@ class Names:
             return iter(())
         if isinstance(node, ast.Constant):
             return self._quoted_type(node, context)
-        if isinstance(node, _FUNCTION | ast.Lambda | ast.ClassDef):
+        if isinstance(node, Function | ast.Lambda | ast.ClassDef):
             return self._definition(node, context)
         if isinstance(node, ast.If | ast.IfExp | ast.Try):
             return self._branches(node, context)
@@ -185,7 +184,7 @@ class Names:
         unevaluated = context.unevaluated or self._postponed
         return context._replace(annotation=True, unevaluated=unevaluated)
 
-    def _definition(self, node: _FUNCTION | ast.Lambda | ast.ClassDef, outer: _Context) -> _Work:
+    def _definition(self, node: Function | ast.Lambda | ast.ClassDef, outer: _Context) -> _Work:
         inner = outer._replace(scope=Scope(node, outer.scope), annotation=False)
         for parameter in getattr(node, "type_params", ()):
             self.module.bindings.setdefault(parameter.name, Binding("variable", (0, 0)))
@@ -235,7 +234,7 @@ class Names:
         """Tell the places where a string is a type from those where it is only a string."""
         plain = context._replace(annotation=False) if context.annotation else context
         if isinstance(node, ast.AnnAssign):
-            local = isinstance(context.scope.node, _FUNCTION)
+            local = isinstance(context.scope.node, Function)
             yield (
                 node.annotation,
                 self._as_annotation(context._replace(unevaluated=True) if local else context),
@@ -243,13 +242,13 @@ class Names:
             declared_only = node.value is None and isinstance(context.scope.node, ast.ClassDef)
             yield from ((node.value, context), (None if declared_only else node.target, context))
         elif isinstance(node, ast.Call):
-            cast = _last_name(node.func) == "cast" and len(node.args) == 2
+            cast = last_name(node.func) == "cast" and len(node.args) == 2
             typed = node.args[0] if cast and isinstance(node.args[0], ast.Constant) else None
             for child in ast.iter_child_nodes(node):
                 yield child, context._replace(annotation=True) if child is typed else plain
         else:
             yield node.value, context
-            generic = _last_name(node.value)
+            generic = last_name(node.value)
             if generic == "Annotated" and isinstance(node.slice, ast.Tuple) and node.slice.elts:
                 yield node.slice.elts[0], context
                 yield from ((each, plain) for each in node.slice.elts[1:])
@@ -304,15 +303,11 @@ def _role(node: ast.AST, parent: ast.AST, annotation: bool) -> Role:
     if annotation or isinstance(parent, ast.ClassDef | ast.ExceptHandler | ast.MatchClass):
         return "type"
     if isinstance(parent, ast.Call):
-        function, first = _last_name(parent.func), parent.args[:1] == [node]
+        function, first = last_name(parent.func), parent.args[:1] == [node]
         if function in ("isinstance", "issubclass") and not first:
             return "type"
         return "handle" if first and function in _HANDLERS else "argument"
     return "argument" if isinstance(parent, ast.keyword) else "value"
-
-
-def _last_name(node: ast.expr) -> str:
-    return getattr(node, "id", "") or getattr(node, "attr", "")
 
 
 def _end(node: ast.stmt | ast.expr) -> tuple[int, int]:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from detour.python.source import Function
+
 ImportNode = ast.Import | ast.ImportFrom
 
 
@@ -51,7 +53,7 @@ def statements(body: Iterable[ast.AST], *, nested: bool = False) -> Iterator[ast
         node = waiting.pop()
         if isinstance(node, ast.stmt):
             yield node
-        if nested or not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        if nested or not isinstance(node, Function | ast.ClassDef):
             for field in ("finalbody", "orelse", "handlers", "cases", "body"):
                 waiting += getattr(node, field, [])[::-1]
 

@@ -8,9 +8,9 @@ from detour.python.imports.installed import Answer
 from detour.python.imports.modules import INIT, Modules
 from detour.python.imports.scopes import Use
 from detour.python.imports.statements import Import, ImportNode, imports_in, statements
+from detour.python.source import Function
 
 MAX_HOPS = 8  # re-exports followed
-_FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Symbol(NamedTuple):
@@ -67,7 +67,7 @@ def defined_names(tree: ast.Module) -> list[str]:
 
 
 def _bound_by(node: ast.stmt) -> Iterator[str]:
-    if isinstance(node, _FUNCTION | ast.ClassDef):
+    if isinstance(node, Function | ast.ClassDef):
         yield node.name
     elif isinstance(node, ImportNode):
         yield from (item.bound for item in imports_in(node))
@@ -81,7 +81,7 @@ def _bound_by(node: ast.stmt) -> Iterator[str]:
 
 def is_personal(symbol: Symbol) -> bool:
     """Whether each module makes its own, as with a logger, or asks for it, as with a fixture."""
-    if isinstance(symbol.node, _FUNCTION):
+    if isinstance(symbol.node, Function):
         return any("fixture" in ast.unparse(each) for each in symbol.node.decorator_list)
     if not isinstance(symbol.node, ast.Assign | ast.AnnAssign):
         return False
@@ -93,7 +93,7 @@ def describe(modules: Modules, symbol: Symbol, uses: Sequence[Use]) -> Answer:
     identity, node = symbol[:2], symbol.node
     if not symbol.name:
         return _describe_module(modules, symbol.file, uses)
-    if not isinstance(node, _FUNCTION | ast.ClassDef):
+    if not isinstance(node, Function | ast.ClassDef):
         constant = isinstance(getattr(node, "value", None), ast.Constant)
         unfit = constant and any(use.role == "call" and not use.attributes for use in uses)
         assigned_once = unfit and b"global " not in modules.scan(symbol.file).data
@@ -130,7 +130,7 @@ def _describe_module(modules: Modules, file: str, uses: Sequence[Use]) -> Answer
     return Answer("found", "", (file, ""), "module", sorted(needs), sorted(missing))
 
 
-def _has(modules: Modules, symbol: Symbol, node: _FUNCTION | ast.ClassDef, name: str) -> bool:
+def _has(modules: Modules, symbol: Symbol, node: Function | ast.ClassDef, name: str) -> bool:
     if (
         name.startswith("__")
         or f"{symbol.name}.{name} =".encode() in modules.scan(symbol.file).data
@@ -144,13 +144,13 @@ def _has(modules: Modules, symbol: Symbol, node: _FUNCTION | ast.ClassDef, name:
     return any(name in _bound_by(each) for each in statements(node.body))
 
 
-def _plays(node: _FUNCTION | ast.ClassDef, use: Use) -> bool:
+def _plays(node: Function | ast.ClassDef, use: Use) -> bool:
     if isinstance(node, ast.ClassDef):
         if use.role == "subscript":
             return bool(node.bases or node.keywords or getattr(node, "type_params", ())) or any(
                 "__class_getitem__" in _bound_by(each) for each in node.body
             )
-        starts = [n for n in node.body if isinstance(n, _FUNCTION) and n.name == "__init__"]
+        starts = [n for n in node.body if isinstance(n, Function) and n.name == "__init__"]
         plain = len(starts) == 1 and not node.decorator_list and not node.keywords
         return not plain or _accepts(starts[0], use, bound=1)
     if use.role in ("subscript", "type"):
@@ -158,7 +158,7 @@ def _plays(node: _FUNCTION | ast.ClassDef, use: Use) -> bool:
     return _accepts(node, use, bound=0)
 
 
-def _accepts(function: _FUNCTION, use: Use, bound: int) -> bool:
+def _accepts(function: Function, use: Use, bound: int) -> bool:
     if use.arguments is None or function.decorator_list:
         return True
     given, count = function.args, use.arguments + bound

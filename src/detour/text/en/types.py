@@ -6,6 +6,10 @@ MESSAGES: Catalog = {
         "write {count} annotations for {names} in {files}",
     ),
     "real_errors": "No missing annotation explains these type errors. Correct the code.",
+    "decorated": (
+        "{place}: a decorator acts on the annotations of {name}, so one could change what it does."
+        " Annotate it yourself."
+    ),
     "no_evidence": "{place}: nothing in the project shows the type of {subject}. Annotate it.",
     "rejected": (
         "{place}: {subject} looks like {annotation}, but the checker then says: {error}. "
