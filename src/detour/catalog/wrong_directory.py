@@ -36,7 +36,7 @@ def run_in(situation: Situation, folder: Path, findings: Sequence[Finding]) -> F
     if moves and findings[0].code != "cd":
         return Decline(say("env.change_the_cd", path=place))
     return Fix(
-        say("env.run_in", path=place),
+        say("env.run_in", path=f"{place}/"),
         findings=tuple(findings),
         safety="confirm",
         retry=situation.step._replace(cwd=str(folder)),

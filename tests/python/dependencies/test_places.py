@@ -27,6 +27,7 @@ def manifest_of(project, files):
         ({"setup.py": "setup()", "setup.cfg": "[metadata]\nname = shop\n", **TOOLS}, ["setup.cfg"]),
         ({"setup.py": "setup(pbr=True)", "setup.cfg": "[metadata]\nname = shop\n", "requirements.txt": ""}, ["requirements.txt"]),
         ({"setup.py": READS, "requirements/prod.txt": "", **TOOLS}, ["prod.txt"]),
+        ({"setup.py": "r = []\nr = read()\nsetup(install_requires=r)", **TOOLS}, ["requirements.txt"]),
         ({"setup.py": "setup(**load())", **TOOLS}, ["requirements.txt"]),
     ],
 )  # fmt: skip

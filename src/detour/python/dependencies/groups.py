@@ -173,11 +173,11 @@ class SetupScript:
         nodes = list(ast.walk(source.tree))
         calls = (node for node in nodes if isinstance(node, ast.Call))
         self.call = next((c for c in calls if ast.unparse(c.func).endswith("setup")), None)
-        self._assigned: dict[str, ast.expr] = {
-            ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target): value
-            for node in reversed(nodes)
-            if isinstance(node, ast.Assign | ast.AnnAssign) and (value := node.value)
-        }
+        self._assigned: dict[str, list[ast.expr]] = {}
+        for node in nodes:
+            if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+                target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+                self._assigned.setdefault(ast.unparse(target), []).append(node.value)
 
     @classmethod
     def read(cls, path: Path) -> "SetupScript | None":
@@ -219,8 +219,14 @@ class SetupScript:
             node = node.left
         return self._value(node.left) if isinstance(node, ast.BinOp) else node
 
+    def can_extend(self, keys: tuple[str, ...]) -> bool:
+        """Whether a literal list is there, which no later assignment replaces."""
+        node = self.extendable(keys)
+        replaced = any(len(each) > 1 and node in each for each in self._assigned.values())
+        return isinstance(node, ast.List | ast.Tuple) and not replaced
+
     def _value(self, node: ast.expr) -> ast.expr:
-        return self._assigned.get(node.id, node) if isinstance(node, ast.Name) else node
+        return self._assigned.get(node.id, [node])[0] if isinstance(node, ast.Name) else node
 
     def strings(self, node: ast.expr) -> list[object]:
         parts = (self._value(part) for part in ast.walk(node) if isinstance(part, ast.expr))

@@ -53,7 +53,7 @@ def _is_writable(manifest: Manifest, group: Group) -> bool:
     if group.keys[-1:] == ("tests_require",):  # setuptools no longer reads it
         return False
     if group.syntax == "setup" and manifest.setup_py:
-        return isinstance(manifest.setup_py.extendable(group.keys), ast.List | ast.Tuple)
+        return manifest.setup_py.can_extend(group.keys)
     return group.syntax != "tox" and group.path.resolve().is_relative_to(manifest.root)
 
 
@@ -79,8 +79,7 @@ def _is_computed(manifest: Manifest) -> bool:
     if manifest.runtime_files:
         return True
     if script := manifest.setup_py:
-        given = script.entries(script.call)
-        literal = isinstance(script.extendable(("install_requires",)), ast.List | ast.Tuple)
+        given, literal = script.entries(script.call), script.can_extend(("install_requires",))
         return not literal and ("install_requires" in given or "pbr" in given or script.is_open)
     dynamic = table(manifest.pyproject, "project").get("dynamic", ())
     return "dependencies" in dynamic and not (_uses_poetry(manifest) or _uses_setup_cfg(manifest))

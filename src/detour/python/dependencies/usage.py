@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from detour.python.dependencies.groups import Purpose
+from detour.python.imports.statements import is_type_checking
 from detour.python.project import read_text
-from detour.python.source import MAX_SOURCE, Source, SourceError
+from detour.python.source import MAX_SOURCE, Function, Source, SourceError
 from detour.system.worktree import Worktree
 
 MAX_LOADED = 2000  # files followed from one failure
@@ -190,7 +191,7 @@ def _uses(body: Iterable[ast.AST], when: When) -> Iterator[Use]:
 
 
 def _inside(node: ast.AST, when: When) -> When:
-    if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+    if is_type_checking(node):
         return "typing"
     return "guarded" if _copes(node) else "sometimes" if when == "always" else when
 
@@ -212,7 +213,7 @@ def _copes(node: ast.AST) -> bool:
 
 def _may_skip(node: ast.AST) -> bool:
     """Whether pytest may stop loading the file here, as with `importorskip`."""
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if isinstance(node, Function | ast.ClassDef):
         return False
     calls = (ast.unparse(each.func) for each in ast.walk(node) if isinstance(each, ast.Call))
     return any(name.endswith(("skip", "SkipTest")) for name in calls)

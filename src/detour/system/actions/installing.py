@@ -14,7 +14,8 @@ from detour.text import say
 INSTALL_TIMEOUT = 1800.0
 _QUOTED = 400  # characters of an installer's output in a message
 _PROGRESS = re.compile(
-    r"Progress:|Packages:|Lockfile is up|[+-]+$|Collecting |npm (?:warn|notice) "
+    r"Progress:|Packages:|Lockfile is up|[+-]+$|npm (?:warn|notice) "
+    r"|Collecting |Using Python |warning: Requirements file"
 )
 
 

@@ -40,7 +40,7 @@ MESSAGES: Catalog = {
     ),
     "other_source": (
         "The project takes {names} from a path, a repository or a special index. Install with the"
-        " project's own command, such as `uv sync --inexact`."
+        " project's own command, such as `uv sync --inexact --all-packages`."
     ),
     "own_index": (
         "Only {tool} knows this project's package index, and Detour cannot use it here. Install"

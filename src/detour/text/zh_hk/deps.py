@@ -18,7 +18,7 @@ MESSAGES: Catalog = {
     "already_installed": "{name} 已經安裝，但搵唔到 {module}。請檢查 import 同套件版本，或者重新安裝。",
     "installed_but_unused": "{name} 已經安裝。請檢查工具係咪喺嗰個環境執行，同有冇停用佢。",
     "other_platform": "項目宣告咗 {requirement}，但喺呢度唔適用。請為 import 加條件，或者放寬 marker。",
-    "other_source": "項目係由路徑、儲存庫或者特定索引取得 {names}。請用項目自己嘅指令安裝，例如 `uv sync --inexact`。",
+    "other_source": "項目係由路徑、儲存庫或者特定索引取得 {names}。請用項目自己嘅指令安裝，例如 `uv sync --inexact --all-packages`。",
     "own_index": "只有 {tool} 知道呢個項目嘅套件索引，而 Detour 喺呢度用唔到佢。請自行用 {tool} 安裝。",
     "unresolved": "解析唔到 {names}，所以冇安裝任何嘢：{output}",
     "would_change": "安裝會改動已安裝嘅套件（{changes}）。如果你想咁做，請自行安裝。",
