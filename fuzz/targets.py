@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from detour.cli import doctor, forensics, log, status
-from detour.cli.main import parser_for
+from detour.cli.main import command_module, parser_for
 from detour.core import repeating, shell
 from detour.core.config_parser import parse_config
 from detour.core.errors import DetourError
@@ -83,12 +82,11 @@ def hook(text: str) -> None:
 
 
 def state(text: str) -> None:
-    """Each two characters put an odd value in a field of a journal, a checkpoint or a notice."""
+    """Each two characters spoil or remove a field of a journal, a checkpoint or a notice."""
     _store_damaged_sample(text)
-    readers = {"status": status, "log": log, "doctor": doctor, "forensics": forensics}
-    for name, command in readers.items():
+    for name in ("status", "log", "doctor", "forensics", "undo"):
         with suppress(DetourError):
-            reply = command.execute(parser_for(name).parse_args([]))
+            reply = command_module(name).execute(parser_for(name).parse_args([]))
             json.dumps([reply.data, str(reply.text)])
     with mock.patch.object(resuming, "run_step"), mock.patch.object(resuming.flows, "run_steps"):
         resuming.resume(None, ".", Options())  # it reads and rolls back, but starts no step
@@ -102,7 +100,10 @@ def _store_damaged_sample(choices: str) -> None:
     fields = [field for lines in records.values() for line in lines for field in _fields(line)]
     for where, what in zip(choices[:6:2], choices[1:6:2], strict=False):
         holder, key = fields[ord(where) % len(fields)]
-        holder[key] = ODD_VALUES[ord(what) % len(ODD_VALUES)]
+        if (choice := ord(what) % (len(ODD_VALUES) + 1)) < len(ODD_VALUES):
+            holder[key] = ODD_VALUES[choice]
+        elif isinstance(holder, dict):
+            holder.pop(key, None)
     files |= {name: [f"{json.dumps(line)}\n" for line in lines] for name, lines in records.items()}
     shutil.rmtree(state_folder(os.getcwd()))
     for folder, contents in ((".", sample["project"]), (state_folder(os.getcwd()), files)):

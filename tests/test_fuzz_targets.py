@@ -1,7 +1,9 @@
 """The fuzzer's targets, on seeded mutations and on one huge line."""
 
 import importlib
+import os
 import random
+from pathlib import Path
 
 import pytest
 from support import REPOSITORY
@@ -39,3 +41,20 @@ def test_a_huge_line_ends(fuzz, target):
         attempt(
             target, seed[: len(seed) // 2] + piece * (10**6 // len(piece)) + seed[len(seed) // 2 :]
         )
+
+
+def test_a_spoilt_field_of_stored_state_raises_nothing_but_a_refusal(fuzz):
+    attempt, _ = fuzz
+    rng = random.Random(3)
+    for _ in range(100):
+        attempt("state", "".join(chr(rng.randrange(1000)) for _ in range(6)))
+
+
+def test_an_undo_says_that_its_record_is_damaged(project):
+    project.write({"a.txt": "old\n"}).detour("patch", "a.txt", "--write", input="new\n")
+    [manifest] = Path(os.environ["DETOUR_STATE_DIR"]).rglob("manifest.jsonl")
+    manifest.write_text(manifest.read_text().replace('"a.txt"', "[]"))
+    result = project.json("undo")
+    assert not result["complete"]
+    assert "manifest.jsonl" in result["left"][0]
+    assert project.read("a.txt") == "new\n"

@@ -16,12 +16,16 @@ from detour.core.errors import DetourError, FileChangedError
 from detour.system import journal, jsonl, pulse
 from detour.system.diffs import unified_diff
 from detour.system.saved_files import FileState, SavedFiles, same_content
+from detour.system.shapes import fits, os_text
 from detour.text import Message, say
 
 # "open" is half-applied: its own check has not passed.
 Stage = Literal["open", "kept", "rolled-back", "undone"]
 MOST_NAMED = 10
-_FILE = "file"
+_FILE, _DAMAGED = "file", "damaged"
+_MODE = (lambda mode: isinstance(mode, int) and 0 <= mode <= 0o7777, None)
+_STATE = ({"sha256!": os_text, "mode!": _MODE}, {"link!": os_text}, None)
+_FILE_DATA = {"path!": os_text, "before!": _STATE, "after": _STATE, "new_folders!": [os_text]}
 
 
 class Entry(NamedTuple):
@@ -138,7 +142,7 @@ class Checkpoint:
     def seal(self, first: int = 0) -> None:
         """Note the present state of guarded files, so that later edits are seen as someone's."""
         for number, (kind, data) in list(self.entries.items()):
-            if number < first or data.get("reversed"):
+            if number < first or data.get("reversed") or kind == _DAMAGED:
                 continue
             if kind == _FILE and "after" not in data:
                 path, before = self.root / data["path"], data["before"]
@@ -191,6 +195,8 @@ class Checkpoint:
         return [say("system.unclaimed", files=unclaimed, folder=self.folder)] * bool(unclaimed)
 
     def _reverse_entry(self, entry: Entry) -> Message | None:
+        if entry.kind == _DAMAGED:
+            return say("system.damaged_copy", path=self.folder / "manifest.jsonl")
         try:
             if entry.kind == _FILE:
                 self._restore(entry.data)
@@ -256,7 +262,11 @@ class Checkpoint:
         number, data = record.get("entry"), record.get("data")
         if not isinstance(number, int) or not isinstance(data, dict):
             self.header |= record
-        elif number in self.entries:
+            return
+        if number in self.entries:
             self.entries[number].data.update(data)
         elif str(record.get("kind")).isidentifier() and "kind" in record:
             self.entries[number] = Entry(record["kind"], dict(data))
+        entry = self.entries.get(number)
+        if entry and entry.kind == _FILE and not fits(entry.data, _FILE_DATA):
+            self.entries[number] = Entry(_DAMAGED, {})  # kept, so that an undo stops and says so

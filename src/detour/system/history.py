@@ -10,10 +10,35 @@ from detour.core.errors import DetourError
 from detour.system import journal, jsonl
 from detour.system.jsonl import Record
 from detour.system.locks import BusyError, is_locked, locked
+from detour.system.shapes import by_language, fits, os_text
 from detour.system.state import names_in, state_folders
 from detour.text import say
 
 _WATCHER_PATIENCE = 15.0
+_LIMITS = {"timeout": int | float | None, "idle_timeout": int | float | None, "repeat": bool | None}
+_EVENT = {"event!": str, "time!": str, "run_id!": str, "unit_id": str, "unit_type": str}
+_START = {
+    "cwd": os_text,
+    "config": os_text,
+    "flow": str | None,
+    "only": str | None,
+    "argv": ([os_text], None),
+    "plan": ([{"unit_id!": str, "unit_type!": str}], None),
+    "limits": (lambda found: fits(found, _LIMITS) and found.keys() <= _LIMITS.keys(), None),
+}
+_TEXT = (by_language, str, None)
+_FIX = {"checkpoint": (os_text, None), "summary": _TEXT, "detail": _TEXT}
+# A line that does not fit is damaged, like one that is not JSON.
+_FIELDS = {
+    "run-start": _START,
+    "run-resume": _START,
+    "failure": {"cause": [str]},
+    "crash-note": {"cause": _TEXT},
+    "unit-end": ({"status!": str, "action!": str, "exit_code!": int}, {"action": None}),
+    "detour-start": _FIX,
+    "detour-end": _FIX,
+    "detour-skipped": _FIX,
+}
 
 
 class StoredRun:
@@ -28,8 +53,8 @@ class StoredRun:
 
     @cached_property
     def _named(self) -> list[Record]:
-        fields = ("event", "time", "run_id")
-        return [r for r in self._lines.records if all(isinstance(r.get(f), str) for f in fields)]
+        named = (record for record in self._lines.records if fits(record, _EVENT))
+        return [record for record in named if fits(record, _FIELDS.get(record["event"], {}))]
 
     @property
     def is_newer(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from detour.core.model import Failure, Finding
 from detour.core.redaction import redact, redact_json
 from detour.system.journal import FORMAT, now
+from detour.system.shapes import by_language, fits, os_text
 from detour.system.state import names_in, short_hash, state_folder, state_folders
 from detour.text import Message, store
 
@@ -34,6 +35,16 @@ class Notice(NamedTuple):
     @property
     def failure(self) -> Failure:
         return Failure(self.plain_error, self.command, self.exit_code, frozenset(self.facts))
+
+
+_SHAPE = Notice.__annotations__ | {
+    "format!": int,
+    "id": os_text,
+    "cwd": os_text,
+    "facts": [str],
+    "findings": [Finding.__annotations__],
+    "advice": (by_language, None),
+}
 
 
 def notice_id(command: str, cwd: str) -> str:
@@ -106,7 +117,7 @@ def _read(path: str) -> Notice | None:
     try:
         with open(path, "rb") as file:
             data = json.load(file)
-        return _parse(data) if data["format"] <= FORMAT else None
+        return _parse(data) if fits(data, _SHAPE) and data["format"] <= FORMAT else None
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
 
@@ -117,6 +128,4 @@ def _parse(data: dict[str, Any]) -> Notice:
         for each in data["findings"]
     )
     notice = Notice(**{key: data[key] for key in Notice._fields if key in data})
-    if not all(isinstance(data[key], str) for key in ("id", "kind", "plain_error", "cwd", "time")):
-        raise TypeError("not a notice")
     return notice._replace(facts=tuple(notice.facts), findings=findings)
