@@ -1,11 +1,10 @@
 """A file's bytes as lines, and back, keeping its encoding, BOM and every line's ending."""
 
-import codecs
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from detour.core.encoding import decode_document
+from detour.core.encoding import decode_document, mark_of
 from detour.core.errors import DetourError
 from detour.patch.model import Change
 from detour.text import say
@@ -13,13 +12,6 @@ from detour.text import say
 MAX_BYTES = 16 * 2**20
 MAX_LINES = 1_000_000  # the search gives each distinct line a code point
 BOM = "\ufeff"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 
 
 class Document(NamedTuple):
@@ -69,7 +61,7 @@ class Document(NamedTuple):
 
 
 def read_document(data: bytes) -> Document:
-    mark, encoding = next((each for each in _MARKS if data.startswith(each[0])), (b"", ""))
+    mark, encoding = mark_of(data)
     for each in [encoding] if mark else ["utf-8", "cp1252", "latin-1"]:
         try:
             text = data[len(mark) :].decode(each)
@@ -82,7 +74,7 @@ def read_document(data: bytes) -> Document:
 def decode_input(data: bytes) -> str:
     """Decode an edit or new content. One diff can hold lines of files in different encodings."""
     check_size(len(data))
-    if data.startswith(tuple(mark for mark, _ in _MARKS)):
+    if mark_of(data)[0]:
         return decode_document(data)
     try:
         return data.decode()

@@ -2,7 +2,6 @@
 
 import ast
 import bisect
-import codecs
 import contextlib
 import itertools
 import re
@@ -10,19 +9,13 @@ import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from detour.core.encoding import mark_of
 from detour.core.errors import DetourError
 from detour.python.dependencies.groups import Group, SetupScript
 from detour.python.dependencies.requirements import add_line, insert_lines, key, parse_requirement
 from detour.python.source import Source, SourceError, Splice
 from detour.text import say
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _MAX_TRIES = 50
 _TOKEN = re.compile(r"""#.*|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|\{[^}\n]*\}?|\S""")
 
@@ -46,7 +39,7 @@ def declare(data: bytes, group: Group, name: str, specifier: str) -> bytes:
 
 def edit_text(data: bytes, edit: Callable[[str], str]) -> bytes:
     """Let `edit` see plain text, and keep the file's encoding, mark and line ends."""
-    mark, encoding = next((each for each in _MARKS if data.startswith(each[0])), (b"", "utf-8"))
+    mark, encoding = mark_of(data)
     text = data[len(mark) :].decode(encoding, "surrogateescape")
     windows = 0 < text.count("\r\n") == text.count("\n")
     edited = edit(text.replace("\r\n", "\n")).replace("\n", "\r\n") if windows else edit(text)
