@@ -85,3 +85,9 @@ def test_a_side_lists_index_serves_only_that_list(project):
     manifest = manifest_of(project, files)
     assert manifest.index_options == ("--no-index",)
     assert manifest.not_from_an_index & {"a", "b"} == {"b"}
+
+
+def test_a_version_for_one_factor_of_tox_binds_no_other_environment(project):
+    tox = "[testenv]\ndeps =\n  lowest: a==1.0\n  latest: a>=2\n  b<3\n"
+    [group] = manifest_of(project, {"tox.ini": tox}).groups
+    assert set(map(str, group.requirements)) == {"a", "b<3"}

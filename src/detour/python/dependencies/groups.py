@@ -160,9 +160,15 @@ def _on_one_line(value: str) -> list[str]:
 def tox_groups(path: Path) -> Iterator[Group]:
     for section, options in read_ini(path).items():
         if section.startswith("testenv") and "deps" in options:
-            lines = (line.rpartition(": ")[2] for line in logical_lines(options["deps"]))
+            lines = map(_without_factor, logical_lines(options["deps"]))
             name = section.partition(":")[2] or "test"
             yield Group(path, "tox", (section, "deps"), name, parse_all(lines))
+
+
+def _without_factor(line: str) -> str:
+    """In `lowest: a==1.0` the version is for one cell of a test matrix; only the name counts."""
+    factor, _, spec = line.rpartition(": ")
+    return each.name if factor and (each := parse_requirement(spec)) and not each.url else spec
 
 
 class SetupScript:
