@@ -9,7 +9,7 @@ from support import REPOSITORY
 import detour.text.en
 import detour.text.zh_hk
 from detour.core.kinds import KINDS
-from detour.text import catalog, render, say
+from detour.text import catalog, recalled, render, say, store
 
 
 def areas(package):
@@ -76,3 +76,9 @@ def test_bilingual_is_composed_from_the_two():
     assert (english, cantonese) == (render(message, "en"), render(message, "zh-HK"))
     assert english.isascii()
     assert re.findall("[a-z]+", cantonese) == ["yes"]
+
+
+def test_a_stored_message_nests_in_one_language_at_a_time():
+    cause = say("crash.reboot")
+    message = say("run.next", step=recalled(store(cause)))
+    assert render(message, "bilingual") == render(say("run.next", step=cause), "bilingual")

@@ -11,7 +11,7 @@ from detour.text import LANGUAGES
 _BASH = """\
 _detour() {{
     local word=${{COMP_WORDS[COMP_CWORD]}} words
-    case " ${{COMP_WORDS[*]:0:COMP_CWORD}} " in *" -- "*)
+    case " ${{COMP_WORDS[*]:0:$COMP_CWORD}} " in *" -- "*)
         if [ "${{COMP_WORDS[COMP_CWORD-1]}}" = -- ]; then COMPREPLY=($(compgen -c -- "$word")); fi
         return ;;
     esac

@@ -5,6 +5,7 @@ import os
 
 from detour.cli.reply import Reply, printable
 from detour.engine.forensics import investigate, report
+from detour.text import in_each_language
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,4 +14,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     found = investigate(os.getcwd(), args.run)
-    return Reply(found.as_json(), printable(report(found)), 1 if found.anomalies else 0)
+    text = in_each_language(lambda: report(investigate(os.getcwd(), args.run)))
+    return Reply(found.as_json(), printable(text), 1 if found.anomalies else 0)

@@ -56,7 +56,7 @@ def _lines(run: RunView, whole: bool) -> Iterator[str]:
 
 
 def _fix_lines(fix: FixView, run_id: str, whole: bool) -> Iterator[str]:
-    words = "; ".join(filter(None, (fix.summary, fix.detail)))
+    words = "\n".join(filter(None, (fix.summary, fix.detail))).replace("\n", "\n      ")
     yield printable(f"    {fix.detour_id} ({fix.outcome}): {words}")
     lines = coloured_diff(fix.diff, sys.stdout).splitlines()
     yield from (f"      {line}" for line in lines[: None if whole else _LISTED_DIFF_LINES])

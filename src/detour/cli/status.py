@@ -7,7 +7,7 @@ from detour.cli.reply import Reply, printable
 from detour.core.kinds import KINDS
 from detour.engine.status import dismiss, notice_kind, status
 from detour.system.notices import Notice
-from detour.text import Message, recall, say, verbatim
+from detour.text import Message, recalled, say
 
 _MAX_COMMAND = 100
 
@@ -35,14 +35,17 @@ def _notice(notice: Notice) -> Message:
     step = say("status.fix", id=notice.id) if can_fix else say(f"kinds.{kind}.next")
     if kind == "unknown" and notice.run_id and not can_fix:
         step = say("status.see_log", run=notice.run_id)
-    if notice.advice and not notice.detour_id:
-        step = verbatim(recall(notice.advice))
+    explanation = say(f"kinds.{kind}")
+    if notice.advice and kind == "unknown":
+        explanation = recalled(notice.advice)
+    elif notice.advice and not notice.detour_id:
+        step = recalled(notice.advice)
     return say(
         "status.notice",
         id=notice.id,
         kind=kind,
         command=" ".join(notice.command.split())[:_MAX_COMMAND],
         count=notice.repeats,
-        explanation=say(f"kinds.{kind}"),
+        explanation=explanation,
         step=step,
     )

@@ -16,7 +16,7 @@ from detour.system.checkpoint import Checkpoint
 from detour.system.history import StoredRun, stored_runs
 from detour.system.jsonl import Record
 from detour.system.tools import run_tool
-from detour.text import Message, recall, say, verbatim
+from detour.text import Message, recalled, say, verbatim
 
 NOTIFY_TIMEOUT = 30.0
 _MAX_SUMMARY = 300
@@ -114,7 +114,7 @@ def describe(run: StoredRun, root: str) -> Interruption:
         pid=start.get("pid"),
         started_at=str(unit["time"]),
         log=run.log,
-        cause=verbatim(recall(cause)) if isinstance(cause, dict) else likely_cause(run),
+        cause=recalled(cause) if isinstance(cause, dict) else likely_cause(run),
         last_output="\n".join(shown[-_LAST_LINES:]),
         half_applied=tuple(checkpoint.detour for checkpoint in half_applied(run, root)),
         can_resume=bool(start.get("flow") or start.get("argv")),

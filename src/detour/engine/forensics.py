@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import detour
 from detour.core.redaction import redact
-from detour.engine.timeline import RunView, recent_runs
+from detour.engine.timeline import RunView, recent_runs, summary_of
 from detour.system.jsonl import Record
 from detour.text import Message, say
 
@@ -48,7 +48,8 @@ def investigate(cwd: str, wanted: str | None = None) -> Forensics:
 
 def _anomalies(run: RunView) -> Iterator[Anomaly]:
     def anomaly(code: str, event: Record) -> Anomaly:
-        values = {key: event.get(key, "") for key in ("unit_type", "unit_id", "summary")}
+        values = {key: event.get(key, "") for key in ("unit_type", "unit_id")}
+        values["summary"] = summary_of(event)
         return Anomaly(code, run.run_id, say(f"forensics.{code}", **values))
 
     if run.status == "unreadable":

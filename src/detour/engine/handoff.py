@@ -49,7 +49,7 @@ def compose(
         return Handoff(full, verbatim(full))
     parts = [*head, *tried, *tail]
     is_one_line = len(tried) <= 1 and not any("\n" in part for part in parts)
-    return Handoff(full, verbatim((" " if is_one_line else "\n").join(parts)))
+    return Handoff(full, verbatim((" " if is_one_line else "\n").join(parts).replace("。 ", "。")))
 
 
 def for_agent(seen: Observation, records: Sequence[DetourRecord], log: str | None) -> str:

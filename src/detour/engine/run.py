@@ -140,7 +140,7 @@ class Unit:
         summary = summarise_signal(number, self.run.oom_kills)
         on_request = self.run.stopped_by and not self.run.is_flow
         if number in (signal.SIGINT, signal.SIGPIPE) or on_request:
-            self.end("cancelled", summary=str(summary))
+            self.end("cancelled", summary=str(summary), cause=store(summary))
         else:
             self.crash(summary)
 
@@ -151,7 +151,7 @@ class Unit:
         run, text = self.run, str(summary)
         run.has_crashed = True
         run.journal.write("crash-note", **self.identity, summary=text, cause=store(summary))
-        self.end("cancelled", summary=text)
+        self.end("cancelled", summary=text, cause=store(summary))
         message = say("crash.unit_died", **self.identity, summary=summary)
         with contextlib.suppress(Exception):
             run.options.tell(message)

@@ -8,6 +8,7 @@ from detour.core.redaction import redact
 from detour.system.checkpoint import Checkpoint
 from detour.system.history import StoredRun, find_run, stored_runs
 from detour.system.jsonl import Record
+from detour.system.shapes import by_language
 from detour.system.state import find_root
 from detour.text import recall
 
@@ -65,8 +66,8 @@ def view_of(run: StoredRun, root: str) -> RunView:
             units = [_ended(unit) for unit in units]
             units.append(UnitView(kind, unit_id, line, event["time"], unended, "", []))
         elif units and name == "unit-end":
-            status, summary = (str(event.get(key, "")) for key in ("status", "summary"))
-            units[-1] = units[-1]._replace(status=status, summary=summary)
+            status = str(event.get("status", ""))
+            units[-1] = units[-1]._replace(status=status, summary=summary_of(event))
         elif units and name in ("detour-start", "detour-end", "detour-skipped"):
             _add_fix(units[-1].fixes, event, run, root)
     start, last = run.last("run-start"), run.last("run-start", "run-resume", "run-end")
@@ -97,5 +98,10 @@ def _add_fix(fixes: list[FixView], event: Record, run: StoredRun, root: str) -> 
     fixes.append(FixView(str(event.get("detour_id", "")), outcome, summary, detail, diff, can_undo))
 
 
+def summary_of(event: Record) -> str:
+    """Why a unit ended, in the reader's language where that was stored."""
+    return _stored_text(event.get("cause")) or str(event.get("summary", ""))
+
+
 def _stored_text(value: object) -> str:
-    return recall(value) if isinstance(value, dict) else ""
+    return recall(value) if by_language(value) and isinstance(value, dict) else ""

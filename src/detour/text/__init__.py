@@ -6,7 +6,7 @@ An entry is a `str.format` template, or a (singular, plural) pair chosen by the 
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -14,7 +14,8 @@ Catalog = dict[str, str | tuple[str, str]]
 
 PACKAGES = {"en": "en", "zh-HK": "zh_hk"}
 LANGUAGES = (*PACKAGES, "bilingual")
-_VERBATIM = "verbatim"
+_VERBATIM, _STORED = "verbatim", "stored"
+_LIST_SEPARATORS = {"zh-HK": "、"}
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
 
 
@@ -70,6 +71,8 @@ def render(message: Message, language: str | None = None) -> str:
         return "\n".join(dict.fromkeys(render(message, each) for each in PACKAGES))
     if message.key == _VERBATIM:
         return str(message.values["text"])
+    if message.key == _STORED:
+        return str(message.values.get(language) or message.values.get("en", ""))
     area, _, name = message.key.partition(".")
     template = catalog(language, area)[name]
     if isinstance(template, tuple):
@@ -81,7 +84,7 @@ def _spell(value: object, language: str) -> str:
     if isinstance(value, Message):
         return render(value, language)
     if isinstance(value, list | tuple):
-        return ", ".join(_spell(item, language) for item in value)
+        return _LIST_SEPARATORS.get(language, ", ").join(_spell(item, language) for item in value)
     return str(value)
 
 
@@ -90,9 +93,22 @@ def store(message: Message) -> dict[str, str]:
     return {language: render(message, language) for language in PACKAGES}
 
 
+def recalled(stored: Mapping[str, str]) -> Message:
+    """What `store` kept, as a message again."""
+    return Message(_STORED, stored)
+
+
 def recall(stored: Mapping[str, str], language: str | None = None) -> str:
-    """Render what `store` kept."""
-    language = language or current_language()
-    if language == "bilingual":
-        return "\n".join(dict.fromkeys(stored.values()))
-    return stored.get(language) or stored.get("en", "")
+    return render(recalled(stored), language)
+
+
+def in_each_language(compose: Callable[[], str]) -> str:
+    """For text of many messages: under `bilingual` it is given whole in one, then in the other."""
+    chosen, texts = current_language(), []
+    for language in PACKAGES if chosen == "bilingual" else (chosen,):
+        token = _chosen.set(language)
+        try:
+            texts.append(compose())
+        finally:
+            _chosen.reset(token)
+    return "\n\n".join(dict.fromkeys(texts))
