@@ -94,6 +94,43 @@ def test_one_approval_serves_a_row_and_redoes_nothing_else(fleet):
     assert local.git("status", "--porcelain") == ""
 
 
+def test_rows_that_wait_are_told_apart_by_their_fix_and_not_by_their_output(fleet):
+    fleet.configure(CONFIG + '[detours.make]\nregex = "no (\\\\w+)"\nfix = ["touch", "{1}"]\n')
+    for number, words in enumerate(("billing has no key", "shop needs no key", "shop has no map")):
+        fleet.add(f"r{number}", {"check.sh": f"echo error: {words}; exit 1"})
+    assert [group["repos"] for group in fleet.json()["groups"]] == [["../r0", "../r1"], ["../r2"]]
+
+
+def test_an_approval_that_was_used_does_not_pass_an_old_table_off_as_new(fleet):
+    fleet.add("app", UNLICENSED, url=True)
+    [approval] = approvals(fleet.json())
+    assert statuses(fleet.json("--approve", approval)) == ["REPAIRED"]
+    assert fleet.json("--approve", approval)["error_type"] == "NO_SUCH_APPROVAL"
+
+
+def test_an_approved_run_that_was_stopped_goes_on_by_the_same_command(fleet):
+    fleet.configure(CONFIG + '[[steps]]\nrun = "sh hang.sh"\n')
+    hangs = fleet.hangs_once()["check.sh"].replace("trap '' INT TERM", "")
+    fleet.add("app", UNLICENSED | {"hang.sh": hangs}, url=True)
+    [approval] = approvals(fleet.json())
+    running = fleet.start("run", "repos.txt", "--approve", approval)
+    fleet.hanging()
+    running.terminate()
+    running.wait()
+    assert statuses(fleet.json("--approve", approval)) == ["REPAIRED"]
+
+
+@pytest.mark.parametrize("language", ["en", "zh-HK", "bilingual"])
+def test_a_message_quotes_the_failure_and_points_to_nothing_that_is_gone(fleet, language):
+    check = SCHEMA + "echo 'error: see detour resume'; exit 1"
+    fleet.add("app", STALE | {"check.sh": check}, url=True)
+    [repo] = fleet.json("--lang", language)["repositories"]
+    assert repo["detours"] == ["regenerate"]
+    assert "error: see detour resume" in repo["message"]
+    assert "detour undo" not in repo["message"]
+    assert "detour-fleet-" not in repo["message"]
+
+
 def test_an_approval_does_not_reach_another_commit(fleet):
     origin = fleet.add("moves", UNLICENSED, url=True)
     [old] = approvals(fleet.json())
@@ -150,6 +187,13 @@ def test_a_repair_made_in_place_before_a_kill_is_still_reported(fleet):
     assert "+new" in Path(repo["patch"]).read_text()
 
 
+def test_accents_work_in_an_ascii_locale(fleet):
+    fleet.add("café", STALE)
+    fleet.list("../déjà-parti")
+    done = fleet.run(env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert [line.split()[0] for line in done.stdout.splitlines()[1:3]] == ["REPAIRED", "FAILED"]
+
+
 def test_a_finished_run_is_not_resumed(fleet):
     fleet.add("app", fleet.counted("app"))
     assert [fleet.run().returncode for _ in range(2)] == [0, 0]
@@ -169,7 +213,9 @@ def test_it_stops_past_a_failure_rate_and_can_go_on(fleet):
 def test_a_step_that_hangs_or_dies_is_bounded(fleet):
     fleet.add("hangs", {"check.sh": "sleep 600"})
     fleet.add("dies", {"check.sh": "kill -SEGV $$"})
-    assert statuses(fleet.json("--timeout", "2")) == ["FAILED", "CRASHED"]
+    report = fleet.json("--timeout", "2")
+    assert statuses(report) == ["FAILED", "CRASHED"]
+    assert "SIGSEGV" in report["repositories"][1]["message"]
 
 
 @pytest.mark.parametrize(
@@ -178,6 +224,7 @@ def test_a_step_that_hangs_or_dies_is_bounded(fleet):
         (["-j", "0"], "USAGE"),
         (["--max-failure-rate", "20"], "USAGE"),
         (["--push-branch", "a b"], "USAGE"),
+        (["--task-queue", "night"], "USAGE"),
         (["nonesuch"], "NO_SUCH_FLOW"),
         (["--approve", "abc"], "NO_SUCH_APPROVAL"),
     ],

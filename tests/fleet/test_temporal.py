@@ -1,12 +1,14 @@
 import json
+import os
 import signal
 import socket
 import subprocess
+import sys
 import uuid
 from pathlib import Path
 
 import pytest
-from support import needs, wait_until
+from support import DETOUR, needs, wait_until
 from support.fleets import (
     FAILS,
     KILLS_ITS_PROCESS,
@@ -16,6 +18,14 @@ from support.fleets import (
     approvals,
     is_alive,
     statuses,
+)
+
+# `detour`, quicker to count a silent worker as lost.
+IMPATIENT = (
+    sys.executable,
+    "-c",
+    "from detour.cli.main import main; from detour.fleet.temporal import driver;"
+    "driver.HEARTBEAT_TIMEOUT = 4; raise SystemExit(main())",
 )
 
 
@@ -35,8 +45,20 @@ def address(tmp_path_factory):
             server.kill()
 
 
+@pytest.fixture(scope="module")
+def served(address, tmp_path_factory):
+    """The options for a queue with a worker, shared by the tests that do it no harm."""
+    home = str(tmp_path_factory.mktemp("worker"))
+    env = {"HOME": home, "TMPDIR": home, "PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    env["TEMPORAL_ADDRESS"] = address
+    with subprocess.Popen([DETOUR, "fleet", "worker", "-j", "4"], cwd=home, env=env) as worker:
+        yield ["--temporal", address]
+        worker.kill()
+
+
 @pytest.fixture
 def remote(address):
+    """The options for a queue with no worker yet."""
     return ["--temporal", address, "--task-queue", uuid.uuid4().hex]
 
 
@@ -44,17 +66,16 @@ def rows(report):
     return [(g["status"], g["repos"], g["signature"], g["approval"]) for g in report["groups"]]
 
 
-def test_workers_give_the_table_of_a_local_run_and_take_its_approvals(fleet, remote, address):
+def test_workers_give_the_table_of_a_local_run_and_take_its_approvals(fleet, served):
     kinds = (PASSES, STALE, UNLICENSED, UNLICENSED, FAILS, KILLS_ITS_PROCESS)
     for number, files in enumerate(kinds):
         fleet.add(f"r{number}", files, url=True)
     fleet.list("../missing")
-    fleet.start("worker", *remote[2:], env={"TEMPORAL_ADDRESS": address})
-    local, report = fleet.json(), fleet.json(*remote, "-j", "2")
+    local, report = fleet.json(), fleet.json(*served, "-j", "2")
     assert rows(report) == rows(local)
     assert len(report["groups"]) == 6
     assert "+new" in Path(report["repositories"][1]["patch"]).read_text()
-    approved = fleet.json(*remote, "--approve", *approvals(report))
+    approved = fleet.json(*served, "--approve", *approvals(report))
     assert statuses(approved)[:4] == ["PASSED", "REPAIRED", "REPAIRED", "REPAIRED"]
 
 
@@ -63,7 +84,7 @@ def test_a_killed_workers_job_moves_and_its_children_end(fleet, remote, scratch)
     fleet.add("hangs", fleet.hangs_once())
     fleet.add("after", fleet.counted("after"))
     doomed = fleet.start("worker", *remote)
-    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote)
+    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote, program=IMPATIENT)
     processes = fleet.hanging()
     doomed.kill()
     fleet.start("worker", *remote)
@@ -73,18 +94,20 @@ def test_a_killed_workers_job_moves_and_its_children_end(fleet, remote, scratch)
     assert list(scratch.iterdir()) == []
 
 
-def test_the_work_outlives_a_killed_client_which_then_collects_it(fleet, remote):
+def test_the_work_outlives_a_killed_client_which_then_collects_it(fleet, served, isolated):
     gate = fleet.root / "gate"
     waits = f"touch {gate}.reached; until test -e {gate}; do sleep 0.1; done\n"
     fleet.add("first", {"check.sh": fleet.counted("first")["check.sh"] + waits})
     fleet.add("second", fleet.counted("second"))
-    fleet.start("worker", *remote)
-    running = fleet.start("run", "repos.txt", "-j", "1", *remote)
+    running = fleet.start("run", "repos.txt", "-j", "1", *served)
     wait_until((fleet.root / "gate.reached").exists, 90)
+    [ledger] = isolated.rglob("ledger.jsonl")
+    wait_until(lambda: "workflow" in ledger.read_text())
     running.kill()
+    running.wait()
     gate.touch()
     wait_until(lambda: "second" in fleet.visits, 90)
-    assert statuses(fleet.json(*remote)) == ["PASSED"] * 2
+    assert statuses(fleet.json(*served)) == ["PASSED"] * 2
     assert fleet.visits == ["first", "second"]
 
 
@@ -94,6 +117,7 @@ def test_ctrl_c_stops_the_workers_job_and_the_same_command_goes_on(fleet, remote
     running = fleet.start("run", "repos.txt", *remote)
     processes = fleet.hanging()
     running.send_signal(signal.SIGINT)
+    assert running.wait(60) == -signal.SIGINT
     wait_until(lambda: not any(map(is_alive, processes)), 60)
     assert statuses(fleet.json(*remote)) == ["PASSED"]
     worker.terminate()
@@ -105,16 +129,16 @@ def test_a_repository_that_kills_workers_is_given_up(fleet, remote):
     fleet.add("fatal", {"check.sh": f'{fleet.counted("fatal")["check.sh"]}python -c "{script}"'})
     for _ in range(3):
         fleet.start("worker", *remote)
-    assert statuses(fleet.json(*remote)) == ["CRASHED"]
+    running = fleet.start("run", "repos.txt", "--json", *remote, program=IMPATIENT)
+    assert statuses(json.loads(running.communicate(timeout=120)[0])) == ["CRASHED"]
     assert fleet.visits == ["fatal", "fatal"]
 
 
-def test_secrets_and_large_patches_do_not_travel(fleet, remote):
+def test_secrets_and_large_patches_do_not_travel(fleet, served):
     fleet.add("large", STALE | {"schema.in": "a line of the schema\n" * 120_000})
     fleet.add("curious", {"check.sh": "! env | grep TEMPORAL_"})
-    fleet.list("https://me:hunter2@example.invalid/app")  # refused unsent
-    fleet.start("worker", *remote, env={"TEMPORAL_NAMESPACE": "default"})
-    large, curious, secret = fleet.json(*remote)["repositories"]
+    fleet.list(f"http://me:hunter2@{served[1]}/app")  # refused unsent
+    large, curious, secret = fleet.json(*served)["repositories"]
     host, _, path = large["patch"].partition(":")
     assert (large["status"], host) == ("REPAIRED", socket.gethostname())
     assert Path(path).stat().st_size > 2 * 2**20
@@ -122,11 +146,10 @@ def test_secrets_and_large_patches_do_not_travel(fleet, remote):
     assert "credential helper" in secret["message"]
 
 
-def test_the_workflow_stops_past_a_failure_rate(fleet, remote):
+def test_the_workflow_stops_past_a_failure_rate(fleet, served):
     for number in range(12):
         fleet.list(f"../missing-{number}")
-    fleet.start("worker", *remote)
-    report = fleet.json(*remote, "-j", "1", "--max-failure-rate", "0.5")
+    report = fleet.json(*served, "-j", "1", "--max-failure-rate", "0.5")
     assert report["not_run"] == fleet.entries[10:]
 
 

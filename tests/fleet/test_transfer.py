@@ -7,7 +7,8 @@ import threading
 from support import Project
 from support.fleets import CONFIG, PASSES, STALE, statuses
 
-from detour.fleet.transfer import Transfer, commit_patch
+from detour.fleet.patches import commit_patch
+from detour.fleet.transfer import Transfer
 
 
 def test_a_silent_remote_fails_alone(fleet):
@@ -73,6 +74,37 @@ def test_a_push_from_a_path_holds_neither_other_edits_nor_ignored_files(fleet):
     assert fleet.json("--push-branch", "repairs")["repositories"][0]["pushed"] == "repairs"
     assert origin.git("diff", "--name-only", "main", "repairs") == "schema.out"
     assert mine.git("status", "--porcelain") == "M  notes\n M schema.out"
+
+
+def test_a_patch_and_its_push_hold_every_kind_of_change(fleet):
+    fleet.configure(
+        '[[steps]]\nrun = "sh check.sh"\n'
+        '[detours.build]\nmatch = "not built"\nfix = "sh build.sh"\nsafety = "auto"\n'
+    )
+    build = r"""
+        printf '\0\377' > 'a "bïnary"'; printf '\0new' > image; printf 'caf\351\r\n' > latin
+        touch empty; ln -s image link; rm gone; chmod +x tool; seq 700000 > large
+    """
+    check = "test -x tool || { echo not built; exit 1; }"
+    files = {"check.sh": check, "build.sh": build, "image": "\0old", "gone": "x\n", "tool": "x\n"}
+    origin = fleet.add("app", files, url=True)
+    [repo] = fleet.json("--push-branch", "repairs")["repositories"]
+    assert repo["pushed"] == "repairs"
+    origin.git("apply", "--cached", repo["patch"])
+    patched = origin.git("write-tree")
+    origin.call("sh", "build.sh")
+    origin.git("add", "--all")
+    assert origin.git("write-tree") == patched == origin.git("rev-parse", "repairs^{tree}")
+
+
+def test_a_push_leaves_out_a_mode_that_the_fix_did_not_change(fleet):
+    origin = Project.create(fleet.root / "origin")
+    origin.commit(STALE)
+    origin.git("clone", "-q", ".", "../mine")
+    (fleet.root / "mine/schema.out").chmod(0o777)  # as every file is on a Windows drive
+    fleet.list("../mine")
+    assert fleet.json("--push-branch", "repairs")["repositories"][0]["pushed"] == "repairs"
+    assert origin.git("ls-tree", "repairs", "schema.out").startswith("100644")
 
 
 def test_redone_work_finds_its_own_push_acceptable(project, tmp_path):

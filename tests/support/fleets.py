@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-import os
+import signal
 import subprocess
 
 import psutil
@@ -65,15 +65,16 @@ class Fleet:
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
-    def start(self, *args, env=None):
+    def start(self, *args, program=(DETOUR,)):
         """`detour fleet ARGS` in the background."""
         process = subprocess.Popen(
-            [DETOUR, "fleet", *args],
+            [*program, "fleet", *args],
             cwd=self.home.root,
-            env={**os.environ, **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            # Tests that run as a shell's background job inherit it ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.started.append(process)
         return process

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_JOBS = 256
 TEMPORAL_JOBS = 32
+TASK_QUEUE = "detour"
 
 
 class _Subparser(Parser):
@@ -39,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ):
         sub = actions.add_parser(name, help=text, description=text, allow_abbrev=False)
         add_options(sub)
-        sub.add_argument("--task-queue", default="detour", metavar="NAME", help="default: detour")
+        sub.add_argument("--task-queue", metavar="NAME", help=f"default: {TASK_QUEUE}")
         add_common_options(sub, argparse.SUPPRESS)
 
 
@@ -98,6 +99,8 @@ def _run(args: argparse.Namespace) -> Reply:
         from detour.fleet.temporal.driver import on_temporal
 
         driver, jobs, place = functools.partial(on_temporal, server), TEMPORAL_JOBS, repr(server)
+    elif args.task_queue is not None:  # it would run here, and edit folders in place
+        raise UsageError(say("fleet.wants_temporal"))
     config, recipe = read_recipe(args.flow, tell)
     options = options_from(args)
     recipe = recipe._replace(
@@ -139,4 +142,4 @@ def _server(args: argparse.Namespace) -> "Server":
         raise DetourError(say("fleet.needs_extra"), "MISSING_EXTRA")
     from detour.fleet.temporal.connection import Server
 
-    return Server(args.temporal, args.task_queue)
+    return Server(args.temporal, args.task_queue or TASK_QUEUE)

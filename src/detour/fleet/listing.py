@@ -8,7 +8,7 @@ from detour.core.encoding import decode_document
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
 from detour.fleet.model import Target
-from detour.fleet.sources import is_url, split_secret
+from detour.fleet.sources import is_url, on_disk, split_secret
 from detour.text import Message, say
 
 MAX_BYTES = 4 * 2**20
@@ -59,15 +59,19 @@ def _undecorated(line: str) -> str:
 def _existing(entry: str, folder: str) -> str | None:
     """A relative path starts at the list's folder, or failing that at the current one."""
     spellings = dict.fromkeys((entry, *(unicodedata.normalize(f, entry) for f in ("NFC", "NFD"))))
-    paths = (os.path.join(base, os.path.expanduser(s)) for base in (folder, "") for s in spellings)
+    paths = (os.path.join(base, _expanded(each)) for base in (folder, "") for each in spellings)
     return next(filter(os.path.exists, paths), None)
 
 
 def _target(entry: str, folder: str) -> Target:
     path = _existing(entry, folder)
     if path is None and is_url(entry):
-        return Target(redact(split_secret(entry)[0]), entry)
-    return Target(entry, os.path.realpath(path or os.path.join(folder, os.path.expanduser(entry))))
+        return Target(redact(split_secret(entry)[0]), on_disk(entry))
+    return Target(entry, os.path.realpath(path or os.path.join(folder, _expanded(entry))))
+
+
+def _expanded(entry: str) -> str:
+    return os.path.expanduser(on_disk(entry))
 
 
 def _identity(source: str) -> str:

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from detour.core.config_parser import parse_config, untrusted
 from detour.core.errors import DetourError
-from detour.core.model import Diagnosis, Failure
 from detour.core.redaction import redact
 from detour.engine.flows import run_flow
 from detour.engine.options import Options, Question
-from detour.engine.results import RunResult
-from detour.fleet.model import STEP_TIMEOUT, SUCCESSES, WAITING, Outcome, Recipe, Target
+from detour.fleet.model import STEP_TIMEOUT, Outcome, Recipe, Target
+from detour.fleet.outcomes import refused, summarise
+from detour.fleet.patches import commit_patch, repairs_of, whole_patch
 from detour.fleet.sources import is_checkout
-from detour.fleet.transfer import Transfer, commit_patch
+from detour.fleet.transfer import Transfer
 from detour.system.config_file import NAME, ConfigFile
 from detour.system.git import resolve
+from detour.system.history import StoredRun
 from detour.system.process import Streams
 from detour.system.state import find_root, short_hash
 from detour.text import say
 
-MAX_MESSAGE = 1000  # characters
 MAX_LOG = 64 * 2**10  # bytes, from its end
 
 
@@ -36,7 +36,7 @@ def visit(recipe: Recipe, target: Target, scratch: Path, *, on_worker: bool) -> 
             cwd = Path(target.source)
         outcome = _run(recipe, target, cwd)
     except DetourError as error:
-        return _refused(error, transfer.address)
+        return refused(error, transfer.address)
     patch, branch = outcome.files.get("patch"), recipe.push_branch
     if not (branch and patch and outcome.status == "REPAIRED"):
         return outcome
@@ -85,14 +85,15 @@ def _run(recipe: Recipe, target: Target, cwd: Path) -> Outcome:
     result = run_flow(recipe.flow, cwd, options, file=_config_at(cwd, recipe))
     if result.stopped_by:
         raise KeyboardInterrupt
-    detours, patch = _repairs(root, session)
-    files = {"patch": patch, "proposal": redact("".join(d.preview for d in result.detours))}
-    files["log"] = "" if result.status == "PASSED" else _tail(result.log)
-    files = {name: text for name, text in files.items() if text}
-    outcome = _summarise(result, asked, detours)
-    return outcome._replace(
-        commit=commit, files=files, message=outcome.message.replace(root, ".")[:MAX_MESSAGE]
-    )
+    repairs = repairs_of(session, root)
+    files = {
+        "patch": whole_patch(repairs),
+        "proposal": redact("".join(record.preview for record in result.detours)),
+    }
+    if result.log and result.status != "PASSED":
+        files["log"] = StoredRun(os.path.dirname(result.log)).last_output(MAX_LOG)
+    outcome = summarise(result, asked, [repair.detour for repair in repairs], root)
+    return outcome._replace(commit=commit, files={k: text for k, text in files.items() if text})
 
 
 def _config_at(cwd: Path, recipe: Recipe) -> ConfigFile:
@@ -105,70 +106,3 @@ def _config_at(cwd: Path, recipe: Recipe) -> ConfigFile:
     )
     # No file has this name, so `detour resume` never runs other steps in place of these.
     return ConfigFile(Path(f"fleet:{NAME}"), config._replace(flows={recipe.flow: steps}))
-
-
-def _repairs(root: str, session: str) -> tuple[list[str], str]:
-    """With those made in this folder before a kill or an approval, which are still in effect."""
-    from detour.system.history import stored_runs
-
-    runs = [r for r in stored_runs(root, "fixed") if r.last("run-start").get("session") == session]
-    if not runs:
-        return [], ""
-    from detour.engine.undoing import patch_of, undoable
-
-    runs.sort(key=lambda run: run.fixed_at)
-    detours = [checkpoint.detour for run in runs for checkpoint in undoable(run, root)]
-    return detours, "".join(patch_of(run.id, root) for run in runs)
-
-
-def _summarise(result: RunResult, asked: dict[str, Question], earlier: list[str]) -> Outcome:
-    kept = [d.routing.detour_id or "" for d in result.detours if d.outcome == "verified"]
-    detours = sorted({*earlier, *kept})
-    if result.status in SUCCESSES:
-        names = ", ".join(detours)
-        return Outcome("REPAIRED" if detours else "PASSED", names, signature=names, detours=detours)
-    step = next(each for each in reversed(result.steps) if each.status == result.status)
-    asked = asked if result.status == WAITING else {}
-    lines = _causes(step.handoff or "", result.log)
-    if asked:  # the questions, then only the indented lines, which quote the failure
-        lines = [*_questions(asked), *(line for line in lines if line.startswith(" "))]
-    signature = (step.id, step.exit_code, step.fingerprint, [q.detour_id for q in asked.values()])
-    return Outcome(
-        "CRASHED" if step.signal else result.status,
-        redact("\n".join(lines) or str(say("run.failed", code=step.exit_code))),
-        step.id,
-        step.kind,
-        short_hash(repr(signature)),
-        detours=detours,
-        wanted=list(asked),
-    )
-
-
-def _questions(asked: dict[str, Question]) -> list[str]:
-    return [
-        f"{say('run.proposes', detour=q.detour_id, summary=q.summary)} {q.warning or ''}".strip()
-        for q in asked.values()
-    ]
-
-
-def _causes(handoff: str, log: str | None) -> list[str]:
-    """A hand-off without its directions to a log and a run that may not outlive this process."""
-    passing = ("detour resume", "detour undo", *filter(None, [log]))
-    return [line for line in handoff.splitlines() if not any(each in line for each in passing)]
-
-
-def _tail(log: str | None) -> str:
-    try:
-        with open(log or os.devnull, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - MAX_LOG))
-            return file.read().decode(errors="replace")
-    except OSError:
-        return ""
-
-
-def _refused(error: DetourError, address: str) -> Outcome:
-    from detour.diagnose.digest import fingerprint
-
-    text = redact(str(error))
-    signature = fingerprint(Failure(text.replace(address, "")), Diagnosis())
-    return Outcome("FAILED", text[:MAX_MESSAGE], signature=signature)

@@ -118,7 +118,9 @@ def _open_ledger(folder: Path, request: Request, recipe: Recipe, targets: list[T
 def _approve(ledger: Ledger, names: Sequence[str], targets: list[Target]) -> None:
     """Put the repositories of these rows back in the queue, each with its own consent."""
     waiting = {group.approval: group for group in _report(ledger, targets).groups}
-    fresh = [name for name in dict.fromkeys(names) if name not in ledger.approvals]
+    # An approval stays valid only to resume its run; after that it would just repeat an old table.
+    resumed = set() if ledger.is_complete else ledger.approvals
+    fresh = [name for name in dict.fromkeys(names) if name not in resumed]
     if unknown := [name for name in fresh if name not in waiting]:
         raise DetourError(say("fleet.no_such_approval", name=unknown[0]), "NO_SUCH_APPROVAL")
     for name in fresh:

@@ -19,11 +19,16 @@ def is_checkout(source: str) -> bool:
     return os.path.isabs(source) and os.path.isdir(source) and not is_bare
 
 
+def on_disk(name: str) -> str:
+    """Names of files are UTF-8 even where the locale is ASCII, as it may be under cron."""
+    return os.fsdecode(name.encode(errors="surrogateescape"))
+
+
 def short_name(source: str) -> str:
     """What `git clone` would call the folder, in characters that are safe anywhere."""
     path = redact(source).rstrip("/").removesuffix(".git").rstrip("/")
     name = re.sub(r"[^\w.-]", "_", re.split("[/:]", path)[-1])
-    return name.lstrip(".-")[:50] or "repository"
+    return on_disk(name.lstrip(".-")[:50]) or "repository"
 
 
 def split_secret(source: str) -> tuple[str, str | None]:

@@ -8,15 +8,13 @@ from detour.core.model import Step
 from detour.core.redaction import redact
 from detour.fleet.sources import short_name, split_secret
 from detour.system.files import write_atomically
-from detour.system.git import git, is_pushed
+from detour.system.git import is_pushed
 from detour.system.output import Log
 from detour.system.process import Streams, execute
 from detour.system.remote import RemoteError, RemoteTimeoutError, push_remote
-from detour.system.state import find_root
 from detour.text import say
 
 _UNATTENDED = {"LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": ""}
-_NAMELESS = ("-c", "user.name=Detour", "-c", "user.email=detour@localhost")
 _PROGRESS = (
     "Cloning into",
     "Enumerating",
@@ -74,38 +72,12 @@ class Transfer:
             raise RemoteTimeoutError(say("fleet.silent", command=args[0], seconds=seconds))
         output = done.output.decode(errors="replace")
         if not done.passed:
-            raise RemoteError(say("fleet.git_failed", command=args[0], output=_complaint(output)))
+            raise RemoteError(say("fleet.git_failed", command=args[0], output=complaint(output)))
         return output
 
 
-def _complaint(output: str) -> str:
+def complaint(output: str) -> str:
+    """What git said, without its progress."""
     lines = (line.strip() for line in redact(output).splitlines())
     said = (line for line in lines if line and "% (" not in line and not line.startswith(_PROGRESS))
     return " ".join(said)[-_MAX_ERROR:]
-
-
-def commit_patch(cwd: Path, base: str, patch: str, message: str, when: int, scratch: Path) -> str:
-    """A commit that no ref, index or file of the repository shows.
-
-    Its date is the fleet's start, so a worker that redoes a lost one's job makes the same commit.
-    """
-    root, date = Path(find_root(cwd)), f"@{when} +0000"
-    env = {
-        "GIT_INDEX_FILE": f"{scratch}/index",
-        "GIT_AUTHOR_DATE": date,
-        "GIT_COMMITTER_DATE": date,
-    }
-
-    def run(*args: str, stdin: bytes = b"") -> bytes:
-        if not (done := git(root, *args, stdin=stdin, env=env)).ok:
-            raise DetourError(say("fleet.no_commit", output=_complaint(done.output)))
-        return done.stdout
-
-    run("read-tree", base)
-    run("apply", "--cached", "--whitespace=nowarn", stdin=patch.encode(errors="surrogateescape"))
-    added = run("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", base, "--")
-    ignored = git(root, "check-ignore", "-z", "--no-index", "--stdin", stdin=added).stdout
-    run("update-index", "--force-remove", "-z", "--stdin", stdin=ignored)
-    tree = run("write-tree").decode().strip()
-    identity = () if git(root, "var", "GIT_COMMITTER_IDENT").ok else _NAMELESS
-    return run(*identity, "commit-tree", "-p", base, "-m", message, tree).decode().strip()

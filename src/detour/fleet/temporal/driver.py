@@ -28,6 +28,7 @@ from detour.text import say
 
 MAX_INPUT = 1900 * 2**10  # bytes; Temporal refuses a payload above 2 MiB
 MAX_SCHEDULED = 3 * 2**20  # and a message, which may start every lane at once, above 4 MiB
+HEARTBEAT_TIMEOUT = 10.0  # seconds of silence, after which a worker counts as lost
 _PATIENCE = timedelta(seconds=5)
 
 
@@ -77,7 +78,7 @@ class _Driver:
         rows = [list(target) for target in targets]
         handle = await self.client.start_workflow(
             FleetWorkflow.run,
-            Batch(recipe, rows, request.jobs, Tally(request.max_failure_rate)),
+            Batch(recipe, rows, request.jobs, Tally(request.max_failure_rate), HEARTBEAT_TIMEOUT),
             id=self.id,
             task_queue=self.task_queue,
             id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,

@@ -13,10 +13,10 @@ with workflow.unsafe.imports_passed_through():
     from detour.fleet.lanes import Tally, work_through
 
 ACTIVITY = "detour-repository"
-HEARTBEAT_TIMEOUT = timedelta(seconds=10)
 REPOSITORY_TIMEOUT = timedelta(hours=24)
 # An activity returns even a crash as its result, so a second attempt means a lost worker.
 ATTEMPTS = 2
+PER_HISTORY = 500  # repositories, at about 6 events each
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Batch:
     targets: list[list[Any]]  # rows, which are half the size of objects
     jobs: int
     tally: Tally
-    per_history: int = 500  # repositories, at about 6 events each
+    heartbeat_timeout: float
 
 
 @workflow.defn(name="detour-fleet")
@@ -40,7 +40,7 @@ class FleetWorkflow:
                 outcome = await workflow.execute_activity(
                     ACTIVITY,
                     args=[target, batch.recipe],
-                    heartbeat_timeout=HEARTBEAT_TIMEOUT,
+                    heartbeat_timeout=timedelta(seconds=batch.heartbeat_timeout),
                     start_to_close_timeout=REPOSITORY_TIMEOUT,
                     retry_policy=RetryPolicy(maximum_attempts=ATTEMPTS),
                 )
@@ -53,7 +53,7 @@ class FleetWorkflow:
         def history_is_long() -> bool:
             started = len(batch.targets) - len(waiting)
             is_suggested = started > 0 and workflow.info().is_continue_as_new_suggested()
-            return is_suggested or started >= batch.per_history
+            return is_suggested or started >= PER_HISTORY
 
         await work_through(waiting, batch.jobs, batch.tally, run_one, history_is_long)
         if waiting and not batch.tally.gave_up:

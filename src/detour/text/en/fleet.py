@@ -24,8 +24,8 @@ MESSAGES: Catalog = {
     ),
     "no_commit": "The patch could not be committed on top of HEAD: {output}",
     "no_such_approval": (
-        "Nothing waits for the approval {name}, so nothing ran. An approval lapses when its "
-        "commits or fixes change: use one from the latest table."
+        "Nothing waits for the approval {name}, so nothing ran. An approval serves once, for "
+        "the commits and fixes shown: use one from the latest table."
     ),
     "not_pushed": "Not pushed. {reason}",
     "nothing_to_approve": (
@@ -63,6 +63,7 @@ MESSAGES: Catalog = {
     "wants_branch": "`{value}` is not a valid name for a branch.",
     "wants_jobs": "-j takes a whole number from 1 to {most}, not `{value}`.",
     "wants_rate": "--max-failure-rate takes a share such as 0.2 or 20%, not `{value}`.",
+    "wants_temporal": "--task-queue needs --temporal ADDRESS. Leave out both to run here.",
     "workers_lost": "No worker finished it in {attempts} attempts ({error}). See their logs.",
     "workflow_ended": "The workflow {id} was ended early. The same command goes on from here.",
 }

@@ -17,7 +17,7 @@ MESSAGES: Catalog = {
     "more": "另外 {more} 個",
     "needs_extra": "Temporal 需要 `fleet` 附加套件。請喺 Detour 嘅原始碼目錄執行 `pip install '.[fleet]'`。",
     "no_commit": "無法將修補檔提交到 HEAD 之上：{output}",
-    "no_such_approval": "冇任何項目等緊批准 {name}，所以冇執行。提交或者修正一有改變，批准就會失效：請用最新表格入面嘅編號。",
+    "no_such_approval": "冇任何項目等緊批准 {name}，所以冇執行。每個批准只可以用一次，而且只適用於所顯示嘅提交同修正：請用最新表格入面嘅編號。",
     "not_pushed": "冇推送。{reason}",
     "nothing_to_approve": "--approve 需要同上一次執行相同嘅清單、detour.toml 同選項。請除去呢個選項再執行，以取得新表格。",
     "progress": "[{ended}/{total}] {repo}：{status}",
@@ -40,6 +40,7 @@ MESSAGES: Catalog = {
     "wants_branch": "`{value}` 唔係有效嘅分支名稱。",
     "wants_jobs": "-j 需要 1 至 {most} 嘅整數，而唔係 `{value}`。",
     "wants_rate": "--max-failure-rate 需要一個比例，例如 0.2 或者 20%，而唔係 `{value}`。",
+    "wants_temporal": "--task-queue 需要配合 --temporal ADDRESS。如果要喺本機執行，請兩個都唔好加。",
     "workers_lost": "嘗試咗 {attempts} 次都冇 worker 完成（{error}）。請查看 worker 嘅記錄。",
     "workflow_ended": "工作流程 {id} 被提早結束。再執行同一條指令就會繼續。",
 }
