@@ -33,11 +33,13 @@ def visit(browser):
     """Open a tab. Any script error, or breach of the content security policy, fails the test."""
     contexts, faults = [], []
 
-    def open_tab(url, **options):
+    def open_tab(url, has_clock=False, **options):
         contexts.append(browser.new_context(reduced_motion="reduce", **options))
         tab = contexts[-1].new_page()
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        if has_clock:  # to skip a wait
+            tab.clock.install()
         tab.goto(url)
         return tab
 

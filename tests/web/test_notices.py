@@ -215,11 +215,12 @@ def test_a_slow_fix_is_said_to_be_late_and_still_reports_its_outcome(project, se
     wait = "touch ../begun; until [ -e ../go ]; do sleep 0.05; done"
     hook(project, "reference-transaction", wait)
     server = serve(project.root)
-    tab, other = visit(server.url), visit(server.url)
+    tab, other = visit(server.url, has_clock=True), visit(server.url)
     try:
         button(tab, "Fix it").click()
         wait_until((project / "../begun").exists)
         expect(button(other, "Fixing…")).to_be_disabled()
+        tab.clock.fast_forward(8000)
         expect(tab.locator(".message")).to_contain_text("accepted the request but did not answer")
     finally:
         (project / "../go").touch()

@@ -56,7 +56,7 @@ def test_a_run_is_followed_live_through_a_crash_and_its_resumption(project, serv
             run.kill()
 
     report = tab.locator(".crash")
-    expect(report).to_contain_text("Interrupted in step migrate")
+    expect(report).to_contain_text("Interrupted in migrate")
     expect(report).to_contain_text(f"Likely cause: {say('crash.killed')}")
     expect(report.locator("pre")).to_contain_text("applying 0042")
     project.write({"go": ""})
@@ -108,11 +108,12 @@ def test_all_three_languages_leave_the_error_as_it_is(project, serve, visit):
 
 def test_it_tells_a_silent_server_from_an_absent_one_and_recovers(project, serve, visit):
     server = serve(project.root)
-    tab = visit(server.url)
+    tab = visit(server.url, has_clock=True)
     trouble = tab.get_by_role("status")
     expect(tab.locator(".welcome")).to_be_visible()
 
     server.process.send_signal(signal.SIGSTOP)
+    tab.clock.run_for(10_000)
     expect(trouble).to_contain_text("accepted the request but did not answer in time")
     server.process.send_signal(signal.SIGCONT)
     expect(trouble).to_be_empty()

@@ -173,7 +173,49 @@ def test_a_pull_that_was_found_unsafe_is_not_offered_for_copying(tmp_path, serve
 
     [notice] = serve(ours.root).repositories()[0]["notices"]
 
-    assert notice["to_copy"].endswith(f"&& detour fix {notice['id']} --allow upstream-sync")
+    assert (notice["offer"], notice["to_copy"]) == (None, None)
+    assert "amended" in notice["advice"]["en"] and "強制推送" in notice["advice"]["zh-HK"]
+
+
+def test_a_notice_says_that_its_command_ran_out_of_time(project, serve):
+    project.detour("run", "--timeout", "0.1", "--", "sleep", "60")
+
+    [notice] = serve(project.root).repositories()[0]["notices"]
+
+    assert "time limit" in notice["explanation"]["en"] and "時限" in notice["explanation"]["zh-HK"]
+
+
+def test_why_a_step_died_is_told_in_both_languages(project, serve):
+    run = project.json("run", "--", "sh", "-c", "kill -TERM $$")["run_id"]
+    server = serve(project.root)
+
+    [unit] = server.get("timeline", repository=server.repositories()[0]["id"], id=run).json()[
+        "units"
+    ]
+
+    assert unit["summary"] == {"en": "killed by SIGTERM", "zh-HK": "被 SIGTERM 終止"}
+
+
+def test_a_custom_fix_that_waits_for_consent_is_left_to_the_terminal(project, serve):
+    project.commit({"detour.toml": '[detours.mine]\nmatch = "broke"\nfix = "touch mended"\n'})
+    project.detour("trust")
+    project.detour("run", "--", "sh", "-c", "echo it broke; exit 3")
+    server = serve(project.root)
+
+    [notice] = server.repositories()[0]["notices"]
+
+    assert notice["explanation"]["en"] == "The failure matches mine."
+    assert notice["to_copy"].endswith(f"&& detour fix {notice['id']}")
+    assert refusal(server.post("fix", **server.only_notice())) == (409, "NOT_ONE_CLICK")
+    assert not (project / "mended").exists()
+
+
+def test_an_excerpt_keeps_a_long_last_line(project, serve):
+    fail(project, "a long line " * 500 + "is the cause\n\n")
+
+    [notice] = serve(project.root).repositories()[0]["notices"]
+
+    assert notice["is_cut"] and "is the cause" in notice["error"]
 
 
 def test_a_fix_never_moves_to_the_repository_around_one_that_went(project, serve):

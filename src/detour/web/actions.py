@@ -14,7 +14,7 @@ from detour.system import notices
 from detour.system.history import find_run
 from detour.system.locks import BusyError
 from detour.system.process import Streams
-from detour.text import Message, say, verbatim
+from detour.text import Message, say
 from detour.web.notices import LOCK_REMOVAL, offer_for
 from detour.web.repositories import require_present
 from detour.web.wording import Json, translated
@@ -35,7 +35,7 @@ class Fixer:
         with self._claiming(root, notice.id):
             fixed = fix_notice(notice.id, root, options, kind=shown_kind)
         if not fixed.applied:
-            raise DetourError(say("page.not_fixed", why=_why_not(fixed)), "NOT_FIXED")
+            raise DetourError(say("page.not_fixed", why=_why_not(fixed, notice.kind)), "NOT_FIXED")
         done = [record.summary for record in fixed.run.detours if record.outcome == "verified"]
         return {"message": translated(say("page.fixed", name=os.path.basename(root), what=done))}
 
@@ -61,21 +61,22 @@ def _consent(notice: notices.Notice, is_confirmed: bool) -> Options:
     return click._replace(allow=frozenset({LOCK_REMOVAL}))
 
 
-def _why_not(fixed: Fixed) -> Message:
+def _why_not(fixed: Fixed, kind: str) -> Message:
     """The first detour that did not succeed; the run's timeline has any others."""
     for record in fixed.run.detours:
         if record.outcome == "declined" and record.detail:
             return record.detail
         if record.outcome not in ("verified", "handed-off"):
             return outcome_line(record)
-    return verbatim(fixed.run.handoff or "")
+    return say(f"kinds.{kind}.next")
 
 
 def undo(root: str, run_id: str) -> Json:
     require_present(root)
     result = undo_run(run_id, root)
     if not result.complete:
-        raise DetourError(say("page.not_undone", why=result.left), "UNDO_INCOMPLETE")
+        message = say("page.not_undone", why=result.left[0], count=len(result.left))
+        raise DetourError(message, "UNDO_INCOMPLETE")
     return {"message": translated(say("page.undone", detours=result.undone))}
 
 

@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 from detour.core.errors import DetourError, UsageError
 from detour.engine.crashes import summarise_exception
-from detour.text import PACKAGES, catalog, known_language, say, use_language
+from detour.text import PACKAGES, catalog, say
 from detour.web import actions, notices, runs
 from detour.web.gate import as_json, refusal
 from detour.web.repositories import Repositories, is_gone
@@ -101,7 +101,6 @@ def _route(method: str, handler: Callable[[Fields], Json]) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
             fields = request.query_params if method == "GET" else _parsed(await request.body())
-            use_language(known_language(str(fields.get("language"))))
             response = as_json(await run_in_threadpool(handler, fields))
         except DetourError as error:
             return refusal(error, 400 if isinstance(error, UsageError) else 409)

@@ -2,32 +2,30 @@
 
 import contextlib
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
 from detour.core.kinds import KINDS
+from detour.core.model import Argv
 from detour.engine.fixing import find_notice
 from detour.engine.status import notice_kind
 from detour.system.notices import Notice, open_notices
 from detour.system.state import names_in, state_folders
-from detour.text import say
-from detour.web.wording import Json, translated, typed_in, without_escapes
+from detour.text import Message, recalled, say
+from detour.web.wording import MAX_COMMAND, Json, translated, typed_in, without_escapes
 
 LOCK_REMOVAL = "lock-removal"
 EXCERPT = 1500  # characters of an error in the overview; the rest is fetched on demand
-_MAX_COMMAND = 500
-Offer = Literal["fix", "unlock", "copy", "advice", "nothing"]
+Offer = Literal["fix", "unlock"] | None
 
 
 def offer_for(notice: Notice) -> Offer:
-    """The page draws its buttons from this, and the server checks each click against it."""
-    name = notice_kind(notice)
-    kind = KINDS[name]
-    if kind.destructive:
-        return "copy"
-    if kind.one_click:
-        return "unlock" if kind.detour == LOCK_REMOVAL else "fix"
-    return "nothing" if name == "unknown" else "advice"
+    """The page draws its button from this, and the server checks each click against it."""
+    kind = KINDS[notice_kind(notice)]
+    if kind.destructive or not kind.one_click:
+        return None
+    return "unlock" if kind.detour == LOCK_REMOVAL else "fix"
 
 
 def notices_of(root: str) -> list[Json]:
@@ -55,29 +53,52 @@ def _cards(root: str, _stamps: object) -> list[Json]:
 
 
 def _card(notice: Notice) -> Json:
-    kind, offer = notice_kind(notice), offer_for(notice)
-    error = without_escapes(notice.plain_error)
-    is_cut = len(error) > EXCERPT
-    end = error[-EXCERPT:]
+    kind, error = notice_kind(notice), without_escapes(notice.plain_error)
+    advice, commands = _guidance(notice)
     return {
         "id": notice.id,
         "kind": kind,
         "time": notice.time,
         "repeats": notice.repeats,
-        "command": str(notice.command)[:_MAX_COMMAND],
-        "explanation": translated(say(f"kinds.{kind}")),
-        "error": (end.partition("\n")[2] or end) if is_cut else error,
-        "is_cut": is_cut,
-        "offer": offer,
-        "advice": translated(say(f"kinds.{kind}.next")) if offer == "advice" else None,
-        "to_copy": _destructive_command(notice) if offer == "copy" else None,
+        "command": notice.command[:MAX_COMMAND],
+        "explanation": translated(_explanation(notice)),
+        "error": _excerpt(error),
+        "is_cut": len(error) > EXCERPT,
+        "offer": offer_for(notice),
+        "advice": advice and translated(advice),
+        "to_copy": typed_in(notice.cwd, *commands) if commands else None,
     }
 
 
-def _destructive_command(notice: Notice) -> str:
-    """Where a run found the plain command unsafe, `detour fix` checks again and says why."""
-    kind = KINDS[notice.kind]
-    was_declined = notice.run_id and not notice.detour_id
-    if kind.commands and not was_declined:
-        return typed_in(notice.cwd, *kind.commands)
-    return typed_in(notice.cwd, ("detour", "fix", notice.id, "--allow", str(kind.detour)))
+def _excerpt(error: str) -> str:
+    """Its end, from the start of a line unless that would leave little."""
+    if len(error) <= EXCERPT:
+        return error
+    end = error[-EXCERPT:]
+    return end[end.find("\n", 0, EXCERPT // 2) + 1 :]
+
+
+def _explanation(notice: Notice) -> Message:
+    """Of an unknown failure, what the run saw says more: a time limit, for one."""
+    kind = notice_kind(notice)
+    if kind == "unknown" and notice.detour_id:
+        return say("custom.matched", detour=notice.detour_id)
+    return recalled(notice.advice) if notice.advice and kind == "unknown" else say(f"kinds.{kind}")
+
+
+def _guidance(notice: Notice) -> tuple[Message | None, Sequence[Argv]]:
+    """What the notice says besides any button, and the commands that it gives to copy."""
+    name = notice_kind(notice)
+    kind, fix = KINDS[name], ("detour", "fix", notice.id)
+    if name == "unknown" and not notice.detour_id:
+        return None, ()
+    if notice.advice and not notice.detour_id:  # the kind's usual remedy may be the very harm
+        return recalled(notice.advice), ()
+    if offer_for(notice):
+        return None, ()
+    if kind.destructive and notice.detour_id in (None, kind.detour):
+        commands = kind.commands or [(*fix, "--allow", str(kind.detour))]
+        return say("page.destructive"), commands
+    if notice.detour_id:
+        return say("page.asks_first", detour=notice.detour_id), [fix]
+    return say(f"kinds.{name}.next"), ()

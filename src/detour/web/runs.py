@@ -1,18 +1,26 @@
 """Runs as the page shows them: a line each in the overview, and the rest on demand."""
 
+import contextvars
 import os
 from functools import lru_cache
 
-from detour.engine.crashes import describe, interruption
+from detour.engine.crashes import interruption
 from detour.engine.timeline import FixView, UnitView, view_of
 from detour.system.history import StoredRun, find_run, stored_runs
 from detour.system.journal import JOURNAL
-from detour.web.wording import Json, in_each_language, short_path, typed_in, without_escapes
+from detour.text import PACKAGES, use_language
+from detour.web.wording import (
+    MAX_COMMAND,
+    Json,
+    short_path,
+    translated,
+    typed_in,
+    without_escapes,
+)
 
 MAX_LOG = 256 * 1024  # bytes, from the end
 MAX_DIFF_LINES = 2000
 _MAX_LINE = 2000
-_MAX_COMMAND = 500
 
 
 def runs_of(root: str, limit: int) -> Json:
@@ -31,7 +39,12 @@ def runs_of(root: str, limit: int) -> Json:
 def timeline(root: str, run_id: str) -> Json:
     run = find_run(root, run_id)
     run.require_readable()
-    views = in_each_language(lambda: view_of(run, root).units)
+
+    def units_in(language: str) -> list[UnitView]:
+        use_language(language)  # a view holds finished text
+        return view_of(run, root).units
+
+    views = {each: contextvars.copy_context().run(units_in, each) for each in PACKAGES}
     units = zip(*views.values(), strict=True)
     return {"units": [_unit(dict(zip(views, unit, strict=True))) for unit in units]}
 
@@ -69,7 +82,7 @@ def _line(folder: str, root: str, revision: str) -> Json | None:
     return {
         "id": run.id,
         "revision": revision,
-        "command": view.command[:_MAX_COMMAND],
+        "command": view.command[:MAX_COMMAND],
         "status": "undone" if is_undone and view.status != "running" else view.status,
         "started_at": view.started_at,
         "ended_at": None if view.status == "running" else run.last("run-end").get("time"),
@@ -85,10 +98,10 @@ def _crash(folder: str, root: str, _revision: str) -> Json | None:
     resume = typed_in(root, ("detour", "resume", report.run_id))
     return {
         "id": report.run_id,
-        "unit": f"{report.unit_type} {report.unit_id}",
+        "unit": report.unit_id[:MAX_COMMAND],
         "pid": report.pid,
         "started_at": report.started_at,
-        "cause": in_each_language(lambda: str(describe(run, root).cause)),
+        "cause": translated(report.cause),
         "last_output": report.last_output,
         "half_applied": report.half_applied,
         "resume": resume if report.can_resume else None,
@@ -103,7 +116,7 @@ def _unit(versions: dict[str, UnitView]) -> Json:
         "id": unit.unit_id,
         "command": unit.command,
         "status": unit.status,
-        "summary": unit.summary,
+        "summary": {language: each.summary for language, each in versions.items()},
         "fixes": [_fix(dict(zip(versions, fix, strict=True))) for fix in fixes],
     }
 

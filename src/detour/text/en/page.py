@@ -17,7 +17,10 @@ MESSAGES: Catalog = {
     "no_such_repository": "This page does not serve that repository. Reload the page.",
     "not_fixed": "Not fixed. {why}",
     "not_one_click": "This fix cannot be applied from the page. Use a terminal.",
-    "not_undone": "Not everything was undone. {why}",
+    "not_undone": (
+        "Not everything was undone. {why}",
+        "Not everything was undone. The first of {count} problems: {why}",
+    ),
     "repository_gone": "The repository is no longer at {path}. Put it back and try again.",
     "serving": "Open this address, and keep it to yourself. Ctrl-C stops the page.",
     "undone": "Undid {detours}.",
@@ -89,6 +92,7 @@ MESSAGES: Catalog = {
     "state.verified": "Verified",
     # Notices
     "already_closed": "That notice was already fixed or dismissed.",
+    "asks_first": "{detour} has a fix, which asks for your consent at a terminal:",
     "cancel": "Cancel",
     "destructive": "This fix rewrites or removes something, so it is yours to run:",
     "dismiss": "Dismiss",

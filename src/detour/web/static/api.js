@@ -1,11 +1,10 @@
 // Requests. Every way in which one can fail becomes a Refusal.
 
-import { state } from "./state.js";
 import { say } from "./words.js";
 
 export const PATIENCE = 8000; // milliseconds
 
-export class Refusal extends Error {
+class Refusal extends Error {
   /** Without `text` from the server, the page has its own words for the type. */
   constructor(type, text) {
     super(type);
@@ -32,7 +31,7 @@ export function post(name, fields) {
   return request(`api/${name}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ ...fields, language: state.language }),
+    body: JSON.stringify(fields),
   });
 }
 

@@ -92,11 +92,8 @@ function card(notice) {
         say("page.original_error"),
         h("samp", {}, error),
       ),
-    notice.advice && h("p.advice", {}, prose(notice.advice)),
-    notice.to_copy && [
-      h("p.advice", {}, prose(say("page.destructive"))),
-      commandToCopy(notice.to_copy),
-    ],
+    notice.advice && !problem && h("p.advice", {}, prose(notice.advice)),
+    notice.to_copy && commandToCopy(notice.to_copy),
     problem && h("p.problem", { "data-tone": "bad" }, prose(problem)),
     state.unlocking.has(key) ? lockQuestion(notice) : choices(notice, notice.is_cut && !whole),
   );

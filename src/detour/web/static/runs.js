@@ -124,7 +124,7 @@ function unitEntries(unit, run) {
   const step = entry(
     unit.status,
     [isNamed && h("strong", {}, unit.id), unit.command && h("code", {}, unit.command)],
-    unit.summary && h("p.meta", {}, unit.summary),
+    unit.summary.en && h("p.meta", {}, prose(unit.summary)),
   );
   const fixes = unit.fixes.map((fix) => {
     const cut = { count: fix.lines_left_out, run: run.id };
