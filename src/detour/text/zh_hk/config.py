@@ -3,7 +3,7 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "absent": "呢度冇 {name}。可以用 `detour init` 建立，或者用 `detour run -- COMMAND` 執行單一指令。",
     "at_key": "{file}：`{key}` {problem}",
-    "bad_regex": "唔係有效嘅正規表示式（{error}）。比對原文請用 `match`。",
+    "bad_regex": "唔係有效嘅正規表達式（{error}）。比對原文請用 `match`。",
     "missing": "未有填寫。請加上。",
     "not_toml": "{file} 唔係有效嘅 TOML：{error}。請修正嗰一行。",
     "revoked": "已經取消信任 {file}。",
@@ -18,7 +18,7 @@ MESSAGES: Catalog = {
     "wants_choice": '唔可以係 "{value}"。最接近嘅值係 "{nearest}"。',
     "wants_command": "必須係一行 shell 指令，或者一個參數清單。",
     "wants_flag": "必須係 true 或者 false，唔好加引號。",
-    "wants_globs": '必須係專案內嘅路徑樣式清單，例如 ["gen/**"]。',
+    "wants_globs": '必須係項目內嘅路徑樣式清單，例如 ["gen/**"]。',
     "wants_seconds": "必須係正數嘅秒數，唔好加引號。",
     "wants_signature": "同 `regex` 必須填寫其中一個，但唔可以兩個都填。",
     "wants_steps": "必須有最少一個步驟。每個步驟以 [[{name}]] 開始。",

@@ -3,11 +3,11 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "dismiss": "請自行重新啟動；`detour status --dismiss {run}` 會清除呢份報告。",
     "half": "\n  未完成嘅修正：{detours}。繼續執行或者 `detour undo` 都會將佢還原。",
-    "killed": "程序被強制終止，或者容器已停止",
+    "killed": "程序被強制終止，或者容器停咗",
     "oom": "程序被強制終止，好可能係因為記憶體不足",
     "output": "\n  最後輸出：{lines}",
     "reboot": "電腦重新啟動過",
-    "report": "執行 {run_id} 喺 {unit_type} {unit_id} 中斷（PID {pid}，開始時間 {started_at}）。\n  可能原因：{cause}。{output}{half}\n  記錄檔：{log}\n  下一步：{next}",
+    "report": "編號 {run_id} 嘅執行喺 {unit_type} {unit_id} 中斷（PID {pid}，開始時間 {started_at}）。\n  可能原因：{cause}。{output}{half}\n  記錄檔：{log}\n  下一步：{next}",
     "resume": "`detour resume {run}`",
     "signal": "被 {signal} 終止",
     "signal_oom": "被 SIGKILL 終止，好可能係因為記憶體不足",

@@ -1,16 +1,16 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
-    "broken_plugin": "外掛 {name} 載入唔到（{error}）。請升級或者移除佢。",
-    "damaged_journal": "執行 {run} 嘅日誌有 {count} 行已經損壞。",
+    "broken_plugin": "插件 {name} 載入唔到（{error}）。請升級或者移除佢。",
+    "damaged_journal": "編號 {run} 嘅執行日誌有 {count} 行已經損壞。",
     "git_lock": "{lock} 冇程序持有。請停止所有 git 同編輯器程序，再執行 `detour doctor --fix --allow lock-removal`。",
-    "half_applied": "執行 {run} 喺套用 {detours} 期間中斷。",
+    "half_applied": "編號 {run} 嘅執行喺套用 {detours} 期間中斷。",
     "healthy": "冇發現問題。",
-    "hook_fired": "{settings} 入面嘅 {agent} 掛鈎最近一次喺 {time} 見到錯誤。",
-    "hook_unfired": "{settings} 入面嘅 {agent} 掛鈎喺呢度未見過錯誤。",
+    "hook_fired": "{settings} 入面嘅 {agent} hook 最近一次喺 {time} 見到錯誤。",
+    "hook_unfired": "{settings} 入面嘅 {agent} hook 喺呢度未見過錯誤。",
     "issue": "{code}：{message}",
     "mended": "已經處理 {code}（{run}）。",
     "next_fix": "`detour doctor --fix` 會處理可以安全處理嘅問題。",
-    "stale_crash_lock": "執行 {run_id}（PID {pid}，開始時間 {started_at}）喺 {unit_type} {unit_id} 中斷。`detour status` 會話你知點樣繼續。",
-    "survivors": "執行 {run} 已經中斷，但佢嘅程序仲運作緊：{processes}。",
+    "stale_crash_lock": "編號 {run_id} 嘅執行（PID {pid}，開始時間 {started_at}）喺 {unit_type} {unit_id} 中斷。`detour status` 會顯示點樣繼續。",
+    "survivors": "編號 {run} 嘅執行已經中斷，但佢嘅程序仲運作緊：{processes}。",
 }

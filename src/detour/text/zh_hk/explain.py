@@ -4,7 +4,7 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "needs_input": "explain 由 stdin 讀取指令嘅輸出：`pytest 2>&1 | detour explain`",
-    "too_large": "輸入超過 {limit} MB。請只傳入有失敗嘅部分，例如日誌結尾：`tail -n 20000 LOG | detour explain`",
+    "too_large": "輸入超過 {limit} MB。請只傳入有失敗嘅部分，例如記錄檔結尾：`tail -n 20000 LOG | detour explain`",
     "passed": "指令以 0 結束，輸出亦冇顯示任何被隱藏嘅失敗。",
     "answer": "結束碼 1 只係呢個指令答「否」嘅方式，並冇失敗。",
     "empty": "冇輸出可以解釋。錯誤訊息會寫去 stderr，請喺管道前面加上 `2>&1`。",

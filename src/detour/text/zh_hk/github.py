@@ -1,6 +1,6 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
-    "keep": "呢啲修正只存在於 runner。請喺本機執行同一個流程，或者套用 detour log --patch 嘅輸出，然後提交。",
-    "repaired": "要套用修正先至通過，呢個修正仍然需要提交：{summary}",
+    "keep": "呢啲修正只存在於 runner。請喺本機執行同一個流程，或者套用 detour log --patch 嘅輸出，然後 commit。",
+    "repaired": "要套用修正先至通過，呢個修正仍然需要 commit：{summary}",
 }

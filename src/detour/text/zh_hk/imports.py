@@ -2,7 +2,7 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "too_large": "{file} 超過 {limit} MB，Detour 唔會修改。請自行修正。",
-    "unparsable": "{file} 唔能夠當 Python 讀取（{error}）。請先修正呢個問題。",
+    "unparsable": "{file} 無法解析為 Python（{error}）。請先修正呢個問題。",
     "unencodable": "用 {encoding} 編碼無法準確修改 {file}。請另存為 UTF-8 再試。",
     "add": "喺 {file} 加入 {statements}",
     "add_more": "{first}，並修正另外 {count} 個檔案嘅 import",
@@ -16,7 +16,7 @@ MESSAGES: Catalog = {
     "module_or_variable": "{file}:{line}：`{name}` 可能係未賦值嘅變數。請先賦值；"
     "如果你指嘅係模組，就加入 `{statement}`。",
     "unknown": "{file}:{line}：項目、標準庫同已安裝套件都冇符合 `{name}` 用法嘅定義。請自行定義，或者加入 import。",
-    "unplaced": "`{name}` 未有定義，但 Detour 喺呢個項目搵唔到相關檔案。請睇日誌確認佢喺邊度使用。",
+    "unplaced": "`{name}` 未有定義，但 Detour 喺呢個項目搵唔到相關檔案。請睇記錄檔確認佢喺邊度使用。",
     "notebook": "{file} 入面嘅 `{name}` 未有定義。Detour 唔會修改 notebook，請自行加入 import。",
     "typing_only": "{file} 只喺 TYPE_CHECKING 之下 import `{name}`，但執行時需要佢。請將 import 搬出嗰個區塊，或者為註解加引號。",
     "too_late": "{file} 有定義 `{name}`，但唔係喺使用之前，或者唔喺同一個作用域。請搬動定義；並冇欠缺 import。",
