@@ -150,11 +150,14 @@ def test_a_recurring_failure_becomes_a_detour(project):
 
 
 def test_a_rollback_names_what_it_reverts_and_how_to_bring_it_back(project):
-    done = with_agent(project, "echo meanwhile >> notes.txt").detour("run", "--", "pytest")
-    assert "The rollback reverted notes.txt" in done.stderr
+    done = with_agent(project, r"echo meanwhile >> notes.txt; printf 'a\0' > binary").detour(
+        "run", "--", "pytest"
+    )
+    assert "The rollback reverted notes.txt, binary" in done.stderr
     assert project.read("notes.txt") == "my own edit\n"
     project.git("apply", re.search(r"`git apply (\S+)`", done.stderr)[1])
     assert project.read("notes.txt") == "my own edit\nmeanwhile\n"
+    assert project.read("binary") == "a\0"
 
 
 def test_work_in_a_nested_repository_is_saved_and_an_ignored_file_is_named(project):

@@ -44,7 +44,7 @@ def test_decoration_is_dropped(read, line):
     assert [each.source for each in read("# list\n" + line.format(URL))] == [URL]
 
 
-@pytest.mark.parametrize("name", ["issue #4", "- odd,", "c:drive", "-rf"])
+@pytest.mark.parametrize("name", ["part #4", "- odd,", "c:drive", "-rf"])
 def test_a_folder_that_exists_is_taken_as_written(read, tmp_path, name):
     (tmp_path / name).mkdir()
     assert read(name)[0].source == str(tmp_path / name)

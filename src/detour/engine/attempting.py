@@ -15,6 +15,7 @@ from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.system.actions.files import WriteFile
 from detour.system.checkpoint import MOST_NAMED
+from detour.system.patches import whole_patch
 from detour.system.process import Streams
 from detour.system.write_lock import note_repair
 from detour.text import Message, say, store, verbatim
@@ -154,16 +155,16 @@ class Attempt:
 
     def _show_changes(self, changed: tuple[str, ...], outcome: Outcome) -> None:
         """Nobody can tell these from edits that the user made meanwhile, so none goes unseen."""
-        diff, files = self.checkpoint.diff(), changed[:MOST_NAMED]
+        files = changed[:MOST_NAMED]
         if outcome != "rolled-back":
-            shown = "\n".join(diff.splitlines()[:_SHOWN_DIFF_LINES])
+            shown = "\n".join(self.checkpoint.diff().splitlines()[:_SHOWN_DIFF_LINES])
             self.run.options.tell(say("custom.changes", files=files, diff=shown))
             return
         patch = self.checkpoint.folder / "rolled-back.patch"
-        with contextlib.suppress(OSError):
-            patch.write_bytes(diff.encode(errors="surrogateescape"))
         self.checkpoint.remarks.append(say("custom.reverted", files=files, run=self.run.id))
-        self.run.options.tell(say("custom.bring_back", patch=shlex.quote(str(patch))))
+        with contextlib.suppress(OSError, DetourError):  # a full disk, or no git
+            patch.write_bytes(whole_patch([self.checkpoint]).encode(errors="surrogateescape"))
+            self.run.options.tell(say("custom.bring_back", patch=shlex.quote(str(patch))))
 
     def _journal(self, event: str, **fields: object) -> None:
         self.run.journal.write(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.system.checkpoint import Checkpoint
-from detour.system.diffs import unified_diff
 from detour.system.history import StoredRun, find_run, stored_runs
+from detour.system.patches import whole_patch
 from detour.system.state import find_root
 from detour.system.write_lock import writing
 from detour.text import Message, say
@@ -62,13 +62,7 @@ def patch_of(wanted: str | None, cwd: str) -> str:
     """What a run (by default the last) has in effect, as one exact and unredacted diff."""
     root = find_root(cwd)
     runs = [find_run(root, wanted)] if wanted else stored_runs(root)[-1:]
-    first: dict[str, bytes | None] = {}
-    last: dict[str, bytes | None] = {}
-    for checkpoint in reversed([each for run in runs for each in undoable(run, root)]):
-        for name, before, after in checkpoint.changed_files():
-            first.setdefault(name, before)
-            last[name] = after
-    return "".join(unified_diff(name, first[name], last[name]) for name in sorted(first))
+    return whole_patch(each for run in runs for each in reversed(undoable(run, root)))
 
 
 def _newest_first(root: str, session: str | None) -> Iterator[StoredRun]:

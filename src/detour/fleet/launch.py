@@ -10,10 +10,9 @@ from asyncio.subprocess import PIPE
 from detour.core.redaction import redact
 from detour.fleet.model import Json, Outcome, Recipe, Target, crashed
 from detour.system import marks
+from detour.system.git import LOCATORS
 from detour.text import render, say
 
-# Set in a git hook, these would point every step at the hook's repository.
-_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _MAX_LAST_WORDS = 4000
 
 
@@ -32,7 +31,7 @@ async def launch(recipe: Recipe, target: Target, *, on_worker: bool = False) -> 
 
 async def _supervise(request: Json) -> Outcome:
     mark = f"fleet.{os.urandom(6).hex()}"
-    withheld = (*_LOCATORS, "TEMPORAL_") if request["on_worker"] else _LOCATORS  # with its API key
+    withheld = (*LOCATORS, "TEMPORAL_") if request["on_worker"] else LOCATORS  # with its API key
     env = {name: value for name, value in os.environ.items() if not name.startswith(withheld)}
     env[marks.VARIABLE] = " ".join([*marks.inherited(), mark])
     argv = (sys.executable, "-P", "-m", "detour.fleet.child")

@@ -11,12 +11,13 @@ from detour.engine.flows import run_flow
 from detour.engine.options import Options, Question
 from detour.fleet.model import STEP_TIMEOUT, Outcome, Recipe, Target
 from detour.fleet.outcomes import refused, summarise
-from detour.fleet.patches import commit_patch, repairs_of, whole_patch
+from detour.fleet.patches import commit_patch, repairs_of
 from detour.fleet.sources import is_checkout
 from detour.fleet.transfer import Transfer
 from detour.system.config_file import NAME, ConfigFile
 from detour.system.git import resolve
 from detour.system.history import StoredRun
+from detour.system.patches import whole_patch
 from detour.system.process import Streams
 from detour.system.state import find_root, short_hash
 from detour.text import say

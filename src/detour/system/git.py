@@ -18,7 +18,7 @@ _QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",
 }
 # A hook exports these for its own repository; here `cwd` alone says which one is meant.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 LOCKED = re.compile(r"Unable to create '([^\n]{1,4096}?\.lock)': File exists")
 
 
@@ -34,7 +34,7 @@ def git(
     timeout: float | None = None,
 ) -> Completed:
     """Run git, with `env` laid over Detour's environment."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    inherited = {name: value for name, value in os.environ.items() if name not in LOCATORS}
     whole = {**inherited, **_QUIET, **(env or {})}
     return run_tool(["git", *args], cwd, env=whole, stdin=stdin, timeout=timeout)
 
