@@ -4,13 +4,15 @@ import pytest
 from support import needs
 from support.wheels import SITE, Index, activate, installed, killing, listing, make_venv
 
-PYPROJECT = """
+# A floor is declared only if the running Python is the oldest that the project supports.
+PYTHON = "{}.{}".format(*sys.version_info)
+PYPROJECT = f"""
 [project]
 name = "shop"
 version = "1"
-requires-python = ">=3.11"
+requires-python = ">={PYTHON}"
 dependencies = [
-{}]
+{{}}]
 """
 POETRY = """
 [tool.poetry]

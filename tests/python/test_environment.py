@@ -90,3 +90,26 @@ def test_a_probe_imports_nothing_from_the_working_directory(project):
     environment = find_environment(failed(project, ""))
     assert environment.probe("import json; print('noise'); print(json.load(sys.stdin) + 1)", 1) == 2
     assert environment.probe("raise SystemExit(1)") is None
+
+
+@pytest.mark.parametrize(
+    ("place", "active", "has_venv", "kind"),
+    [
+        ("conda", True, False, "system"),
+        ("conda/envs/shop", True, True, "conda"),
+        ("conda/envs/shop", False, False, "conda"),
+        ("conda/envs/shop", False, True, "system"),
+        ("python", False, False, "system"),
+    ],
+)
+def test_a_conda_python_that_nobody_chose_is_a_system_one(
+    project, tmp_path, place, active, has_venv, kind
+):
+    prefix = tmp_path / place
+    for folder in (tmp_path / "conda/condabin", prefix / "conda-meta", prefix / "bin"):
+        folder.mkdir(parents=True)
+    script(prefix / "bin/python", "")
+    if has_venv:
+        make_venv(project / ".venv")
+    step = failed(project, f"{prefix}/bin/python a.py", CONDA_PREFIX=str(prefix) * active)
+    assert find_environment(step).kind == kind

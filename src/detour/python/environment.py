@@ -179,7 +179,7 @@ def _kind_of_runner(command: Command) -> EnvironmentKind | None:
 def _kind_of(python: Path, step: FailedStep) -> EnvironmentKind:
     prefix = python.parent.parent
     if (prefix / "conda-meta").is_dir():
-        return "conda"
+        return "conda" if _is_chosen_conda(prefix.resolve(), step) else "system"
     if not (prefix / "pyvenv.cfg").is_file():
         return "system"
     if prefix.parent.name in (".tox", ".nox") or (prefix / ".tox-info.json").exists():
@@ -187,6 +187,17 @@ def _kind_of(python: Path, step: FailedStep) -> EnvironmentKind:
     if prefix.name.startswith("py_env-") or _UV_CACHE.match(prefix.parent.name):
         return "isolated"
     return "foreign" if _is_foreign(prefix.resolve(), step) else "venv"
+
+
+def _is_chosen_conda(prefix: Path, step: FailedStep) -> bool:
+    """Conda's base, or an environment that is merely on PATH, is just the machine's Python."""
+    if (prefix / "condabin").is_dir():
+        return False
+    active = step.env.get("CONDA_PREFIX")
+    if prefix.is_relative_to(step.root) or (active and Path(active).resolve() == prefix):
+        return True
+    venv = project_venv(nearest_project(step.cwd, step.root), step.root)
+    return prefix.parent.name == "envs" and venv is None
 
 
 def _is_foreign(prefix: Path, step: FailedStep) -> bool:
