@@ -29,7 +29,8 @@ def options(parser):
 @each_page
 def test_every_command_and_option_exists(page):
     lines = re.findall(
-        r"(?m)(?:`|^ {4,}(?:\$ |run: )?|^\$ |^(?=detour \w+ -)|\| )detour ([a-z][^`\n#<>|]*)", page.read_text()
+        r"(?m)(?:`|^ {4,}(?:\$ |run: )?|^\$ |^(?=detour \w+ -)|\| )detour ([a-z][^`\n#<>|]*)",
+        page.read_text(),
     )
     for line in lines:
         name, *words = re.sub(r""""[^"]*"|'[^']*'|[][]""", "", line).partition(" -- ")[0].split()

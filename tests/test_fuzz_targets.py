@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
+
 from support import REPOSITORY
 
 TEXT_TARGETS = ("output", "edit", "merge", "config", "shell_line", "redaction", "hook")

@@ -1,6 +1,7 @@
 import codecs
 
 import pytest
+
 from support.conflicts import (
     DISPUTE,
     MERGE,

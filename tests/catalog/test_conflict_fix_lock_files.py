@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+
 from support import needs
 from support.conflicts import MERGE, run, state, stop_at
 

@@ -1,4 +1,6 @@
 import pytest
+
+from detour.system.actions.conflicts import resolve_stop
 from support import wait_until
 from support.conflicts import (
     DISPUTE,
@@ -11,8 +13,6 @@ from support.conflicts import (
     stop_at,
 )
 from support.remotes import hook
-
-from detour.system.actions.conflicts import resolve_stop
 
 REBASE = ("git", "rebase", "theirs")
 LOWER_THERE = (VERSIONS[0], VERSIONS[2], VERSIONS[1])

@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+
 from support import needs
 from support.wheels import SITE, Index, activate, installed, killing, listing, make_venv
 

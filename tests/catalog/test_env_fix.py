@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import pytest
+
 from support import needs
 from support.wheels import SITE, Index, activate, installed, make_venv
 

@@ -1,4 +1,5 @@
 import pytest
+
 from support.wheels import Index, activate, installed, make_venv
 
 USER = "import pytest\n\n\n@pytest.fixture\ndef user():\n    return 'ada'\n"

@@ -1,4 +1,5 @@
 import pytest
+
 from support.remotes import hook, run, subjects
 
 NOTICE = "Auto packing the repository for optimum performance."

@@ -1,8 +1,8 @@
 import pytest
-from support import needs
-from support.remotes import Team, https_host, run, subjects
 
 from detour.engine.facts import gather
+from support import needs
+from support.remotes import Team, https_host, run, subjects
 
 TOKEN = "made-up-for-this-test"
 

@@ -1,7 +1,7 @@
 import pytest
-from support.proposing import apply, propose, reason
 
 from detour.catalog import import_fix
+from support.proposing import apply, propose, reason
 
 LINT = "ruff check --isolated --select F821"
 PACKAGE = {"shop/__init__.py": ""}

@@ -1,8 +1,8 @@
 import pytest
-from support import needs
-from support.proposing import apply, propose, reason
 
 from detour.catalog import lint_fix
+from support import needs
+from support.proposing import apply, propose, reason
 
 RUFF = "ruff check --isolated --select F,I"
 ESLINT = {"eslint.config.js": "module.exports = [{rules: {'prefer-const': 2, 'no-undef': 2}}];\n"}

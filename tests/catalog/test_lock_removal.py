@@ -1,8 +1,6 @@
 import subprocess
 
 import pytest
-from support import Project, wait_until
-from support.remotes import hook, run, subjects
 
 from detour.catalog import lock_removal
 from detour.catalog.proposal import Situation
@@ -12,6 +10,8 @@ from detour.diagnose import diagnose
 from detour.system.checkpoint import Checkpoint
 from detour.system.lock_owner import find_owner
 from detour.system.worktree import Worktree
+from support import Project, wait_until
+from support.remotes import hook, run, subjects
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import pytest
+
 from support.remotes import Team, closed_port, hook, run, subjects
 
 # Stands in for ssh: the first connection is refused, and later ones run the command here.

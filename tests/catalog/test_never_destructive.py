@@ -4,11 +4,11 @@ import ast
 from pathlib import Path
 
 import pytest
-from support.remotes import Team, run, subjects
 
 import detour
 from detour.core.kinds import KINDS
 from detour.core.shell import contains_force_push
+from support.remotes import Team, run, subjects
 
 SOURCE = Path(detour.__file__).parent
 EVERY_CONSENT = ["--yes", *(word for kind in KINDS for word in ("--allow", kind))]

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from support import needs
 from support.registry import Registry
 from support.wheels import killing, listing

@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from support.remotes import Team, run, state
 
 from detour.engine.facts import gather
+from support.remotes import Team, run, state
 
 
 @pytest.fixture

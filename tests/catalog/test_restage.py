@@ -1,11 +1,11 @@
 import pytest
-from support import needs
-from support.remotes import hook, run, subjects
 
 from detour.catalog.commit_command import split_arguments
 from detour.core.model import Step
 from detour.core.shell import directory_of
 from detour.engine.committing import unstaged_files
+from support import needs
+from support.remotes import hook, run, subjects
 
 PRE_COMMIT = """
 repos:

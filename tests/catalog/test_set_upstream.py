@@ -1,4 +1,5 @@
 import pytest
+
 from support.remotes import Team, run, subjects
 
 

@@ -2,6 +2,7 @@ import random
 import shlex
 
 import pytest
+
 from support import DETOUR
 from support.remotes import TEN_LINES, Team, hook, run, state, subjects
 

@@ -3,6 +3,7 @@ import sys
 import textwrap
 
 import pytest
+
 from support import Project, needs
 
 MYPY = "[mypy]\nstrict = True\n"

@@ -3,11 +3,11 @@ import re
 import signal
 
 import pytest
-from support import needs
-from support.remotes import TEN_LINES, Team, hook, run, state, subjects
 
 from detour.core.errors import DetourError
 from detour.engine.upstream import measure
+from support import lacks, needs
+from support.remotes import TEN_LINES, Team, hook, run, state, subjects
 
 
 @pytest.fixture
@@ -58,8 +58,8 @@ def test_fix_rebases_but_does_not_push(team):
 
 def test_a_repository_in_the_reftable_format(team):
     version = tuple(map(int, re.findall(r"\d+", team.ours.git("version"))[:2]))
-    if version < (2, 48) and not os.environ.get("CI"):
-        pytest.skip("needs git 2.48, which migrates reflogs; .ci/run shows how to install it")
+    if version < (2, 48):
+        lacks("git 2.48")  # the first to migrate reflogs
     team.ours.git("refs", "migrate", "--ref-format=reftable")
     team.diverge()
     assert sync(team)["status"] == "REPAIRED"

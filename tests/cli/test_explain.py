@@ -2,10 +2,10 @@ import json
 import subprocess
 
 import pytest
-from support import DETOUR
-from support.samples import SAMPLES
 
 import detour
+from support import DETOUR
+from support.samples import SAMPLES
 
 LINT = SAMPLES["linters/ruff-full"].failure.output
 

@@ -1,6 +1,7 @@
 import re
 
 import yaml
+
 from support import REPOSITORY
 from support.agents import NAME_ERROR
 

@@ -2,10 +2,10 @@ import json
 import sys
 
 import pytest
-from support import DETOUR, needs
-from support.terminal import Terminal
 
 from detour.cli.main import COMMANDS
+from support import DETOUR, needs
+from support.terminal import Terminal
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -3,6 +3,7 @@ import json
 import shlex
 
 import pytest
+
 from support.edits import block
 
 BAD = block("missing = 0\n", "other = 0\n")

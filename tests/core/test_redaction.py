@@ -1,10 +1,10 @@
 import random
 
 import pytest
-from support.agents import Agent
-from support.runs import stored_bytes
 
 from detour.core.redaction import ends, redact
+from support.agents import Agent
+from support.runs import stored_bytes
 
 SECRET = "Zq9" * 12
 FORMS = [

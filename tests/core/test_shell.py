@@ -73,6 +73,7 @@ def test_quoted_words_come_back_and_noise_does_not_raise(seed):
     [
         ("cd a && ruff check . && python -m pytest | tail", True),
         ("make lint test", True),
+        ("tox -q -e flake8,py311", True),
         ("npm run test:unit", True),
         ("./scripts/run-tests.sh", True),
         ("git add -A && git commit -m x", True),

@@ -2,11 +2,11 @@ import random
 import shlex
 
 import pytest
-from support.samples import SAMPLES
 
 from detour.core.model import Failure, Finding
 from detour.diagnose import diagnose
 from detour.diagnose.digest import cause_lines, fingerprint, is_answer, narrow_argv, narrow_command
+from support.samples import SAMPLES
 
 NOISE = (
     "[{n}/90000] Building object src/errors/handler_{n}.o",

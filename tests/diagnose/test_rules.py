@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import pytest
-from support import REPOSITORY
 
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
@@ -17,6 +16,7 @@ from detour.diagnose.precedence import PRECEDENCE
 from detour.diagnose.reading import MAX_FINDINGS
 from detour.diagnose.screen import worth_reading
 from detour.text import render
+from support import REPOSITORY
 
 GH = ("gh-available", "gh-remote-eligible")
 LOCK = "fatal: Unable to create '/app/.git/index.lock': File exists.\n"

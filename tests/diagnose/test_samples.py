@@ -4,13 +4,13 @@ import random
 import re
 
 import pytest
-from support.samples import FAILED, SAMPLES
 
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
 from detour.diagnose import diagnose
 from detour.diagnose.digest import cause_lines, fingerprint, narrow_command
 from detour.diagnose.screen import worth_reading
+from support.samples import FAILED, SAMPLES
 
 
 def evidence(diagnosis):

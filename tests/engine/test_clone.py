@@ -4,13 +4,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import Project
-from support.remotes import Team, closed_port, hook, silent_server, state, subjects
 
 from detour.core.errors import UsageError
 from detour.engine import clone as module
 from detour.engine.clone import Clone
 from detour.system import remote
+from support import Project
+from support.remotes import Team, closed_port, hook, silent_server, state, subjects
 
 READER = """
 import sys

@@ -10,8 +10,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import wait_until
-from support.runs import events, flow, is_alive, pid_in, start, trusted, watcher_of
 
 import detour
 from detour.engine.options import Options
@@ -19,6 +17,8 @@ from detour.engine.resuming import resume
 from detour.engine.status import status
 from detour.system import machine
 from detour.system.history import StoredRun
+from support import wait_until
+from support.runs import events, flow, is_alive, pid_in, start, trusted, watcher_of
 
 FIRST = {"id": "first", "run": "echo first >> ran"}
 LAST = {"id": "last", "run": "echo last >> ran"}

@@ -8,12 +8,12 @@ import subprocess
 import sys
 
 import pytest
+
+import detour
 from support import DETOUR, REPOSITORY
 from support.runs import events, flow, start, trusted
 from support.terminal import Terminal
 from support.wheels import Index, activate, installed, make_venv
-
-import detour
 
 BROKEN = {"test_a.py": "def test_a():\n    assert os.sep\n"}
 SCRIPT = {"app.py": "open('ran', 'a').write('x')\nprint(os.sep)\n"}

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support import Project
 from support.runs import flow, trusted
 

@@ -3,6 +3,7 @@ import signal
 from pathlib import Path
 
 import pytest
+
 from support import needs, wait_until
 from support.fleets import (
     CONFIG,

@@ -8,6 +8,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+
 from support import DETOUR, needs, wait_until
 from support.fleets import (
     FAILS,

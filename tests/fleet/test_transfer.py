@@ -4,11 +4,10 @@ import http.server
 import socket
 import threading
 
-from support import Project
-from support.fleets import CONFIG, PASSES, STALE, statuses
-
 from detour.fleet.patches import commit_patch
 from detour.fleet.transfer import Transfer
+from support import Project
+from support.fleets import CONFIG, PASSES, STALE, statuses
 
 
 def test_a_silent_remote_fails_alone(fleet):

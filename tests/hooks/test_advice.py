@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DETOUR, wait_until
-from support.agents import AGENTS, HOOK, NAME_ERROR, Agent, command_payload, edit_payload, has_state
-from support.remotes import Team
 
 from detour.hooks.events import Edit, Ran, SessionStart, read_event
 from detour.hooks.main import MAX_PAYLOAD
+from support import DETOUR, wait_until
+from support.agents import AGENTS, HOOK, NAME_ERROR, Agent, command_payload, edit_payload, has_state
+from support.remotes import Team
 
 each_agent = pytest.mark.parametrize("name", AGENTS)
 LOCKED = "fatal: Unable to create '.git/index.lock': File exists.\n"

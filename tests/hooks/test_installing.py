@@ -6,12 +6,12 @@ import sys
 import tomllib
 
 import pytest
-from support import DETOUR, Project
-from support.agents import AGENTS, HOOK, Agent
 
 from detour.core.errors import FileChangedError
 from detour.hooks import installing
 from detour.hooks.health import installations
+from support import DETOUR, Project
+from support.agents import AGENTS, HOOK, Agent
 
 FILES = {
     "claude": (".claude/settings.json", ".claude.json"),

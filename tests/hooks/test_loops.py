@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+
 from support.agents import AGENTS, Agent, command_payload
 from support.remotes import hook
 

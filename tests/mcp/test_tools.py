@@ -3,6 +3,7 @@
 import psutil
 import pytest
 from mcp.types import ElicitResult
+
 from support import wait_until
 from support.agents import NAME_ERROR
 from support.mcp_client import PROTOCOLS, YES, connect

@@ -1,12 +1,12 @@
 import codecs
 
 import pytest
-from support.edits import block, patched
 
 from detour.core.errors import DetourError
 from detour.patch.apply import rewrite
 from detour.patch.document import MAX_BYTES, MAX_LINES, decode_input
 from detour.patch.model import InvalidDiffError
+from support.edits import block, patched
 
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

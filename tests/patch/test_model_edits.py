@@ -4,10 +4,10 @@ import textwrap
 from unittest import mock
 
 import pytest
-from support.edits import SHOP, block, diff, envelope, patched, swapped
 
 from detour.patch import scopes
 from detour.patch.model import AlreadyAppliedError, InvalidDiffError
+from support.edits import SHOP, block, diff, envelope, patched, swapped
 
 OLD, NEW = "    return data\n", "    return dict(data)\n"
 BODY = f'     print("loaded", path)\n-{OLD}+{NEW}'

@@ -3,11 +3,11 @@ import difflib
 import random
 
 import pytest
-from support.edits import SHOP, block, diff, envelope, patched
 
 from detour.core.errors import DetourError
 from detour.patch.document import decode_input
 from detour.patch.model import AlreadyAppliedError
+from support.edits import SHOP, block, diff, envelope, patched
 
 AWKWARD = ["", " ", "x", "x", "    x", "\tx", "-- a", "++ b", "@@", "```", "...", "=======", "\\ y"]
 AWKWARD += [

@@ -2,12 +2,12 @@ import os
 import sys
 
 import pytest
-from support.wheels import SITE, make_venv
 
 from detour.catalog.proposal import Situation
 from detour.core.model import Failure, Finding, Step
 from detour.python.environment import find_environment, find_tool
 from detour.system.worktree import Worktree
+from support.wheels import SITE, make_venv
 
 
 def failed(project, line, interpreter="", **env):

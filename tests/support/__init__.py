@@ -18,11 +18,13 @@ CACHES = {".git", "__pycache__", ".pytest_cache", ".ruff_cache", ".mypy_cache"}
 
 def needs(program):
     """The path of an outside program. Without it a test skips, or fails under CI."""
-    if found := shutil.which(program):
-        return found
+    return shutil.which(program) or lacks(program)
+
+
+def lacks(what):
     if os.environ.get("CI"):
-        pytest.fail(f"{program} is not installed; .ci/run should have installed it")
-    pytest.skip(f"needs {program} on PATH; .ci/run shows how to install it")
+        pytest.fail(f"{what} is not installed; .ci/run should have installed it")
+    pytest.skip(f"needs {what} on PATH; .ci/run shows how to install it")
 
 
 def wait_until(condition, seconds=30):

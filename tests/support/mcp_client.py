@@ -5,9 +5,9 @@ import os
 from functools import partial
 
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
+from mcp import Client, StdioServerParameters
 from support import DETOUR
 
 PROTOCOLS = {"auto": "2026-07-28", "legacy": "2025-11-25"}

@@ -8,6 +8,7 @@ import termios
 from pathlib import Path
 
 import pytest
+
 from support import DETOUR, needs, wait_until
 from support.runs import is_alive, pid_in, start
 from support.terminal import Terminal

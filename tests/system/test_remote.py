@@ -1,8 +1,8 @@
 import psutil
 import pytest
-from support.remotes import closed_port, silent_server
 
 from detour.system import remote
+from support.remotes import closed_port, silent_server
 
 MAIN = remote.RemoteBranch("origin", "main")
 

@@ -5,12 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import Project
-from support.runs import events, start
 
 from detour.system import journal, jsonl
 from detour.system.history import stored_runs
 from detour.system.worktree import Worktree
+from support import Project
+from support.runs import events, start
 
 BROKEN = {"test_a.py": "def test_a():\n    assert os.sep\n"}
 UNWRITABLE = {"DETOUR_STATE_DIR": "/dev/null/state"}

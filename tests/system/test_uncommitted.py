@@ -1,9 +1,9 @@
 import random
 
 import pytest
-from support.remotes import TEN_LINES, state
 
 from detour.system.uncommitted import Trees, WorkInTheWayError, shift
+from support.remotes import TEN_LINES, state
 
 NAMES = ["a.txt", "-dash", "sub dir/café.txt", "sub dir/deep/*.txt", "new\nline", ":(top)x"]
 

@@ -4,12 +4,12 @@ import re
 import string
 
 import pytest
-from support import REPOSITORY
 
 import detour.text.en
 import detour.text.zh_hk
 from detour.core.kinds import KINDS
 from detour.text import catalog, recalled, render, say, store
+from support import REPOSITORY
 
 
 def areas(package):

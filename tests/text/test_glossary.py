@@ -3,10 +3,9 @@
 import pkgutil
 import re
 
-from support import REPOSITORY
-
 import detour.text.zh_hk
 from detour.text import catalog
+from support import REPOSITORY
 
 MANDARIN = ["的", "這", "沒有", "們"]
 

@@ -1,5 +1,6 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
 from support import needs
 from support.page import Server
 

@@ -4,12 +4,12 @@ import shlex
 import subprocess
 
 from playwright.sync_api import expect
-from support import Project, wait_until
-from support.page import detach, fail, lock_index, rescue_branches
-from support.remotes import Team, hook
 
 from detour.core.model import Failure
 from detour.system import notices
+from support import Project, wait_until
+from support.page import detach, fail, lock_index, rescue_branches
+from support.remotes import Team, hook
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script> &amp; <b>'
 

@@ -6,10 +6,10 @@ import subprocess
 import threading
 
 from playwright.sync_api import expect
-from support import DETOUR, Project
-from support.page import detach, fail, repair, rescue_branches
 
 from detour.text import render, say
+from support import DETOUR, Project
+from support.page import detach, fail, repair, rescue_branches
 
 FLOW = """
 [[steps]]

@@ -10,9 +10,6 @@ from pathlib import Path
 import psutil
 import pytest
 from starlette.testclient import TestClient
-from support import REPOSITORY, Project, wait_until
-from support.page import detach, fail, lock_index, repair, rescue_branches
-from support.remotes import Team, hook, state
 
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
@@ -23,6 +20,9 @@ from detour.text import catalog
 from detour.web import gate, runs
 from detour.web.app import build
 from detour.web.repositories import Repositories
+from support import REPOSITORY, Project, wait_until
+from support.page import detach, fail, lock_index, repair, rescue_branches
+from support.remotes import Team, hook, state
 
 
 def refusal(response):

@@ -26,6 +26,7 @@ _IDEMPOTENT_GIT = frozenset({"add", "fetch", "status", "diff", "log", "show", "p
 _CHECK_WORDS = frozenset(
     {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
     | {"fmt", "style", "vet", "clippy", "unit", "py", "run", "all", "ci", "verify", "t", "cov"}
+    | {"flake", "pep"}  # flake8 and pep8, since digits are left out
     | _CHECKERS
 )
 

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from detour.python.imports.installed import Question, ask
 from detour.python.imports.scopes import Names
 from detour.python.imports.statements import Import
 from detour.python.source import Source
+from support import lacks, needs
 
 CODE = b"""
 datetime.now(), time(), Counter("a"), importlib.util.find_spec("os"), json.frobnicate, np.zeros
@@ -27,20 +27,13 @@ EXPECTED = {
 }
 
 
-def interpreter(minor):
-    if minor == sys.version_info.minor:
-        return Path(sys.executable)
-    found = shutil.which(f"python3.{minor}")
-    if not found or subprocess.run([found, "-c", ""], capture_output=True).returncode:
-        pytest.skip(f"no Python 3.{minor}")
-    return Path(found)
-
-
-@pytest.mark.parametrize("minor", range(8, 15))
-def test_every_supported_python_gives_the_same_answers(tmp_path, minor):
+@pytest.mark.parametrize("python", ["python3.8", sys.executable], ids=["oldest", "ours"])
+def test_the_oldest_supported_python_gives_the_same_answers(tmp_path, python):
+    if subprocess.run([needs(python), "-c", ""], capture_output=True).returncode:
+        lacks(python)  # only a version manager's shim
     uses = Names(Source(tmp_path / "app.py", CODE)).undefined
     items = [*EXPECTED, Import("importlib"), Import("json")]
-    environment = Environment(interpreter(minor), "system", tmp_path, {})
+    environment = Environment(Path(needs(python)), "system", tmp_path, {})
     *answers, importlib, json = ask(environment, [Question(i, uses[i.bound]) for i in items])
     assert [each.state for each in answers] == list(EXPECTED.values())
     assert (importlib.needs, json.missing) == ([".util"], ["frobnicate"])

@@ -3,11 +3,11 @@ import random
 import shutil
 
 import pytest
-from support import needs
-from support.wheels import SITE, Index, installed, listing, make_venv
 
 from detour.system.actions.python_packages import InstallPackages
 from detour.system.checkpoint import Checkpoint
+from support import needs
+from support.wheels import SITE, Index, installed, listing, make_venv
 
 FILES = {"ns/mine/__init__.py": "", "ns/mine/deep/data.txt": "", "single.py": "def main(): pass"}
 
