@@ -11,6 +11,7 @@ from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.core.redaction import redact
 from detour.diagnose.plain import plain_lines
+from detour.engine.results import GOING_ON
 from detour.system import journal, machine
 from detour.system.checkpoint import Checkpoint
 from detour.system.history import StoredRun, stored_runs
@@ -92,8 +93,7 @@ def current_unit(run: StoredRun) -> dict[str, object]:
 
 def finished_units(run: StoredRun) -> dict[str, Record]:
     """The `unit-end` of each step that the flow went on from."""
-    going_on = ("CONTINUE", "ADVANCE_WITH_WARNINGS")
-    return {str(e.get("unit_id")): e for e in run.all("unit-end") if e.get("action") in going_on}
+    return {str(e.get("unit_id")): e for e in run.all("unit-end") if e.get("action") in GOING_ON}
 
 
 def half_applied(run: StoredRun, root: str) -> list[Checkpoint]:

@@ -62,8 +62,7 @@ def _leftovers(run: StoredRun, root: str, options: Options) -> Iterator[Issue]:
     if not (found := interruption(run, root)):
         return
     if alive := survivors(run):
-        listed = [f"{descendants.command_of(each)} (PID {each.pid})" for each in alive[:5]]
-        message = say("doctor.survivors", run=run.id, processes=listed)
+        message = say("doctor.survivors", run=run.id, processes=descendants.listed(alive))
         yield Issue("surviving_children", message, run.id, partial(_end_survivors, run))
     if found.half_applied:
         message = say("doctor.half_applied", run=run.id, detours=found.half_applied)

@@ -17,6 +17,7 @@ from detour.engine.observing import hear_of
 from detour.engine.options import Options
 from detour.engine.results import RunResult, conclude
 from detour.engine.run import Run
+from detour.engine.status import notice_kind
 from detour.system import notices
 from detour.system.locks import BusyError, locked
 from detour.system.notices import Notice
@@ -46,7 +47,7 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
         notice = find_notice(root, name)  # someone may have fixed it while we took the guard
         if kind not in (None, notice.kind):
             raise DetourError(say("fix.notice_changed", notice=name), "NOTICE_CHANGED")
-        known = notice.kind if notice.kind in KINDS else "unknown"
+        known = notice_kind(notice)
         findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
         diagnosis = Diagnosis(known, findings, {"type": known.replace("-", "_")})
         fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis)

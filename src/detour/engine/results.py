@@ -15,6 +15,7 @@ Status = Literal[
     "PASSED", "REPAIRED", "FAILED", "NEEDS_CONFIRMATION", "FIX_APPLIED", "LIMIT_REACHED"
 ]
 NextAction = Literal["CONTINUE", "ITERATE", "ESCALATE", "CONFIRM", "RERUN", "ADVANCE_WITH_WARNINGS"]
+GOING_ON = ("CONTINUE", "ADVANCE_WITH_WARNINGS")  # after these, a flow takes its next step
 Outcome = Literal[
     "verified",  # kept
     "rolled-back",
@@ -69,7 +70,7 @@ class StepResult(NamedTuple):
 
     @property
     def goes_on(self) -> bool:
-        return self.action in ("CONTINUE", "ADVANCE_WITH_WARNINGS")
+        return self.action in GOING_ON
 
     def as_json(self) -> dict[str, object]:
         return self._asdict() | {

@@ -14,7 +14,7 @@ from detour.engine.choosing import REPEAT
 from detour.engine.configuring import warned
 from detour.engine.crashes import finished_units, half_applied
 from detour.engine.options import Options, Question
-from detour.engine.results import RunResult, StepResult, conclude
+from detour.engine.results import GOING_ON, RunResult, StepResult, conclude
 from detour.engine.run import Run
 from detour.engine.steps import run_step
 from detour.system import descendants
@@ -98,7 +98,7 @@ def _is_unfinished(stored: StoredRun) -> bool:
     last = stored.last("run-start", "run-resume", "run-end")
     if last.get("event") != "run-end":
         return True
-    went_on = last.get("action") in ("CONTINUE", "ADVANCE_WITH_WARNINGS")
+    went_on = last.get("action") in GOING_ON
     return bool(stored.last("run-start").get("flow")) and not went_on
 
 
@@ -125,7 +125,7 @@ def _steps(stored: StoredRun, start: dict[str, Any], file: ConfigFile | None) ->
 
 def _end_survivors(stored: StoredRun, options: Options) -> None:
     if alive := survivors(stored):
-        listed = [f"{descendants.command_of(each)} (PID {each.pid})" for each in alive[:5]]
+        listed = descendants.listed(alive)
         _require(options, Question("resume", say("resume.survivors", processes=listed)), "--yes")
         descendants.end(lambda: survivors(stored))
 

@@ -12,6 +12,7 @@ from detour.system import marks
 
 GRACE = 2.0
 _ROUNDS = 5
+_MOST_LISTED = 5
 
 
 def family(pid: int | None = None, mark: str = "") -> list[psutil.Process]:
@@ -68,10 +69,15 @@ def command_of(process: psutil.Process) -> str:
         return "?"
 
 
+def listed(processes: list[psutil.Process]) -> list[str]:
+    """The first few, each as `command (PID n)`."""
+    return [f"{command_of(each)} (PID {each.pid})" for each in processes[:_MOST_LISTED]]
+
+
 def port_holder(port: int) -> str | None:
     """The process that listens on a port, as `command (pid)`, if the system will tell."""
     with contextlib.suppress(psutil.Error):
         for each in psutil.net_connections("inet"):
             if each.pid and each.laddr and each.laddr.port == port and not each.raddr:
-                return f"{command_of(psutil.Process(each.pid))} (PID {each.pid})"
+                return listed([psutil.Process(each.pid)])[0]
     return None
