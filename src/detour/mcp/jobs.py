@@ -87,7 +87,9 @@ class Job:
                 family = psutil.Process(self._process.pid).children(recursive=True)
         self._input.close()
         await self._ended_within(_GRACE)
-        await anyio.to_thread.run_sync(descendants.end, lambda: list(filter(_is_running, family)))
+        await anyio.to_thread.run_sync(
+            descendants.end, lambda: list(filter(descendants.is_alive, family))
+        )
         if not await self._ended_within(_ROLLBACK):
             self._process.kill()
 
@@ -96,13 +98,6 @@ class Job:
             await self._output.read()
             await self._process.wait()
         return self._process.returncode is not None
-
-
-def _is_running(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 class Jobs:

@@ -30,14 +30,14 @@ def family(pid: int | None = None, mark: str = "") -> list[psutil.Process]:
         found.update((child.pid, child) for child in fresh)
         waiting += (child.pid for child in fresh)
     found.pop(os.getpid(), None)
-    return list(filter(_is_alive, found.values()))
+    return list(filter(is_alive, found.values()))
 
 
 def _carries(process: psutil.Process, mark: str) -> bool:
     return bool(mark) and mark in process.environ().get(marks.VARIABLE, "").split()
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -52,7 +52,7 @@ def end(find: Callable[[], list[psutil.Process]]) -> None:
         for number in (signal.SIGTERM, signal.SIGKILL)[round_number > 0 :]:
             _send(processes, number)
             deadline = time.monotonic() + GRACE
-            while any(map(_is_alive, processes)) and time.monotonic() < deadline:
+            while any(map(is_alive, processes)) and time.monotonic() < deadline:
                 time.sleep(0.005)
 
 

@@ -14,7 +14,6 @@ from detour.system.marks import marked
 
 DEFAULT_TIMEOUT = 600.0
 MAX_OUTPUT = 64 * 2**20
-_GRACE = 2.0
 
 
 class Completed(NamedTuple):
@@ -80,11 +79,11 @@ def _supervise(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
         return _wait(child, timeout)
     finally:
         if child.returncode is None:
-            _end_group(child)
+            _end_family(child)
 
 
 def _wait(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
-    if timeout is not None and child.returncode is None:
+    if timeout is not None:
         # With a deadline, Popen.wait polls, and notices the end up to 50 ms late.
         with contextlib.suppress(AttributeError, OSError), open(os.pidfd_open(child.pid)) as ended:
             watch = select.poll()
@@ -97,9 +96,13 @@ def _wait(child: subprocess.Popen[bytes], timeout: float | None) -> bool:
     return True
 
 
-def _end_group(child: subprocess.Popen[bytes]) -> None:
-    """TERM comes first so that git can remove its locks; KILL takes whatever ignores it."""
-    for number, patience in ((signal.SIGTERM, _GRACE), (signal.SIGKILL, None)):
+def _end_family(child: subprocess.Popen[bytes]) -> None:
+    """Returns when its helpers are gone too: git dies at once, while they remove their locks."""
+    try:
+        from detour.system import descendants
+
+        descendants.end(lambda: descendants.family(child.pid))
+    finally:  # also on a second interrupt, and where the system lists no processes
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, number)
-        _wait(child, patience)
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
