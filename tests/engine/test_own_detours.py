@@ -45,6 +45,13 @@ def test_a_write_outside_the_declared_files_is_said(project):
     assert "cannot put them back: stray" in project.detour("run", "--yes").stderr
 
 
+def test_a_pattern_that_would_search_for_ever_is_given_up(project):
+    config = '[detours.slow]\nregex = "(a|aa)+$"\nfix = "touch ran"\nsafety = "auto"\n'
+    trusted(project, flow({"run": f"echo {'a' * 80}b; false"}, extra=config))
+    assert "the `regex` of slow took more than 1 s" in project.json("run")["handoff"]
+    assert not (project / "ran").exists()
+
+
 def test_a_fix_that_force_pushes_is_refused(project):
     trusted(project, flow(CHECK, extra=REGENERATE.format(more="; git push -f")))
     result = project.json("run", "--yes")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from detour.catalog.proposal import Decline, Detour, Fix, Proposal, Situation
 from detour.core.config import CustomDetour
+from detour.core.errors import DetourError
 from detour.core.model import Argv, Failure
 from detour.core.shell import command_line, shell_line
 from detour.core.signatures import captures
@@ -28,7 +29,10 @@ def matches(declared: CustomDetour, output: str) -> dict[str, str] | None:
 
 def as_detour(declared: CustomDetour) -> Detour:
     def match(failure: Failure) -> bool:
-        return matches(declared, failure.output) is not None
+        try:
+            return matches(declared, failure.output) is not None
+        except DetourError:
+            return True  # so that `propose` meets the error, and the user hears of it
 
     def propose(situation: Situation) -> Proposal:
         found = matches(declared, situation.failure.output) or {}

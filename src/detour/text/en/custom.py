@@ -31,6 +31,10 @@ MESSAGES: Catalog = {
         "log {run}` shows the diff."
     ),
     "run": "run `{command}`",
+    "slow_regex": (
+        "the `regex` of {detour} took more than {seconds} s on this output. Start it with `^` or "
+        "with literal text."
+    ),
     "too_much": (
         "there is more than {limit} MiB or {files} files to save first. Commit or ignore them, or "
         "narrow `changes`."

@@ -15,6 +15,7 @@ MESSAGES: Catalog = {
     "repository_moved": "修正之後有新嘅 commit 或者暫存內容，所以保留咗修正。`detour log` 會顯示佢嘅修改。",
     "reverted": "今次還原撤銷咗 {files} 嘅改動同期間嘅所有 commit，無論係邊個做嘅；`detour log {run}` 會顯示差異。",
     "run": "執行 `{command}`",
+    "slow_regex": "{detour} 嘅 `regex` 處理呢段輸出用咗超過 {seconds} 秒。請用 `^` 或者固定文字做開頭。",
     "too_much": "需要先備份嘅內容超過 {limit} MiB 或者 {files} 個檔案。請 commit 或者忽略佢哋，或者收窄 `changes`。",
     "unfit_capture": "擷取到嘅文字 {text} 可能會被當成選項，或者太長。請收窄 `regex`。",
     "weakened_tests": "佢略過或者刪除咗 {files} 入面嘅測試或者斷言，就算通過都證明唔到問題已經解決。",
