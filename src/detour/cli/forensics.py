@@ -2,10 +2,11 @@
 
 import argparse
 import os
+from functools import cache
 
 from detour.cli.reply import Reply, printable
 from detour.engine.forensics import investigate, report
-from detour.text import in_each_language
+from detour.text import current_language, in_each_language
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    found = investigate(os.getcwd(), args.run)
-    text = in_each_language(lambda: report(investigate(os.getcwd(), args.run)))
+    found_in = cache(lambda _language: investigate(os.getcwd(), args.run))
+    found = found_in(current_language())
+    text = in_each_language(lambda: report(found_in(current_language())))
     return Reply(found.as_json(), printable(text), 1 if found.anomalies else 0)
