@@ -21,6 +21,7 @@ def test_every_command_has_help_and_takes_lang(project, name):
         (("run",), 125, "detour init"),
         (("run", "--"), 125, "no command after"),
         (("run", "pytest", "tests"), 125, "detour run -- pytest tests"),
+        (("run", "--step", "lint", "--", "true"), 125, "not both"),
         (("run", "--timeout", "soon", "--", "true"), 125, "not a time limit"),
         (("stats",), 2, "detour status"),
         (("status", "--frob"), 2, "--frob"),

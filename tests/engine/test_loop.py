@@ -91,6 +91,29 @@ def test_fail_on_fix_exits_1_and_the_fix_is_a_patch(project):
     assert project.read("test_a.py") == fixed
 
 
+def test_a_dry_run_holds_for_a_detour_that_the_step_starts(project):
+    project.commit(BROKEN)
+    done = project.detour("run", "--dry-run", "--", "sh", "-c", "detour run -- pytest || true")
+    assert "+import os" in done.stderr
+    assert project.read("test_a.py") == BROKEN["test_a.py"]
+
+
+def test_fail_on_fix_sees_the_repair_of_a_detour_that_the_step_starts(project):
+    project.commit(BROKEN)
+    nested = ("run", "--fail-on-fix", "--", DETOUR, "run", "--", "pytest")
+    done = project.detour(*nested)
+    assert (done.returncode, "Another run repaired" in done.stderr) == (1, True)
+    assert project.detour(*nested).returncode == 0
+
+
+def test_a_misspelt_consent_is_named_when_a_fix_waits_for_it(example):
+    result = example.json("run", "--allow", "depfix", "--allow", "lint-errors", "--", "pytest")
+    assert result["status"] == "NEEDS_CONFIRMATION"
+    [note] = result["steps"][0]["notes"]
+    assert note == "`--allow depfix` names no kind or detour; the nearest is `dep-fix`."
+    assert note in result["handoff"]
+
+
 def test_a_good_import_stays_beside_a_real_bug(project):
     project.commit({"test_a.py": "def test_a():\n    assert os.sep\n    assert 1 == 2\n"})
     result = project.json("run", "--", "pytest")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from detour.catalog.proposal import Detour, Proposal, Situation
+from detour.core.config import Config
 from detour.core.kinds import KINDS
 
 # Each of these can cause the ones after it, so it is repaired first.
@@ -43,6 +44,15 @@ def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
     from detour.catalog.plugins import plugins
 
     yield from _matching(plugins().detours, situation, headline)
+
+
+def consent_names(config: Config) -> set[str]:
+    """The kinds and detours that --allow can name."""
+    from detour.catalog.plugins import plugins
+
+    built_in = {name for kind in KINDS.values() for name in (kind.detour, kind.try_first) if name}
+    own = {each.id for each in config.detours} | {each.id for each in plugins().detours}
+    return {*KINDS, *built_in, *own, "fallback", "install-scripts"}
 
 
 def _matching(detours: Iterable[Detour], situation: Situation, kind: str) -> Iterator[Candidate]:

@@ -34,6 +34,8 @@ def execute(args: "argparse.Namespace") -> Reply:
     options, repeat = options_from(args), False if args.no_repeat else None
     limits = {"timeout": args.timeout, "idle_timeout": args.idle_timeout, "repeat": repeat}
     if args.command is not None:
+        if args.step:
+            raise UsageError(say("run.command_or_flow"))
         return reply_for(run_command(args.command, os.getcwd(), options, **limits), args)
     from detour.engine.flows import run_flow
 
@@ -43,18 +45,26 @@ def execute(args: "argparse.Namespace") -> Reply:
 
 def execute_bare(command: list[str]) -> Reply:
     options = Options(ask=ask if at_terminal() else None, tell=tell)
-    return _ending(run_command(command, os.getcwd(), options), is_command=True)
+    result = run_command(command, os.getcwd(), options)
+    _show_proposals(result)
+    return _ending(result, is_command=True)
 
 
 def reply_for(result: RunResult, args: "argparse.Namespace") -> Reply:
-    if args.dry_run and not args.json:
-        sys.stderr.write(coloured_diff("".join(d.preview for d in result.detours), sys.stderr))
-        sys.stderr.flush()
+    if not args.json:
+        _show_proposals(result)
     if args.fail_on_fix:
         from detour.cli.github import annotate
 
         annotate(result)
     return _ending(result, is_command=bool(getattr(args, "command", None)))
+
+
+def _show_proposals(result: RunResult) -> None:
+    """What a dry run would have done."""
+    if diff := "".join(each.preview for each in result.detours if each.outcome == "proposed"):
+        sys.stderr.write(coloured_diff(diff, sys.stderr))
+        sys.stderr.flush()
 
 
 def _ending(result: RunResult, is_command: bool) -> Reply:

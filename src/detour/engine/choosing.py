@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from detour.catalog.proposal import Decline, Fix, Proposal
-from detour.catalog.registry import CAUSES_FIRST, Candidate, candidates
+from detour.catalog.registry import CAUSES_FIRST, Candidate, candidates, consent_names
+from detour.core.config_parser import nearest
 from detour.core.errors import DetourError
 from detour.core.model import Step
 from detour.core.repeating import is_git_only, is_repeatable, reads_stdin
@@ -61,6 +62,18 @@ class Chooser:
     @property
     def obstacles(self) -> list[Obstacle]:
         return [obstacle for obstacle in self._passed_over.values() if obstacle]
+
+    @property
+    def misspellings(self) -> list[Message]:
+        """Names given to --allow that mean nothing, which may be why a fix waits for consent."""
+        waiting = [each.choice.id for each in self.obstacles if each.flag and each.choice]
+        if not waiting:
+            return []
+        known = {REPEAT, *waiting, *consent_names(self.run.config)}
+        return [
+            say("run.unknown_allow", name=name, nearest=nearest(name, known))
+            for name in sorted(self.run.options.allow - known)
+        ]
 
     def start_afresh(self) -> None:
         """The step has run again, so every detour may have something new to say."""

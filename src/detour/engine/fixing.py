@@ -15,7 +15,7 @@ from detour.engine import handoff
 from detour.engine.loop import Loop
 from detour.engine.observing import hear_of
 from detour.engine.options import Options
-from detour.engine.results import RunResult, conclude
+from detour.engine.results import RunResult
 from detour.engine.run import Run
 from detour.engine.status import notice_kind
 from detour.system import notices
@@ -95,7 +95,7 @@ def fix_diagnosed(
         else:
             result = loop.end(seen)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
-        return Fixed(run.end(conclude(run.id, None, [result])), applied)
+        return Fixed(run.end([result], has_log=False), applied)
 
 
 def _argv_of(line: str) -> tuple[str, ...]:

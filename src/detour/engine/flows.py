@@ -10,7 +10,7 @@ from detour.core.errors import ConfigError
 from detour.core.model import Step
 from detour.engine.configuring import require_config, warned
 from detour.engine.options import Options
-from detour.engine.results import RunResult, StepResult, conclude
+from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
 from detour.engine.steps import report_interrupted, run_step
 from detour.system.config_file import ConfigFile, load_config
@@ -86,9 +86,8 @@ def run_steps(
         results.append(run_step(run, step, attempts.get(step.id)))
         if not results[-1].goes_on:
             break
-    result = conclude(run.id, run.log.path, results, run.options.fail_on_fix)
     tell(_summary(steps, results))
-    return run.end(result)
+    return run.end(results)
 
 
 def _summary(steps: Sequence[Step], results: Sequence[StepResult]) -> Message:

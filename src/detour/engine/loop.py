@@ -107,4 +107,5 @@ class Loop:
             return endings.succeed(account)
         if seen.was_cut_off:
             return endings.cut_off(account)
-        return endings.fail(account._replace(rerun=self.rerun))
+        notes = [*self.notes, *self.chooser.misspellings]
+        return endings.fail(account._replace(rerun=self.rerun, notes=notes))

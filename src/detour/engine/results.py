@@ -113,9 +113,7 @@ class RunResult(NamedTuple):
         }
 
 
-def conclude(
-    run_id: str, log: str | None, steps: list[StepResult], fail_on_fix: bool = False
-) -> RunResult:
+def conclude(run_id: str, log: str | None, steps: list[StepResult]) -> RunResult:
     """The step that stopped the run speaks for it; else one with a warning; else a repaired one."""
     if not steps:
         return RunResult(run_id, "PASSED", "CONTINUE", 0, log, None, ())
@@ -124,8 +122,6 @@ def conclude(
         key=lambda step: (not step.goes_on, step.action != "CONTINUE", step.status == "REPAIRED"),
     )
     code = 0 if steps[-1].goes_on else steps[-1].exit_code
-    if fail_on_fix and any(step.status == "REPAIRED" or step.detour_attempts for step in steps):
-        code = code or 1
     return RunResult(
         run_id, deciding.status, deciding.action, code, log, deciding.handoff, tuple(steps)
     )

@@ -14,7 +14,7 @@ from detour.engine.choosing import REPEAT
 from detour.engine.configuring import warned
 from detour.engine.crashes import finished_units, half_applied
 from detour.engine.options import Options, Question
-from detour.engine.results import GOING_ON, RunResult, StepResult, conclude
+from detour.engine.results import GOING_ON, RunResult, StepResult
 from detour.engine.run import Run
 from detour.engine.steps import run_step
 from detour.system import descendants
@@ -51,8 +51,7 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
         if file:
             return flows.run_steps(run, steps, _finished(stored), _attempts(stored))
         options.tell(say("resume.restarting", command=steps[0].command))
-        result = run_step(run, steps[0], _attempts(stored)[steps[0].id])
-        return run.end(conclude(run.id, run.log.path, [result], options.fail_on_fix))
+        return run.end([run_step(run, steps[0], _attempts(stored)[steps[0].id])])
 
 
 def roll_back_half_applied(stored: StoredRun, root: str, options: Options) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from detour.core.errors import Interrupted
 from detour.core.model import Step
 from detour.engine.options import Options
+from detour.engine.results import RunResult, StepResult, conclude
 from detour.system import machine, marks
 from detour.system.journal import Journal
 from detour.system.output import Log
@@ -21,7 +23,8 @@ from detour.text import Message, say, store
 
 if TYPE_CHECKING:
     from detour.core.config import Config
-    from detour.engine.results import RunResult
+
+DRY_RUN = "DETOUR_DRY_RUN"  # tells a Detour that a step starts, as from a Makefile or a git hook
 
 
 class Run:
@@ -35,7 +38,8 @@ class Run:
     ) -> None:
         reserve_standard_descriptors()
         self.root = find_root(cwd)
-        self.cwd, self.options = os.path.realpath(cwd), options
+        self.cwd, self.began = os.path.realpath(cwd), time.time()
+        self.options = options._replace(dry_run=options.dry_run or bool(os.environ.get(DRY_RUN)))
         self.journal = journal or Journal.create(self.root)
         self.id, self.log = self.journal.id, Log(self.journal.log)
         self.mark = f"{self.id}.{os.urandom(3).hex()}"
@@ -76,9 +80,22 @@ class Run:
             if watcher:
                 watcher.dismiss()
 
-    def end(self, result: "RunResult") -> "RunResult":
+    def end(self, steps: list[StepResult], *, has_log: bool = True) -> RunResult:
+        result = conclude(self.id, self.log.path if has_log else None, steps)
+        if self.options.fail_on_fix and not result.exit_code and self._was_helped(result):
+            result = result._replace(exit_code=1)
         self._ending = {key: getattr(result, key) for key in ("status", "action", "exit_code")}
         return result._replace(stopped_by=self.stopped_by)
+
+    def _was_helped(self, result: RunResult) -> bool:
+        """By a fix of its own, or by one of a run that a step started or that ran beside it."""
+        if result.status == "REPAIRED" or result.detour_attempts:
+            return True
+        from detour.system.write_lock import repaired_by_another
+
+        if helped := repaired_by_another(self.root, self.id, self.began):
+            self.options.tell(say("run.repaired_by_another"))
+        return helped
 
     @contextlib.contextmanager
     def unit(self, unit_type: str, unit_id: str, **fields: object) -> Iterator["Unit"]:
@@ -101,7 +118,8 @@ class Run:
         def started(pid: int) -> None:
             self.journal.write("command-start", command=step.command, pid=pid)
 
-        placed = step._replace(cwd=step.cwd or self.cwd)
+        env = {**step.env, DRY_RUN: "1"} if self.options.dry_run else step.env
+        placed = step._replace(cwd=step.cwd or self.cwd, env=env)
         execution = execute(placed, streams or self.options.streams, self.log, started)
         self.stopped_by = self.stopped_by or execution.stopped_by
         seconds = round(execution.seconds, 3)

@@ -8,7 +8,7 @@ from detour.core.model import Step
 from detour.core.redaction import redact
 from detour.core.shell import command_line
 from detour.engine.options import Options
-from detour.engine.results import RunResult, StepResult, conclude
+from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
 from detour.system.journal import REPORTED
 from detour.system.state import names_in, state_folders
@@ -37,7 +37,7 @@ def run_command(
     report_interrupted(run.root, options)
     plan = [{"unit_type": step.type, "unit_id": step.id}]
     with run.recording(command=line, argv=_storable(argv), plan=plan, limits=limits):
-        return run.end(conclude(run.id, run.log.path, [run_step(run, step)], options.fail_on_fix))
+        return run.end([run_step(run, step)])
 
 
 def _storable(argv: Sequence[str]) -> Sequence[str] | None:

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
+from detour.core.errors import DetourError
 from detour.system import marks
 from detour.system.locks import BusyError, locked
 from detour.system.state import state_folder
@@ -46,7 +47,7 @@ def repaired_by_another(root: str, run_id: str, since: float) -> bool:
         with open(_stamp(root)) as file:
             author, moment = file.read().split()
         return author != run_id and float(moment) > since
-    except (OSError, ValueError):
+    except (OSError, ValueError, DetourError):
         return False
 
 

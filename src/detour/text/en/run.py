@@ -45,6 +45,10 @@ MESSAGES: Catalog = {
     ),
     "proposes": "{detour} wants to {summary}",
     "repaired": "Repaired.{details}",
+    "repaired_by_another": (
+        "Another run repaired this worktree meanwhile, so --fail-on-fix exits 1. `detour log` "
+        "shows the fix."
+    ),
     "repaired_undo": "Repaired. `detour undo` puts it back.{details}",
     "repeat": "run `{command}` again",
     "run_it_yourself": "Run it yourself: {command}",
@@ -52,6 +56,7 @@ MESSAGES: Catalog = {
     "still_there": "the failure remained: {finding}",
     "timed_out": "Ended at the time limit of {seconds} s. {waiting}",
     "unknown": "No known fix for this failure (exit code {code}).",
+    "unknown_allow": "`--allow {name}` names no kind or detour; the nearest is `{nearest}`.",
     "unknown_output": "No known fix for this failure.",
     "waiting": (
         "Waiting for another run that is repairing this worktree, or asking to; `detour status` "
