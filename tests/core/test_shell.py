@@ -6,7 +6,7 @@ import pytest
 from detour import contains_force_push
 from detour.core.model import Finding
 from detour.core.repeating import is_repeatable
-from detour.core.shell import commands, directory_of
+from detour.core.shell import MAX_LINE, commands, directory_of
 
 FORCED = [
     "git push --force",
@@ -37,6 +37,13 @@ GENTLE = [
 def test_a_force_push_is_seen_in_a_line_and_in_an_argv(line):
     assert contains_force_push(line) == (line in FORCED)
     assert contains_force_push(["sh", "-c", line]) == (line in FORCED)
+
+
+def test_nothing_hides_behind_a_very_long_list_of_files():
+    check = "ruff check " + "some/file.py " * MAX_LINE
+    assert is_repeatable(check, [])
+    assert not is_repeatable(f"{check} && ./deploy", [])
+    assert contains_force_push(f"{check} && git push -f")
 
 
 def test_a_line_is_split_without_its_redirections_and_here_documents():

@@ -39,7 +39,8 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     """
     checked = any(f.test or f.tool.removesuffix("-format") in _CHECKERS for f in findings)
     parts = [command for command in commands(line) if not _is_harmless(command)]
-    if not parts or ">>" in line or _substitutes_a_program(line):
+    has_unread_commands = re.search(r"[;&|\n(`]", line[MAX_LINE:].rstrip())
+    if not parts or ">>" in line or has_unread_commands or _substitutes_a_program(line):
         return False
     *earlier, last = parts
     return all(_is_check(each, checked) or _is_idempotent_git(each) for each in earlier) and (

@@ -95,12 +95,12 @@ def command_line(argv: Sequence[str]) -> str:
     return shlex.join(argv)
 
 
-def commands(line: str, depth: int = 0) -> list[Command]:
+def commands(line: str, depth: int = 0, limit: int | None = MAX_LINE) -> list[Command]:
     """The simple commands of a line in order, also those inside `sh -c`."""
     found: list[Command] = []
-    for command in _split(line[:MAX_LINE]):
+    for command in _split(line[:limit]):
         inner = shell_line(command.argv) if depth < _MAX_NESTING else None
-        if inner and (nested := commands(inner, depth + 1)):
+        if inner and (nested := commands(inner, depth + 1, limit)):
             found += [*nested[:-1], nested[-1]._replace(then=command.then)]
         else:
             found.append(command)
@@ -162,7 +162,7 @@ def contains_force_push(command: str | Sequence[str]) -> bool:
     # A command may hide in a substitution or an `eval`, where quotes would keep it one word.
     hides = "$(" in line or "`" in line or "eval " in line
     bare = re.sub(r"""\$\(|`|(?<!\S)eval\s""", ";", re.sub("[\"']", "", line)) if hides else ""
-    for each in (*commands(line), *commands(bare)):
+    for each in (*commands(line, limit=None), *commands(bare, limit=None)):
         words = each.words
         if "push" in words and any(os.path.basename(word) == "git" for word in words):
             at = words.index("push")
