@@ -52,6 +52,16 @@ def test_a_write_refuses_a_file_that_has_changed_or_lies_outside(project):
     assert not (project / "out/escaped").exists()
 
 
+def test_an_edit_made_while_the_copies_are_being_saved_survives(project, monkeypatch):
+    project.write({"a": "old"})
+    checkpoint = begin(project)
+    monkeypatch.setattr(os, "fsync", lambda _: project.write({"a": "mine"}))
+    with pytest.raises(FileChangedError):
+        checkpoint.write(project / "a", b"old", b"fixed")
+    assert reopened(project).reverse("rolled-back") == []
+    assert project.read("a") == "mine"
+
+
 @pytest.mark.parametrize(("together", "other"), [(False, "1"), (True, "2")])
 def test_someones_later_edit_is_left_alone(project, together, other):
     project.write({"a": "1", "b": "1"})

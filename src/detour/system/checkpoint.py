@@ -106,7 +106,10 @@ class Checkpoint:
         if old and not os.access(path, os.W_OK):
             raise DetourError(say("system.read_only", path=name), "READ_ONLY")
         new = self.files.keep(after, old["mode"] if old and mode is None else mode)
-        self.record(_FILE, self._describe(path, old) | {"after": new})
+        entry = self.record(_FILE, self._describe(path, old) | {"after": new})
+        if self.files.look(path) != old:  # the disk may have taken a while over the copies
+            self.update(entry, {"after": old})
+            raise FileChangedError(say("system.changed_meanwhile", path=name))
         self.files.put(path, new)
 
     @contextlib.contextmanager
