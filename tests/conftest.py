@@ -12,6 +12,8 @@ GITCONFIG = """\
     email = test@example.invalid
 [init]
     defaultBranch = main
+[maintenance]
+    autoDetach = false  # or each commit leaves a git running, which races what the test does next
 """
 INHERITED = ("GIT_", "GH_", "GITHUB_", "DETOUR_", "XDG_", "LC_", "LANG", "VIRTUAL_ENV", "PYTEST_X")
 INHERITED += ("CLAUDE", "CODEX", "GEMINI", "NO_COLOR", "FORCE_COLOR")
