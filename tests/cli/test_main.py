@@ -21,6 +21,9 @@ def test_every_command_has_help_and_takes_lang(project, name):
         (("run",), 125, "detour init"),
         (("run", "--"), 125, "no command after"),
         (("run", "pytest", "tests"), 125, "detour run -- pytest tests"),
+        (("run", "--yes", "pytest", "-k", "a b"), 125, "detour run -- pytest -k 'a b'"),
+        (("run", "--frob", "--", "true"), 125, "--frob"),
+        (("pytest", "-q"), 2, "detour run -- pytest"),
         (("run", "--step", "lint", "--", "true"), 125, "not both"),
         (("run", "--timeout", "soon", "--", "true"), 125, "not a time limit"),
         (("stats",), 2, "detour status"),
@@ -39,6 +42,11 @@ def test_an_error_is_one_message_or_one_object(project, args, code, said):
     assert (done.returncode, done.stderr) == (code, "")
     assert said in json.loads(done.stdout)["message"]
     assert json.loads(done.stdout)["error_type"].isupper()
+
+
+def test_help_names_a_command_and_dashes_alone_point_to_run(project):
+    assert project.detour("help", "run").stdout == project.detour("run", "--help").stdout
+    assert "`detour run -- pytest -q`" in project.detour("--", "pytest", "-q").stderr
 
 
 def test_options_after_the_dashes_are_the_commands(project):

@@ -122,6 +122,8 @@ def _command_name(own: list[str]) -> str | None:
 def _dispatch(name: str | None, arguments: list[str]) -> Reply:
     if os.name != "posix":
         raise DetourError(say("cli.platform"), "UNSUPPORTED_PLATFORM")
+    if name == "help" and arguments[-1] in COMMANDS:
+        name, arguments = arguments[-1], [arguments[-1], "--help"]
     if name not in COMMANDS or name is None:
         from detour.cli.overview import overview
 
@@ -134,15 +136,13 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
 
         return execute_bare(arguments[2:])
     arguments.remove(name)
-    at = arguments.index("--") if name == "run" and "--" in arguments else None
-    args = parser_for(name).parse_args(arguments[:at])
-    if name == "run":
-        args.command = None if at is None else arguments[at + 1 :]
+    module, parser = command_module(name), parser_for(name)
+    args = module.parse(parser, arguments) if name == "run" else parser.parse_args(arguments)
     if args.lang:
         if not (language := known_language(args.lang)):
             raise UsageError(say("cli.language", language=args.lang, known=LANGUAGES))
         use_language(language)
-    reply: Reply = command_module(name).execute(args)
+    reply: Reply = module.execute(args)
     return reply
 
 

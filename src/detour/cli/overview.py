@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import detour
 from detour.cli.reply import Reply
 from detour.core.errors import UsageError
+from detour.core.shell import command_line
 from detour.text import say
 
 _USAGE = """\
@@ -27,7 +28,11 @@ def overview(name: str | None, arguments: list[str], commands: Mapping[str, str]
     if name not in (None, "help"):
         if near := difflib.get_close_matches(name or "", commands, 1):
             raise UsageError(say("cli.misspelt_command", name=name, nearest=near[0]))
-        raise UsageError(say("cli.unknown_command", name=name))
+        words = command_line(arguments[arguments.index(name or "") :])
+        raise UsageError(say("cli.unknown_command", name=name, words=words))
+    if name is None and "--" in arguments[:-1]:
+        words = command_line(arguments[arguments.index("--") + 1 :])
+        raise UsageError(say("cli.needs_run", words=words))
     listing = "\n".join(f"  {command:<11} {summary}" for command, summary in commands.items())
     asked = name == "help" or "-h" in arguments or "--help" in arguments
     if "--json" in arguments and not asked:

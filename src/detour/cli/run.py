@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from detour.cli.consent import add_consent_options, ask, at_terminal, options_from, seconds
 from detour.cli.reply import Reply, coloured_diff, tell
 from detour.core.errors import UsageError
+from detour.core.shell import command_line
 from detour.engine.options import Options
 from detour.engine.results import RunResult
 from detour.engine.steps import run_command
-from detour.text import say
+from detour.text import say, verbatim
 
 if TYPE_CHECKING:
     import argparse
@@ -28,9 +29,21 @@ def configure(parser: "argparse.ArgumentParser") -> None:
     add("--fail-on-fix", action="store_true", help="exit 1 after a repair, as CI should")
 
 
+def parse(parser: "argparse.ArgumentParser", arguments: list[str]) -> "argparse.Namespace":
+    """Whatever follows `--` is the command's. Leaving that out is the likeliest mistake."""
+    at = arguments.index("--") if "--" in arguments else None
+    args, unknown = parser.parse_known_args(arguments[:at])
+    args.command = None if at is None else arguments[at + 1 :]
+    problems = [say("run.unknown_options", options=unknown)] * bool(unknown)
+    if args.flow and len(args.flow) + len(unknown) > (at is None):
+        words = arguments[arguments.index(args.flow[0]) :]
+        problems.append(say("run.needs_dashes", words=command_line(words)))
+    if problems:
+        raise UsageError(verbatim(" ".join(map(str, problems))))
+    return args
+
+
 def execute(args: "argparse.Namespace") -> Reply:
-    if len(args.flow) > (args.command is None):
-        raise UsageError(say("run.needs_dashes", words=" ".join(args.flow)))
     options, repeat = options_from(args), False if args.no_repeat else None
     limits = {"timeout": args.timeout, "idle_timeout": args.idle_timeout, "repeat": repeat}
     if args.command is not None:

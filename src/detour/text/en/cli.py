@@ -13,12 +13,13 @@ MESSAGES: Catalog = {
         "... and {count} more line.",
         "... and {count} more lines; --dry-run shows them all.",
     ),
+    "needs_run": "To run a program, use `detour run -- {words}`.",
     "no_command": "Give a command. `detour --help` lists them.",
     "platform": "Detour runs on Linux and macOS. On Windows, use WSL.",
     "stopped": "Stopped by a signal.",
     "system_error": "{path}: {error}. Mend that and try again.",
     "unknown_command": (
-        "There is no command `{name}`. To run a program, use `detour run -- {name}`; `detour "
+        "There is no command `{name}`. To run a program, use `detour run -- {words}`; `detour "
         "--help` lists the commands."
     ),
     "usage": "{problem}. See `{command} --help`.",

@@ -57,6 +57,7 @@ MESSAGES: Catalog = {
     "timed_out": "Ended at the time limit of {seconds} s. {waiting}",
     "unknown": "No known fix for this failure (exit code {code}).",
     "unknown_allow": "`--allow {name}` names no kind or detour; the nearest is `{nearest}`.",
+    "unknown_options": "Detour does not know {options}; `detour run --help` lists its options.",
     "unknown_output": "No known fix for this failure.",
     "waiting": (
         "Waiting for another run that is repairing this worktree, or asking to; `detour status` "

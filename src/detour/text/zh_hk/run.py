@@ -45,6 +45,7 @@ MESSAGES: Catalog = {
     "timed_out": "已到 {seconds} 秒時限，已經終止。{waiting}",
     "unknown": "呢個錯誤冇已知嘅修正方法（結束碼 {code}）。",
     "unknown_allow": "`--allow {name}` 唔係任何種類或者修正方案嘅名；最接近嘅係 `{nearest}`。",
+    "unknown_options": "Detour 唔認得 {options}；`detour run --help` 會列出佢嘅選項。",
     "unknown_output": "呢個錯誤冇已知嘅修正方法。",
     "waiting": "等緊另一次執行：佢喺度修復呢個 worktree，或者等緊同意。`detour status` 會顯示係邊個。",
     "waits_as_server": "`{command}` 當時喺連接埠 {port} 提供服務，可能唔會自行結束。",
