@@ -51,8 +51,9 @@ class InstallNodePackages(NamedTuple):
             "new_folders": [str(folder) for folder in self.folders if not folder.exists()],
             "before": sorted(before),
         }
-        entry = checkpoint.record("node_packages", record)
         with checkpoint.guard(self.files):
+            # Last, so that it is reversed first: packages that must stay also stay declared.
+            entry = checkpoint.record("node_packages", record)
             try:
                 run_installer(self.argv, self.cwd, self.env)
             finally:
