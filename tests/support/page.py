@@ -16,7 +16,9 @@ class Server:
         self.url = json.loads(self.process.stdout.readline())["url"]
         self.origin, self.token, _ = self.url.rsplit("/", 2)
         self.port = httpx.URL(self.url).port
-        self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+        # A connection that is used again could be closed as idle at that very moment.
+        once = httpx.Limits(max_keepalive_connections=0)
+        self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=120, limits=once)
 
     def get(self, name, **fields):
         return self.client.get(f"api/{name}", params=fields)

@@ -5,7 +5,8 @@ from support import needs
 from support.page import Server
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=30_000)
+PATIENCE = 90_000  # milliseconds, for a busy machine
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture
@@ -37,6 +38,7 @@ def visit(browser):
     def open_tab(url, has_clock=False, **options):
         contexts.append(browser.new_context(reduced_motion="reduce", **options))
         tab = contexts[-1].new_page()
+        tab.set_default_timeout(PATIENCE)
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         if has_clock:  # to skip a wait

@@ -47,7 +47,7 @@ def test_a_double_click_and_a_second_tab_make_one_branch(project, serve, visit):
     expect(button(other, "Fix it")).to_be_visible()
     other.route("**/overview*", lambda route: route.fulfill(status=304))  # it has yet to hear
     sent = []
-    tab.on("request", lambda request: request.method == "POST" and sent.append(request))
+    tab.on("request", lambda request: request.url.endswith("/fix") and sent.append(request))
 
     button(tab, "Fix it").dblclick()
     button(other, "Fix it").click()
@@ -137,7 +137,7 @@ def test_a_destructive_fix_is_a_command_to_copy(tmp_path, serve, visit):
     expect(tab.locator(".notice button")).to_have_text(["Copy", "Dismiss"])
     button(tab, "Copy").click()
 
-    expect(button(tab, "Copied")).to_be_visible()
+    expect(tab.locator("#spoken")).to_have_text("Copied")  # the button says it only for a moment
     copied = shlex.split(tab.evaluate("navigator.clipboard.readText()"))
     assert copied == ["cd", str(team.ours.root), "&&", "git", "pull", "--rebase"]
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from detour.text import render, say
 from support import DETOUR, Project
 from support.page import detach, fail, repair, rescue_branches
+from support.ports import reserved_port
 
 FLOW = """
 [[steps]]
@@ -101,13 +102,13 @@ def test_all_three_languages_leave_the_error_as_it_is(project, serve, visit):
     expect_words("en", [english, cantonese], "Fix it 修正")
 
     tab.locator(".primary").click()
-    expect(tab.locator(".message [lang=en]")).to_contain_text("Fixed in project: create")
-    expect(tab.locator(".message [lang=zh-HK]")).to_contain_text("已經喺 project 修正")
-    expect(tab.locator(".message [lang=zh-HK]")).not_to_contain_text("create")
+    expect(tab.locator("#spoken [lang=en]")).to_contain_text("Fixed in project: create")
+    expect(tab.locator("#spoken [lang=zh-HK]")).to_contain_text("已經喺 project 修正")
+    expect(tab.locator("#spoken [lang=zh-HK]")).not_to_contain_text("create")
 
 
 def test_it_tells_a_silent_server_from_an_absent_one_and_recovers(project, serve, visit):
-    server = serve(project.root)
+    server = serve(project.root, "--port", reserved_port())
     tab = visit(server.url, has_clock=True)
     trouble = tab.get_by_role("status")
     expect(tab.locator(".welcome")).to_be_visible()

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from starlette.testclient import TestClient
 
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
@@ -18,10 +17,9 @@ from detour.system import notices
 from detour.system.history import StoredRun
 from detour.text import catalog
 from detour.web import gate, runs
-from detour.web.app import build
-from detour.web.repositories import Repositories
 from support import REPOSITORY, Project, wait_until
 from support.page import detach, fail, lock_index, repair, rescue_branches
+from support.ports import reserved_port
 from support.remotes import Team, hook, state
 
 
@@ -40,19 +38,30 @@ def test_it_listens_on_loopback_with_a_new_token_and_stops_quietly(serve, isolat
 
     second = serve()
     assert first.port != second.port and first.token != second.token
-    assert "moved_to" not in second.client.get(f"{second.origin}/{first.token}/api/words").json()
+    assert second.get("words").status_code == 200
     assert (second.stop(), second.process.returncode) == (b"", 0)
-    assert serve().port == second.port
 
 
-def test_the_former_token_opens_nothing_and_is_soon_forgotten():
-    guarded = gate.Gate(build(Repositories([]), "new", "en"), "new", "old")
-    client = TestClient(guarded, "http://127.0.0.1")
-    early = client.get("/old/api/overview")
-    assert (early.status_code, early.json()["moved_to"]) == (403, "/new/")
+def test_a_restart_revokes_the_token_and_only_the_first_browser_follows_it(serve, isolated):
+    def moved_to(server, key):
+        stale = server.client.get(f"{server.origin}/{first.token}/", headers={"Detour-Key": key})
+        assert refusal(stale) == (403, "WRONG_TOKEN")
+        return stale.json().get("moved_to")
 
-    guarded.handover_ends -= gate.HANDOVER
-    assert "moved_to" not in client.get("/old/api/overview").json()
+    first = serve("--port", reserved_port())
+    first.post("pair", key="mine")
+    first.post("pair", key="a-latecomers")
+    first.stop()
+    kept = (isolated / "state/page-address").read_text()
+    assert first.token not in kept and "mine" not in kept
+
+    second = serve()
+    assert second.port == first.port
+    assert [moved_to(second, key) for key in ("", first.token, "a-latecomers")] == [None] * 3
+    assert moved_to(second, "mine") == f"/{second.token}/"
+
+    second.post("pair", key="mine")
+    assert moved_to(serve("--port", 0), "mine") is None
 
 
 def test_the_token_the_host_and_the_origin_are_checked(project, serve):
@@ -85,7 +94,7 @@ def test_a_get_changes_nothing(project, serve, isolated):
     before = state(project), Project(isolated).snapshot()
 
     click, [repository] = server.only_notice(), server.repositories()
-    for name in ("fix", "undo", "dismiss", "dismiss_crash"):
+    for name in ("fix", "undo", "dismiss", "dismiss_crash", "pair"):
         assert server.get(name, **click).status_code == 405
     assert server.get("error", **click).status_code == 200
     for run in repository["runs"]:

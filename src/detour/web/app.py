@@ -19,6 +19,7 @@ from detour.engine.crashes import summarise_exception
 from detour.text import PACKAGES, catalog, say
 from detour.web import actions, notices, runs
 from detour.web.gate import as_json, refusal
+from detour.web.pairing import Pairing
 from detour.web.repositories import Repositories, is_gone
 from detour.web.wording import Json, short_path
 
@@ -28,8 +29,8 @@ T = TypeVar("T")
 
 
 class Api:
-    def __init__(self, repositories: Repositories, language: str) -> None:
-        self.repositories, self.language = repositories, language
+    def __init__(self, repositories: Repositories, pairing: Pairing, language: str) -> None:
+        self.repositories, self.pairing, self.language = repositories, pairing, language
         self.fixer = actions.Fixer()
 
     def words(self, _fields: Fields) -> Json:
@@ -78,6 +79,10 @@ class Api:
     def dismiss(self, fields: Fields) -> Json:
         return actions.dismiss_notices(self._root(fields), _field(fields, "ids", list))
 
+    def pair(self, fields: Fields) -> Json:
+        self.pairing.pair(_field(fields, "key", str))
+        return {}
+
     def _root(self, fields: Fields) -> str:
         return self.repositories.root(_field(fields, "repository", str))
 
@@ -85,10 +90,10 @@ class Api:
         return self._root(fields), _field(fields, "id", str)
 
 
-def build(repositories: Repositories, token: str, language: str) -> Starlette:
-    api = Api(repositories, language)
+def build(repositories: Repositories, token: str, pairing: Pairing, language: str) -> Starlette:
+    api = Api(repositories, pairing, language)
     reads = (api.words, api.overview, api.timeline, api.log, api.error)
-    writes = (api.fix, api.undo, api.dismiss, api.dismiss_crash)
+    writes = (api.fix, api.undo, api.dismiss, api.dismiss_crash, api.pair)
     routes = [
         *(_route("GET", handler) for handler in reads),
         *(_route("POST", handler) for handler in writes),

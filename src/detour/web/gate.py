@@ -7,7 +7,6 @@ send to every other port of this machine.
 import json
 import re
 import secrets
-import time
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
@@ -16,10 +15,10 @@ from starlette.types import Message as Event
 
 from detour.core.errors import DetourError
 from detour.text import say
+from detour.web.pairing import Pairing
 from detour.web.wording import translated
 
 MAX_BODY = 64 * 1024
-HANDOVER = 120.0  # seconds after a restart in which a page that stayed open may follow it
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost)(?::\d{1,5})?")  # a tunnel may change the port
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -47,9 +46,8 @@ def refusal(error: DetourError, status: int, **more: object) -> Response:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, token: str, former_token: str | None = None) -> None:
-        self.app, self.token, self.former_token = app, token, former_token
-        self.handover_ends = time.monotonic() + HANDOVER
+    def __init__(self, app: ASGIApp, token: str, pairing: Pairing) -> None:
+        self.app, self.token, self.pairing = app, token, pairing
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(event: Event) -> None:
@@ -68,20 +66,20 @@ class Gate:
         if headers.get("origin") not in (f"http://{host}", *([None] if is_read else [])):
             return refusal(DetourError(say("page.wrong_origin"), "WRONG_ORIGIN"), 403)
         if not _starts_with(scope, self.token):
-            return self._without_token(scope, headers)
+            return self._without_token(headers)
         if not is_read and not (length.isdecimal() and int(length) <= MAX_BODY):
             return refusal(DetourError(say("page.bad_request"), "TOO_LARGE"), 413)
         return None
 
-    def _without_token(self, scope: Scope, headers: Headers) -> Response:
+    def _without_token(self, headers: Headers) -> Response:
         error = DetourError(say("page.wrong_token"), "WRONG_TOKEN")
         if "text/html" in headers.get("accept", ""):  # a person, at an old or shortened address
             return Response(str(error), 403, media_type="text/plain")
-        if _starts_with(scope, self.former_token) and time.monotonic() < self.handover_ends:
+        if self.pairing.may_follow(headers.get("detour-key", "")):
             return refusal(error, 403, moved_to=f"/{self.token}/")
         return refusal(error, 403)
 
 
-def _starts_with(scope: Scope, token: str | None) -> bool:
+def _starts_with(scope: Scope, token: str) -> bool:
     given = scope["path"].removeprefix("/").partition("/")[0].encode(errors="replace")
-    return bool(token) and secrets.compare_digest(given, str(token).encode())
+    return secrets.compare_digest(given, token.encode())

@@ -18,10 +18,16 @@ class Refusal extends Error {
   }
 }
 
+/** By this, a restarted server knows the browser that had its page open. See pairing.py. */
+export function browserKey() {
+  if (!localStorage.getItem("key")) localStorage.setItem("key", crypto.randomUUID());
+  return localStorage.getItem("key");
+}
+
 /** Null if the answer is still the one with this `tag`. */
 export function get(name, fields = {}, tag = null) {
   return request(`api/${name}?${new URLSearchParams(fields)}`, {
-    headers: tag ? { "If-None-Match": tag } : {},
+    headers: { "Detour-Key": browserKey(), ...(tag && { "If-None-Match": tag }) },
     signal: AbortSignal.timeout(PATIENCE),
   });
 }

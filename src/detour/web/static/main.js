@@ -1,6 +1,6 @@
 // Start the page, draw it when the state changes, and poll.
 
-import { get } from "./api.js";
+import { browserKey, get, post } from "./api.js";
 import { update } from "./dom.js";
 import { page } from "./frame.js";
 import { refresh } from "./loading.js";
@@ -55,22 +55,27 @@ function pause(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-async function loadWords() {
-  while (!state.catalogs) {
+async function connect() {
+  for (;;) {
     try {
       Object.assign(state, await get("words"));
+      return await post("pair", { key: browserKey() });
     } catch {
       await pause(POLL);
     }
   }
-  // The switch is remembered until the server is started in another language.
+}
+
+/** The switch is remembered until the server is started in another language. */
+function recallLanguage() {
   if (localStorage.getItem("served") !== state.language) localStorage.removeItem("language");
   localStorage.setItem("served", state.language);
   const chosen = localStorage.getItem("language");
   if (chosen === "bilingual" || chosen in state.catalogs) state.language = chosen;
 }
 
-await loadWords();
+await connect();
+recallLanguage();
 changes.addEventListener("change", draw);
 document.addEventListener("visibilitychange", refresh);
 addEventListener("hashchange", () => {
