@@ -38,11 +38,17 @@ SAFE = [
     ("r.txt", "a==1.0\nb==1.0\n", "a==1.2\nb==1.1\n", "a==1.1\nb==1.2\n", "a==1.2\nb==1.2\n"),
     ("ci.yml", pinned("a", "1.0"), pinned("b", "1.1"), pinned("c", "2.0"), pinned("c", "2.0")),
     ("a.py", release(1, 0), release(1, 1), release(2, 0), release(2, 0)),
+    ("a.py", *(f"VERSION = {n}\n" for n in ((1, 9), (1, 10), (1, 9, 1), (1, 10)))),
+    ("a.py", *(f"version_info = (2, 0, {n!r}, 1)\n" for n in ("alpha", "final", "rc", "final"))),
+    ("a.py", "f(a, b, c)\n", "f(a, c)\n", "f(c)\n", "f(c)\n"),
+    ("a.py", "x = f(old)\n", "x = f(new)\n", "g()\ny = f(new)\n", "g()\ny = f(new)\n"),
     ("AUTHORS", "", "Ann\nCy\n", "Bob\nCy\n", "Ann\nBob\nCy\n"),
 ]
 BOLD = [
     ("a.py", "a = 1\nb = 1\n", "a = 2\nb = 1\n", "a = 1\nb = 2\n", "a = 2\nb = 2\n"),
     ("a.py", "a = 1\n", "a = 2\n", "a = 1\nb = 1\n", "a = 2\nb = 1\n"),
+    ("a.py", "a()\nb()\nc()\nd()\n", "c()\nd()\n", "a()\nd()\n", "d()\n"),
+    ("a.py", "a = 1\nb = 1\n", "b = 1\n", "a = 1\nb = 2\n", "b = 2\n"),
     ("a.py", "f(1, 2)\n", "f(3, 2)\n", "f(1, 4)\n", "f(3, 4)\n"),
     ("a.py", "", "import os\n", "import json\n", "import json\nimport os\n"),
     (
@@ -75,6 +81,14 @@ NEVER = [
     ("requirements.txt", "", "A_b==1\n", "a-b==2\n"),
     ("AUTHORS", "Jon\n", "John\n", "Jonathan\n"),
     ("CHANGES.md", "", "- a\n", "## 2.0\n- b\n"),
+    ("a.py", *(f"size = {n}\n" for n in ((1, 2), (3, 4), (5, 6)))),
+    ("a.py", *(f"old = sys.version_info <= (3, {n})\n" for n in (7, 8, 9))),
+    ("a.py", "f(a, b)\n", "f(a)\n", "f(a, c)\n"),
+    ("a.py", "if a:\n    go()\n", "if b:\n    go()\n", "if not b:\n    go()\n"),
+    ("a.js", "a: 1,\n", "a: 1\n", "a: 1,\nb: 2\n"),
+    ("a.ini", "a = 1\n", "", "a = 1\nb = 2\n"),
+    ("a.rst", "`x`_\n", ":doc:`x`\n", ":doc:`/x`\n"),
+    ("README", "It is\nred\n", "It is not\nred\n", "It is\nblue\n"),
     ("a.md", "It is not red\n", "It is red\n", "It is not blue\n"),
 ]
 
@@ -104,7 +118,7 @@ def test_changelog_entries_are_both_kept():
 
 def test_a_result_that_does_not_parse_is_refused():
     texts = ("  a,\n", "  a=1,\n", "  a,\n  b,\n")
-    assert merge("a.txt", *texts, bold=True, before="f(\n", after=")\n") == "  a=1,\n  b,\n"
+    assert merge("a.c", *texts, bold=True, before="f(\n", after=")\n") == "  a=1,\n  b,\n"
     assert merge("a.py", *texts, bold=True, before="f(\n", after=")\n") is None
 
 

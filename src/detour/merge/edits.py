@@ -34,6 +34,12 @@ class Edit(NamedTuple):
             return self.start == other.start
         return self.start < other.end and other.start < self.end
 
+    def covers(self, other: "Edit") -> bool:
+        """Whether it is the same edit, or both only remove and this one removes all of that."""
+        if self.new or other.new:
+            return self == other
+        return self.start <= other.start and other.end <= self.end
+
     def touches(self, other: "Edit") -> bool:
         return self.start <= other.end and other.start <= self.end
 

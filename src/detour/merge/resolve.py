@@ -12,10 +12,11 @@ from detour.merge.rules import (
     imports,
     keys,
     name_lists,
+    removals,
     versions,
     words,
 )
-from detour.merge.syntax import is_sound
+from detour.merge.syntax import is_prose, is_sound
 
 MAX_HUNKS = 200  # in one file
 MAX_HUNK_LINES = 500  # on one side
@@ -25,6 +26,7 @@ class Rule(NamedTuple):
     name: str
     settle: Callable[[Hunk, str], Lines | None]
     bold: bool = False  # wrong often enough that the user's check must confirm it
+    in_prose: bool = True  # no check can tell whether spliced sentences make sense
 
 
 # The first rule that settles a hunk is used.
@@ -35,8 +37,9 @@ RULES = (
     Rule("keys", keys.settle, bold=True),
     Rule("imports", imports.settle, bold=True),
     Rule("changelog", changelog.settle, bold=True),
-    Rule("adjacent", adjacent.settle, bold=True),
-    Rule("words", words.settle, bold=True),
+    Rule("removals", removals.settle, bold=True, in_prose=False),
+    Rule("adjacent", adjacent.settle, bold=True, in_prose=False),
+    Rule("words", words.settle, bold=True, in_prose=False),
 )
 
 
@@ -84,6 +87,7 @@ def _settle(hunk: Hunk, path: str, bold: bool) -> Merged | None:
     if max(map(len, hunk)) > MAX_HUNK_LINES:
         return None
     for rule in RULES:
-        if (bold or not rule.bold) and (lines := rule.settle(hunk, path)) is not None:
+        allowed = (bold or not rule.bold) and (rule.in_prose or not is_prose(path))
+        if allowed and (lines := rule.settle(hunk, path)) is not None:
             return Merged("".join(lines), (rule.name,))
     return None

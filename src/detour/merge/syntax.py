@@ -3,16 +3,22 @@
 import ast
 import builtins
 import json
+import re
 import tomllib
 import warnings
 from collections import Counter
 from collections.abc import Callable
 from xml.parsers import expat
 
+_PROSE = re.compile(r"(?!CMakeLists).*\.(?:md|rst|adoc|txt)|[A-Z]+")  # the last as in README
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 # Each reader raises if the text does not parse, and counts the flaws that a bad merge leaves.
 Reader = Callable[[str], Counter[str]]
+
+
+def is_prose(path: str) -> bool:
+    return bool(_PROSE.fullmatch(path.rpartition("/")[2]))
 
 
 def is_sound(path: str, merged: str, ours: str, theirs: str) -> bool:

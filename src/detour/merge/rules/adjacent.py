@@ -15,7 +15,8 @@ def settle(hunk: Hunk, path: str) -> Lines | None:
     ours, theirs = mine - other, other - mine
     if outdates(hunk) or _added(ours) & _added(theirs):
         return None
-    if any(a.touches(b) and not _independent(*sorted((a, b))) for a in ours for b in theirs):
+    neighbours = (sorted((a, b)) for a in ours for b in theirs if a.touches(b))
+    if not all(_independent(hunk.base, *pair) for pair in neighbours):
         return None
     if any(not a.new or a.overlaps(b) for a in mine & other for b in ours | theirs):
         return None
@@ -36,10 +37,18 @@ def _added(changes: set[Edit]) -> set[str]:
     return {line for edit in changes for line in written(edit.new) if any(map(str.isalnum, line))}
 
 
-def _independent(upper: Edit, lower: Edit) -> bool:
-    """A block that was removed or reshaped may be what its neighbour relies on."""
+def _independent(base: Lines, upper: Edit, lower: Edit) -> bool:
+    """New lines may rely on a neighbour that was removed or reshaped."""
     if upper.overlaps(lower):
         return False
     if upper.inserts:
         return bool(lower.new)
-    return upper.keeps_shape and (lower.keeps_shape or lower.inserts)
+    if lower.inserts:
+        return upper.keeps_shape and _ending(upper.new[-1]) == _ending(base[upper.end - 1])
+    return upper.keeps_shape or lower.keeps_shape
+
+
+def _ending(line: str) -> str:
+    """The sign, if any, by which a line leads on to the next."""
+    last = line.rstrip()[-1:]
+    return last if last in ",:\\([{" else ""

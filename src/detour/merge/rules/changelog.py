@@ -7,7 +7,8 @@ from packaging.version import InvalidVersion, Version
 from detour.merge.edits import Edit, apply, edits
 from detour.merge.hunks import Hunk, Lines, written
 
-MAX_LINES = 12
+MAX_LINES = 50
+MAX_ENTRY_LINES = 12  # unless they are whole releases
 _FILE = re.compile(r"(?i)(?:change(?:s|log)|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?")
 _RELEASE = re.compile(r"(?i)[#\[ ]*(?:version |release |v)?(\d+(?:\.\d+)+)")
 _HEADING = re.compile(r"#{1,6} |([-=~^+*])\1\1+\s*$")
@@ -54,6 +55,8 @@ def _releases(lines: Lines) -> list[Version]:
 
 def _join_entries(ours: Lines, theirs: Lines) -> Lines | None:
     """An entry must not land under the other side's heading, nor be there twice."""
+    if max(len(ours), len(theirs)) > MAX_ENTRY_LINES:
+        return None
     if any(_HEADING.match(line) for line in ours + theirs):
         return None
     if set(written(ours)) & set(written(theirs)):

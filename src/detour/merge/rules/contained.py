@@ -2,6 +2,7 @@
 
 from detour.merge.edits import MAX_WORDS, distance, edits, words
 from detour.merge.hunks import Hunk, Lines, written
+from detour.merge.syntax import is_prose
 
 
 def settle(hunk: Hunk, path: str) -> Lines | None:
@@ -10,7 +11,11 @@ def settle(hunk: Hunk, path: str) -> Lines | None:
         base, part, whole = written(hunk.base), written(less), written(more)
         if part not in (base, whole) and _squeezed(part) == _squeezed(whole):
             return None  # one change, laid out in two ways
-        if _contains(base, part, whole) or _contains_in_each_line(base, part, whole):
+        if (set(base) - set(part)) & set(whole):
+            continue  # what `less` removed is still there, if only in another place
+        if _contains_lines(base, part, whole) or (
+            not is_prose(path) and _contains_words(base, part, whole)
+        ):
             return _with_line_ends_of(less, hunk.base, more)
     return None
 
@@ -19,32 +24,23 @@ def _squeezed(lines: Lines) -> str:
     return "".join("".join(lines).split())
 
 
-def _contains(base: Lines, less: Lines, more: Lines) -> bool:
+def _contains_lines(base: Lines, less: Lines, more: Lines) -> bool:
     """Whether a shortest way from the base to `more` leads through `less`."""
-    on_the_way = distance(base, less) + distance(less, more) == distance(base, more)
-    return on_the_way and not _keeps_what_was_removed(base, less, more)
-
-
-def _contains_in_each_line(base: Lines, less: Lines, more: Lines) -> bool:
-    if not len(base) == len(less) == len(more):
+    if distance(base, less) + distance(less, more) != distance(base, more):
         return False
-    rows = (row for row in zip(base, less, more, strict=True) if row[1] not in (row[0], row[2]))
-    for row in rows:
-        old, part, whole = (words([line]) for line in row)
-        if max(map(len, (old, part, whole))) > MAX_WORDS:
-            return False
-        if not set(edits(old, part)) <= set(edits(old, whole)):
-            return False
-    return True
-
-
-def _keeps_what_was_removed(base: Lines, less: Lines, more: Lines) -> bool:
-    """To move or rewrite a line also removes it, but is the opposite of wanting it gone."""
-    if (set(base) - set(less)) & set(more):
-        return True
+    # To rewrite a line also removes it, but is the opposite of wanting it gone.
     rewrites = [edit for edit in edits(base, more) if edit.new]
     removals = [edit for edit in edits(base, less) if not edit.new]
-    return any(removal.touches(rewrite) for removal in removals for rewrite in rewrites)
+    return not any(removal.touches(rewrite) for removal in removals for rewrite in rewrites)
+
+
+def _contains_words(base: Lines, less: Lines, more: Lines) -> bool:
+    """Whether `more` makes each edit of `less` word for word, or removes more at that place."""
+    old, part, whole = (words(f"{line}\n" for line in side) for side in (base, less, more))
+    if max(map(len, (old, part, whole))) > MAX_WORDS:
+        return False
+    made = edits(old, whole)
+    return all(any(other.covers(edit) for other in made) for edit in edits(old, part))
 
 
 def _with_line_ends_of(less: Lines, base: Lines, more: Lines) -> Lines | None:

@@ -24,6 +24,8 @@ def settle(hunk: Hunk, path: str) -> Lines | None:
     base, ours, theirs = (_read(side, entry) for side in hunk)
     if base is None or ours is None or theirs is None:
         return None
+    if entry is _SETTING and not (ours and theirs):  # their section may have gone with them
+        return None
     merged = merge_entries(base, ours, theirs, _both_raised)
     if merged is None:
         return None

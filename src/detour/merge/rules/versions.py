@@ -9,13 +9,15 @@ from detour.merge.rules import contained
 
 _MAX_LINE = 300
 _NUMBER = re.compile(
-    r"(?<![\d.])\d+(?:\.\d+)+(?:[-.]?(?:alpha|beta|rc|dev|pre|a|b)(?:\.?\d+)?)*"
+    r"(?<== \()\d+(?:, \d+)+(?:, ['\"][a-z]+['\"], \d+)?(?=\))"  # (2, 1, 0, "beta", 1)
+    r"|(?<![\d.])\d+(?:\.\d+)+(?:[-.]?(?:alpha|beta|rc|dev|pre|a|b)(?:\.?\d+)?)*"
     r"(?:\+(?!\w)|(?![\w.+-]))"
 )
 # What tells a version from a timeout of 1.5 seconds: a name, a requirement or a `v` before it.
 _INTRODUCTION = re.compile(r"(?i)version|release|\brev\b|(?:\w[=>~]=|[\"'][~^]|\bv|@)$")
+_DECLARATION = re.compile(r"(?i)_*version(?:_info|_tuple)?_* = \(")
 _CEILING = re.compile(r"(?:<=?|!=) *$")
-_PINNED_COMMIT = re.compile(r"(?<=@)[0-9a-f]{40}(?= +# v?\d)")
+_PINNED_COMMIT = re.compile(r"(?<=[@ ])[0-9a-f]{40}(?= +# (?:frozen: )?v?\d)")
 # The same version in another form, such as `version_info = (1, 2, 0)` or `__build__ = 0x010200`.
 _ECHO = re.compile(r"(?i)(\w*(?:version|release|build)\w*) *= *(?:\(\d|0x|['\"]\d)")
 
@@ -47,7 +49,7 @@ def higher(base: str, ours: str, theirs: str) -> str | None:
     if len(differing) != 1 or not all(map(_is_version, differing[0])):
         return None
     try:
-        old, mine, other = (Version(number[0].rstrip("+")) for number in differing[0])
+        old, mine, other = (_version(number[0]) for number in differing[0])
     except InvalidVersion:
         return None
     # Only the numbers count here, since a release is often followed by its own ".dev".
@@ -56,6 +58,11 @@ def higher(base: str, ours: str, theirs: str) -> str | None:
     winner, loser = (ours, theirs) if mine > other else (theirs, ours)
     requoted = _bare(loser) not in (_bare(base), _bare(winner))
     return None if requoted else winner
+
+
+def _version(number: str) -> Version:
+    dotted = re.sub(r", ['\"]final.*|['\"+]", "", number).replace(", ", ".")
+    return Version(dotted)
 
 
 def _only_declares_a_version(hunk: Hunk) -> bool:
@@ -72,6 +79,8 @@ def _only_declares_a_version(hunk: Hunk) -> bool:
 
 def _is_version(number: re.Match[str]) -> bool:
     before = number.string[: number.start()]
+    if "," in number[0]:
+        return bool(_DECLARATION.fullmatch(before))
     if _CEILING.search(before):
         return False
     return number[0].count(".") == 2 or bool(_INTRODUCTION.search(before))

@@ -4,11 +4,10 @@ from detour.merge.edits import MAX_WORDS, apply, edits, outdates, words
 from detour.merge.hunks import Hunk, Lines
 
 MAX_LINES = 3
-_PROSE = (".md", ".rst")  # no check can tell whether a spliced sentence makes sense
 
 
 def settle(hunk: Hunk, path: str) -> Lines | None:
-    if path.endswith(_PROSE) or outdates(hunk):
+    if outdates(hunk):
         return None
     if not len(hunk.base) == len(hunk.ours) == len(hunk.theirs) <= MAX_LINES:
         return None
