@@ -3,6 +3,7 @@ import pytest
 from support.wheels import Index, activate, installed, make_venv
 
 USER = "import pytest\n\n\n@pytest.fixture\ndef user():\n    return 'ada'\n"
+OPTIONAL = "import pytest\n{}\n@pytest.fixture\ndef user():\n    return json\n"
 ASKS = "def test_user(user):\n    assert user == 'ada'\n"
 
 
@@ -114,6 +115,16 @@ def test_a_move_up_respells_relative_imports_and_keeps_line_endings(project):
             "depends on N",
         ),
         ({"test_a.py": USER, "test_c.py": "from test_a import user\n"}, "test_c.py imports it"),
+        ({"shop/pytest_plugin.py": USER}, "is a plugin"),
+        (
+            {"tests/users.py": USER, "other/all.py": "pytest_plugins = ['tests.users']\n"},
+            "is a plugin",
+        ),
+        ({"test_a.py": OPTIONAL.format("json = pytest.importorskip('json')")}, "importorskip"),
+        (
+            {"test_a.py": OPTIONAL.format("pytest.importorskip('json')\nimport json")},
+            "importorskip",
+        ),
         ({"test_a.py": USER, "conftest.py": "user = 1\n"}, "already has another user"),
         (
             {"test_a.py": "import pytest\nclass TestA:\n @pytest.fixture\n def user(self): ...\n"},
@@ -152,6 +163,21 @@ def test_misspellings_are_corrected_wherever_they_are_asked_for(project):
     repaired(project, {})
     expected = before.replace("tmp_pth", "tmp_path").replace("(usre)", "(user)")
     assert project.read("test_a.py") == expected.replace("capsy", "capsys")
+
+
+@pytest.mark.parametrize(("asked", "known"), [("users", "user"), ("mock_set", "mock_get")])
+def test_a_name_that_may_be_another_fixture_is_not_corrected(project, asked, known):
+    files = {"conftest.py": USER.replace("user", known), "test_a.py": ASKS.replace("user", asked)}
+    assert f"looks like {known}" in left_alone(project, files)
+
+
+def test_a_fixture_brings_what_it_needs_from_the_conftest_beside_it(project):
+    files = {
+        "tests/a/conftest.py": USER.replace("user", "name"),
+        "tests/a/test_a.py": USER.replace("user()", "user(name)").replace("'ada'", "name"),
+        "tests/b/test_b.py": ASKS,
+    }
+    assert repaired(project, files)["detour_attempts"] == {"fixture-fix": 1}
 
 
 def test_two_close_matches_are_both_named(project):

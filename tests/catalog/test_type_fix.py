@@ -182,6 +182,130 @@ def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
     )
 
 
+def test_evidence_is_followed_through_attributes_base_classes_and_unchecked_callers(typed):
+    code = """
+        import re
+
+        class Shape: ...
+        class Disc(Shape): ...
+        class Square(Shape): ...
+
+        class Label:
+            def __init__(self, text, width) -> None:
+                self.text, self.shown = text, False
+                self.width = width
+
+            def size(self) -> int:
+                return 0 if self.width is None else self.width
+
+        def draw(shape) -> None: ...
+        def paint(canvas) -> None: ...
+        def make(kind=Disc) -> Shape:
+            return kind()
+
+        def main(match: re.Match[str]) -> None:
+            draw(Disc())
+            draw(Square())
+            Label(match["text"], 1)
+    """
+    caller = """
+        from app import Square, paint
+
+        def test_paint():
+            square = Square()
+            paint(square)
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code, "test_app.py": caller}),
+        """
+        def __init__(self, text: str, width: int | None) -> None:
+        def draw(shape: Shape) -> None: ...
+        def paint(canvas: Square) -> None: ...
+        def make(kind: type[Disc] = Disc) -> Shape:
+        """,
+    )
+
+
+def test_a_class_of_the_tests_is_never_imported_by_the_code(typed):
+    typed.write({"test_app.py": "from app import send\nclass Fake: ...\nsend(Fake())\n"})
+    assert "type of send(line)" in left_alone(typed, "def send(line) -> None: ...\n")
+
+
+def test_overloads_and_their_implementation_fill_each_other(typed):
+    code = """
+        from typing import Literal, overload
+
+        @overload
+        def find(*, many: Literal[True]) -> list[int]: ...
+        @overload
+        def find(*, many) -> int: ...
+        def find(*, many: bool) -> int | list[int]:
+            return [1] if many else 1
+
+        @overload
+        def read(raw: Literal[True]) -> bytes: ...
+        @overload
+        def read(raw: Literal[False]) -> str: ...
+        def read(raw) -> str | bytes:
+            return b"" if raw else ""
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        def find(*, many: Literal[False]) -> int: ...
+        def read(raw: bool) -> str | bytes:
+        """,
+    )
+
+
+def test_containers_are_typed_by_less_direct_uses(typed):
+    code = """
+        import queue
+        import weakref
+
+        BANNED = set()
+        JOBS = queue.Queue()
+        NAMES = weakref.WeakKeyDictionary()
+
+        class Base: ...
+
+        class Meter(Base):
+            units = {}
+
+            def __init__(self) -> None:
+                self.recent = []
+                self.rest = []
+                self.pairs = []
+
+            def tick(self, step: float, name: str) -> None:
+                self.recent = self.recent[-6:] + [step]
+                self.units = {name: 1}
+                self.pairs.extend(enumerate(name))
+                NAMES[self] = name
+
+        def feed(into: Meter, words: list[str]) -> None:
+            first, into.rest = words[0], words[1:]
+            widths = {}
+            if first not in BANNED:
+                widths[first] = max(widths.get(first, 0), len(first))
+                JOBS.put(first, False)
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        BANNED: set[str] = set()
+        JOBS: "queue.Queue[str]" = queue.Queue()
+        NAMES: "weakref.WeakKeyDictionary[Meter, str]" = weakref.WeakKeyDictionary()
+        units: dict[str, int] = {}
+        self.recent: list[float] = []
+        self.rest: list[str] = []
+        self.pairs: list[tuple[int, str]] = []
+        widths: dict[str, int] = {}
+        """,
+    )
+    assert typed.call("python", "app.py").returncode == 0
+
+
 def test_empty_containers_are_typed_by_what_goes_into_them(typed):
     code = """
         from collections import defaultdict
@@ -262,6 +386,28 @@ def test_implicit_optional_follows_the_file_and_the_oldest_python(typed, setting
     code = f"{head}\n\n\ndef page(size: int = None) -> bool:\n    return size is None\n"
     assert f"size: {expected} = None" in repaired(typed, {"app.py": code, **settings})
     assert typed.call("python", "app.py").returncode == 0
+
+
+def test_ruffs_implicit_optional_needs_no_type_checker(project):
+    code = """
+        import threading
+
+        Maybe = int | None
+
+        def page(size: int = None, start: Maybe = None, *, lock: threading.Lock = None): ...
+    """
+    files = {"pyproject.toml": manifest("3.10"), "app.py": code}
+    text = repaired(project, files, ("ruff", "check", "--select", "RUF013"))
+    assert "size: int | None = None, start: Maybe = None" in text
+    assert 'lock: "threading.Lock | None" = None' in text
+    assert project.call("python", "app.py").returncode == 0
+
+
+def test_a_whole_signature_takes_one_run_to_infer_and_one_to_judge(typed):
+    typed.write({"mypy": f'#!/bin/sh\necho >> runs\nexec "{needs("mypy")}" "$@"\n'})
+    (typed / "mypy").chmod(0o755)
+    repaired(typed, {"app.py": "def twice(n=1):\n    return n * 2\n"}, ("./mypy", "app.py"))
+    assert typed.read("runs") == "\n" * 4  # with the step's own two
 
 
 def test_python_38_gets_the_old_generics(typed):
@@ -431,8 +577,10 @@ COMMAND = """
 """
 
 
-def test_a_function_whose_decorator_reads_annotations_is_named_as_such(typed):
-    assert "a decorator acts on the annotations of serve" in left_alone(typed, COMMAND.format("os"))
+@pytest.mark.parametrize("parameter", ["port=80", "port: int = None"])
+def test_a_function_whose_decorator_reads_annotations_is_named_as_such(typed, parameter):
+    code = COMMAND.format("os").replace("port=80", parameter)
+    assert "a decorator acts on the annotations of serve" in left_alone(typed, code)
 
 
 def test_clicks_commands_do_not_read_annotations(typed):

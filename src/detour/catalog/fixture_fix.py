@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from detour.catalog.dep_fix import propose_distribution
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.model import Finding
-from detour.python.dependencies.manifest import Manifest
 from detour.python.environment import find_environment
 from detour.python.fixtures.misspelling import listed_by_pytest
 from detour.python.fixtures.planning import Missing, Plan
@@ -25,6 +23,7 @@ from detour.text import Message, say
 MAX_NAMES = 30  # fixtures in one fix
 MAX_NAME_LENGTH = 100
 CHECK_TIMEOUT = 120.0
+_PLAN_ONLY = ("--setup-plan", "-q", "--assert=plain", "-p", "no:cacheprovider")
 _USAGE_ERROR = 4
 
 
@@ -50,8 +49,11 @@ def propose(situation: Situation) -> Proposal:
         except DetourError as error:
             left.append(error.message)
     fix = _edits(situation, plan.suite, done, findings) if done else None
-    # Two installs would each plan their edit of one manifest; the next attempt takes the next.
-    for distribution, its in list(plugins.items())[:1]:
+    if plugins:
+        from detour.catalog.dep_fix import propose_distribution  # slow to import
+
+        # Two installs would each plan their edit of one manifest; the next attempt takes the next.
+        distribution, its = next(iter(plugins.items()))
         install = propose_distribution(situation, distribution, tuple(its), first)
         if isinstance(install, Decline):
             left.append(install.reason)
@@ -99,6 +101,8 @@ def _repair(situation: Situation, plan: Plan, missing: Missing) -> Message | str
 
 
 def _is_declared(project: Path, root: Path, distribution: str) -> bool:
+    from detour.python.dependencies.manifest import Manifest  # slow to import
+
     return bool(Manifest(project, root).declarations(distribution))
 
 
@@ -141,7 +145,7 @@ def _still_missing(situation: Situation, names: set[str], tests: list[Path]) -> 
     environment = find_environment(situation, tests[0])
     if environment is None or environment.kind in ("tox", "isolated"):
         return None  # only the step itself can start that pytest
-    argv = [str(environment.python), "-m", "pytest", "--setup-plan", "-q", "-p", "no:cacheprovider"]
+    argv = [str(environment.python), "-m", "pytest", *_PLAN_ONLY]
     for options in ([], ["-o", "addopts="]):  # the step may have dropped options of absent plugins
         done = run_tool(
             [*argv, *options, *tests], situation.cwd, env=situation.env, timeout=CHECK_TIMEOUT

@@ -1,28 +1,29 @@
-"""Add the annotations that mypy or pyright asks for, where the code shows what they are."""
+"""Add the annotations that a checker asks for, where the code shows what they are."""
 
+import contextlib
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
-from detour.core.errors import DetourError
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
 from detour.python.annotations.checker import TOOLS, Checker, CheckerError
 from detour.python.annotations.codebase import Codebase, Unit
 from detour.python.annotations.gaps import (
     CODES,
-    UNTYPED_FUNCTION,
+    IMPLICIT_OPTIONAL,
     Gap,
     find_gaps,
     function_at,
     reads_annotations,
 )
 from detour.python.annotations.solver import Solver
+from detour.python.annotations.spelling import Spelling, Style
 from detour.python.annotations.writing import written
-from detour.python.environment import find_tool
+from detour.python.environment import find_environment, find_tool
 from detour.python.leftovers import without_unused
 from detour.python.project import folders_up, nearest_project, oldest_python, read_text
 from detour.python.source import Source
@@ -40,75 +41,113 @@ _TARGET = re.compile(
 )
 
 
+_Asked = Mapping[Finding, list[Gap]]
+
+
 def propose(situation: Situation) -> Proposal:
-    findings = [each for each in situation.of_kind("type-errors") if each.tool in TOOLS]
-    if not findings:
+    if not (findings := _of_one_tool(situation.of_kind("type-errors"))):
         return None
-    findings = [each for each in findings if each.tool == findings[0].tool]
-    paths = {each: path for each in findings if (path := situation.locate(each.path))}
-    anchor = next((path for each, path in paths.items() if each.code in CODES), None)
+    paths = {each: situation.locate(each.path) for each in findings if each.code in CODES}
+    anchor = next(filter(None, paths.values()), None)
     if anchor is None:
         return Decline(say("types.real_errors"))
     codebase = Codebase(situation.worktree, anchor)
-    gaps = {
-        each: find_gaps(unit, each.line, each.code, each.message)
-        for each, path in paths.items()
-        if each.code in CODES and (unit := codebase.unit(path))
+    units = {each: unit for each, path in paths.items() if path and (unit := codebase.unit(path))}
+    asked = {
+        each: gaps
+        for each, unit in units.items()
+        if (gaps := find_gaps(unit, each.line, each.code, each.message))
     }
-    if not any(gaps.values()):
-        return Decline(_why_no_gap(codebase, paths))
-    try:
-        return _annotate(situation, codebase, gaps, anchor)
-    except DetourError as error:
-        return Decline(error.message)
+    if not asked:
+        return Decline(_why_no_gap(units))
+    oldest = _oldest(situation, anchor)
+    if findings[0].tool in TOOLS:
+        return _annotate(situation, asked, oldest)
+    return _admit_none(situation, asked, oldest)
 
 
-def _why_no_gap(codebase: Codebase, paths: Mapping[Finding, Path]) -> Message:
-    for finding, path in paths.items():
-        unit = codebase.unit(path) if finding.code in UNTYPED_FUNCTION else None
-        function = unit and function_at(unit, finding.line)
-        if unit and function and reads_annotations(unit, function):
+def _of_one_tool(findings: Sequence[Finding]) -> list[Finding]:
+    """A type checker's come before ruff's: it can judge what an annotation does elsewhere."""
+    tool = next((each.tool for each in findings if each.tool in TOOLS), None)
+    if tool is None:
+        return [each for each in findings if each.code == IMPLICIT_OPTIONAL]
+    return [each for each in findings if each.tool == tool]
+
+
+def _why_no_gap(units: Mapping[Finding, Unit]) -> Message:
+    for finding, unit in units.items():
+        function = function_at(unit, finding.line)
+        if function and reads_annotations(unit, function):
             return say("types.decorated", place=f"{unit.file}:{finding.line}", name=function.name)
     return say("types.real_errors")
 
 
-def _annotate(
-    situation: Situation, codebase: Codebase, asked: Mapping[Finding, list[Gap]], anchor: Path
-) -> Proposal:
-    gaps = list(dict.fromkeys(gap for each in asked.values() for gap in each))
-    wholes = {gap.whole for gap in gaps[:MAX_GAPS]}
-    units = list(dict.fromkeys(gap.unit for gap in gaps))
-    with tempfile.TemporaryDirectory(prefix="detour-types-") as scratch:
-        start = partial(Solver, codebase=codebase, oldest=_oldest(situation, anchor))
-        *preferred, fallback = _checkers(situation, TOOLS[next(iter(asked)).tool], units)
-        try:
-            solver = start([*preferred, fallback][0], scratch=Path(scratch))
-        except CheckerError:  # such as over an argument that only a shell would expand
-            if not preferred:
-                raise
-            solver = start(fallback, scratch=Path(scratch))
-        solver.solve([gap for gap in gaps if gap.whole in wholes])
-    firsts = {gap.whole: gap for gap in reversed(solver.lacking)}  # one reason for each function
-    lacking = [gap for gap in solver.lacking if firsts[gap.whole] == gap]
-    left = [_why_left(solver, gap) for gap in lacking[:MAX_NAMED]]
+def _admit_none(situation: Situation, asked: _Asked, oldest: tuple[int, int]) -> Proposal:
+    """The default is all the evidence that an implicit Optional needs, so no checker is run."""
+    gaps = _gaps(asked)
+    styles = {gap.unit: Style(gap.unit, oldest) for gap in gaps}
+    chosen = {
+        gap: spelling
+        for gap in gaps
+        if (annotation := getattr(gap.node, "annotation", None))
+        and (spelling := styles[gap.unit].optional(annotation))
+    }
+    if not chosen:
+        return Decline(say("types.real_errors"))
+    return _fix(situation, asked, chosen, _finished(situation, chosen))
+
+
+def _annotate(situation: Situation, asked: _Asked, oldest: tuple[int, int]) -> Proposal:
+    solver = _solved(situation, TOOLS[next(iter(asked)).tool], _gaps(asked), oldest)
+    firsts: dict[object, Gap] = {}  # one reason for each function
+    for gap in solver.lacking:
+        firsts.setdefault(gap.whole, gap)
+    left = [_why_left(solver, gap) for gap in firsts.values()][:MAX_NAMED]
     if not solver.chosen:
         return Decline(left[0] if left else say("types.real_errors"))
-    before = {gap.unit.path: gap.unit.source for gap in solver.chosen}
-    after = {
+    after = _finished(situation, solver.chosen)
+    fix = _fix(situation, asked, solver.chosen, after)
+    return fix._replace(check=partial(_still_wrong, solver, after), notes=tuple(left))
+
+
+def _gaps(asked: _Asked) -> list[Gap]:
+    """About `MAX_GAPS` of them, and never a part of a signature."""
+    gaps = list(dict.fromkeys(gap for each in asked.values() for gap in each))
+    wholes = {gap.whole for gap in gaps[:MAX_GAPS]}
+    return [gap for gap in gaps if gap.whole in wholes]
+
+
+def _solved(situation: Situation, dialect: str, gaps: list[Gap], oldest: tuple[int, int]) -> Solver:
+    def solve(checker: Checker) -> Solver:
+        with tempfile.TemporaryDirectory(prefix="detour-types-") as scratch:
+            solver = Solver(checker, gaps[0].unit.codebase, oldest, Path(scratch))
+            solver.solve(gaps)
+        return solver
+
+    *as_run, plain = _checkers(situation, dialect, [gap.unit for gap in gaps])
+    for checker in as_run:
+        with contextlib.suppress(CheckerError):  # such as an argument that a shell would expand
+            return solve(checker)
+    return solve(plain)
+
+
+def _finished(situation: Situation, chosen: Mapping[Gap, Spelling]) -> dict[Path, Source]:
+    before = {gap.unit.path: gap.unit.source for gap in chosen}
+    return {
         path: tidy(situation, before[path], without_unused(before[path], source))
-        for path, source in written(solver.chosen).items()
+        for path, source in written(chosen).items()
     }
+
+
+def _fix(
+    situation: Situation, asked: _Asked, chosen: Collection[Gap], after: Mapping[Path, Source]
+) -> Fix:
+    before = {gap.unit.path: gap.unit.source.data for gap in chosen}
+    names, files = [gap.place for gap in chosen], [situation.relative(path) for path in after]
     return Fix(
-        say(
-            "types.summary",
-            count=len(solver.chosen),
-            names=_some([gap.place for gap in solver.chosen]),
-            files=_some([situation.relative(path) for path in after]),
-        ),
-        tuple(WriteFile(path, before[path].data, source.data) for path, source in after.items()),
-        tuple(each for each, its in asked.items() if its and set(its) <= solver.chosen.keys()),
-        partial(_still_wrong, solver, after),
-        notes=tuple(left),
+        say("types.summary", count=len(chosen), names=_some(names), files=_some(files)),
+        tuple(WriteFile(path, before[path], source.data) for path, source in after.items()),
+        tuple(each for each, gaps in asked.items() if all(gap in chosen for gap in gaps)),
     )
 
 
@@ -134,7 +173,7 @@ def _still_wrong(solver: Solver, files: Mapping[Path, Source]) -> Message | None
     if judged and all(read_if_present(path) == source.data for path, source in judged):
         return None
     try:
-        caused = solver.caused(solver.errors(solver.checker.check(), files))
+        caused = list(solver.errors(solver.checker.check(), files) - solver.remaining)
     except CheckerError as error:
         return error.message
     if not caused:
@@ -144,20 +183,27 @@ def _still_wrong(solver: Solver, files: Mapping[Path, Source]) -> Message | None
 
 def _checkers(situation: Situation, dialect: str, units: Sequence[Unit]) -> Iterator[Checker]:
     """The checker as the step ran it, if its command shows that; then with no options."""
-    anchor, make = units[0].path, partial(Checker, env=situation.env, worktree=situation.worktree)
+    anchor, worktree = units[0].path, situation.worktree
     line = commands(situation.step.command) if situation.step.argv else []
     direct = [each for each in line if TOOLS.get(each.program) == dialect]
-    program = direct[0].program if direct else dialect
-    tool = find_tool(situation, program, anchor)
-    if tool is None:
-        raise CheckerError(say("types.no_checker", tool=program))
+    wrapper = direct[0].words[: -len(direct[0].argv)] if direct else ()
+    tool = _launcher(situation, direct[0].program if direct else dialect, wrapper, anchor)
     if len(direct) == 1 and situation.cwd.is_relative_to(situation.root):
-        wrapper = direct[0].words[: -len(direct[0].argv)]
         variables = dict(word.split("=", 1) for word in wrapper if re.match(r"\w+=", word))
-        argv = (*tool, *direct[0].argv[1:])
-        yield make(dialect, argv, situation.cwd, env={**situation.env, **variables})
+        argv, env = (*tool, *direct[0].argv[1:]), {**situation.env, **variables}
+        yield Checker(dialect, argv, situation.cwd, env, worktree)
     project = nearest_project(anchor, situation.root)
-    yield make(dialect, (*tool, *_targets(units)), project)
+    yield Checker(dialect, (*tool, *_targets(units)), project, situation.env, worktree)
+
+
+def _launcher(situation: Situation, program: str, wrapper: Argv, anchor: Path) -> Argv:
+    # After `python -m mypy`, a `mypy` on PATH may be another one, which sees other packages.
+    is_module = program == "mypy" and wrapper[-1:] == ("-m",)
+    if is_module and (environment := find_environment(situation, anchor)):
+        return (str(environment.python), "-m", program)
+    if tool := find_tool(situation, program, anchor):
+        return tool
+    raise CheckerError(say("types.no_checker", tool=program))
 
 
 def _targets(units: Sequence[Unit]) -> Argv:

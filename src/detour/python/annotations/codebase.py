@@ -8,7 +8,16 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from detour.python.annotations.types import Type, from_annotation
+from detour.python.annotations.types import (
+    EMPTY,
+    NONE,
+    UNKNOWN,
+    Type,
+    agreed,
+    from_annotation,
+    union,
+    without_none,
+)
 from detour.python.imports.modules import Modules
 from detour.python.imports.statements import ImportNode, imports_in, statements
 from detour.python.source import Function, Source
@@ -127,6 +136,11 @@ class Member(NamedTuple):
     node: ast.stmt
 
 
+class Class(NamedTuple):
+    unit: Unit
+    node: ast.ClassDef
+
+
 class Codebase:
     """Modules are named as `anchor`, a file that needs annotating, would import them."""
 
@@ -174,19 +188,43 @@ class Codebase:
         found = self._binding(self.canonical(full or ""))
         return found[1] if found else None
 
-    def ancestors(self, unit: Unit, cls: ast.ClassDef, depth: int = 0) -> Iterator[Member]:
+    def find_class(self, full: str | None) -> Class | None:
+        found = self.definition(full)
+        return (
+            Class(found.unit, found.node)
+            if found and isinstance(found.node, ast.ClassDef)
+            else None
+        )
+
+    def ancestors(self, unit: Unit, cls: ast.ClassDef, depth: int = 0) -> Iterator[Class]:
         """The project's own base classes, nearest first."""
         for base in cls.bases if depth < _MAX_HOPS else []:
             head = base.value if isinstance(base, ast.Subscript) else base
-            found = self.definition(unit.resolve(ast.unparse(head)))
-            if found and isinstance(found.node, ast.ClassDef) and found.node is not cls:
+            found = self.find_class(unit.resolve(ast.unparse(head)))
+            if found and found.node is not cls:
                 yield found
-                yield from self.ancestors(found.unit, found.node, depth + 1)
+                yield from self.ancestors(*found, depth + 1)
+
+    def common(self, types: Iterable[Type]) -> Type:
+        """The type that several agree on, or else the nearest base class that they share."""
+        known = [each for each in types if each not in (UNKNOWN, EMPTY)]
+        if (same := agreed(known)) != UNKNOWN:
+            return same
+        whole = union(known)
+        lineages = [self._lineage(each.name) for each in without_none(whole).members]
+        base = next((each for each in lineages[0] if all(each in its for its in lineages)), None)
+        if base is None:
+            return UNKNOWN
+        return union([base, NONE]) if NONE in whole.members else base
+
+    def _lineage(self, full: str) -> list[Type]:
+        classes = [cls, *self.ancestors(*cls)] if (cls := self.find_class(full)) else []
+        return [Type(f"{unit.module}.{node.name}") for unit, node in classes]
 
     def lookup(self, unit: Unit, cls: ast.ClassDef, name: str) -> Iterator[Member]:
         """What a class, and then each of its bases, defines under a name."""
-        for home, each in [Member(unit, cls), *self.ancestors(unit, cls)]:
-            body = statements(getattr(each, "body", []))
+        for home, each in [Class(unit, cls), *self.ancestors(unit, cls)]:
+            body = statements(each.body)
             yield from (Member(home, node) for node in body if defined_name(node) == name)
 
     def overriders(self, cls: ast.ClassDef, name: str) -> Iterator[Member]:

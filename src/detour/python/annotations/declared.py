@@ -3,9 +3,9 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from detour.python.annotations.codebase import Member, Unit, defined_name
+from detour.python.annotations.codebase import Member, Unit
 from detour.python.annotations.syntax import (
     decorators,
     default_of,
@@ -14,7 +14,18 @@ from detour.python.annotations.syntax import (
     parameters,
     positional,
 )
-from detour.python.annotations.types import LITERAL, NONE, UNKNOWN, Type, builtin, from_text, union
+from detour.python.annotations.types import (
+    FALSE,
+    LITERAL,
+    NONE,
+    TRUE,
+    UNKNOWN,
+    Type,
+    builtin,
+    from_text,
+    union,
+    without_none,
+)
 from detour.python.imports.statements import statements
 from detour.python.source import Function, last_name
 
@@ -86,12 +97,20 @@ def _of_namesakes_in_scope(
     default = default_of(function, parameter) if parameter else None
     if isinstance(default, ast.Constant) and any(each.name == LITERAL for each in taken):
         yield Type(LITERAL, (Type(f"={default.value!r}"),))
-    yield union(member for member in whole.members if member not in taken)
+    yield union(_untaken(member, taken) for member in whole.members if member not in taken)
+    if NONE in overloads:  # another overload is there for None alone
+        yield without_none(whole)
     yield whole
     # One neighbour proves nothing: this may be the very place where the two differ.
     declaring = [each for each in overloads if each != UNKNOWN]
     if len(declaring) > 1 and len(set(declaring)) == 1:
         yield declaring[0]
+
+
+def _untaken(member: Type, taken: set[Type]) -> Type:
+    """Of a `bool`, the half that the other overloads leave."""
+    halves = {Type(LITERAL, (TRUE,)), Type(LITERAL, (FALSE,))} - taken
+    return halves.pop() if member == builtin("bool") and len(halves) == 1 else member
 
 
 def counterpart(other: Member, unit: Unit, function: Function, parameter: ast.arg | None) -> Type:
@@ -157,46 +176,6 @@ def documented(unit: Unit, function: Function, parameter: ast.arg | None) -> Typ
     return from_text(written.replace(" or ", " | "), unit.resolve)
 
 
-def callee_of(unit: Unit, call: ast.Call) -> Member | None:
-    """The project's function that a call plainly means."""
-    codebase, owner = unit.codebase, unit.owner(call)
-    found: Iterable[Member] = ()
-    receiver = ast.unparse(call.func.value) if isinstance(call.func, ast.Attribute) else ""
-    if owner and receiver in ("self", "cls", "super()"):
-        found = codebase.lookup(unit, owner, last_name(call.func))
-        if receiver == "super()":
-            found = (each for each in found if each.unit.scope(each.node) is not owner)
-    elif owner and ast.unparse(call.func) == "cls":
-        found = codebase.lookup(unit, owner, "__init__")
-    elif (cls := codebase.definition(unit.resolve(receiver))) and isinstance(
-        cls.node, ast.ClassDef
-    ):
-        methods = codebase.lookup(cls.unit, cls.node, last_name(call.func))
-        found = (each for each in methods if _is_marked(each.node, "staticmethod", "classmethod"))
-    elif local := _local_function(unit, call):
-        found = [Member(unit, local)]
-    elif defined := codebase.definition(unit.resolve(ast.unparse(call.func))):
-        found = [defined]
-        if isinstance(defined.node, ast.ClassDef):
-            found = codebase.lookup(defined.unit, defined.node, "__init__")
-    functions = (each for each in found if isinstance(each.node, Function))
-    return next((each for each in functions if not _is_marked(each.node, "overload")), None)
-
-
-def _is_marked(node: ast.stmt, *marks: str) -> bool:
-    return isinstance(node, Function) and not decorators(node).isdisjoint(marks)
-
-
-def _local_function(unit: Unit, call: ast.Call) -> ast.stmt | None:
-    name = getattr(call.func, "id", None)
-    bodies = [each.body for each in unit.above(call) if isinstance(each, Function)]
-    nodes = (node for body in (*bodies, unit.tree.body) for node in statements(body))
-    functions = (
-        node for node in nodes if isinstance(node, Function) and not _is_marked(node, "overload")
-    )
-    return next((node for node in functions if defined_name(node) == name), None)
-
-
 def of_local(unit: Unit, function: Function, name: str) -> Type:
     """How a function declares one of its parameters or variables."""
     for node in (*parameters(unit, function), *own_nodes(function)):
@@ -212,7 +191,7 @@ def of_attribute(unit: Unit, target: ast.expr) -> Type:
     owner, name = unit.owner(target), last_name(target)
     if not owner:
         return UNKNOWN
-    for home, cls in [Member(unit, owner), *unit.codebase.ancestors(unit, owner)]:
+    for home, cls in [(unit, owner), *unit.codebase.ancestors(unit, owner)]:
         for node in ast.walk(cls):
             if not isinstance(node, ast.AnnAssign) or last_name(node.target) != name:
                 continue

@@ -1,6 +1,7 @@
 """The annotations that a checker's finding shows to be missing or contradicted."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from detour.python.annotations.syntax import (
     own_nodes,
     parameters,
 )
+from detour.python.annotations.types import NONE
 from detour.python.source import Function, first_line, last_line, last_name
 
 UNTYPED_FUNCTION = frozenset(
@@ -21,16 +23,23 @@ UNTYPED_FUNCTION = frozenset(
 UNTYPED_VARIABLE = frozenset(
     {"var-annotated", "reportUnknownVariableType", "reportUnknownMemberType"}
 )
-BAD_DEFAULT = frozenset({"assignment", "reportArgumentType"})
+IMPLICIT_OPTIONAL = "RUF013"  # ruff's
+BAD_DEFAULT = frozenset({"assignment", "reportArgumentType", IMPLICIT_OPTIONAL})
 BAD_ASSIGNMENT = frozenset({"assignment", "list-item", "dict-item", "reportAssignmentType"})
 CODES = UNTYPED_FUNCTION | UNTYPED_VARIABLE | BAD_DEFAULT | BAD_ASSIGNMENT
 # Errors that only say that something is not annotated yet.
 INCOMPLETE = UNTYPED_FUNCTION | UNTYPED_VARIABLE | {"no-untyped-call", "reportUnknownArgumentType"}
 # Under these decorators an annotation is behaviour: it validates, converts or dispatches.
-_READ_AT_RUN_TIME = frozenset(
-    {"get", "post", "put", "patch", "delete", "websocket", "api_route", "command", "callback"}
-    | {"register", "validate_call", "validate_arguments", "tool", "inject"}
+_READERS = frozenset(
+    {"validate_call", "validate_arguments", "beartype", "typechecked", "jaxtyped", "inject"}
+    | {"tool", "function_tool", "flow"}
 )
+# The same, as a method or with arguments. Alone, such a name could be anything.
+_CALLED_READERS = frozenset(
+    {"get", "post", "put", "patch", "delete", "websocket", "api_route"}
+    | {"command", "callback", "register"}
+)
+_NAMED_DEFAULT = re.compile(r'Incompatible default for \w+ "(\w+)"')
 
 
 class Gap(NamedTuple):
@@ -61,18 +70,17 @@ class Gap(NamedTuple):
 
 def find_gaps(unit: Unit, line: int, code: str, message: str) -> list[Gap]:
     function = function_at(unit, line)
-    found: list[Gap] = []
-    if function and code in UNTYPED_FUNCTION and not reads_annotations(unit, function):
+    if function is None:
+        if code in UNTYPED_VARIABLE:
+            return list(_untyped_variables(unit, line, declares=code == "var-annotated"))
+        return list(_contradicted(unit, line)) if code in BAD_ASSIGNMENT else []
+    if reads_annotations(unit, function):
+        return []
+    if code in UNTYPED_FUNCTION:
         # Pyright infers a result by itself, and says so when it cannot.
         needs_return = code == "no-untyped-def" or message.startswith("Return type")
-        found += _of_signature(unit, function, needs_return=needs_return)
-    if function and code in BAD_DEFAULT:
-        found += _implicit_optionals(unit, function, line)
-    if not function and code in UNTYPED_VARIABLE:
-        found += _untyped_variables(unit, line, declares=code == "var-annotated")
-    if not function and code in BAD_ASSIGNMENT:
-        found += _contradicted(unit, line)
-    return found
+        return list(_of_signature(unit, function, needs_return=needs_return))
+    return list(_implicit_optionals(unit, function, line, message)) if code in BAD_DEFAULT else []
 
 
 def function_at(unit: Unit, line: int) -> Function | None:
@@ -93,7 +101,7 @@ def reads_annotations(unit: Unit, function: Function) -> bool:
     marks = decorators(function) - {last_name(each) for each in _mock_patches(function)}
     if unit.resolve("click") == "click" and "typer" not in unit.source.text:
         marks -= {"command"}  # unlike Typer's, Click's takes its types from the options
-    return "validate_call" in marks or (is_called and not marks.isdisjoint(_READ_AT_RUN_TIME))
+    return bool(marks & _READERS or (is_called and marks & _CALLED_READERS))
 
 
 def _mock_patches(function: Function) -> Iterator[ast.expr]:
@@ -110,26 +118,21 @@ def _of_signature(unit: Unit, function: Function, *, needs_return: bool) -> Iter
         yield Gap("return", unit, function, function)
 
 
-def _implicit_optionals(unit: Unit, function: Function, line: int) -> Iterator[Gap]:
+def _implicit_optionals(unit: Unit, function: Function, line: int, message: str) -> Iterator[Gap]:
+    named = _NAMED_DEFAULT.match(message)
     for parameter in parameters(unit, function):
         default, written = default_of(function, parameter), parameter.annotation
-        if not (written and default and is_none(default)) or _admits_none(written):
+        if not (written and default and is_none(default)) or _admits_none(unit, written):
             continue
-        if line in (default.lineno, function.lineno):  # older mypy reports the line of `def`
+        if parameter.arg == named[1] if named else parameter.lineno <= line <= default.lineno:
             yield Gap("optional", unit, parameter, parameter)
 
 
-def _admits_none(annotation: ast.expr) -> bool:
-    match annotation:
-        case ast.Constant(value=str(text)):
-            return "None" in text or "Optional" in text
-        case ast.BinOp(left=left, right=right):
-            return _admits_none(left) or _admits_none(right)
-        case ast.Subscript(value=head, slice=ast.Tuple(elts=items)) if last_name(head) == "Union":
-            return any(map(_admits_none, items))
-        case ast.Subscript(value=head):
-            return last_name(head) == "Optional"
-    return is_none(annotation) or last_name(annotation) in ("Any", "object")
+def _admits_none(unit: Unit, annotation: ast.expr) -> bool:
+    written = ast.unparse(annotation)
+    if alias := unit.codebase.definition(unit.resolve(written)):
+        return NONE in alias.unit.type_of(getattr(alias.node, "value", None)).members
+    return NONE in unit.type_of(annotation).members or last_name(annotation) in ("Any", "object")
 
 
 def _on_line(unit: Unit, line: int) -> Iterator[ast.Name | ast.Attribute]:

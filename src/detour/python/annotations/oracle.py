@@ -19,6 +19,7 @@ from detour.python.annotations.types import (
     Type,
     builtin,
     from_value,
+    known_part,
     union,
     widen,
 )
@@ -45,6 +46,8 @@ class Oracle:
     def type_of(self, unit: Unit, node: ast.expr) -> Type:
         if (plain := from_value(node)).is_known:
             return plain
+        if _is_class(unit, node):  # which mypy would show as a function
+            return builtin("type", unit.type_of(node))
         # A `finally` block or a constrained type variable is checked, and answered, several times.
         found = union(
             read_type(text, partial(self._resolve, unit)) for text in self._ask(unit, node)
@@ -61,17 +64,12 @@ class Oracle:
         return read_signatures(answers[0], partial(self._resolve, unit)) if answers else []
 
     def item_of(self, unit: Unit, iterable: ast.expr) -> Type:
-        if isinstance(iterable, ast.GeneratorExp):
-            return self.type_of(unit, iterable.elt)
-        whole = self.type_of(unit, iterable)
-        if whole.name == "builtins.tuple":
-            return union(each for each in whole.args if each != ELLIPSIS)
-        if whole.name in _ITEMS:
-            return _ITEMS[whole.name]
-        is_plain = (
-            whole.name.startswith(("builtins.", "collections.")) and "Items" not in whole.name
-        )
-        return whole.args[0] if whole.args and is_plain else UNKNOWN
+        match iterable:
+            case ast.GeneratorExp(elt=item):
+                return self.type_of(unit, item)
+            case ast.BinOp(left=left, op=ast.Add() | ast.BitOr(), right=right):
+                return known_part(union([self.item_of(unit, left), self.item_of(unit, right)]))
+        return _item(self.type_of(unit, iterable))
 
     def _ask(self, unit: Unit, node: _Question) -> list[str]:
         if node not in self._answers and _can_be_asked(unit, node):
@@ -120,6 +118,27 @@ class Oracle:
                 return f"builtins.{name}"
             return "typing.Self" if name == "Self" else unit.resolve(name)
         return _guess_module(unit, name)
+
+
+def _is_class(unit: Unit, node: ast.expr) -> bool:
+    is_named = isinstance(node, ast.Name | ast.Attribute)
+    return is_named and unit.codebase.find_class(unit.resolve(ast.unparse(node))) is not None
+
+
+def _item(whole: Type) -> Type:
+    """What iterating over a standard container gives."""
+    if whole.name in _ITEMS:
+        return _ITEMS[whole.name]
+    if not whole.args or not whole.name.startswith(("builtins.", "collections.")):
+        return UNKNOWN
+    match whole.name.rpartition(".")[2]:
+        case "tuple":
+            return union(each for each in whole.args if each != ELLIPSIS)
+        case "ItemsView":
+            return builtin("tuple", *whole.args)
+        case "enumerate":
+            return builtin("tuple", builtin("int"), *whole.args)
+    return whole.args[0]
 
 
 def _only_item(text: str) -> str:

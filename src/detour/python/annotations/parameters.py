@@ -1,15 +1,16 @@
 """Evidence for a parameter's type, strongest first."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
 from detour.python.annotations import declared
+from detour.python.annotations.calls import MAX_CALL_SITES, calls_of, reaches, type_at_call
 from detour.python.annotations.codebase import Unit
 from detour.python.annotations.oracle import Oracle
 from detour.python.annotations.syntax import (
     decorators,
     default_of,
-    is_method,
     is_none,
     parameter_at,
     parameters,
@@ -27,16 +28,17 @@ from detour.python.annotations.types import (
     without_none,
 )
 from detour.python.annotations.uses import (
+    attributes_used,
     declared_for,
     expected_by_callee,
     fallback_for,
     implied_by_operation,
+    is_tested_for_none,
     of_attributes_used,
     tested_classes,
 )
 from detour.python.source import Function, last_name
 
-MAX_CALL_SITES = 30
 _ENOUGH_VOTES = 2
 
 
@@ -57,18 +59,23 @@ def _evidence(unit: Unit, function: Function, parameter: ast.arg, oracle: Oracle
     yield from of_foreign_base(unit, function, parameter, oracle)
     passed = list(_passed(unit, function, parameter, oracle))
     seen = union(each for each in passed if each != UNKNOWN)
-    for each in _hints(unit, function, parameter, passed, oracle):
+    uses = _uses(unit, function, parameter)
+    may_be_none = any(is_tested_for_none(unit, use) for use in uses)
+    for each in _hints(unit, function, parameter, uses, passed, oracle):
         # The checker skips untyped callers, so their arguments are compared here.
-        if not _contradicts(each, seen):
-            yield each
+        if not _contradicts(each, seen) and not _lacks_attribute(unit, each, uses):
+            yield union([each, NONE]) if may_be_none else each
 
 
 def _hints(
-    unit: Unit, function: Function, parameter: ast.arg, passed: list[Type], oracle: Oracle
+    unit: Unit,
+    function: Function,
+    parameter: ast.arg,
+    uses: list[ast.expr],
+    passed: list[Type],
+    oracle: Oracle,
 ) -> Iterator[Type]:
-    is_single = parameter not in (function.args.vararg, function.args.kwarg)
-    uses = _uses(function, parameter) if is_single else []
-    given, tested = agreed(passed), tested_classes(unit, uses)
+    given, tested = unit.codebase.common(passed), tested_classes(unit, uses)
     namesakes = declared.of_namesakes(unit, function, parameter)
     stated = [declared_for(unit, use) for use in uses]
     yield agreed(declared.of_overriders(unit, function, parameter))
@@ -103,13 +110,37 @@ def _contradicts(candidate: Type, seen: Type) -> bool:
     return any(each.name.startswith("builtins.") for each in set(seen.members) - offered)
 
 
-def _uses(function: Function, parameter: ast.arg) -> list[ast.Name]:
-    return [
-        node
-        for statement in function.body
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Name) and node.id == parameter.arg and type(node.ctx) is ast.Load
-    ]
+def _lacks_attribute(unit: Unit, candidate: Type, uses: list[ast.expr]) -> bool:
+    """Whether a built-in type is one that the body could not work with."""
+    module, _, name = candidate.name.rpartition(".")
+    cls = getattr(builtins, name, None) if module == "builtins" and name != "type" else None
+    return cls is not None and not all(hasattr(cls, each) for each in attributes_used(unit, uses))
+
+
+def _uses(unit: Unit, function: Function, parameter: ast.arg) -> list[ast.expr]:
+    """Where the value is read: by its name, or from the attribute that it is kept in."""
+    if parameter in (function.args.vararg, function.args.kwarg):
+        return []
+    nodes = (node for statement in function.body for node in ast.walk(statement))
+    names = (node for node in nodes if isinstance(node, ast.Name) and node.id == parameter.arg)
+    direct = [name for name in names if isinstance(name.ctx, ast.Load)]
+    return [*direct, *(use for name in direct for use in _uses_as_attribute(unit, name))]
+
+
+def _uses_as_attribute(unit: Unit, value: ast.expr) -> list[ast.Attribute]:
+    """After `self.name = value`, the reads of `self.name`, unless it is also given other values."""
+    match unit.parents[value], unit.owner(value):
+        case ast.Assign(
+            targets=[ast.Attribute(value=ast.Name(id="self")) as kept]
+        ), ast.ClassDef() as owner:
+            others = [
+                node
+                for node in ast.walk(owner)
+                if isinstance(node, ast.Attribute) and node.attr == kept.attr and node is not kept
+                if last_name(node.value) == "self" and unit.owner(node) is owner
+            ]
+            return others if all(isinstance(each.ctx, ast.Load) for each in others) else []
+    return []
 
 
 def of_foreign_base(
@@ -139,49 +170,6 @@ def _passed(unit: Unit, function: Function, parameter: ast.arg, oracle: Oracle) 
         and parameter_at(unit, function, slot) is parameter
     ]
     for home, call, value in sites[:MAX_CALL_SITES]:
-        found = oracle.type_of(home, value)
+        found = type_at_call(home, value, oracle)
         if reaches(home, call, unit, function, oracle):
-            yield found if found != UNKNOWN else from_value(value)
-
-
-def calls_of(unit: Unit, function: Function) -> Iterator[tuple[Unit, ast.Call]]:
-    """Calls by the function's name, those in its own file first."""
-    owner = unit.scope(function)
-    is_maker = isinstance(owner, ast.ClassDef) and function.name == "__init__"
-    name = getattr(owner, "name", "") if is_maker else function.name
-    names = {name, function.name, *["cls"] * is_maker}
-    for home in dict.fromkeys([unit, *unit.codebase.mentioning(name)]):
-        for node in home.nodes:
-            if isinstance(node, ast.Call) and last_name(node.func) in names:
-                yield home, node
-
-
-def reaches(home: Unit, call: ast.Call, unit: Unit, function: Function, oracle: Oracle) -> bool:
-    """Whether a call by the function's name is a call of that very function."""
-    if callee := declared.callee_of(home, call):
-        return callee.node is function
-    if not is_method(unit, function) or not isinstance(call.func, ast.Attribute):
-        return False
-    named = home.resolve(ast.unparse(call.func.value))
-    if named and not home.codebase.definition(named):  # a module, or a library's object
-        return False
-    owner, receiver = unit.owner(function), without_none(oracle.type_of(home, call.func.value))
-    if receiver == UNKNOWN:  # outside what the checker reads: trust a name that nothing shares
-        return _is_distinctive(unit, function)
-    for member in receiver.members:
-        found = unit.codebase.definition(member.name)
-        if found and isinstance(found.node, ast.ClassDef) and owner:
-            nearest = next(unit.codebase.lookup(found.unit, found.node, function.name), None)
-            if nearest and nearest.unit.scope(nearest.node) is owner:
-                return True
-    return False
-
-
-def _is_distinctive(unit: Unit, function: Function) -> bool:
-    if any(hasattr(each, function.name) for each in (str, dict, list, set)):
-        return False
-    units = unit.codebase.mentioning(f"def {function.name}")
-    namesakes = {node for each in units for node in each.functions if node.name == function.name}
-    owner = unit.owner(function)
-    overriders = unit.codebase.overriders(owner, function.name) if owner else ()
-    return namesakes - {each.node for each in overriders} == {function}
+            yield found

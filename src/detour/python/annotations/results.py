@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from detour.python.annotations import declared
+from detour.python.annotations.calls import MAX_CALL_SITES, calls_of, reaches
 from detour.python.annotations.codebase import Unit
 from detour.python.annotations.oracle import Oracle
-from detour.python.annotations.parameters import MAX_CALL_SITES, calls_of, of_foreign_base, reaches
+from detour.python.annotations.parameters import of_foreign_base
 from detour.python.annotations.syntax import decorators, is_placeholder, own_nodes
 from detour.python.annotations.types import (
     ABC,
@@ -15,6 +16,7 @@ from detour.python.annotations.types import (
     UNKNOWN,
     Type,
     agreed,
+    known_part,
     union,
     widen,
     without_none,
@@ -56,7 +58,7 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
 
 def _by_known_branch(whole: Type) -> Type:
     """Beside an untyped value, `return {}` or `return ""` shows what the author takes it for."""
-    known = union(each for each in whole.members if each != UNKNOWN)
+    known = known_part(whole)
     return known if without_none(known).name in _FALLBACKS else UNKNOWN
 
 

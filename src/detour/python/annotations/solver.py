@@ -18,6 +18,7 @@ from detour.python.source import Function, Source, SourceError, first_line, last
 
 MAX_RUNS = 40  # of the checker, in search of annotations
 MAX_TRIES = 6  # annotations for one gap
+_FEW_GAPS = 8  # with more, some first choice is usually wrong
 
 
 class Error(NamedTuple):
@@ -37,27 +38,49 @@ class Solver:
         self._oldest = oldest
         self._styles: dict[Unit, Style] = {}
         self._oracle = Oracle(checker.dialect)
-        self._runs = 0
+        self._answered: dict[frozenset[tuple[Path, bytes]], list[Report]] = {}
         self._tried: dict[Gap, set[str]] = {}
         self.chosen: dict[Gap, Spelling] = {}
         self.lacking: list[Gap] = []  # those for which nothing was accepted
         self.objections: dict[Gap, tuple[str, str]] = {}  # the best annotation, and why it failed
-        self._before = self._latest = self.errors(self._run({}), {})
+        self.remaining: Counter[Error] = Counter()  # what the checker says of the chosen ones
 
     def solve(self, gaps: list[Gap]) -> None:
         gaps = [*gaps, *self._hidden_variables(gaps)]
         self._tried = {gap: set() for gap in gaps}
+        if len(gaps) <= _FEW_GAPS:
+            self._try_first_choices()
         while self._runs < MAX_RUNS and (trials := self._next_trials()):
             self._judge(trials)
         self.lacking = self._unfilled
         self._drop_unfinished()
+        self.remaining = self._attempt(self.chosen)
+
+    def _try_first_choices(self) -> None:
+        """Build each annotation on the earlier ones, and have a single run judge them all."""
+        while trials := self._next_trials():
+            self._choose(self.chosen | trials)
+        if self._faults(self.chosen):
+            self._choose({})
+
+    def _choose(self, chosen: dict[Gap, Spelling]) -> None:
+        self.chosen = chosen
+        self._oracle = Oracle(self.checker.dialect)  # its answers depend on them
 
     @property
     def _unfilled(self) -> list[Gap]:
         return [gap for gap in self._tried if gap not in self.chosen]
 
-    def caused(self, errors: Counter[Error]) -> list[Error]:
-        return list(errors - self._before)
+    @property
+    def _runs(self) -> int:
+        return len(self._answered)
+
+    def _caused(self, chosen: Mapping[Gap, Spelling]) -> list[Error]:
+        errors = self._attempt(chosen)
+        return list(errors - self._attempt({})) if errors else []
+
+    def _faults(self, chosen: Mapping[Gap, Spelling]) -> list[Error]:
+        return [each for each in self._caused(chosen) if each.code not in INCOMPLETE]
 
     def errors(self, reports: Iterable[Report], files: Mapping[Path, Source]) -> Counter[Error]:
         found: Counter[Error] = Counter()
@@ -71,9 +94,10 @@ class Solver:
         return found
 
     def _run(self, files: Mapping[Path, Source]) -> list[Report]:
-        self._runs += 1
         overlay = {path: source.data for path, source in files.items()}
-        return self.checker.imagine(overlay, self._scratch)
+        if (key := frozenset(overlay.items())) not in self._answered:
+            self._answered[key] = self.checker.imagine(overlay, self._scratch)
+        return self._answered[key]
 
     def _hidden_variables(self, gaps: list[Gap]) -> list[Gap]:
         """Mypy first looks into a function when it gets an annotation, and may then want more."""
@@ -139,12 +163,8 @@ class Solver:
     def _judge(self, trials: dict[Gap, Spelling]) -> None:
         if not trials or self._runs >= MAX_RUNS:
             return
-        errors = self._attempt(self.chosen | trials)
-        faults = [each for each in self.caused(errors) if each.code not in INCOMPLETE]
-        if not faults:
-            self.chosen |= trials
-            self._latest = errors
-            self._oracle = Oracle(self.checker.dialect)  # its answers may have improved
+        if not (faults := self._faults(self.chosen | trials)):
+            self._choose(self.chosen | trials)
             return
         blamed = {gap: fault for fault in faults for gap in _culprit(fault, list(trials))}
         for gap, fault in blamed.items():
@@ -160,25 +180,24 @@ class Solver:
         failed = {gap.whole for gap in self.lacking}
         while self.chosen:
             kept = {gap: each for gap, each in self.chosen.items() if gap.whole not in failed}
-            if kept and kept != self.chosen:
-                self._latest = self._attempt(kept)
             self.chosen = kept
-            faults = self.caused(self._latest)
-            futile = [gap for gap in kept if self._is_futile(gap)]
+            faults = self._caused(kept)
+            futile = self._futile()
             if not faults and not futile:
                 return
             near = [gap for fault in faults for gap in kept if _concerns(fault, gap)]
             suspects = [*futile, *near] or list(kept)[len(kept) // 2 :]
             failed |= {gap.whole for gap in (kept if self._runs > 2 * MAX_RUNS else suspects)}
 
-    def _is_futile(self, gap: Gap) -> bool:
-        """Whether a corrected annotation left as many complaints as there were."""
-        if gap.kind not in ("optional", "contradicted"):
-            return False
-        gone = self._before - self._latest
-        return not any(
-            each.code in BAD_ASSIGNMENT | BAD_DEFAULT and _is_in(each, gap) for each in gone
-        )
+    def _futile(self) -> list[Gap]:
+        """The corrected annotations that left as many complaints as there were."""
+        corrected = [gap for gap in self.chosen if gap.kind in ("optional", "contradicted")]
+        if not corrected or not (errors := self._attempt(self.chosen)):
+            return []
+        gone = [
+            each for each in self._attempt({}) - errors if each.code in BAD_ASSIGNMENT | BAD_DEFAULT
+        ]
+        return [gap for gap in corrected if not any(_is_in(each, gap) for each in gone)]
 
 
 def _hides_container(whole: ast.AST) -> bool:

@@ -19,11 +19,14 @@ from detour.python.annotations.types import (
     Type,
     without_none,
 )
+from detour.python.imports.modules import is_test
 from detour.python.imports.statements import Import, is_type_checking
 from detour.python.source import last_line, last_name
 
 MAX_ANNOTATION = 160  # characters
 _OLD_NAMES = {full: f"typing.{name}" for name, full in TYPING_ALIASES.items()}
+# Checkers take these for classes. They are functions, and `|` fails on them.
+_FACTORIES = re.compile(r"threading\.R?Lock|multiprocessing\.\w+|builtins\.(?:callable|any|iter)")
 _ADDED_IN = {"typing.Self": (3, 11), "typing.TypeGuard": (3, 10), "typing.TypeIs": (3, 13)}
 
 
@@ -81,6 +84,20 @@ class Style:
     def defers_imports(self) -> bool:
         return self.is_lazy and any(map(is_type_checking, self.unit.tree.body))
 
+    def may_lack_pipe(self, whole: Type) -> bool:
+        """Whether `whole | None` could raise when it is evaluated."""
+        for member in whole.members:
+            package, name = member.name.partition(".")[0], member.name.rpartition(".")[2]
+            is_library = package not in sys.stdlib_module_names
+            is_library = is_library and not self.unit.codebase.home(member.name)
+            if _FACTORIES.fullmatch(member.name) or (is_library and name.islower()):
+                return True
+        return False
+
+    def _quoted(self, text: str) -> str:
+        other = "'" if self.quote == '"' else '"'
+        return text if self.is_lazy else self.quote + text.replace(self.quote, other) + self.quote
+
     def spell(self, whole: Type, site: ast.AST, *, is_evaluated: bool) -> Spelling | None:
         """None if the type is partly unknown, or has a name that the file cannot reach."""
         writer = _Writer(self, site)
@@ -88,9 +105,8 @@ class Style:
             text = writer.write(whole)
         except _UnspellableError:
             return None
-        if writer.is_forward and is_evaluated and not self.is_lazy:
-            other = "'" if self.quote == '"' else '"'
-            text = self.quote + text.replace(self.quote, other) + self.quote
+        if writer.is_forward and is_evaluated:
+            text = self._quoted(text)
         return writer.finish(text) if len(text) <= MAX_ANNOTATION else None
 
     def optional(self, annotation: ast.expr) -> Spelling | None:
@@ -105,7 +121,8 @@ class Style:
                 at = self.unit.source.span(last)[1] - self.unit.source.span(annotation)[0]
                 return Spelling(f"{text[:at]}, None{text[at:]}")
         if self.uses_pipes or isinstance(annotation, ast.BinOp):
-            return Spelling(f"{text} | None")
+            is_risky = self.may_lack_pipe(self.unit.type_of(annotation))
+            return Spelling(self._quoted(f"{text} | None") if is_risky else f"{text} | None")
         try:
             return writer.finish(f"{writer.name('typing.Optional')}[{text}]")
         except _UnspellableError:
@@ -144,6 +161,7 @@ class _Writer:
 
     def _union(self, whole: Type) -> str:
         if self.style.uses_pipes:
+            self.is_forward |= self.style.may_lack_pipe(whole)
             return " | ".join(map(self.write, whole.args))
         if NONE in whole.args:
             return f"{self.name('typing.Optional')}[{self.write(without_none(whole))}]"
@@ -154,7 +172,8 @@ class _Writer:
             return self.name(whole.name)
         full = whole.name
         if full in _OLD_NAMES and self.style.prefers_typing(full):
-            if full.startswith("builtins.") or not self._existing(full):
+            has_old = _OLD_NAMES[full] in self.style.meanings.values()
+            if has_old or full.startswith("builtins.") or not self._existing(full):
                 full = _OLD_NAMES[full]
             else:
                 self.is_forward |= self.style.oldest < (3, 9)
@@ -208,6 +227,8 @@ class _Writer:
         is_too_new = self.style.oldest < _ADDED_IN.get(full, (3, 0))
         if is_private or is_taken or is_too_new or module in ("", unit.module, "typing_extensions"):
             raise _UnspellableError
+        if home and is_test(home.file) and not is_test(unit.file):
+            raise _UnspellableError  # a test's stand-in is not what the code is for
         is_standard = module.partition(".")[0] in sys.stdlib_module_names and not is_own
         if module == "typing" or (is_standard and not self.style.defers_imports):
             self.imports.append(Import(module, name))

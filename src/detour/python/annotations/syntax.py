@@ -10,6 +10,7 @@ from detour.python.source import Function, last_name
 CONTAINERS = {
     **{name: f"builtins.{name}" for name in ("list", "dict", "set")},
     **{name: f"collections.{name}" for name in ("defaultdict", "OrderedDict", "deque", "Counter")},
+    **{name: f"weakref.{name}" for name in ("WeakSet", "WeakKeyDictionary", "WeakValueDictionary")},
 }
 
 

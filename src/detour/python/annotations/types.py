@@ -54,6 +54,7 @@ class Type(NamedTuple):
 UNION, PARAMETERS, LITERAL = "|", "[]", "typing.Literal"
 # EMPTY is what an empty container holds.
 NONE, ELLIPSIS, EMPTY, UNKNOWN = Type("None"), Type("..."), Type("()"), Type("?")
+TRUE, FALSE = Type("=True"), Type("=False")
 
 
 def builtin(name: str, *args: Type) -> Type:
@@ -66,7 +67,8 @@ def union(types: Iterable[Type]) -> Type:
     members = [each for each in members if not _is_redundant(each, members)]
     if literals := [each for each in members if each.name == LITERAL]:
         values = tuple(dict.fromkeys(value for each in literals for value in each.args))
-        members = [Type(LITERAL, values) if each.name == LITERAL else each for each in members]
+        merged = builtin("bool") if set(values) == {TRUE, FALSE} else Type(LITERAL, values)
+        members = [merged if each.name == LITERAL else each for each in members]
     members = sorted(dict.fromkeys(members), key=lambda each: each == NONE)
     return Type(UNION, tuple(members)) if len(members) > 1 else members[0] if members else UNKNOWN
 
@@ -105,6 +107,10 @@ def agreed(types: Iterable[Type]) -> Type:
 
 def without_none(whole: Type) -> Type:
     return union(member for member in whole.members if member != NONE)
+
+
+def known_part(whole: Type) -> Type:
+    return union(member for member in whole.members if member != UNKNOWN)
 
 
 def widen(whole: Type, most: int = 0) -> Type:

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Sequence
 
 from detour.python.annotations import declared
+from detour.python.annotations.calls import callee_of
 from detour.python.annotations.codebase import Unit, defined_name
 from detour.python.annotations.oracle import Oracle
-from detour.python.annotations.syntax import own_nodes, parameter_at, slot_of
+from detour.python.annotations.syntax import is_none, own_nodes, parameter_at, slot_of
 from detour.python.annotations.types import (
     NONE,
     UNKNOWN,
@@ -48,7 +49,7 @@ def declared_for(unit: Unit, use: ast.expr, hops: int = 2) -> Type:
         case ast.Assign(targets=[ast.Name() as target], value=value) if value is use and hops:
             return _declared_for_local(unit, target, hops - 1)
     call, slot = _call_around(unit, use) or (None, 0)
-    callee = declared.callee_of(unit, call) if call else None
+    callee = callee_of(unit, call) if call else None
     if callee and isinstance(callee.node, Function):
         parameter = parameter_at(callee.unit, callee.node, slot)
         return callee.unit.type_of(parameter.annotation if parameter else None)
@@ -126,11 +127,24 @@ def tested_classes(unit: Unit, uses: Sequence[ast.expr]) -> list[Type]:
     return [each for each in dict.fromkeys(found) if each not in bare]
 
 
+def is_tested_for_none(unit: Unit, use: ast.expr) -> bool:
+    """Whether the value that was passed is compared with None, not a later one of that name."""
+    test, scope = unit.parents[use], unit.scope(use)
+    if not isinstance(test, ast.Compare) or not is_none(test.comparators[0]) or not scope:
+        return False
+    names = (each for each in own_nodes(scope) if isinstance(each, ast.Name))
+    stores = (each for each in names if isinstance(each.ctx, ast.Store))
+    return not any(each.id == last_name(use) and each.lineno < use.lineno for each in stores)
+
+
+def attributes_used(unit: Unit, uses: Sequence[ast.expr]) -> set[str]:
+    parents = (unit.parents[use] for use in uses)
+    return {each.attr for each in parents if isinstance(each, ast.Attribute)}
+
+
 def of_attributes_used(unit: Unit, parameter: ast.arg, uses: Sequence[ast.expr]) -> Type:
     """Text, or the one class of the project that has every attribute that is used."""
-    parents = (unit.parents[use] for use in uses)
-    used = {each.attr for each in parents if isinstance(each, ast.Attribute)}
-    if not used:
+    if not (used := attributes_used(unit, uses)):
         return UNKNOWN
     if all(hasattr(str, name) for name in used) and not any(hasattr(list, name) for name in used):
         could_be_bytes = all(hasattr(bytes, name) for name in used) and _handles_bytes(

@@ -1,6 +1,7 @@
 """Evidence for a variable's type: what is put in it, and where it goes."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
@@ -14,6 +15,7 @@ from detour.python.annotations.types import (
     Type,
     agreed,
     builtin,
+    known_part,
     union,
     widen,
     without_none,
@@ -23,14 +25,16 @@ from detour.python.source import Function, last_name
 
 MAX_USES = 60
 _Use = tuple[Unit, ast.expr]
-_ONE_ITEM = ("append", "appendleft", "add", "insert")
+_ONE_ITEM = ("append", "appendleft", "add", "insert", "put", "put_nowait")
 _MANY_ITEMS = ("extend", "extendleft", "update")
-_KEYED = ("builtins.dict", "collections.defaultdict", "collections.OrderedDict")
+_KEYED = {CONTAINERS[name] for name in CONTAINERS if "dict" in name.lower()}
+_QUEUE = re.compile(r"(?:queue|asyncio)\.\w*Queue")
 
 
 def variable_types(unit: Unit, node: ast.Assign, oracle: Oracle) -> Iterator[Type]:
     target = node.targets[0]
-    uses, container = _uses(unit, target), empty_container(node.value)
+    uses = _uses(unit, target)
+    container = empty_container(node.value) or _queue(unit, node.value)
     assigned = [
         oracle.type_of(home, value)
         for home, use in uses
@@ -46,7 +50,7 @@ def variable_types(unit: Unit, node: ast.Assign, oracle: Oracle) -> Iterator[Typ
     stated.insert(
         0, declared.of_attribute(unit, target) if _is_attribute(unit, target) else UNKNOWN
     )
-    filled = Type(container, _contents(container, node.value, uses, oracle))
+    filled = Type(container, _contents(unit, container, node.value, uses, oracle))
     expected = [expected_by_callee(home, use, oracle) for home, use in uses]
     alike = [without_none(each) for each in (*stated, filled, agreed(assigned), *expected)]
     shapes = [
@@ -68,6 +72,11 @@ def contradicted_types(unit: Unit, node: ast.AnnAssign, oracle: Oracle) -> Itera
         yield from (agreed(found), needed)
     if NONE in needed.members:
         yield union([stated, NONE])
+
+
+def _queue(unit: Unit, value: ast.expr) -> str | None:
+    maker = unit.resolve(ast.unparse(value.func)) if isinstance(value, ast.Call) else None
+    return maker if maker and _QUEUE.fullmatch(maker) else None
 
 
 def _is_attribute(unit: Unit, target: ast.expr) -> bool:
@@ -113,6 +122,12 @@ def _is_local(unit: Unit, use: ast.Name) -> bool:
 def _is_of(unit: Unit, use: ast.Attribute, owner: ast.ClassDef) -> bool:
     receiver, around = last_name(use.value), unit.owner(use)
     if receiver not in ("self", "cls") or not around:
+        scope = unit.scope(use)
+        stated = (
+            declared.of_local(unit, scope, receiver) if isinstance(scope, Function) else UNKNOWN
+        )
+        if cls := unit.codebase.find_class(without_none(stated).name):
+            return cls.node is owner or _is_heir(*cls, owner)
         return receiver.replace("_", "").lower() == owner.name.lower()
     return around is owner or _is_heir(unit, around, owner)
 
@@ -124,26 +139,39 @@ def _is_heir(unit: Unit, scope: ast.AST | None, base: ast.ClassDef) -> bool:
 
 def _assigned_to(unit: Unit, use: ast.expr) -> ast.expr | None:
     parent = unit.parents[use]
-    is_assignment = isinstance(parent, ast.Assign | ast.AnnAssign | ast.AugAssign)
-    value: ast.expr | None = getattr(parent, "value", None) if is_assignment else None
-    return None if value is use else value
+    match parent, unit.parents.get(parent):
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.AugAssign(value=value), _:
+            return None if value is use else value
+        case ast.Tuple(elts=targets, ctx=ast.Store()), ast.Assign(value=ast.Tuple(elts=values)):
+            return dict(zip(targets, values, strict=False)).get(use)
+    return None
 
 
 def _contents(
-    container: str, value: ast.expr, uses: Sequence[_Use], oracle: Oracle
+    unit: Unit, container: str, value: ast.expr, uses: Sequence[_Use], oracle: Oracle
 ) -> tuple[Type, ...]:
+    # What is only looked for may be of a wider type, so it counts when nothing is put in.
+    sought = [each for home, use in uses for each in _sought(home, use, oracle)]
     if container not in _KEYED and container != "collections.Counter":
-        return (_merged([each for home, use in uses for each in _items(home, use, oracle)]),)
+        items = [each for home, use in uses for each in _items(home, use, oracle)]
+        return (_merged(unit, items or sought),)
     entries = [each for home, use in uses for each in _entries(home, use, value, oracle)]
-    keys = _merged([key for key, _ in entries])
+    keys = _merged(unit, [key for key, _ in entries] or sought)
     if container == "collections.Counter":
         return (keys,)
-    return keys, _merged([stored for _, stored in entries if stored])
+    return keys, _merged(unit, [stored for _, stored in entries if stored])
 
 
-def _merged(types: list[Type]) -> Type:
+def _merged(unit: Unit, types: list[Type]) -> Type:
     """Things that a container holds must agree: a mixture is more often a bug than a design."""
-    return agreed(map(widen, types))
+    found = unit.codebase.common(known_part(widen(each)) for each in types)
+    return UNKNOWN if found == NONE and set(types) != {NONE} else found
+
+
+def _sought(unit: Unit, use: ast.expr, oracle: Oracle) -> Iterator[Type]:
+    match unit.parents[use]:
+        case ast.Compare(left=left, ops=[ast.In() | ast.NotIn()]) if left is not use:
+            yield without_none(oracle.type_of(unit, left))
 
 
 def _method_call(unit: Unit, use: ast.expr) -> tuple[str, list[ast.expr]]:
@@ -158,7 +186,7 @@ def _items(unit: Unit, use: ast.expr, oracle: Oracle) -> Iterator[Type]:
     method, args = _method_call(unit, use)
     parent = unit.parents[use]
     if method in _ONE_ITEM and args:
-        yield oracle.type_of(unit, args[-1])
+        yield oracle.type_of(unit, args[-1 if method == "insert" else 0])
     elif method in _MANY_ITEMS and args:
         yield oracle.item_of(unit, args[0])
     elif isinstance(parent, ast.Subscript) and (stored := _assigned_to(unit, parent)):
@@ -186,9 +214,11 @@ def _entries(
         held = _grown(unit, call, args[1], oracle) if empty_container(args[1]) else None
         yield oracle.type_of(unit, args[0]), held or oracle.type_of(unit, args[1])
     elif method in ("get", "pop") and args:
-        yield oracle.type_of(unit, args[0]), None
-    elif method == "update" and args and len((other := oracle.type_of(unit, args[0])).args) == 2:
-        yield other.args[0], other.args[1]
+        default = oracle.type_of(unit, args[1]) if len(args) == 2 else NONE
+        yield oracle.type_of(unit, args[0]), None if default == NONE else default
+    elif method == "update" and args:
+        others = oracle.type_of(unit, args[0]).members
+        yield from ((each.args[0], each.args[1]) for each in others if len(each.args) == 2)
 
 
 def _grown(unit: Unit, entry: ast.AST, maker: ast.expr | None, oracle: Oracle) -> Type | None:
@@ -200,4 +230,4 @@ def _grown(unit: Unit, entry: ast.AST, maker: ast.expr | None, oracle: Oracle) -
     container = empty_container(maker) or CONTAINERS.get(last_name(maker))
     if container is None:
         return None
-    return Type(container, _contents(container, ast.Dict([], []), [(unit, entry)], oracle))
+    return Type(container, _contents(unit, container, ast.Dict([], []), [(unit, entry)], oracle))

@@ -18,6 +18,7 @@ from detour.python.imports.placement import add_imports
 from detour.python.source import Function, Source, Splice, last_name
 
 _TYPE_VARIABLES = ("TypeVar", "ParamSpec", "TypeVarTuple")
+_PLAIN_BASES = ("builtins.", "abc.", "collections.abc.", "typing.Generic")
 
 
 def candidates(gap: Gap, style: Style, oracle: Oracle) -> Iterator[Spelling]:
@@ -45,9 +46,21 @@ def _types(gap: Gap, oracle: Oracle) -> Iterator[Type]:
         for found in variable_types(unit, node, oracle):
             if isinstance(owner, ast.ClassDef):
                 yield Type("typing.ClassVar", (found,))
-            # In a dataclass, a model or the like, a plain annotation would declare a field.
-            if not isinstance(owner, ast.ClassDef) or not (owner.bases or owner.decorator_list):
+            if not isinstance(owner, ast.ClassDef) or not _has_fields(unit, owner):
                 yield found
+
+
+def _has_fields(unit: Unit, cls: ast.ClassDef) -> bool:
+    """Whether a plain annotation might declare a field, as in a dataclass or a model."""
+    for home, each in [(unit, cls), *unit.codebase.ancestors(unit, cls)]:
+        makers = [*each.bases, *(keyword.value for keyword in each.keywords)]
+        names = (home.type_of(maker).name for maker in makers)
+        foreign = (name for name in names if not unit.codebase.find_class(name))
+        if each.decorator_list or not all(name.startswith(_PLAIN_BASES) for name in foreign):
+            return True
+        if "__annotations__" in home.source.text or "get_type_hints" in home.source.text:
+            return True
+    return False
 
 
 def _has_stray_variable(gap: Gap, found: Type) -> bool:

@@ -24,6 +24,7 @@ MESSAGES: Catalog = {
     "unmovable": "Fixture {name} is at {place}, out of the test's reach. {why} Move it to {file}.",
     "shared": "It depends on {name}, which cannot move with it.",
     "imported": "{file} imports it from there.",
+    "in_plugin": "That file is a plugin, which this run did not load.",
     "nested": "It belongs to a class, a function or a condition.",
     "automatic": "{name} is autouse, so moving it would change other tests.",
     "taken": "The conftest.py already has another {name}.",

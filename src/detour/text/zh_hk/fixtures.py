@@ -18,6 +18,7 @@ MESSAGES: Catalog = {
     "unmovable": "fixture {name} 喺 {place}，測試用唔到。{why}請將佢搬去 {file}。",
     "shared": "佢依賴 {name}，而 {name} 唔可以一齊搬。",
     "imported": "{file} 由嗰度 import 佢。",
+    "in_plugin": "嗰個檔案係插件，今次執行冇載入佢。",
     "nested": "佢喺類別、函式或者條件入面。",
     "automatic": "{name} 係 autouse，搬咗會影響其他測試。",
     "taken": "conftest.py 已經有另一個 {name}。",
