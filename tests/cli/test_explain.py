@@ -100,3 +100,10 @@ def test_forensics_keep_their_counts(text):
 
 def test_what_only_a_person_can_mend_is_escalated():
     assert detour.explain(SAMPLES["shell/disk"].failure.output).routing.decision == "ESCALATE"
+
+
+def test_a_name_that_may_be_a_typo_or_an_import_is_said_to_be_either(project):
+    project.write({"conftest.py": "app = make_app()\n"})
+    done = project.call("pytest")
+    heading = project.detour("explain", input=done.stdout + done.stderr).stdout.splitlines()[0]
+    assert heading.startswith("unknown: Perhaps missing-import") and "import-fix" in heading

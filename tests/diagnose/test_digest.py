@@ -61,6 +61,27 @@ def test_a_hooks_own_words_are_the_cause():
     assert causes(Failure(output, "git push", 1))[0] == "remote: subjects need a ticket"
 
 
+def test_a_servers_reason_follows_its_refusal():
+    output = (
+        "remote: Resolving deltas: 100% (1/1), done.\n"
+        "remote: error: GH013: Repository rule violations found\nremote:\n"
+        "remote: - Commits must have verified signatures.\n"
+    )
+    assert causes(Failure(output, "git push", 1)) == [
+        "remote: error: GH013: Repository rule violations found",
+        "remote: - Commits must have verified signatures.",
+    ]
+
+
+def test_a_go_tests_complaint_beats_what_it_logged_later():
+    output = "--- FAIL: TestA (0.00s)\n    a_test.go:3: got 1, want 2\n    a_test.go:9: all done\n"
+    assert causes(Failure(output, "go test", 1)) == ["TestA: a_test.go:3: got 1, want 2"]
+
+
+def test_a_message_that_the_summary_cut_is_whole():
+    assert "session scoped request" in causes(SAMPLES["pytest/scope-mismatch"].failure)[0]
+
+
 def test_control_characters_are_dropped():
     assert causes(Failure("error: \x07\x9bbad\x00\n", "x", 1)) == ["error:   bad "]
 

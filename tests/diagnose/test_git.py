@@ -9,6 +9,7 @@ import pytest
 
 from detour.core.model import Failure
 from detour.diagnose import diagnose
+from detour.diagnose.digest import cause_lines
 from detour.diagnose.screen import worth_reading
 
 GH = frozenset({"gh-available", "gh-remote-eligible"})
@@ -64,6 +65,7 @@ CASES = [
     ("untracked-files-overwritten", "echo 1 > n; git stash -u; echo 2 > n", "git stash pop", ""),
     ("no-upstream-branch", "git switch -c new", "git push", "new"),
     ("no-upstream-branch", "git switch -c new", "git rebase", ""),
+    ("hook-rejected", "hook ../origin.git/hooks/update; edit a 1", "git push --porcelain", ""),
     ("upstream-name-mismatch", "git switch -c new --track origin/main", "git push", ""),
     ("ref-name-conflict", "git branch fix", "git branch fix/login", "fix"),
     ("ref-name-conflict", "git push origin main:fix", "git push origin main:fix/login", ""),
@@ -123,6 +125,16 @@ def test_names_the_kind(provoke, kind, setup, command, evidence):
         assert any(each.path.endswith(evidence) or each.name.endswith(evidence) for each in own)
         assert worth_reading(failure.output, command)
         assert diagnose(failure._replace(command="cat old.log", exit_code=0)).findings == ()
+
+
+def test_a_merge_that_cannot_lock_the_index_is_no_conflict(provoke):
+    failure = provoke(f"{CONFLICTING} touch .git/index.lock", "git merge topic")
+    assert diagnose(failure).kind in ("stale-index-lock", "unknown")  # as each git words it
+
+
+def test_the_cause_names_the_files_in_the_way(provoke):
+    failure = provoke(ASIDE, "git switch topic")
+    assert cause_lines(failure, diagnose(failure), 500)[0].endswith(" n")
 
 
 class Refuser(BaseHTTPRequestHandler):

@@ -83,6 +83,16 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         ("listen tcp :8080: bind: address already in use\n", "go run .", "port-in-use"),
         ("kill: (1) - Operation not permitted\n", "kill 1", "unknown"),
         ("npm error code E401\n", "npm publish", "login-expired"),
+        ("! [rejected] main -> main (fetch first)\nerror: failed to push some refs to 'x'\n", "git push", "push-non-fast-forward"),
+        ("remote: Gitea: branch main is protected from force push\n" + DECLINED, "git push", "protected-branch"),
+        ("remote: 1 file exceeding the size limit\n" + DECLINED, "git push", "file-too-large"),
+        ("git@example.invalid: Permission denied (keyboard-interactive).\n", "git push", "auth-failed"),
+        ("error: Couldn't find key in agent?\n", "git commit", "signing-failed"),
+        ("Checking formatting...\na.js\x1b[2K\x1b[1G[warn] a.js\n", "npm run check", "lint-errors"),
+        ("INP001 File `a.py` is part of an implicit namespace package\n--> a.py:1:1\n", "make lint", "lint-errors"),
+        ("ERROR a.py:1:10-12: `str` is not assignable to `int` [bad-assignment]\n", "pyrefly check", "type-errors"),
+        ("bash: .venv/bin/activate: No such file or directory\n", "source .venv/bin/activate", "unknown"),
+        (CRASH.format("assert ok", "AssertionError: it printed\n" + NO_REPOSITORY), "python a.py", "unknown"),
     ],
 )  # fmt: skip
 def test_kind(output, command, kind):
@@ -111,11 +121,26 @@ def test_the_detached_fact_decides_only_a_failed_git_command():
         ("[main 1a2b3c4] x\nnothing to commit, working tree clean\n", "git commit -m x; git status"),
         (f"commit 1a2b3c4\n{LOCK}", "git show HEAD:build.log | head"),
         (PACKING, "git commit -m x | tail"),
+        (" 1 file changed, 1 insertion(+)\n", "git commit -m x | tail -1"),
+        ("checks pass\n[main (root-commit) 1a2b3c4] x\n", "git commit -m x 2>&1 | tail"),
+        ("checks pass\n", "git commit -qm x 2>&1 | tail"),
+        ("checks pass\n", "git commit -m x 2>&1 | head -1"),
     ],
 )  # fmt: skip
 def test_noise_from_a_command_that_worked_is_not_a_hidden_failure(output, command):
     diagnosis = diagnose(Failure(output, command, 0))
     assert (diagnosis.findings, diagnosis.hidden) == ((), False)
+
+
+def test_a_commit_without_its_summary_was_stopped_by_a_hook():
+    failure = Failure("subjects need a ticket\n", "git add a && git commit -m x 2>&1 | tail -5", 0)
+    assert diagnose(failure).kind == "hook-rejected"
+    assert worth_reading(failure.output, failure.command)
+
+
+def test_an_implicit_optional_is_a_linters_finding_about_types():
+    diagnosis = diagnose(Failure("a.py:1:10: RUF013 PEP 484 prohibits implicit `Optional`\n"))
+    assert (diagnosis.kind, diagnosis.findings[0].kind) == ("lint-errors", "type-errors")
 
 
 def test_a_missing_viewer_is_a_hidden_failure():

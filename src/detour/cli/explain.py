@@ -6,6 +6,7 @@ import sys
 from detour.cli.reply import Reply, printable
 from detour.core.encoding import decode_document
 from detour.core.errors import DetourError, UsageError
+from detour.core.kinds import KINDS
 from detour.core.model import FACTS, Diagnosis, Failure
 from detour.diagnose.explanation import Explanation, explain
 from detour.text import say
@@ -57,7 +58,12 @@ def _report(answer: Explanation, failure: Failure) -> str:
     if not failure.output.strip() and not answer.findings:
         return str(say("explain.empty"))
     causes = cause_lines(failure, Diagnosis(answer.kind, answer.findings), _CAUSE_BYTES)
-    lines = [f"{answer.kind}: {answer.explanation}", *(f"  {line}" for line in causes)]
+    heading = f"{answer.kind}: {answer.explanation}"
+    # The output alone cannot tell a typo from a missing import, but a detour sees the project.
+    suspected = next((each.kind for each in answer.findings if KINDS[each.kind].detour), None)
+    if suspected and answer.kind == "unknown":
+        heading = str(say("explain.perhaps", kind=suspected, detour=KINDS[suspected].detour))
+    lines = [heading, *(f"  {line}" for line in causes)]
     if answer.hidden:
         lines.append(str(say("explain.hidden")))
     lines.append(str(answer.next_step))

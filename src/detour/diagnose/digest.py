@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.core.redaction import redact
@@ -17,6 +18,7 @@ _MAX_WIDTH = 260  # characters of one line
 _WHOLE = 12  # lines of an output so short that it is best shown as it is
 _OTHER_ERRORS = 3
 _CARRIERS = ("hook", "git", "verdict")
+_REASON = r"\w+: (?!Total |\w+ (?:objects|deltas): ).*\w"  # neither progress nor a rule
 _VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/)++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
 
 
@@ -66,17 +68,40 @@ def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
         lines = [lines[at] for at in telling_lines(lines)]
         return _folded(("", line, line) for line in lines)
     findings = sorted(diagnosis.findings, key=lambda each: each.kind != diagnosis.kind)
-    causes = _folded((each.code, each.message, _describe(each)) for each in findings)
+    causes = _folded((each.code, each.message, _describe(each)) for each in _listing(findings))
     if diagnosis.kind == "unknown" and not any(each.test for each in findings):
         causes += _other_errors(_lines(failure), findings)
+    elif findings[0].tool == "git":
+        causes += [line for line in _reasons(_lines(failure)) if line not in causes]
     return causes
+
+
+def _listing(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Git lists files under one sentence; put them after it again."""
+    for (tool, message), alike in groupby(findings, key=lambda each: (each.tool, each.message)):
+        group = list(alike)
+        if tool == "git" and group[0].path and not _names(message, group[0].path):
+            paths = ", ".join(each.path for each in group)
+            group = [group[0]._replace(message=f"{message} {paths}", path="")]
+        yield from group
+
+
+def _reasons(lines: list[str]) -> list[str]:
+    """What a server or a signer said: git's own line tells only that it refused."""
+    said = (" ".join(line.split()) for line in lines if line.startswith(("remote: ", "gpg: ")))
+    return list(dict.fromkeys(line for line in said if re.match(_REASON, line)))[:_WHOLE]
 
 
 def _other_errors(lines: list[str], findings: Sequence[Finding]) -> list[str]:
     """A tool without a reader may have failed beside the one that was understood."""
     errors = (lines[at] for at in error_lines(lines, labelled_only=True)[:100])
-    unseen = [line for line in errors if not any(each.message[:60] in line for each in findings)]
-    return unseen[:_OTHER_ERRORS]
+    unseen = (
+        line
+        for line in errors
+        if not line.startswith("    ")  # a source excerpt
+        and not any(each.message[:60] in line or line in each.message for each in findings)
+    )
+    return list(islice(unseen, _OTHER_ERRORS))
 
 
 def _lines(failure: Failure) -> list[str]:
@@ -89,10 +114,20 @@ def _describe(finding: Finding) -> str:
         message = f"{finding.code} {message}"
     if finding.line:
         message = f"{finding.path}:{finding.line}: {message}"
-    elif finding.path not in message:
+    elif not _names(message, finding.path):
         message = f"{finding.path}: {message}"
-    shown = finding.path.endswith(finding.test) or finding.test == finding.message
-    return message if shown else f"{finding.test}: {message}"
+    test, path = finding.test, finding.path
+    shown = path.endswith(test) or test == finding.message or (path and test.endswith(f"/{path}"))
+    return message if shown else f"{test}: {message}"
+
+
+def _names(message: str, path: str) -> bool:
+    """Whether `path` stands in the message as a word of its own; an empty one does."""
+    return (
+        not path
+        or f" {path} " in f" {message} "
+        or any(f"{path}{mark}" in message for mark in "':")
+    )
 
 
 def _folded(lines: Iterable[tuple[str, str, str]]) -> list[str]:

@@ -11,6 +11,7 @@ MAX_OUTPUT = 8_000_000  # characters read; of more, the first and the last half
 MAX_LINE = 1_000  # characters read of one line; of more, its start and its end
 _LINE_END = 200
 
+_TO_FIRST_COLUMN = r"\x1b\[[01]?G"  # what Node's tools print in place of a carriage return
 _ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
 _TASK = r"(?:lint|test|build|type|check|format|fmt|tsc|dev|e2e|ci)[\w-]*+"
 _PREFIX = rf"""(?x)(?:
@@ -26,7 +27,7 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     """The lines, and the folder of each line whose prefix named one."""
     output = both_ends(output, MAX_OUTPUT)
     if "\x1b" in output:
-        output = re.sub(ESCAPE, "", output)
+        output = re.sub(ESCAPE, "", re.sub(_TO_FIRST_COLUMN, "\r", output))
     output = output.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
     lines = [
         line.rstrip() if len(line) <= MAX_LINE else _clip(line.rstrip())

@@ -13,7 +13,7 @@ from detour.diagnose.weighing import weigh
 MAX_FINDINGS = 2_000
 _MAX_CLUES = 20_000  # taken from one reader
 _LAST_RESORT = "verdicts"
-_NO_REPOSITORY = ("not-a-repository", "dubious-ownership")
+_STOPS_A_VIEWER = ("not-a-repository", "dubious-ownership", "no-upstream-branch")
 
 
 def read_failure(failure: Failure) -> Diagnosis:
@@ -53,7 +53,7 @@ def _own_clues(out: Transcript) -> list[Clue]:
     readers = ("git", "shell") if history else [name for name in CUES if name != _LAST_RESORT]
     clues = [clue for reader in readers for clue in _read(out, reader)]
     if history and not exit_code:
-        return [clue for clue in clues if clue.at == 0 and clue.kind in _NO_REPOSITORY]
+        return [clue for clue in clues if clue.at == 0 and clue.kind in _STOPS_A_VIEWER]
     if not exit_code and all(clue.notice for clue in clues):
         clues += _read(out, _LAST_RESORT)
     named = {clue.at for clue in clues if clue.finding.kind != "unknown"}

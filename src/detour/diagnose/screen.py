@@ -13,14 +13,15 @@ CUES = {
     ),
     "node_tests": ("  ● ", " FAIL "),
     "python": ("Error: ", "Traceback (most", "No module named"),
-    "ruff": (" --> ", ".py:", ".pyi:", ".ipynb:", "Would reformat", "Found "),
+    "ruff": ("--> ", ".py:", ".pyi:", ".ipynb:", "Would reformat", "Would fix ", "Found "),
     "formatters": ("would reformat", "would be reformatted", "Imports are incorrectly", "[warn] "),
     "mypy": (": error:",),
     "pyright": (" - error: ",),
-    "ty": ("error[",),
+    "ty": ("error[", "ERROR "),
     "tsc": (" error TS",),
     "eslint": (" error  ", " Error: ", "✖ ", "too many warnings"),
-    "node": ("Error", "Module not found", "[ERROR] Could not resolve"),
+    "reports": ('"noqa_row"', '"ruleId"', '"severity": "error"'),
+    "node": ("Error", "[error] Cannot find ", "Module not found", "[ERROR] Could not resolve"),
     "go": (".go:", "--- FAIL: ", " issues:", "goroutine "),
     "rust": (".rs:", "Diff in ", "... FAILED", " stdout ----"),
     "linters": (" MD0", " [SC", "^ SC", "- SC", " lint/", " format ━", ".rb:", "[error] ", " DL"),
@@ -32,7 +33,8 @@ CUES = {
         *("Auto packing", "gc.log", "last gc run", "unreachable", "to commit", "Not committing"),
         *("tracking information", "without a tracking", "push.default", "no such ref"),
         *("identity unknown", "ermission denied", "error: 403", "Host key verif", "hook refused"),
-        *("stash them", "git remote prune", "run me again"),
+        *("stash them", "git remote prune", "run me again", "' with conflicts", ": unmerged ("),
+        *("but did not specify", "Couldn't sign", "ssh_dispatch", "not responding"),
         *GERMAN_GIT,
     ),
     "hooks": ("- hook id: ", "husky ", "--fail-on-changes", "🥊 ", "✗ ", "hook failed"),
@@ -91,6 +93,8 @@ def worth_reading(output: str, command: str) -> bool:
         return any(cue in output for cue in _NO_VIEWER)
     if may_be_json(output):
         return True
+    if any(words[:2] == ["git", "commit"] for words in tools) and " changed" not in output:
+        return True  # a hook may have stopped it, in any words
     cues = [cue for group in CUES.values() for cue in group if cue in output]
     if cues:
         output = "\n".join(line for line in output.splitlines() if not _is_good_news(line))

@@ -44,7 +44,8 @@ def telling_lines(lines: Sequence[str]) -> list[int]:
         details.append(at)
     ending = range(max(len(lines) - _ENDING, 0), len(lines))
     # An error with no place of its own often follows the line that gives its reason.
-    reason = [first - 1] if first and not re.search(_PLACE, lines[first]) else []
+    has_reason = first and not re.search(_PLACE, lines[first]) and lines[first - 1].strip(" #^~")
+    reason = [first - 1] if has_reason else []
     return list(dict.fromkeys([first, *details, *errors, *reason, *ending]))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detour.core.model import Finding
+from detour.core.shell import Command
 from detour.diagnose import status
 from detour.diagnose.transcript import Clue, Transcript
 
@@ -28,6 +29,8 @@ _BYSTANDERS = ("git", "shell", "hook", "machine")
 _HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
 _ENDS_A_SCRIPT = ('See "git help gc"', "make: ")
 _NOT_A_HOOK = ("hint: ", "Hinweis: ", "Aborting commit", "Commit aufgrund", "On branch", "usage: ")
+_SUMMARY = r"\[.+ [0-9a-f]{4,}\] | ?(?:\d+ \w+ \w+|\w+ mode|rename|copy|rewrite|mode change|Date:)"
+_NO_SUMMARY = r"-[a-z]*q[a-z]*|--(?:quiet|dry-run|short|porcelain|help)"
 
 
 def weigh(out: Transcript, clues: list[Clue]) -> list[Clue]:
@@ -81,7 +84,7 @@ def _explains(out: Transcript, notice: Clue, failures: list[Clue]) -> bool:
     if out.failure.exit_code == 0 or (out.failure.exit_code is None and out.commands):
         return False
     below = out.lines[notice.at + 1 : notice.at + _LINES_AFTER_NOTICE]
-    programs = [each.program for each in out.commands if each.program not in ("cd", "echo")]
+    programs = [each.program for each in out.commands if each.program not in ("cd", "echo", "exit")]
     if programs and programs[-1] != "git":  # a script counts only if it ended right there
         said_more = any(line and not line.startswith(_ENDS_A_SCRIPT) for line in below)
         return "git" not in programs and not said_more
@@ -90,14 +93,25 @@ def _explains(out: Transcript, notice: Clue, failures: list[Clue]) -> bool:
 
 def _commit_hook_refused(out: Transcript, clues: list[Clue]) -> bool:
     """Git adds no word of its own when a hook stops a commit, so every line is the hook's."""
-    if out.failure.exit_code != 1 or not out.text.strip():
-        return False
     if any(clue.finding.tool == "git" or clue.kind != "unknown" for clue in clues):
         return False
-    verbs = [each.git_arguments[:1] for each in out.commands if each.program != "cd"]
-    if verbs[-1:] != [("commit",)] or not set(verbs) <= {("add",), ("commit",)}:
+    line = [each for each in out.commands if each.program != "cd"]
+    if len(line) > 1 and line[-1].program == "tail" and line[-2].then == "|":
+        line.pop()
+        failed = _lacks_summary(out, line[-1])
+    else:
+        failed = out.failure.exit_code == 1
+    verbs = [each.git_arguments[:1] for each in line]
+    if not failed or verbs[-1:] != [("commit",)] or not set(verbs) <= {("add",), ("commit",)}:
         return False
-    return not any(line.startswith(_NOT_A_HOOK) for line in out.lines)
+    return bool(out.text.strip()) and not any(each.startswith(_NOT_A_HOOK) for each in out.lines)
+
+
+def _lacks_summary(out: Transcript, commit: Command) -> bool:
+    """A commit that worked ends with its summary, so `tail` would show a part of that."""
+    if any(re.fullmatch(_NO_SUMMARY, word) for word in commit.git_arguments):
+        return False
+    return not any(map(re.compile(_SUMMARY).match, out.lines))
 
 
 def _git_failed(out: Transcript, clues: list[Clue]) -> bool:

@@ -8,10 +8,12 @@ from detour.diagnose.tools.git_phrases import ADVICE, ENGLISH, HELPERS, NOTICES,
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _LEVEL = r"(?:(?:fatal|error|warning|hint|Schwerwiegend|Fehler|Warnung|Hinweis): )"
+_BARE_WORD = r"[^\s:]++: (?:needs merge|unmerged |Permission d)"
 _WILDCARD = r"(\*|\{path\}|\{name\})"
 _PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
+_NO_INDEX = ("Unable to write index.", "Konnte Index nicht schreiben.")
 _MAX_LISTED = 2_000
 
 
@@ -56,8 +58,10 @@ def _pattern(phrase: str) -> str:
     # Each wildcard ends for good where its following text first fits, so matching stays linear.
     pairs = zip(rest[::2], rest[1::2], strict=True)
     body = "".join(f"(?>{_PARTS[wildcard]}{_literal(text)})" for wildcard, text in pairs)
+    if start.startswith("! "):  # the space before it is lost where output was trimmed
+        return f" ?{_literal(start)}{body}"
     # An open start would also match a quotation, so it needs git's own level, or a bare word.
-    lead = f"{_LEVEL}?" if start else rf"(?:{_LEVEL}|(?=[^\s:]++: (?:needs merge|Permission d)))"
+    lead = f"{_LEVEL}?" if start else f"(?:{_LEVEL}|(?={_BARE_WORD}))"
     return lead + _literal(start) + body
 
 
@@ -72,14 +76,20 @@ def _refined(out: Transcript, clue: Clue) -> Iterator[Clue]:
     elif finding.kind == "nothing-to-commit":
         if _may_have_committed(out):
             yield clue
-    elif (finding.kind == "push-non-fast-forward" and _is_fetch(out, clue.at)) or (
-        finding.kind == "auto-gc-retry" and _is_manual_gc(out)
-    ):
+    elif _is_look_alike(out, clue):
         yield Clue(clue.at, finding._replace(kind="unknown"))
     elif finding.kind in _LISTS_FILES and (paths := _listed(out, clue.at)):
         yield from (clue._replace(finding=finding._replace(path=path)) for path in paths)
     else:
         yield clue
+
+
+def _is_look_alike(out: Transcript, clue: Clue) -> bool:
+    if clue.kind == "push-non-fast-forward":
+        return _is_fetch(out, clue.at)
+    if clue.kind == "merge-conflict":  # a merge that cannot lock the index also ends in these words
+        return out.line(clue.at - 1).endswith(_NO_INDEX)
+    return clue.kind == "auto-gc-retry" and _is_manual_gc(out)
 
 
 def _is_manual_gc(out: Transcript) -> bool:
@@ -115,9 +125,9 @@ def _listed(out: Transcript, at: int) -> list[str]:
     paths = []
     at += out.line(at + 1).endswith("werden:")  # the German sentence takes two lines
     for line in out.lines[at + 1 : at + _MAX_LISTED]:
-        if not line.startswith("\t"):
+        if not line.startswith(("\t", "  ")):  # a merge lists staged files after two spaces
             break
-        paths.append(line[1:])
+        paths.append(line.lstrip())
     return paths
 
 
@@ -125,7 +135,7 @@ def _errors(out: Transcript) -> Iterator[Clue]:
     """Git's other errors. Many tools print `error: `, so that counts only where git ran."""
     levels = ["fatal: ", "Schwerwiegend: "]
     if out.ran("git") or any(words in out.text for words in _PUSH_FAILED):
-        levels += ["error: ", "Fehler: ", " ! ["]
+        levels += ["error: ", "Fehler: ", " ! [", "! ["]
     for level in levels:
         for at, match in out.matches(level, re.escape(level)):
             yield Clue(at, found("unknown", "git", match))

@@ -13,6 +13,7 @@ _TOTAL = r"\* (?!typecheck)([a-z][a-z0-9_]+): \d+$"
 _FAILED = r" *--- FAIL: (\S+) \("
 _STARTED = r"=== (?:RUN|CONT|NAME) +(\S+)| *--- (?:FAIL|PASS|SKIP): (\S+)"
 _LOGGED = r" +(?P<path>[^\s:]+\.go):(?P<line>\d+):(?P<message>.*)"
+_COMPLAINT = r"(?i)\b(?:want|expect|unexpected|got\b|should|must|fail|error|not\b|missing|mismatch)"
 _PANIC = r"(?:panic|fatal error): "
 _FRAME = r"\t(\S+\.go):(\d{1,9})"
 _GOS_OWN = ("/src/runtime/", "/src/testing/", "/pkg/mod/", "/src/internal/", "_testmain.go")
@@ -75,9 +76,10 @@ def _failed_tests(out: Transcript) -> Iterator[Clue]:
 
 
 def _last_logged(out: Transcript) -> dict[str, Finding]:
-    """Each test's last message: logs and errors look alike, and a fatal error comes last."""
+    """Each test's last complaint, or else its last message: logs and errors look alike."""
     logged: dict[str, Finding] = {}
     started, entry = re.compile(_STARTED).match, re.compile(_LOGGED).match
+    complains = re.compile(_COMPLAINT).search
     test = ""
     for at, line in enumerate(out.lines):
         if mark := started(line):
@@ -86,5 +88,6 @@ def _last_logged(out: Transcript) -> dict[str, Finding]:
             below = (each.strip() for each in out.lines[at + 1 : at + 4])
             testify = next((each for each in below if each.startswith("Error:")), "")
             message = " ".join((match["message"] or testify).split())
-            logged[test] = found("unknown", "go", match, message=message)
+            if test not in logged or complains(message) or not complains(logged[test].message):
+                logged[test] = found("unknown", "go", match, message=message)
     return logged

@@ -21,10 +21,13 @@ def read(out: Transcript) -> Iterator[Clue]:
         code = re.search(_CODE, message[-60:])
         message = message.removesuffix(code[0]).rstrip() if code else message
         finding = found("type-errors", "mypy", match, message=message, code=code[1] if code else "")
-        if finding.code == "syntax":
-            yield Clue(at, finding._replace(kind="unknown"))
-        else:
-            yield Clue(at, _specific(out, at, finding), "type-errors")
+        yield mypy_clue(at, finding, " ".join(out.lines[at + 1 : at + 5]).partition(": error:")[0])
+
+
+def mypy_clue(at: int, finding: Finding, notes: str) -> Clue:
+    if finding.code == "syntax":
+        return Clue(at, finding._replace(kind="unknown"))
+    return Clue(at, _specific(finding, notes), "type-errors")
 
 
 def _unwrapped(out: Transcript, at: int, message: str) -> str:
@@ -40,13 +43,12 @@ def _unwrapped(out: Transcript, at: int, message: str) -> str:
     return message
 
 
-def _specific(out: Transcript, at: int, finding: Finding) -> Finding:
+def _specific(finding: Finding, notes: str) -> Finding:
     message = finding.message
     if name := re.match(r'Name "(\w+)" is not defined', message):
         return finding._replace(kind="missing-import", name=name[1])
     if message.startswith(_NO_MODULE) and (module := re.search(r'"([\w.]+)"', message)):
-        hint = " ".join(out.lines[at + 1 : at + 5]).partition(": error:")[0]
-        stubs = re.search(r'Hint: "\S+ -m pip install ([\w.-]+)"', hint)
+        stubs = re.search(r'Hint: "\S+ -m pip install ([\w.-]+)"', notes)
         origin = stubs[1] if stubs else ""
         return finding._replace(kind="missing-dependency", name=module[1], origin=origin)
     return finding

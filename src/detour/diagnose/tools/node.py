@@ -8,21 +8,23 @@ from detour.diagnose.transcript import Clue, Transcript, found
 
 _SPECIFIER = r"""['"](?P<name>[^'"]+)['"]"""
 _NOT_FOUND = (
-    r"(?:(?:\w*Error(?: \[\w+\])?|Module not found(?:: Error)?|✘ \[ERROR\]):? )?"
+    r"(?:(?:\w*Error(?: \[\w+\])?|Module not found(?:: Error)?|✘ \[ERROR\]|\[error\]):? )?"
     r"(?:Cannot find (?:module|package)|Failed to resolve import|Can't resolve|Could not resolve)"
     rf" {_SPECIFIER}(?: (?:imported )?from ['\"]?(?P<path>[^'\"]+))?"
 )
 _NOT_LOADED = r"Error: Failed to load url (?P<name>\S+) \(resolved id: \S+\) in (?P<path>.+)\. Does"
 _UNCAUGHT = r"(?:Uncaught )?(?P<code>\w*Error)(?: \[\w+\])?(?::|$)"
 _FRAME = r"\s+(?:at|\u276f) (?:.*? \(|\S+ )?(?:file://)?([^\s():][^():]*):(\d{1,9}):\d+\)?(?: \{)?$"
+_SPEAKERS = ("Error", "Module not", "✘", "[error]")
 _MAX_STACK = 60
 
 
 def read(out: Transcript) -> Iterator[Clue]:
+    is_tap = "TAP version " in out.text  # `node --test` turns a test's own output into comments
     for cue in ("Cannot find ", " resolve ", "Failed to load url"):
         for at in out.holding(cue):
-            line = out.lines[at]
-            if line.startswith(("Error", "Module not", "✘")) and (finding := missing(line)):
+            line = out.lines[at].removeprefix("# " if is_tap else "")
+            if line.startswith(_SPEAKERS) and (finding := missing(line)):
                 out.claim(at, at + 1)
                 if finding.name.startswith("/") and "  requireStack: []" in out.lines[at : at + 12]:
                     finding = finding._replace(kind="wrong-directory")  # the script itself
@@ -57,6 +59,6 @@ def placed(out: Transcript, at: int, finding: Finding, end: int | None = None) -
             continue
         if place[1].endswith(finding.path) or finding.path.endswith(place[1]):
             return finding._replace(path=finding.path or place[1], line=int(place[2]))
-    if not finding.path and out.line(at + 1) == "Require stack:":
+    if not finding.path and out.line(at + 1) == "Require stack:" and "." in out.line(at + 2):
         return finding._replace(path=out.line(at + 2).removeprefix("- "))
     return finding

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from detour.core.model import Finding
 from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _ERROR = rf"  (?P<path>{PATH}\.pyi?):(?P<line>\d+):(?P<column>\d+) - error: (?P<message>.+)"
@@ -19,10 +20,13 @@ def read(out: Transcript) -> Iterator[Clue]:
     for at, match in out.matches(" - error: ", _ERROR):
         code = _rule(out, at)
         message = match["message"].removesuffix(f" ({code})")
-        finding = found("type-errors", "pyright", match, code=code, message=message)
-        if code in _SPECIFIC and (name := re.search(r'"([\w.]+)"', message)):
-            finding = finding._replace(kind=_SPECIFIC[code], name=name[1])
-        yield Clue(at, finding, "type-errors")
+        yield pyright_clue(at, found("type-errors", "pyright", match, code=code, message=message))
+
+
+def pyright_clue(at: int, finding: Finding) -> Clue:
+    if finding.code in _SPECIFIC and (name := re.search(r'"([\w.]+)"', finding.message)):
+        finding = finding._replace(kind=_SPECIFIC[finding.code], name=name[1])
+    return Clue(at, finding, "type-errors")
 
 
 def _rule(out: Transcript, at: int) -> str:

@@ -26,6 +26,7 @@ _SETTING = (
     r"(?:ERROR|INTERNALERROR> pytest\.PytestConfigWarning): Unknown config option: (?P<name>\w+)"
 )
 _STOPPED = r"!+ (?:Interrupted|stopping after|xdist\.dsession\.Interrupted)"
+_NO_FAILURES = ("PASSES", "XPASSES", "XFAILURES")
 _CONFTEST = r"\w+ while loading conftest '(.+)'\.$"
 
 
@@ -33,6 +34,7 @@ class _Section(NamedTuple):
     title: str
     start: int
     end: int
+    failed: bool = True
 
 
 class _Outcome(NamedTuple):
@@ -54,6 +56,7 @@ def _failures(out: Transcript) -> Iterator[Clue]:
     sections = _sections(out)
     for section in sections:
         out.claim(section.start, section.end)
+    sections = [section for section in sections if section.failed]
     waiting: dict[str, deque[_Outcome]] = defaultdict(deque)
     titles = {section.title for section in sections}
     outcomes = _outcomes(out)
@@ -66,7 +69,7 @@ def _failures(out: Transcript) -> Iterator[Clue]:
         queue = waiting.get(section.title)
         listed = queue.popleft() if queue else None
         clues = list(_section_clues(out, section, listed.test if listed else ""))
-        yield from clues or ([_summary_clue(listed)] if listed else [])
+        yield from clues or ([_summary_clue(_uncut(out, section, listed))] if listed else [])
     rest = sorted(outcome for queue in waiting.values() for outcome in queue)
     yield from _without_sections(out, rest)
 
@@ -80,8 +83,12 @@ def _sections(out: Transcript) -> list[_Section]:
     # `tail` may have cut the first section's header.
     if edges[0] and _has_error(out, _Section("", 0, edges[0])):
         starts[0], edges = "", [0, *edges]
-    pairs = pairwise(edges)
-    sections = [_Section(starts[start], start, end) for start, end in pairs if start in starts]
+    sections, failed = [], True
+    for start, end in pairwise(edges):
+        if start in starts:
+            sections.append(_Section(starts[start], start, end, failed))
+        else:
+            failed = out.lines[start].strip("= ") not in _NO_FAILURES
     return [_trimmed(out, section) for section in sections if rules or _has_error(out, section)]
 
 
@@ -205,6 +212,13 @@ def _without_sections(out: Transcript, outcomes: list[_Outcome]) -> Iterator[Clu
         out.claim(at, at + 1)
         yield exception_clue(Raised(at, match[3], [Frame(match[1], int(match[2]))]), "pytest", test)
     yield from map(_summary_clue, sorted(set(outcomes) - set(paired)))
+
+
+def _uncut(out: Transcript, section: _Section, outcome: _Outcome) -> _Outcome:
+    """The summary cuts a message to the screen's width; a section with no traceback has it all."""
+    start = outcome.message.removesuffix("...").removeprefix("Failed: ")
+    first = next(filter(None, out.lines[section.start + 1 : section.end]), "")
+    return outcome._replace(message=first) if first.startswith(start) else outcome
 
 
 def _summary_clue(outcome: _Outcome) -> Clue:

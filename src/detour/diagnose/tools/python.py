@@ -48,9 +48,9 @@ def _ends_a_cut_traceback(out: Transcript, at: int) -> bool:
 
 
 def _margin(header: str) -> str | None:
-    """What precedes each line: nothing, or the bars around a member of an exception group."""
+    """What precedes each line: nothing, an exception group's bars, or a crashed pytest's mark."""
     margin = header.removesuffix(TRACEBACK)
-    return margin if margin == "" or margin.strip() == "|" else None
+    return margin if margin == "" or margin.strip() in ("|", "INTERNALERROR>") else None
 
 
 def read_chain(out: Transcript, start: int, margin: str = "") -> tuple[list[Raised], int]:
@@ -60,7 +60,7 @@ def read_chain(out: Transcript, start: int, margin: str = "") -> tuple[list[Rais
     frame_line = re.compile(_FRAME).match
     at = start + 1
     while at < len(out.lines):
-        line = out.lines[at].removeprefix(margin)
+        line = "" if out.lines[at] == margin.rstrip() else out.lines[at].removeprefix(margin)
         if frame := frame_line(line):
             source = out.line(at + 1).removeprefix(margin)
             frames.append(
@@ -69,7 +69,7 @@ def read_chain(out: Transcript, start: int, margin: str = "") -> tuple[list[Rais
         elif line and not line.startswith(" ") and line != TRACEBACK:
             link = _link_after(out, at, margin)
             if line.endswith(":"):  # the message starts with a line break
-                line = f"{line} {out.line(at + 1).strip()}".rstrip()
+                line = f"{line} {out.line(at + 1).removeprefix(margin).strip()}".rstrip()
             chain.append(Raised(at, line, frames, out.line(link) if link else ""))
             if not link:
                 return chain, _message_end(out, at)
@@ -89,12 +89,14 @@ def _link_after(out: Transcript, at: int, margin: str) -> int:
 
 
 def _message_end(out: Transcript, at: int) -> int:
-    """Under unittest a message runs to the next rule, and may quote any tool."""
-    if out.lines[at].startswith("AssertionError"):
-        for below in range(at + 1, at + _MAX_MESSAGE_LINES):
-            if out.line(below).startswith(("=" * 70, "-" * 70)):
-                return below
-    return at + 1
+    """An assertion's message may quote any tool. It runs to unittest's next rule, or to the end."""
+    if not out.lines[at].startswith("AssertionError"):
+        return at + 1
+    for below in range(at + 1, at + _MAX_MESSAGE_LINES):
+        if out.line(below).startswith(("=" * 70, "-" * 70)):
+            return below
+    alone = len(out.commands) == 1 and out.commands[0].program.startswith("python")
+    return len(out.lines) if alone and len(out.lines) - at < _MAX_MESSAGE_LINES else at + 1
 
 
 def _unittest_id(out: Transcript, at: int) -> str:

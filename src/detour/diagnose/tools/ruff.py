@@ -16,7 +16,9 @@ _ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_PLACE}: {_RULE}(?P<messa
 _AS_PYLINT = rf"(?P<path>{PATH}\.pyi?):(?P<line>\d+): \[(?P<code>[A-Z]+\d+)\] (?P<message>.+)"
 _SUMMARY = r"Found \d+ errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"
 _UNDEFINED = ("F821", "undefined-name", "E0602")
-_SYNTAX = ("invalid-syntax", "SyntaxError", "E999", "E902", "E0001")
+_IMPLICIT_OPTIONAL = ("RUF013", "implicit-optional")
+_UNREADABLE = ("E902", "io-error")
+_SYNTAX = ("invalid-syntax", "SyntaxError", "E999", "E0001")
 
 
 def read(out: Transcript) -> Iterator[Clue]:
@@ -24,9 +26,11 @@ def read(out: Transcript) -> Iterator[Clue]:
     findings = [*_full(out), *_concise(out, summary is not None or out.ran("ruff"))]
     if summary and not findings:
         findings = list(_grouped(out))
-    yield from (_clue(at, finding) for at, finding in findings)
+    yield from (lint_clue(at, finding) for at, finding in findings)
     for at, match in out.matches("Would reformat: ", r"Would reformat: (?P<path>.+)"):
         yield Clue(at, found("lint-errors", "ruff-format", match, fixable=True))
+    for at, match in out.matches("Would fix ", r"Would fix \d+ errors?"):  # --diff
+        yield Clue(at, found("lint-errors", "ruff", match, fixable=True))
     # After `tail` or `--statistics`, only ruff's last words are left.
     if summary and not findings and (out.ran("ruff") or " fixable with " in out.text):
         fixable = out.first("[*] ", r"\[\*\] \d+ fixable") is not None
@@ -34,7 +38,7 @@ def read(out: Transcript) -> Iterator[Clue]:
 
 
 def _full(out: Transcript) -> Iterator[tuple[int, Finding]]:
-    for at, place in out.matches(" --> ", rf" *--> {_DASHED_PLACE}$"):
+    for at, place in out.matches("--> ", rf" *--> {_DASHED_PLACE}$"):
         rule = re.match(_FULL, out.line(at - 1))
         if rule:
             words = {"code": rule["code"], "message": rule["message"], "fixable": bool(rule["fix"])}
@@ -72,9 +76,13 @@ def _grouped(out: Transcript) -> Iterator[tuple[int, Finding]]:
             yield at, found("lint-errors", "ruff", match, path=path, fixable=bool(match["fix"]))
 
 
-def _clue(at: int, finding: Finding) -> Clue:
+def lint_clue(at: int, finding: Finding) -> Clue:
     if finding.code == "unformatted":
         return Clue(at, finding._replace(tool="ruff-format", fixable=True))
+    if finding.code in _UNREADABLE:
+        return Clue(at, finding._replace(kind="unknown"))
+    if finding.code in _IMPLICIT_OPTIONAL:
+        return Clue(at, finding._replace(kind="type-errors"), "lint-errors")
     if finding.code in _SYNTAX:
         return Clue(at, finding._replace(kind="unknown"), "lint-errors")
     if finding.code in _UNDEFINED and (name := re.search(r"[`'](\w+)[`']", finding.message)):

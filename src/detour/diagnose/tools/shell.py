@@ -31,7 +31,10 @@ _NO_PROGRAM = (
         ": No such file",
         rf"(?:[^\s:]*env|g?make\S*|xargs): {_QUOTED}: No such file",
     ),
-    (": No such file", rf"{_SHELL}: (?P<name>\S*bin/[^\s:/]+): No such file or directory$"),
+    (
+        ": No such file",
+        rf"{_SHELL}: (?P<name>\S*bin/(?!activate)[^\s:/]+): No such file or directory$",
+    ),
 )
 _NO_FILE = (
     rf"{_SHELL}: (?:no such file or directory: |(?=[^:]+: No such file or directory$))"

@@ -13,5 +13,9 @@ MESSAGES: Catalog = {
     "empty": "There is no output to explain. Errors go to stderr, so add `2>&1` before the pipe.",
     "hidden": "This did not pass: a pipe or a chain hid the failing exit code.",
     "narrow": "To run only what failed: {command}",
+    "perhaps": (
+        "unknown: Perhaps {kind}, but the output alone does not show it. Under `detour run`, "
+        "{detour} looks at the project."
+    ),
     "detour": "Under `detour run`, this goes to the detour {detour} ({safety}).",
 }

@@ -1,0 +1,26 @@
+"""Values of the expected type out of untrusted JSON; an empty one where it holds anything else."""
+
+import re
+from typing import Any
+
+from detour.core.redaction import ends
+
+MAX_ITEMS = 2_000
+
+
+def as_object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value[:MAX_ITEMS] if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str:
+    return ends(value.partition("\n")[0], 1_000, 0, "…") if isinstance(value, str) else ""
+
+
+def as_count(value: object) -> int:
+    """A whole number, also when it is written as 5.0 or "5"; 0 for anything else."""
+    whole = isinstance(value, int | float | str) and re.fullmatch(r"(\d{1,9})(?:\.0+)?", str(value))
+    return int(whole[1]) if whole else 0
