@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from detour.catalog.installed_copy import for_installed_copy
 from detour.catalog.node_dependencies import is_node, propose_packages
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import in_venv, shown, tools_absent_from
@@ -35,7 +36,7 @@ def propose(situation: Situation) -> Proposal:
     findings = [finding for finding in situation.of_kind("missing-dependency") if finding.name]
     if for_node := list(filter(is_node, findings)):
         return propose_packages(situation, for_node)
-    if not findings:
+    if not findings or for_installed_copy(situation, findings):  # that is for `env-fix`
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     try:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from detour.catalog.dep_fix import propose_distribution
+from detour.catalog.installed_copy import for_installed_copy
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
-from detour.catalog.relaunch import in_venv, shown, tools_absent_from
+from detour.catalog.relaunch import in_venv, shown, tools_absent_from, with_pythonpath
 from detour.catalog.wrong_directory import run_in
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
@@ -47,7 +48,8 @@ def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
         names = [n for each in modules for n in well_known.PROVIDERS.get(each, (each,))]
         if fresh := create_from_lock(situation, manifest, findings, [*names, "pytest"]):
             return fresh
-    return _for_own_module(situation, manifest, failed, findings, importer)
+    own = _for_own_module(situation, manifest, failed, findings, importer)
+    return own or for_installed_copy(situation, findings)
 
 
 def activate(situation: Situation, venv: Path, findings: Sequence[Finding]) -> Fix:
@@ -151,13 +153,12 @@ def _make_importable(
                 tuple(findings),
                 safety="confirm",
             )
-    path = os.pathsep.join(filter(None, (str(base), situation.env.get("PYTHONPATH"))))
     place = shlex.quote(shown(situation, base))
     return Fix(
         say("env.use_pythonpath", path=place),
         findings=tuple(findings),
         safety="confirm",
-        retry=situation.step._replace(env={**situation.step.env, "PYTHONPATH": path}),
+        retry=with_pythonpath(situation, base),
         notes=(say("env.set_pythonpath", path=place),),
     )
 

@@ -16,6 +16,11 @@ def with_on_path(situation: Situation, folder: Path | str, **variables: str) -> 
     return situation.step._replace(env={**situation.step.env, "PATH": path, **variables})
 
 
+def with_pythonpath(situation: Situation, folder: Path) -> Step:
+    path = os.pathsep.join(filter(None, (str(folder), situation.env.get("PYTHONPATH"))))
+    return situation.step._replace(env={**situation.step.env, "PYTHONPATH": path})
+
+
 def in_venv(situation: Situation, venv: Path) -> Step:
     """As if `venv` had been activated, and named in place of another interpreter."""
     step = with_on_path(situation, venv / "bin", VIRTUAL_ENV=str(venv))

@@ -15,6 +15,8 @@ MESSAGES: Catalog = {
         "To make this permanent, install the project, set pytest's `pythonpath`, or"
         " export PYTHONPATH={path}"
     ),
+    "use_project": "run with PYTHONPATH={path}, since an installed copy hides the project's {name}",
+    "install_editable": "To make this permanent, install {name} as editable: pip install -e .",
     "use_program": "run the project's {name} from {path}",
     "npx": "To make this permanent, use `npx {name}` or a script in package.json.",
     "use_instead": "run {other} in place of {name}",

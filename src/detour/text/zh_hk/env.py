@@ -12,6 +12,8 @@ MESSAGES: Catalog = {
     "install_project": "以可編輯模式將呢個項目安裝到 {path}，提供 {name}",
     "use_pythonpath": "用 PYTHONPATH={path} 執行",
     "set_pythonpath": "要長期生效，請安裝項目、設定 pytest 嘅 `pythonpath`，或者 export PYTHONPATH={path}",
+    "use_project": "用 PYTHONPATH={path} 執行，因為已安裝嘅副本遮住咗項目自己嘅 {name}",
+    "install_editable": "要長期生效，請以可編輯模式安裝 {name}：pip install -e .",
     "use_program": "執行項目喺 {path} 嘅 {name}",
     "npx": "要長期生效，請用 `npx {name}`，或者喺 package.json 加 script。",
     "use_instead": "用 {other} 代替 {name} 執行",
