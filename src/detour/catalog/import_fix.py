@@ -7,12 +7,14 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from detour.catalog.installed_copy import for_installed_copy, rebuilt_from
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Finding
 from detour.core.shell import commands
 from detour.python.environment import Environment, find_environment
 from detour.python.imports import moved
 from detour.python.imports.choosing import Choice, Chooser
+from detour.python.imports.evidence import Site
 from detour.python.imports.history import earlier_versions
 from detour.python.imports.installed import Question, ask
 from detour.python.imports.loading import reachable
@@ -37,6 +39,8 @@ def propose(situation: Situation) -> Proposal:
     findings = [each for each in situation.of_kind("missing-import") if each.name.isidentifier()]
     if not findings:
         return None
+    if in_the_way := for_installed_copy(situation, findings):
+        return in_the_way
     plan = _Plan(situation)
     reported = plan.sort_out(findings)
     for file in list(reported)[:MAX_FILES]:
@@ -85,7 +89,7 @@ class _Plan:
             alike.setdefault((finding.path, finding.origin, finding.name), []).append(finding)
         reported: dict[str, dict[str, list[Finding]]] = {}
         for (printed, origin, name), group in alike.items():
-            path = self.situation.locate(printed)
+            path = self.situation.locate(printed) or rebuilt_from(self.situation, group[0])
             file = self.modules.file_of(path) if path else ""
             try:
                 files = self._lacking(file, group) if origin else self._using(file, group[0])
@@ -133,8 +137,8 @@ class _Plan:
             names = self.names(file)
             wanted = self._wanted(file, names, reported)
             versions = earlier_versions(self.situation.root, file) if wanted else []
-            chooser = Chooser(self.modules, file, names, self.environment(file), versions)
-            choices = chooser.choose(wanted)
+            site = Site(self.modules, file, names)
+            choices = Chooser(site, self.environment(file), versions).choose(wanted)
             # Other names ride along with a repair; alone they would not cure the failure.
             if not reported or any(isinstance(choices.get(name), Choice) for name in reported):
                 self._write(file, [each for each in choices.values() if isinstance(each, Choice)])

@@ -3,24 +3,29 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from detour.python.imports import well_known
+from detour.python.imports.installed import declared_packages
 from detour.python.imports.modules import INIT, Modules, is_test
 from detour.python.imports.scan import Scan, When
+from detour.python.imports.scopes import Names
 from detour.python.imports.statements import Import
 from detour.python.imports.symbols import Symbol, is_personal, lookup
+from detour.python.project import oldest_python
 from detour.python.source import Source
 
 # The ranks of evidence, strongest first.
-HISTORY, IMPORTED, DEFINED, CUSTOMARY, SEARCHED = range(5)
+HISTORY, IMPORTED, DEFINED, CUSTOMARY, SEARCHED, RENAMED = range(6)
 
 MAX_WITNESSES = 300  # of the files that hold a name, the nearest whose imports are read
 MAX_DEFINITIONS = 12
 MAX_SEARCHED = 200  # installed packages searched for a name
 _NOT_LIBRARIES = frozenset({"setup.py", "conftest.py", "noxfile.py", "manage.py"})
 _ASIDES = frozenset({"doc", "docs", "example", "examples", "benchmarks", "build", "migrations"})
+_NO_HOMES = ("__future__", "_typeshed")
 
 
 class Lead(NamedTuple):
@@ -28,6 +33,30 @@ class Lead(NamedTuple):
     rank: int
     witness: str = ""  # the file that imports it so
     when: When = "always"
+
+
+class Site:
+    """The file that lacks an import, and what it imports already."""
+
+    def __init__(self, modules: Modules, file: str, names: Names) -> None:
+        self.modules, self.file, self.names = modules, file, names
+        self.project = modules.root / modules.project(file)
+        self.imports = [seen.item for seen in modules.scan(file).imports]
+        self.drawn_on = drawn_on(modules, file)
+        tops = (
+            i.module.partition(".")[0] for i in self.imports if not i.level and not i.is_standard
+        )
+        self.packages = [top for top in dict.fromkeys(tops) if not modules.find(file, top)]
+
+    @cached_property
+    def oldest_python(self) -> tuple[int, int] | None:
+        return oldest_python(self.project)
+
+
+def drawn_on(modules: Modules, file: str) -> list[str]:
+    """The modules that a file takes names from."""
+    imports = (seen.item for seen in modules.scan(file).imports if seen.when != "maybe")
+    return list(dict.fromkeys(i.module for i in imports if i.name and i.module not in _NO_HOMES))
 
 
 def from_history(versions: Sequence[Scan], name: str, lines: Sequence[str]) -> Iterator[Lead]:
@@ -40,7 +69,17 @@ def from_history(versions: Sequence[Scan], name: str, lines: Sequence[str]) -> I
             return
 
 
-def from_other_files(modules: Modules, file: str, name: str) -> Iterator[Lead]:
+def from_other_files(site: Site, name: str) -> Iterator[Lead]:
+    leads = list(_imported_elsewhere(site.modules, site.file, name))
+    # The fallbacks inside a compatibility module are no rivals to that module.
+    shims = {site.modules.find(site.file, lead.item.module) for lead in leads}
+    for lead in leads:
+        is_shim = lead.witness in shims or site.modules.scan(lead.witness).definition(name)
+        if lead.when not in ("maybe", "later") or not is_shim:
+            yield lead
+
+
+def _imported_elsewhere(modules: Modules, file: str, name: str) -> Iterator[Lead]:
     others = (other for other in modules.containing(name, file) if other != file)
     for other in islice(others, MAX_WITNESSES):
         for item, _, when in modules.scan(other).imports:
@@ -79,8 +118,13 @@ def _may_use(file: str, target: str) -> bool:
     return is_test(file) or not is_test(target)
 
 
-def from_definitions(modules: Modules, file: str, name: str) -> Iterator[Lead]:
-    for other in definers(modules, file, name):
+def from_definitions(site: Site, name: str) -> Iterator[Lead]:
+    modules, file = site.modules, site.file
+    # A module that the file draws on is parsed, whatever it is: a scan misses odd definitions.
+    familiar = (modules.find(file, module) for module in site.drawn_on)
+    symbols = (defines(modules, each, name) for each in familiar if each and each != file)
+    homes = [symbol.file for symbol in symbols if symbol and symbol.node]
+    for other in dict.fromkeys([*definers(modules, file, name), *homes]):
         if module := modules.spell(file, other):
             yield Lead(Import(module, name), DEFINED)
     for other in modules.named(name):
@@ -99,12 +143,17 @@ def definers(modules: Modules, file: str, name: str) -> Iterator[str]:
     holders = (other for other in modules.containing(name, file) if other != file)
     likely = (other for other in holders if modules.scan(other).definition(name) is not None)
     for other in islice((f for f in likely if _is_library(modules, file, f)), MAX_DEFINITIONS):
-        symbol = lookup(modules, other, name)
-        if not isinstance(symbol, Symbol) or symbol.file != other or is_personal(symbol):
-            continue
+        symbol = defines(modules, other, name)
         # Tests share base classes; the rest of a test module is its own business.
-        if "/test_" not in f"/{other}" or isinstance(symbol.node, ast.ClassDef):
+        if symbol and ("/test_" not in f"/{other}" or isinstance(symbol.node, ast.ClassDef)):
             yield other
+
+
+def defines(modules: Modules, file: str, name: str) -> Symbol | None:
+    symbol = lookup(modules, file, name)
+    if isinstance(symbol, Symbol) and symbol.file == file and not is_personal(symbol):
+        return symbol
+    return None
 
 
 def _is_library(modules: Modules, file: str, other: str) -> bool:
@@ -130,49 +179,18 @@ def _is_script(source: Source | None) -> bool:
     return False
 
 
-def from_custom(
-    modules: Modules, file: str, name: str, oldest: tuple[int, int] | None
-) -> Iterator[Lead]:
+def from_custom(site: Site, name: str) -> Iterator[Lead]:
     """The standard library, a module so named, and the modules that the file already draws on."""
-    items = [*well_known.standard_imports(name, oldest), Import(name)]
-    if name in well_known.ALIASES:
-        items.append(Import(well_known.ALIASES[name], "", name))
-    bare = name.lstrip("_")
-    if bare != name and bare:
-        renamed = (*well_known.standard_imports(bare, oldest), Import(bare))
-        items += (item._replace(alias=name) for item in renamed if item.is_standard)
-    items += (Import(module, name) for module in drawn_on(modules, file))
-    foreign = [item for item in items if not item.level and not modules.find(file, item.module)]
-    foreign += _renamed(name, drawn_on(modules, file))
-    for item in dict.fromkeys(foreign):
-        if not well_known.is_too_new(item, oldest):
+    items = [*well_known.standard_imports(name), Import(name)]
+    items += (Import(module, name) for module in site.drawn_on)
+    for item in dict.fromkeys(items):
+        if not item.level and not site.modules.find(site.file, item.module):
             yield Lead(item, CUSTOMARY)
 
 
-def _renamed(name: str, homes: Sequence[str]) -> Iterator[Import]:
-    """Aliases that hide a name, as `_Base` does, or say whose it is: `dt_time`, `OutputType`."""
-    parts = re.fullmatch(r"([a-z\d]*)_(\w+)|([A-Z][a-z\d]+)([A-Z]\w+)", name)
-    if parts:
-        prefix, rest = (parts[1] or parts[3] or "").lower(), parts[2] or parts[4]
-        for module in homes:
-            if (
-                not prefix
-                or prefix in module.split(".")
-                or module == well_known.ALIASES.get(prefix)
-            ):
-                yield Import(module, rest, name)
-
-
-def drawn_on(modules: Modules, file: str) -> list[str]:
-    """The modules that a file takes names from."""
-    imports = (seen.item for seen in modules.scan(file).imports if seen.when != "maybe")
-    return list(dict.fromkeys(i.module for i in imports if i.name and i.module != "__future__"))
-
-
-def from_packages(
-    modules: Modules, file: str, name: str, declared: Sequence[str]
-) -> Iterator[Lead]:
-    """A last resort: the installed packages that the project imports or declares."""
+def from_packages(site: Site, name: str) -> Iterator[Lead]:
+    """The installed packages that the project imports or declares."""
+    modules, file, declared = site.modules, site.file, declared_packages(site.project)
     files = dict.fromkeys([file, *islice(modules.nearest(file), MAX_WITNESSES)])
     imports = ((other, seen.item) for other in files for seen in modules.scan(other).imports)
     items = (item for other, item in imports if _may_use(file, other) and not item.level)

@@ -106,18 +106,20 @@ def homes(package: str, name: str) -> Iterator[str]:
 
 
 def accepts(function: Any, use: dict[str, Any]) -> bool:
-    if use["arguments"] is None:
+    count, keywords = use["arguments"], dict.fromkeys(use["keywords"])
+    if count is None and not keywords:
         return True
     if getattr(function, "__name__", "") == "time":  # neither of the two has a signature
-        return isinstance(function, type) == bool(use["arguments"] or use["keywords"])
+        return isinstance(function, type) == bool(count or keywords)
     import inspect
 
     try:
         signature = inspect.signature(function, follow_wrapped=False)
     except (TypeError, ValueError):
         return True
+    bind = signature.bind_partial if count is None else signature.bind
     try:
-        signature.bind(*[None] * use["arguments"], **dict.fromkeys(use["keywords"]))
+        bind(*[None] * (count or 0), **keywords)
     except TypeError:
         return False
     return True

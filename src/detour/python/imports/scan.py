@@ -19,6 +19,9 @@ _IMPORT = re.compile(
 )
 _CLAUSE = re.compile(r"\s*+([\w.]++|\*)(?:\s++as\s++(\w++))?\s*+")
 _BLOCK = re.compile(rb"\n(?:def|class|async|if|elif|else|try|except|with|for|while)\b[^\n]{0,60}")
+# Around a name that is assigned to: `a, name, b = ...` or `name: type`.
+_TARGETS = re.compile(rb"(?:\w++, )++")
+_ASSIGNED = re.compile(rb"(?:, \w++)*+ *+=(?!=)| *+:")
 
 
 class Seen(NamedTuple):
@@ -64,7 +67,8 @@ class Scan:
             start, end = match.span()
             before = self.data[max(start - 32, 0) : start].rpartition(b"\n")[2]
             keyword = before.lstrip()
-            assigned = not keyword and re.match(rb" *(?:=(?!=)|:)", self.data[end : end + 8])
+            after = self.data[end : end + 80]
+            assigned = _ASSIGNED.match(after) and (not keyword or _TARGETS.fullmatch(before))
             defined = assigned or keyword in (b"def ", b"class ", b"async def ", b"type ")
             if defined and (before == keyword or self._when_indented(start) != "later"):
                 return start

@@ -22,6 +22,7 @@ _IMPLICIT = frozenset(
     | {"__module__", "__qualname__"}
 )
 _COMPREHENSION = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_GENERICS = frozenset({"Callable", "Dict", "List", "Optional", "Tuple", "Union"})
 _HANDLERS = frozenset({"getattr", "hasattr", "setattr", "delattr", "object", "reload", "spy"})
 _PORTABILITY = re.compile(r"(?i)version|platform|hasattr|os\.name|\bPY_?\d|win(?:dows|32|\b)")
 _INTROSPECTIVE = re.compile(
@@ -131,6 +132,9 @@ class Names:
 
     def is_bound_anywhere(self, name: str) -> bool:
         return any(name in scope.bindings for scope in self._scopes)
+
+    def is_used(self, name: str) -> bool:
+        return any(each.id == name for each, _ in self._loads)
 
     def is_variable(self, name: str) -> bool:
         """Whether some function of the file has a variable of this name."""
@@ -249,6 +253,8 @@ class Names:
         else:
             yield node.value, context
             generic = last_name(node.value)
+            if generic in _GENERICS:  # also in an alias, which is no annotation
+                context = context._replace(annotation=True)
             if generic == "Annotated" and isinstance(node.slice, ast.Tuple) and node.slice.elts:
                 yield node.slice.elts[0], context
                 yield from ((each, plain) for each in node.slice.elts[1:])
@@ -278,10 +284,14 @@ class Names:
         use = use._replace(attributes=tuple(attributes))
         if not isinstance(parent, ast.Call) or parent.func is not node:
             return use._replace(role=_role(node, parent, context.annotation))
-        keywords = tuple(each.arg or "" for each in parent.keywords)
-        spread = "" in keywords or any(isinstance(each, ast.Starred) for each in parent.args)
-        use = use._replace(role="await" if isinstance(self._parents[parent], ast.Await) else "call")
-        return use if spread else use._replace(arguments=len(parent.args), keywords=keywords)
+        keywords = tuple(each.arg for each in parent.keywords if each.arg)
+        starred = any(isinstance(each, ast.Starred) for each in parent.args)
+        spread = starred or len(keywords) < len(parent.keywords)
+        return use._replace(
+            role="await" if isinstance(self._parents[parent], ast.Await) else "call",
+            arguments=None if spread else len(parent.args),
+            keywords=keywords,
+        )
 
 
 def _is_bound(name: ast.Name, context: _Context) -> bool:

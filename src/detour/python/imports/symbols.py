@@ -11,6 +11,7 @@ from detour.python.imports.statements import Import, ImportNode, imports_in, sta
 from detour.python.source import Function
 
 MAX_HOPS = 8  # re-exports followed
+_OF_EVERY_MODULE = frozenset({"__dict__", "__doc__", "__file__", "__name__", "__path__"})
 
 
 class Symbol(NamedTuple):
@@ -39,6 +40,8 @@ def lookup(modules: Modules, file: str, name: str, hops: int = 0) -> Symbol | Im
     scan = modules.scan(file)
     source = modules.source(file) if name.encode() in scan.data else None
     nodes = [n for n in statements(source.tree.body) if name in _bound_by(n)] if source else []
+    # `version: str` alone gives the name no value.
+    nodes = [node for node in nodes if getattr(node, "value", node)] or nodes
     if len(nodes) == 1 and isinstance(nodes[0], ImportNode):
         item = next(each for each in imports_in(nodes[0]) if each.bound == name)
         return resolve(modules, file, item if item.name or item.alias else Import(name), hops)
@@ -113,7 +116,8 @@ def _describe_module(modules: Modules, file: str, uses: Sequence[Use]) -> Answer
         here, path, needed = file, "", ""
         for name in attributes:
             found = lookup(modules, here, name)
-            if found is None and not guarded and not is_dynamic(modules, here):
+            implicit = name in _OF_EVERY_MODULE or is_dynamic(modules, here)
+            if found is None and not guarded and not implicit:
                 missing.add(name)
             if (
                 not isinstance(found, Symbol)
@@ -159,9 +163,9 @@ def _plays(node: Function | ast.ClassDef, use: Use) -> bool:
 
 
 def _accepts(function: Function, use: Use, bound: int) -> bool:
-    if use.arguments is None or function.decorator_list:
+    if function.decorator_list:
         return True
-    given, count = function.args, use.arguments + bound
+    given, count = function.args, (use.arguments or 0) + bound
     positional = [each.arg for each in (*given.posonlyargs, *given.args)]
     required = positional[count : len(positional) - len(given.defaults)]
     defaults = zip(given.kwonlyargs, given.kw_defaults, strict=True)
@@ -170,5 +174,5 @@ def _accepts(function: Function, use: Use, bound: int) -> bool:
     return (
         (count <= len(positional) or given.vararg is not None)
         and (named.issuperset(use.keywords) or given.kwarg is not None)
-        and set(use.keywords).issuperset(required)
+        and (use.arguments is None or set(use.keywords).issuperset(required))
     )

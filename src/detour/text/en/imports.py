@@ -23,7 +23,8 @@ MESSAGES: Catalog = {
     "module_or_variable": "{file}:{line}: `{name}` may be a variable that was never set. Set it, "
     "or add `{statement}` if you mean the module.",
     "unknown": "{file}:{line}: nothing in the project, the standard library or its packages fits "
-    "`{name}` as it is used. Define it, or add its import.",
+    "`{name}` as it is used. Define it, or add its import (`import ... as {name}`, if it is an "
+    "alias).",
     "unplaced": "`{name}` is undefined, but not in a file of this project that Detour can find. "
     "See the log for where it is used.",
     "notebook": "`{name}` is undefined in {file}. Detour does not edit notebooks: add the import.",

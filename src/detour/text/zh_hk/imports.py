@@ -15,7 +15,7 @@ MESSAGES: Catalog = {
     "`{statement}`。請安裝後再執行，或者加入你想要嗰個。",
     "module_or_variable": "{file}:{line}：`{name}` 可能係未賦值嘅變數。請先賦值；"
     "如果你指嘅係模組，就加入 `{statement}`。",
-    "unknown": "{file}:{line}：項目、標準庫同已安裝套件都冇符合 `{name}` 用法嘅定義。請自行定義，或者加入 import。",
+    "unknown": "{file}:{line}：項目、標準庫同已安裝套件都冇符合 `{name}` 用法嘅定義。請自行定義，或者加入 import；如果佢係別名，請寫 `import ... as {name}`。",
     "unplaced": "`{name}` 未有定義，但 Detour 喺呢個項目搵唔到相關檔案。請睇記錄檔確認佢喺邊度使用。",
     "notebook": "{file} 入面嘅 `{name}` 未有定義。Detour 唔會修改 notebook，請自行加入 import。",
     "typing_only": "{file} 只喺 TYPE_CHECKING 之下 import `{name}`，但執行時需要佢。請將 import 搬出嗰個區塊，或者為註解加引號。",

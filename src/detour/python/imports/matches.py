@@ -1,0 +1,71 @@
+"""A lead, together with what its import turns out to give."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from detour.python.environment import Environment
+from detour.python.imports import well_known
+from detour.python.imports.evidence import CUSTOMARY, SEARCHED, Lead, Site
+from detour.python.imports.installed import Answer, Question, ask
+from detour.python.imports.scopes import Use
+from detour.python.imports.statements import Import
+from detour.python.imports.symbols import Symbol, describe, resolve
+
+
+class Match(NamedTuple):
+    lead: Lead
+    answer: Answer
+
+    @property
+    def is_module(self) -> bool:
+        return self.answer.kind == "module"
+
+
+Meaning = list[Match]  # the ways to import one and the same thing
+_Key = tuple[Import, bool]  # leads with one key get one answer
+
+
+def rank_of(matches: Iterable[Match]) -> int:
+    return min(each.lead.rank for each in matches)
+
+
+def is_guess(lead: Lead) -> bool:
+    """Whether neither the project nor custom speaks for taking this name from this module."""
+    return lead.rank >= CUSTOMARY and bool(lead.item.name) and not well_known.is_listed(lead.item)
+
+
+def examine(
+    site: Site,
+    environment: Environment,
+    wanted: Mapping[str, Sequence[Use]],
+    leads: Iterable[Lead],
+) -> list[Match]:
+    """Find out what each lead gives, starting the interpreter once for all of them."""
+    listed = list(leads)
+    answers: dict[_Key, Answer] = {}
+    questions: dict[_Key, Question] = {}
+    for lead in listed:
+        item, uses, key = lead.item, wanted[lead.item.bound], _key(lead)
+        if key in answers or key in questions:
+            continue
+        target = resolve(site.modules, site.file, item)
+        if isinstance(target, Import):
+            search = lead.rank >= SEARCHED and bool(target.name) and not target.is_standard
+            questions[key] = Question(target, uses, is_guess(lead), search)
+        elif isinstance(target, Symbol) and target.file != site.file:
+            answers[key] = describe(site.modules, target, uses)
+        else:
+            compiled = lead.witness and not site.modules.find(site.file, item.module)
+            answers[key] = Answer("absent" if compiled else "unnamed")
+    answers.update(zip(questions, ask(environment, [*questions.values()]), strict=True))
+    return [_match(lead, answers[_key(lead)]) for lead in listed]
+
+
+def _key(lead: Lead) -> _Key:
+    return lead.item, lead.rank >= SEARCHED
+
+
+def _match(lead: Lead, answer: Answer) -> Match:
+    if lead.rank >= SEARCHED and answer.module:
+        lead = lead._replace(item=lead.item._replace(module=answer.module))
+    return Match(lead, answer)

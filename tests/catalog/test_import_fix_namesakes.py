@@ -1,0 +1,152 @@
+"""One name, several things that it could mean; and aliases that no other file explains."""
+
+import pytest
+
+from detour.catalog import import_fix
+from support.proposing import apply, propose, reason
+
+LINT = "ruff check --isolated --select F821 app.py"
+SHIM = "def load():\n    from contextvars import ContextVar\n    return 1, ContextVar\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "candidates"),
+    [
+        pytest.param(
+            {
+                "app.py": "from functools import partial\nwraps(print)",
+                "a.py": "from functools import wraps",
+                "b.py": "from tools import wraps",
+                "c.py": "from tools import wraps",
+                "tools.py": "def wraps(f): ...",
+            },
+            ["from functools import wraps", "from tools import wraps"],
+            id="most files replace the standard one",
+        ),
+        pytest.param(
+            {
+                "app.py": "from models import Option\nContext()",
+                "a.py": "from core import Context\nfrom models import Option",
+                "b.py": "from core import Context",
+                "c.py": "from models import Context",
+                "core.py": "class Context: ...",
+                "models.py": "class Context: ...\nclass Option: ...",
+            },
+            ["from core import Context", "from models import Context"],
+            id="others draw on the module and mean its rival",
+        ),
+        pytest.param(
+            {
+                "app.py": "from http11 import GET\nfrom sides import CLIENT\nprint(SERVER)",
+                "a.py": "from http11 import SERVER",
+                "http11.py": "GET = 1\nSERVER = 'name'",
+                "sides.py": "CLIENT, SERVER = range(2)",
+            },
+            ["from http11 import SERVER", "from sides import SERVER"],
+            id="the file draws on both",
+        ),
+        pytest.param(
+            {
+                "app.py": "import pytest\ntry: pytest.main()\nexcept UsageError: pass",
+                "a.py": "from errors import UsageError",
+                "errors.py": "class UsageError(Exception): ...",
+            },
+            ["from errors import UsageError", "from pytest import UsageError"],
+            id="a package of the file has that exception too",
+        ),
+        pytest.param(
+            {"app.py": "ContextVar('a')", "shim.py": SHIM + "one, ContextVar = load()"},
+            ["from contextvars import ContextVar", "from shim import ContextVar"],
+            id="a shim is no witness against itself",
+        ),
+    ],
+)
+def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates):
+    words = reason(propose(import_fix, project.write(files), LINT))
+    assert [each for each in candidates if f"`{each}`" not in words] == []
+
+
+@pytest.mark.parametrize(
+    ("files", "statement"),
+    [
+        pytest.param(
+            {
+                "app.py": "from ours import Refused as OurRefused\nfrom theirs import A\nRefused()",
+                "a.py": "from ours import Refused",
+                "ours.py": "class Refused: ...",
+                "theirs.py": "class Refused: ...\nclass A: ...",
+            },
+            "from theirs import A, Refused",
+            id="the file has the other under an alias",
+        ),
+        pytest.param(
+            {"app.py": "from typing import Union\nT = Union[int, datetime]", "a.py": "import datetime"},
+            "from datetime import datetime",
+            id="a module is no type",
+        ),
+        pytest.param(
+            {
+                "app.py": "Reply(body=1, **{})",
+                "a.py": "class Reply:\n    def __init__(self, body, status=0): ...",
+                "b.py": "class Reply:\n    def __init__(self, sock): ...",
+            },
+            "from a import Reply",
+            id="keywords count beside a spread",
+        ),
+        pytest.param(
+            {
+                "app.py": "import fields\nisinstance(fields, Mapping)",
+                "a.py": "from collections.abc import Mapping",
+                "fields.py": "class Mapping: ...",
+            },
+            "from collections.abc import Mapping",
+            id="the other is reached through its module",
+        ),
+        pytest.param(
+            {"app.py": "from codes import MSG_A\nprint(MSG_B)", "codes.py": "(\n MSG_A,\n MSG_B,\n) = 1, 2"},
+            "from codes import MSG_A, MSG_B",
+            id="one of many targets",
+        ),
+        pytest.param(
+            {
+                "app.py": "from ui import secho\nsecho()\necho()\necho()",
+                "ui.py": "def secho(): ...\ndef echo(): ...",
+            },
+            "from ui import echo, secho",
+            id="a slip is not made twice",
+        ),
+        ({"app.py": "html_escape('<')"}, "from html import escape as html_escape"),
+        ({"app.py": "time_mod.sleep(0)"}, "import time as time_mod"),
+        ({"app.py": "class A(datetime_): ..."}, "from datetime import datetime as datetime_"),
+        (
+            {"app.py": "try: pass\nexcept ConfigParserError: pass"},
+            "from configparser import Error as ConfigParserError",
+        ),
+        (
+            {"app.py": "import packaging\nPackagingVersion('1')"},
+            "from packaging.version import Version as PackagingVersion",
+        ),
+        (
+            {"app.py": "print(shop_cli)", "shop/__init__.py": "", "shop/cli.py": "def cli(): ..."},
+            "from shop.cli import cli as shop_cli",
+        ),
+    ],
+)  # fmt: skip
+def test_the_evidence_singles_one_out(project, files, statement):
+    apply(propose(import_fix, project.write(files), LINT))
+    assert statement in project.read("app.py").splitlines()
+    assert project.call("python", "app.py").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"app.py": "print(socket_timeout)"},
+        {"app.py": "print(os_name)"},
+        {"app.py": "c('a')", "tools.py": "def compose(x): ..."},
+        {"app.py": "version('h2')", "built.py": "version: str\nversion = '1'"},
+        {"app.py": "from lint import run\nlint_json.dumps(1)", "lint.py": "import json\nrun = 1"},
+    ],
+)
+def test_a_name_that_only_resembles_something_is_left(project, files):
+    assert "`import ... as " in reason(propose(import_fix, project.write(files), LINT))
