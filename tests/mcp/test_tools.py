@@ -21,10 +21,33 @@ FLOWS = """
     run = "git add -A"
 """
 LOCK = ".git/index.lock"
+# What clients rely on. Each tool's arguments (required with "!") and results may only gain names.
+RAN = "run_id status action exit_code handoff log detours consent_command"
+WRITTEN = "hash files run_id warnings sync"
+SURFACE = {
+    "explain": (
+        "output! command exit_code",
+        "kind safety hidden explanation next_step findings routing",
+    ),
+    "status": ("", "running interrupted notices"),
+    "run": ("flow step timeout", RAN),
+    "fix": ("notice", f"{RAN} applied"),
+    "undo": ("run_id", "run_id undone restored left complete"),
+    "sync": ("message paths", "status message"),
+    "read_file": ("path!", "path content hash sync"),
+    "safe_patch": ("edit! path base_hash", WRITTEN),
+    "write_file": ("path! content! base_hash", WRITTEN),
+}
 
 
 def edit(old, new):
     return f"<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n"
+
+
+def surface(tool):
+    given, required = tool.input_schema["properties"], tool.input_schema.get("required", ())
+    arguments = (name + "!" * (name in required) for name in given)
+    return " ".join(arguments), " ".join(tool.output_schema["properties"])
 
 
 def is_running(pid):
@@ -38,11 +61,13 @@ def test_a_trusted_flow_is_run_repaired_and_undone(project, mode):
     project.commit({"detour.toml": FLOWS, **NAME_ERROR})
     with connect(project, mode) as server:
         tools = server.tools()
-        assert len(tools) == 9
-        assert all(tool.output_schema and tool.description for tool in tools.values())
+        assert {name: surface(tool) for name, tool in tools.items()} == SURFACE
+        assert all(tool.description for tool in tools.values())
         reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
         assert reading == {"explain", "status", "read_file"}
-        assert set(tools["run"].input_schema["properties"]) == {"flow", "step", "timeout"}
+        for wrong in ({"timeout": -1}, {"timeout": "soon"}):
+            assert "`timeout`" in server.refusal("run", **wrong)["message"]
+        assert server.refusal("read_file")["error_type"] == "USAGE"
 
         assert "detour trust" in server.refusal("run")["message"]
         project.detour("trust")
@@ -50,7 +75,7 @@ def test_a_trusted_flow_is_run_repaired_and_undone(project, mode):
         assert server.refusal("run", flow="nope")["error_type"] == "NO_SUCH_FLOW"
         repaired = server.call("run", step="app")
         assert (repaired["status"], repaired["consent_command"]) == ("REPAIRED", None)
-        assert any("import-fix" in message for message in server.progress)
+        wait_until(lambda: any("import-fix" in message for message in server.progress))
         assert not (project / "ran.txt").exists()
         assert server.call("run")["status"] == "PASSED"
         assert project.read("ran.txt") == "ran\n"
@@ -141,22 +166,32 @@ def test_a_client_that_cannot_ask_gets_a_command_for_the_person(project, mode):
     assert project.git("ls-files") == "a.txt"
 
 
-def test_cancelling_or_leaving_ends_the_step_and_its_children(project, mode):
-    def start(server, name, prelude=""):
-        line = f"{prelude} sleep 120 & echo $$ $! > {name}.tmp; mv {name}.tmp {name}; wait"
-        call = server.start("run", command=line)
-        wait_until((project / name).exists)
-        return call, [int(pid) for pid in project.read(name).split()]
+def start_sleeping(project, server, name, prelude=""):
+    """The call, and the process ids of its worker, its step and the step's child."""
+    line = f"{prelude} sleep 600 & echo $PPID $$ $! > {name}.tmp; mv {name}.tmp {name}; wait"
+    call = server.start("run", command=line)
+    wait_until((project / name).exists, 90)
+    return call, [int(pid) for pid in project.read(name).split()]
 
+
+def test_cancelling_or_leaving_ends_the_step_and_its_children(project, mode):
     with connect(project, mode, "--allow-commands") as server:
-        call, pids = start(server, "stubborn", "trap '' INT TERM;")
+        call, pids = start_sleeping(project, server, "stubborn", "trap '' INT TERM;")
         assert len(server.call("status")["running"]) == 1
         call.cancel()
         wait_until(lambda: not any(map(is_running, pids)))
         wait_until(lambda: not server.call("status")["running"])
         assert server.call("status")["interrupted"] == []
-        call, pids = start(server, "left")
+        _, pids = start_sleeping(project, server, "left")
     wait_until(lambda: not any(map(is_running, pids)))
+
+
+def test_a_killed_server_leaves_no_process(project, mode):
+    with connect(project, mode, "--allow-commands") as server:
+        _, pids = start_sleeping(project, server, "stubborn", "trap '' INT TERM;")
+        psutil.Process(pids[0]).parent().kill()
+        wait_until(lambda: not any(map(is_running, pids)))
+    assert project.json("status")["interrupted"] == []
 
 
 def test_a_synced_folder_stays_usable_while_its_remote_is_away(tmp_path, mode):

@@ -6,6 +6,7 @@ the fleet stops or is killed, and then nothing that was started here may stay be
 
 import json
 import os
+import shutil
 import signal
 import sys
 import threading
@@ -13,27 +14,13 @@ from pathlib import Path
 
 from detour.fleet.model import Outcome, Recipe, Target, crashed
 from detour.fleet.repository import visit
-from detour.system import marks
+from detour.system import lifeline
 from detour.text import say, use_language
 
 
 def _stop_at_end_of_input() -> None:
     sys.stdin.buffer.read()
-    from detour.system import descendants
-
-    # Only these: what the engine starts from now on is its rollback.
-    running = descendants.family(os.getpid(), marks.inherited()[-1])
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-    descendants.end(lambda: [process for process in running if process.is_running()])
-
-
-def _leave_nothing(scratch: Path) -> None:
-    import shutil
-
-    from detour.system import descendants
-
-    descendants.end(lambda: descendants.family(os.getpid(), marks.inherited()[-1]))
-    shutil.rmtree(scratch, ignore_errors=True)
+    lifeline.interrupt()
 
 
 def _broke(error: Exception) -> Outcome:
@@ -61,8 +48,8 @@ def main() -> None:
             outcome = _broke(error)
         print(f"\n{json.dumps(outcome._asdict())}", flush=True)  # a plug-in may have printed
     except (KeyboardInterrupt, BrokenPipeError):
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        _leave_nothing(scratch)
+        lifeline.end_the_rest()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(128 + signal.SIGINT)
     os._exit(0)  # the other thread is still reading
 

@@ -9,7 +9,7 @@ from asyncio.subprocess import PIPE
 
 from detour.core.redaction import redact
 from detour.fleet.model import Json, Outcome, Recipe, Target, crashed
-from detour.system import marks
+from detour.system import lifeline
 from detour.system.git import LOCATORS
 from detour.text import render, say
 
@@ -30,13 +30,12 @@ async def launch(recipe: Recipe, target: Target, *, on_worker: bool = False) -> 
 
 
 async def _supervise(request: Json) -> Outcome:
-    mark = f"fleet.{os.urandom(6).hex()}"
+    mark, marked = lifeline.new_mark()
     withheld = (*LOCATORS, "TEMPORAL_") if request["on_worker"] else LOCATORS  # with its API key
     env = {name: value for name, value in os.environ.items() if not name.startswith(withheld)}
-    env[marks.VARIABLE] = " ".join([*marks.inherited(), mark])
     argv = (sys.executable, "-P", "-m", "detour.fleet.child")
     child = await asyncio.create_subprocess_exec(
-        *argv, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+        *argv, env=env | marked, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
     )
     assert child.stdin and child.stdout and child.stderr
     child.stdin.write(f"{json.dumps(request)}\n".encode())

@@ -4,15 +4,14 @@ The worker waits at its question with the fix in hand, so a yes applies to that 
 """
 
 import asyncio
-import contextlib
 import json
+import os
 import secrets
 import sys
 from asyncio.subprocess import PIPE, Process
 from typing import Any
 
 import anyio
-import psutil
 from mcp.server.elicitation import render_elicitation_schema
 from mcp.server.mcpserver import Context
 from mcp.shared.exceptions import MCPError
@@ -27,11 +26,11 @@ from pydantic import BaseModel, Field, create_model
 
 from detour.core.errors import DetourError
 from detour.mcp.replies import answer, refusal
-from detour.system import descendants
+from detour.system import lifeline
 from detour.text import current_language, say
 
 HEARTBEAT = 10.0  # seconds of silence after which a client hears that the work goes on
-_GRACE, _ROLLBACK = 1.0, 60.0  # seconds for a cancelled step to end, and then for its worker
+_ROLLBACK = 60.0  # seconds for a cancelled worker to end
 _MAX_LINE = 2**28
 _ASKS_BY_RETRY = "2026-07-28"  # from this protocol on, a question ends the call and a retry answers
 _QUESTION = "consent"
@@ -45,9 +44,11 @@ class Job:
 
     @classmethod
     async def start(cls, directory: str, operation: str, arguments: dict[str, Any]) -> "Job":
+        _, marked = lifeline.new_mark()
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "detour.mcp.worker"),
             cwd=directory,
+            env=os.environ | marked,
             stdin=PIPE,
             stdout=PIPE,
             limit=_MAX_LINE,
@@ -80,24 +81,13 @@ class Job:
         self._input.close()
 
     async def cancel(self) -> None:
-        """The worker passes Ctrl-C on to its step; whatever outlasts that is ended here."""
-        family = []
-        with contextlib.suppress(psutil.Error):
-            if self._process.returncode is None:
-                family = psutil.Process(self._process.pid).children(recursive=True)
+        """The worker ends its own processes, just as it does when this server is killed."""
         self._input.close()
-        await self._ended_within(_GRACE)
-        await anyio.to_thread.run_sync(
-            descendants.end, lambda: list(filter(descendants.is_alive, family))
-        )
-        if not await self._ended_within(_ROLLBACK):
-            self._process.kill()
-
-    async def _ended_within(self, seconds: float) -> bool:
-        with anyio.move_on_after(seconds):
+        with anyio.move_on_after(_ROLLBACK):
             await self._output.read()
             await self._process.wait()
-        return self._process.returncode is not None
+        if self._process.returncode is None:
+            self._process.kill()
 
 
 class Jobs:

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import anyio
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import UnexpectedToolError
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from detour import __version__
 from detour.core.errors import DetourError, UsageError
@@ -165,6 +165,16 @@ class Server(MCPServer):
                 message = say("mcp.broke", error=summarise_exception(error))
                 error = DetourError(message, "INTERNAL_ERROR")
             return refusal(error.as_json())
+        except ToolError as wrapper:
+            if not isinstance(wrapper.__cause__, ValidationError):
+                raise
+            return refusal(_bad_arguments(name, wrapper.__cause__).as_json())
+
+
+def _bad_arguments(tool: str, error: ValidationError) -> UsageError:
+    first = error.errors()[0]
+    message = say("mcp.bad_argument", tool=tool, argument=first["loc"][0], problem=first["msg"])
+    return UsageError(message)
 
 
 def _unknown_arguments(tool: str, unknown: list[str], known: list[str]) -> UsageError:

@@ -23,6 +23,7 @@ from detour.engine.fixing import find_notice, fix_notice
 from detour.engine.flows import run_flow
 from detour.engine.options import Options, Question
 from detour.engine.steps import run_command
+from detour.system import lifeline
 from detour.system.config_file import load_config
 from detour.system.process import Streams
 from detour.system.state import find_root
@@ -42,13 +43,14 @@ class Server:
         os.dup2(2, 1)
         self.request: Json = json.loads(self._input.readline())
         self.unanswered: list[Question] = []
+        self.has_left = False
         self._answers: queue.Queue[bool | None] = queue.Queue()
-        threading.Thread(target=self._listen, daemon=True).start()
 
-    def _listen(self) -> None:
+    def listen(self) -> None:
         for line in self._input:
             self._answers.put(json.loads(line))
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        self.has_left = True
+        lifeline.interrupt()
 
     def send(self, **event: object) -> None:
         with contextlib.suppress(BrokenPipeError):
@@ -123,9 +125,7 @@ def _sync(_server: Server, message: str | None, paths: list[str]) -> Json:
 _OPERATIONS: dict[str, Callable[..., Json]] = {"run": _run, "fix": _fix, "sync": _sync}
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a client may have it ignored
-    server = Server()
+def _serve(server: Server) -> None:
     use_language(server.request["language"])
     try:
         operation = _OPERATIONS[server.request["operation"]]
@@ -137,7 +137,17 @@ def main() -> None:
         server.send(error=DetourError(message, "INTERNAL_ERROR").as_json())
 
 
-if __name__ == "__main__":
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a client may have it ignored
+    server = Server()
     with contextlib.suppress(KeyboardInterrupt):
-        main()
+        threading.Thread(target=server.listen, daemon=True).start()
+        _serve(server)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if server.has_left:
+        lifeline.end_the_rest()
     os._exit(0)  # the listener is still reading
+
+
+if __name__ == "__main__":
+    main()

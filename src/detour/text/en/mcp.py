@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "bad_argument": "`{tool}` cannot use its argument `{argument}`: {problem}.",
     "broke": "The tool failed unexpectedly ({error}). The `status` tool shows what is pending.",
     "commit": "Update {files}",
     "message_and_paths": "Give both `message` and `paths` to commit, or neither to only sync.",

@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "bad_argument": "`{tool}` 無法使用參數 `{argument}`：{problem}。",
     "broke": "工具意外出錯（{error}）。`status` 工具會顯示未處理嘅事項。",
     "commit": "更新 {files}",
     "message_and_paths": "要 commit，請同時提供 `message` 同 `paths`；只同步就兩樣都唔使提供。",
