@@ -11,7 +11,7 @@ import pytest
 
 from detour.hooks.events import Edit, Ran, SessionStart, read_event
 from detour.hooks.main import MAX_PAYLOAD
-from support import DETOUR, wait_until
+from support import DETOUR, Project, wait_until
 from support.agents import AGENTS, HOOK, NAME_ERROR, Agent, command_payload, edit_payload, has_state
 from support.remotes import Team
 
@@ -20,7 +20,7 @@ LOCKED = "fatal: Unable to create '.git/index.lock': File exists.\n"
 
 
 def follow(project, context):
-    [command] = re.findall(r"`(\S*detour fix [^`]*)`", context)
+    [command] = re.findall(r"`([^`]*detour fix [^`]*)`", context)
     done = project.call("sh", "-c", command)
     assert done.returncode == 0, done.stderr
 
@@ -38,6 +38,14 @@ def test_the_advised_command_fixes_a_known_failure(project, name):
     assert "import os" in project.read("app.py")
 
 
+def test_the_reply_is_exactly_what_the_agents_document(project):
+    agent = Agent("claude", project)
+    context = agent.report("git add .", LOCKED, 128)
+    specific = {"hookEventName": "PostToolUseFailure", "additionalContext": context}
+    assert agent.reply == {"hookSpecificOutput": specific}
+    assert context.startswith("detour: ")
+
+
 def test_a_stale_lock_is_left_for_a_command_that_carries_consent(project):
     project.write({"a.txt": "a", ".git/index.lock": ""})
     context = Agent("claude", project).run("git add a.txt")
@@ -53,6 +61,26 @@ def test_a_refused_push_is_advised_the_checked_rebase(tmp_path):
     agent = Agent("gemini", team.ours)
     follow(team.ours, agent.run("git push"))
     assert agent.run("git push") == ""
+
+
+@pytest.mark.parametrize("path", ["../far/other one", "{tmp_path}/far/other one"])
+def test_a_failure_in_another_repository_is_fixed_there(project, tmp_path, path):
+    other = Project.create(tmp_path / "far/other one")
+    for each in (project, other):
+        each.commit(NAME_ERROR)
+    agent, command = (
+        Agent("claude", project),
+        f"cd '{path.format(tmp_path=tmp_path)}' && python app.py",
+    )
+    follow(project, agent.run(command))
+    assert "import os" in other.read("app.py")
+    assert project.git("status", "--porcelain") == ""
+
+    other.write(NAME_ERROR)
+    agent.run(command)
+    assert len(other.json("status")["notices"]) == 1
+    agent.report(command, "", 0)
+    assert other.json("status")["notices"] == []
 
 
 def test_a_detached_head_is_seen_in_a_linked_worktree(project, tmp_path):

@@ -80,7 +80,8 @@ def test_install_is_idempotent_and_uninstall_restores_every_byte(project, home, 
         home.write({file: text.encode()})
         (home / file).chmod(0o640)
     before = home.snapshot()
-    assert project.json("install", name, "--yes")["changed"]
+    reply = project.json("install", name, "--yes")
+    assert reply["changed"] and set(reply) == {"agent", "files", "diff", "changed", "message"}
     installed = home.snapshot()
     assert "echo detour-hook" in commands(home / FILES[name][0])
     assert set(servers(home / FILES[name][1])) == {"other", "detour"}

@@ -27,7 +27,11 @@ def deserves_notice(diagnosis: Diagnosis) -> bool:
     return kind.needs_person or bool(kind.detour or _fixable_kinds(diagnosis))
 
 
-def advise(diagnosis: Diagnosis, notice: str | None) -> list[Message]:
+def advise(diagnosis: Diagnosis, notice: str | None, folder: str | None) -> list[Message]:
+    """`folder` is where the fix must be started, if not where the agent is."""
+    fix = f"{program()} fix {notice}"
+    if folder:
+        fix = f"cd {shlex.quote(folder)} && {fix}"
     fixable = _fixable_kinds(diagnosis) if notice else []
     # Ruff's undefined name is headed `lint-errors`, but its fix is an import.
     is_heading = all(each.kind != diagnosis.kind for each in diagnosis.findings)
@@ -39,13 +43,13 @@ def advise(diagnosis: Diagnosis, notice: str | None) -> list[Message]:
         return [cause, say("agents.needs_person", remedy=remedy)]
     if name in fixable:
         flags = _consent_flags(fixable)
-        command = " ".join([program(), "fix", str(notice), *flags])
+        command = " ".join([fix, *flags])
         consent = [say("agents.flag_is_consent", flags=" ".join(flags))] if flags else []
         key = "agents.fix" if KINDS[name].one_click else "agents.rebase"
         return [cause, say(key, command=command), *consent]
     lines = [cause, say("agents.remedy", remedy=remedy)]
     if notice and KINDS[name].detour in _FIND_A_COMMAND:
-        lines.append(say("agents.finds_command", command=f"{program()} fix {notice}"))
+        lines.append(say("agents.finds_command", command=fix))
     return lines
 
 

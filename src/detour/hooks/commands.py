@@ -34,6 +34,8 @@ def _after_success(event: Ran, root: str) -> None:
         streaks.end_all()
     streaks.end(event.directory, event.command)
     if Streaks(root, NOTICED).end(event.directory, event.command):
+        from detour.hooks.reading import notice_place
         from detour.system import notices
 
-        notices.close(root, notices.notice_id(event.command, event.directory))
+        worktree, directory = notice_place(event, root)
+        notices.close(worktree, notices.notice_id(event.command, directory))

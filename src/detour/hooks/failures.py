@@ -7,6 +7,7 @@ from detour.core.model import Diagnosis, Failure
 from detour.core.shell import commands
 from detour.hooks import advice, loops
 from detour.hooks.events import Ran
+from detour.hooks.reading import notice_place
 from detour.hooks.streaks import NOTICED, Streak, Streaks, note_fired
 from detour.system import notices
 from detour.text import say
@@ -17,16 +18,18 @@ def after_failure(
 ) -> dict[str, object] | None:
     has_spoken = any(command.program == "detour" for command in commands(event.command))
     stops = stop_loops and event.agent in loops.STOPPABLE
+    worktree, directory = notice_place(event, root)
     notice, loop = None, []
     with contextlib.suppress(OSError, DetourError):  # advice is worth giving with no state too
         if advice.deserves_notice(diagnosis) and not has_spoken:
             kind, findings = diagnosis.kind, diagnosis.findings
-            notice = notices.leave(root, event.directory, failure, kind, findings).id
+            notice = notices.leave(worktree, directory, failure, kind, findings).id
             Streaks(root, NOTICED).write(Streak(), event.directory, event.command)
         loop = loops.count(event, root, failure, diagnosis, restart=stops)
         note_fired(root, event.agent)
     lines = [say("agents.hidden")] if diagnosis.hidden else []
-    lines += [] if has_spoken else advice.advise(diagnosis, notice)
+    if not has_spoken:
+        lines += advice.advise(diagnosis, notice, None if worktree == root else directory)
     if not lines and not loop:
         return None
     reply = event.reply(*lines, *loop)

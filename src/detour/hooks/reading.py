@@ -27,8 +27,23 @@ def read_failure(event: Ran) -> tuple[Failure, Diagnosis] | None:
 
 def workplace(event: Ran) -> str:
     """Where the command worked, after its own `cd` or `git -C`."""
-    moved = os.path.join(event.directory, os.path.expanduser(directory_of(event.command)))
-    return next(filter(os.path.isdir, (moved, event.directory)), event.cwd)
+    moved = _moved(event.directory, event.command)
+    return moved if os.path.isdir(moved) else event.cwd
+
+
+def notice_place(event: Ran, root: str) -> tuple[str, str]:
+    """The worktree and the directory of a command's notice: the agent's, unless it left them."""
+    folder = os.path.realpath(workplace(event))
+    # A fix follows the command's `cd` once more, which must not lead on from there.
+    leads_on = os.path.realpath(_moved(folder, event.command)) != folder
+    if os.path.commonpath([folder, root]) == root or leads_on:
+        return root, event.directory
+    return find_root(folder), folder
+
+
+def _moved(start: str, command: str) -> str:
+    moved = os.path.join(start, os.path.expanduser(directory_of(command)))
+    return moved if os.path.isdir(moved) else start
 
 
 def _facts(event: Ran) -> frozenset[str]:
