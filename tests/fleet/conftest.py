@@ -1,6 +1,14 @@
+import os
+
 import pytest
 
 from support.fleets import Fleet
+
+
+@pytest.fixture(autouse=True)
+def no_temporal_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("TEMPORAL_")]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture

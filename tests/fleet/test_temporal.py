@@ -3,7 +3,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import uuid
 from pathlib import Path
 
@@ -20,20 +19,13 @@ from support.fleets import (
     is_alive,
     statuses,
 )
-
-# `detour`, quicker to count a silent worker as lost.
-IMPATIENT = (
-    sys.executable,
-    "-c",
-    "from detour.cli.main import main; from detour.fleet.temporal import driver;"
-    "driver.HEARTBEAT_TIMEOUT = 4; raise SystemExit(main())",
-)
+from support.ports import reserved_port
+from support.tls import mutual_tls, self_signed
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = reserved_port()
     argv = [needs("temporal"), "server", "start-dev", "--headless", "--ip", "127.0.0.1"]
     # So short a history is "long" that every test continues as new.
     argv += ["--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=20"]
@@ -85,11 +77,11 @@ def test_a_killed_workers_job_moves_and_its_children_end(fleet, remote, scratch)
     fleet.add("hangs", fleet.hangs_once())
     fleet.add("after", fleet.counted("after"))
     doomed = fleet.start("worker", *remote)
-    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote, program=IMPATIENT)
+    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote)
     processes = fleet.hanging()
     doomed.kill()
     fleet.start("worker", *remote)
-    assert statuses(json.loads(running.communicate(timeout=120)[0])) == ["PASSED"] * 3
+    assert statuses(json.loads(running.communicate(timeout=180)[0])) == ["PASSED"] * 3
     assert fleet.visits == ["before", "after"]
     wait_until(lambda: not any(map(is_alive, processes)))
     assert list(scratch.iterdir()) == []
@@ -126,12 +118,12 @@ def test_ctrl_c_stops_the_workers_job_and_the_same_command_goes_on(fleet, remote
 
 
 def test_a_repository_that_kills_workers_is_given_up(fleet, remote):
-    script = "import os, psutil; psutil.Process(int(os.environ['FLEET_PROCESS'])).parent().kill()"
-    fleet.add("fatal", {"check.sh": f'{fleet.counted("fatal")["check.sh"]}python -c "{script}"'})
+    fleet.add(
+        "fatal", {"check.sh": fleet.counted("fatal")["check.sh"] + "kill -9 $WORKER; sleep 600"}
+    )
     for _ in range(3):
-        fleet.start("worker", *remote)
-    running = fleet.start("run", "repos.txt", "--json", *remote, program=IMPATIENT)
-    assert statuses(json.loads(running.communicate(timeout=120)[0])) == ["CRASHED"]
+        fleet.start("worker", *remote, program=("sh", "-c", 'WORKER=$$ exec "$0" "$@"', DETOUR))
+    assert statuses(fleet.json(*remote)) == ["CRASHED"]
     assert fleet.visits == ["fatal", "fatal"]
 
 
@@ -159,4 +151,26 @@ def test_a_server_that_is_not_there_is_named(fleet):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        assert fleet.json("--temporal", address)["error_type"] == "TEMPORAL_FAILED"
+        refusal = fleet.json("--temporal", address)
+    assert refusal["error_type"] == "TEMPORAL_FAILED"
+    assert "used: Connection refused. Check" in refusal["message"]
+
+
+def test_tls_and_an_api_key_come_from_temporals_own_settings(fleet, address, tmp_path, monkeypatch):
+    fleet.add("curious", {"check.sh": "env; exit 1"})
+    server, client = self_signed(tmp_path, "server"), self_signed(tmp_path, "client")
+    monkeypatch.setenv("TEMPORAL_API_KEY", "opensesame")
+    monkeypatch.setenv("TEMPORAL_TLS_CLIENT_CERT_PATH", client[0])
+    monkeypatch.setenv("TEMPORAL_TLS_CLIENT_KEY_PATH", client[1])
+    with mutual_tls(address, server, client[0]) as proxy:
+        remote = ["--temporal", proxy, "--task-queue", "behind-tls"]
+        monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", client[0])
+        assert "used: InvalidCertificate(UnknownIssuer). " in fleet.json(*remote)["message"]
+
+        monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", server[0])
+        fleet.start("worker", *remote)
+        done = fleet.run("--json", *remote)
+    [repo] = json.loads(done.stdout)["repositories"]
+    assert "FLEET_PROCESS" in Path(repo["log"]).read_text()
+    assert "TEMPORAL_" not in Path(repo["log"]).read_text()
+    assert "Resuming" not in done.stderr

@@ -52,6 +52,11 @@ class Outcome(NamedTuple):
     files: Mapping[str, str] = {}  # the text of its "patch", "proposal" and "log"
     places: Mapping[str, str] = {}  # where each of those is, once it has been saved
 
+    @classmethod
+    def from_json(cls, fields: Json) -> "Outcome":
+        """A later release, on a worker or in a ledger, may have added fields."""
+        return cls(**{name: fields[name] for name in cls._fields if name in fields})
+
 
 def crashed(message: str, signature: str) -> Outcome:
     return Outcome("CRASHED", message, signature=signature)

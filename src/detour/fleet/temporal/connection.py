@@ -1,6 +1,7 @@
 """Reach a Temporal server. The namespace, TLS and API key come from Temporal's own settings."""
 
 import asyncio
+import re
 from typing import NamedTuple
 
 from temporalio.client import Client
@@ -12,6 +13,8 @@ from detour.text import say
 DEFAULT_ADDRESS = "localhost:7233"
 _PATIENCE = 20.0
 _MAX_ERROR = 300
+# The SDK's errors are dumps of nested Rust values, and the innermost says what went wrong.
+_CAUSE = r'\b(?:message|error): "?((?<=")[^"]++|\w++\(\w++\)?)'
 
 
 class Server(NamedTuple):
@@ -24,8 +27,10 @@ class Server(NamedTuple):
             settings["target_host"] = self.address or settings.get("target_host", DEFAULT_ADDRESS)
             return await asyncio.wait_for(Client.connect(**settings), _PATIENCE)
         except (RuntimeError, ValueError, OSError) as error:
-            raise self.failure(error) from error
+            raise failure(error) from error
 
-    def failure(self, error: BaseException) -> DetourError:
-        cause = (str(error) or type(error).__name__)[:_MAX_ERROR]
-        return DetourError(say("fleet.temporal_failed", error=cause), "TEMPORAL_FAILED")
+
+def failure(error: BaseException) -> DetourError:
+    whole = str(error.__cause__ or "") or str(error) or type(error).__name__
+    cause = [whole, *re.findall(_CAUSE, whole)][-1][:_MAX_ERROR].rstrip(".")
+    return DetourError(say("fleet.temporal_failed", error=cause), "TEMPORAL_FAILED")

@@ -21,15 +21,14 @@ from detour.fleet.lanes import Tally
 from detour.fleet.model import Outcome, Target, crashed
 from detour.fleet.running import Fleet
 from detour.fleet.sources import split_secret
-from detour.fleet.temporal.connection import Server
+from detour.fleet.temporal.connection import Server, failure
 from detour.fleet.temporal.workflow import ATTEMPTS, Batch, FleetWorkflow
 from detour.system.state import short_hash
 from detour.text import say
 
 MAX_INPUT = 1900 * 2**10  # bytes; Temporal refuses a payload above 2 MiB
 MAX_SCHEDULED = 3 * 2**20  # and a message, which may start every lane at once, above 4 MiB
-HEARTBEAT_TIMEOUT = 10.0  # seconds of silence, after which a worker counts as lost
-_PATIENCE = timedelta(seconds=5)
+_PATIENCE = timedelta(seconds=20)
 
 
 async def on_temporal(server: Server, fleet: Fleet) -> None:
@@ -37,7 +36,7 @@ async def on_temporal(server: Server, fleet: Fleet) -> None:
     try:
         await driver.run()
     except RPCError as error:
-        raise server.failure(error) from error
+        raise failure(error) from error
     except asyncio.CancelledError:
         await driver.stop()
         raise
@@ -78,7 +77,7 @@ class _Driver:
         rows = [list(target) for target in targets]
         handle = await self.client.start_workflow(
             FleetWorkflow.run,
-            Batch(recipe, rows, request.jobs, Tally(request.max_failure_rate), HEARTBEAT_TIMEOUT),
+            Batch(recipe, rows, request.jobs, Tally(request.max_failure_rate)),
             id=self.id,
             task_queue=self.task_queue,
             id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,
@@ -113,7 +112,8 @@ class _Driver:
                         repos[event.event_id] = Target(*row).repo
                     case EventType.EVENT_TYPE_ACTIVITY_TASK_COMPLETED:
                         [fields] = await decode(details.result.payloads)
-                        self.fleet.record(repos[details.scheduled_event_id], Outcome(**fields))
+                        outcome = Outcome.from_json(fields)
+                        self.fleet.record(repos[details.scheduled_event_id], outcome)
                     case (
                         EventType.EVENT_TYPE_ACTIVITY_TASK_FAILED
                         | EventType.EVENT_TYPE_ACTIVITY_TASK_TIMED_OUT

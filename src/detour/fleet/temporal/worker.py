@@ -14,7 +14,7 @@ from detour.fleet.launch import launch
 from detour.fleet.ledger import KEPT_RUNS, private_folder, prune, save_files
 from detour.fleet.model import Json, Outcome, Recipe, Target
 from detour.fleet.sources import short_name
-from detour.fleet.temporal.connection import Server
+from detour.fleet.temporal.connection import Server, failure
 from detour.fleet.temporal.workflow import ACTIVITY, FleetWorkflow
 from detour.text import Message, say
 
@@ -54,7 +54,7 @@ async def serve(server: Server, jobs: int, tell: Callable[[Message], None]) -> N
             await worker.shutdown()
             raise
     except RuntimeError as error:
-        raise server.failure(error) from error
+        raise failure(error) from error
 
 
 async def _beat() -> None:

@@ -14,6 +14,7 @@ with workflow.unsafe.imports_passed_through():
 
 ACTIVITY = "detour-repository"
 REPOSITORY_TIMEOUT = timedelta(hours=24)
+HEARTBEAT_TIMEOUT = timedelta(seconds=10)  # of silence, after which a worker counts as lost
 # An activity returns even a crash as its result, so a second attempt means a lost worker.
 ATTEMPTS = 2
 PER_HISTORY = 500  # repositories, at about 6 events each
@@ -25,7 +26,6 @@ class Batch:
     targets: list[list[Any]]  # rows, which are half the size of objects
     jobs: int
     tally: Tally
-    heartbeat_timeout: float
 
 
 @workflow.defn(name="detour-fleet")
@@ -40,7 +40,7 @@ class FleetWorkflow:
                 outcome = await workflow.execute_activity(
                     ACTIVITY,
                     args=[target, batch.recipe],
-                    heartbeat_timeout=timedelta(seconds=batch.heartbeat_timeout),
+                    heartbeat_timeout=HEARTBEAT_TIMEOUT,
                     start_to_close_timeout=REPOSITORY_TIMEOUT,
                     retry_policy=RetryPolicy(maximum_attempts=ATTEMPTS),
                 )

@@ -51,8 +51,8 @@ MESSAGES: Catalog = {
     ),
     "submitted": "Started the workflow {id}. It needs `detour fleet worker` on queue {queue}.",
     "temporal_failed": (
-        "Temporal could not be used: {error}. Check the address, the server and the TEMPORAL_* "
-        "settings, then run the same command again."
+        "Temporal could not be used: {error}. Check the address, the server, and the TEMPORAL_* "
+        "settings for TLS, the API key and the namespace. Then run the same command again."
     ),
     "too_large_for_temporal": (
         "The list and detour.toml are too large for one Temporal workflow. Split the list, "

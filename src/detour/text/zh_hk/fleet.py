@@ -33,7 +33,7 @@ MESSAGES: Catalog = {
     "status": "狀態",
     "stopped_early": "超過 --max-failure-rate，已經停止，仲有 {left} 個未執行。再執行同一條指令就會繼續。",
     "submitted": "已經啟動工作流程 {id}。佇列 {queue} 需要有 `detour fleet worker`。",
-    "temporal_failed": "無法使用 Temporal：{error}。請檢查地址、伺服器同 TEMPORAL_* 設定，再執行同一條指令。",
+    "temporal_failed": "無法使用 Temporal：{error}。請檢查地址、伺服器，同埋 TLS、API 金鑰同命名空間嘅 TEMPORAL_* 設定，再執行同一條指令。",
     "too_large_for_temporal": "清單同 detour.toml 太大，一個 Temporal 工作流程容納唔到。請分拆清單、縮短 detour.toml 或者調低 -j。",
     "unpublished": "HEAD 唔喺任何遠端，推送分支會將佢公開。請先推送 HEAD。",
     "unreadable": "無法讀取清單 {file}：{error}。",
