@@ -211,12 +211,15 @@ def test_it_stops_past_a_failure_rate_and_can_go_on(fleet):
     assert fleet.json("--max-failure-rate", "50%")["counts"] == {"FAILED": 10, "PASSED": 1}
 
 
-def test_a_step_that_hangs_or_dies_is_bounded(fleet):
+def test_a_step_that_hangs_is_bounded(fleet):
     fleet.add("hangs", {"check.sh": "sleep 600"})
-    fleet.add("dies", {"check.sh": "kill -SEGV $$"})
-    report = fleet.json("--timeout", "2")
-    assert statuses(report) == ["FAILED", "CRASHED"]
-    assert "SIGSEGV" in report["repositories"][1]["message"]
+    assert statuses(fleet.json("--timeout", "0.2")) == ["FAILED"]
+
+
+def test_a_step_that_dies_has_crashed(fleet):
+    fleet.add("dies", {"check.sh": "ulimit -c 0; kill -SEGV $$"})
+    [repo] = fleet.json()["repositories"]
+    assert (repo["status"], "SIGSEGV" in repo["message"]) == ("CRASHED", True)
 
 
 @pytest.mark.parametrize(

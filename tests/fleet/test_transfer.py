@@ -34,7 +34,7 @@ def test_a_password_in_a_url_is_used_and_kept_nowhere(fleet, isolated):
     origin.git("update-server-info")
     handler = functools.partial(WantsPassword, directory=fleet.root)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         fleet.list(f"http://me:hunter%402@127.0.0.1:{server.server_port}/app/.git")
         done = fleet.run(env={"no_proxy": "127.0.0.1"})
         server.shutdown()

@@ -107,6 +107,37 @@ def test_a_get_changes_nothing(project, serve, isolated):
     assert server.repositories()[0]["crashes"] == []
 
 
+def test_the_routes_answer_with_the_fields_that_were_released(project, serve):
+    def names(answer):
+        return " ".join(answer)
+
+    repair(project)
+    project.detour("run", "--", "sh", "-c", "kill -9 $PPID")
+    fail(project, "it broke")
+    server = serve(project.root)
+    [repository], click = server.repositories(), server.only_notice()
+    [run] = [each for each in repository["runs"] if each["detours"]]
+    of_run = {"repository": repository["id"], "id": run["id"]}
+    unit = server.get("timeline", **of_run).json()["units"][0]
+
+    assert names(server.get("words").json()) == "language catalogs"
+    assert names(repository) == "id name path is_gone notices runs has_more crashes"
+    assert names(run) == "id revision command status started_at ended_at detours"
+    assert names(repository["notices"][0]) == (
+        "id kind time repeats command explanation error is_cut offer advice to_copy is_busy"
+    )
+    assert names(repository["crashes"][0]) == (
+        "id unit pid started_at cause last_output half_applied resume"
+    )
+    assert names(unit) == "type id command status summary fixes"
+    assert names(unit["fixes"][0]) == "detour outcome summary detail diff lines_left_out can_undo"
+    assert names(server.get("log", **of_run).json()) == "text is_cut path"
+    assert server.get("error", **click).json() == {"error": "it broke"}
+    assert names(server.post("undo", **of_run).json()["message"]) == "en zh-HK"
+    dismissed = server.post("dismiss", repository=repository["id"], ids=[click["id"]])
+    assert dismissed.json() == {"dismissed": [click["id"]]}
+
+
 def test_only_one_click_fixes_that_destroy_nothing_are_applied(project, serve):
     server, root = serve(project.root), str(project.root)
     refused = [name for name, kind in KINDS.items() if kind.destructive or not kind.one_click]

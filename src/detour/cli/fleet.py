@@ -98,7 +98,8 @@ def _run(args: argparse.Namespace) -> Reply:
         server = _server(args)
         from detour.fleet.temporal.driver import on_temporal
 
-        driver, jobs, place = functools.partial(on_temporal, server), TEMPORAL_JOBS, repr(server)
+        driver, jobs = functools.partial(on_temporal, server), TEMPORAL_JOBS
+        place = f"{server.address} {server.task_queue}"
     elif args.task_queue is not None:  # it would run here, and edit folders in place
         raise UsageError(say("fleet.wants_temporal"))
     config, recipe = read_recipe(args.flow, tell)

@@ -48,7 +48,7 @@ class Ledger:
             case "start":
                 self.settings, self.started = event["settings"], event["time"]
             case "outcome":
-                self.outcomes[event["repo"]] = Outcome(**event["outcome"])
+                self.outcomes[event["repo"]] = Outcome.from_json(event["outcome"])
             case "approval":
                 self.approvals.add(event["id"])
                 self.is_complete = False

@@ -1,6 +1,7 @@
 """Run a fleet: begin or resume its ledger, hand what is left to a driver, and report."""
 
 import hashlib
+import json
 import os
 from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
@@ -98,21 +99,27 @@ def run_fleet(request: Request, config: Path, recipe: Recipe, driver: Driver) ->
 
 
 def _open_ledger(folder: Path, request: Request, recipe: Recipe, targets: list[Target]) -> Ledger:
-    deciding = recipe._replace(timeout=None, git_silence=0), request.place
-    settings = hashlib.sha256(ascii(deciding).encode()).hexdigest()
+    settings = _digest(recipe, request.place)
     last = None if request.fresh else last_run(folder)
     if request.approve:
         if last is None or last.settings != settings:
             raise DetourError(say("fleet.nothing_to_approve"), "NO_SUCH_APPROVAL")
         _approve(last, request.approve, targets)
         return last
-    if last and not last.is_complete:
-        if last.settings == settings:
-            done = len(targets) - len(last.pending(targets))
-            request.tell(say("fleet.resuming", done=done, total=len(targets)))
-            return last
-        request.tell(say("fleet.starting_over"))
-    return new_run(folder, settings)
+    if last is None or last.is_complete:
+        return new_run(folder, settings)
+    is_same, done = last.settings == settings, len(targets) - len(last.pending(targets))
+    if done:
+        resuming = say("fleet.resuming", done=done, total=len(targets))
+        request.tell(resuming if is_same else say("fleet.starting_over"))
+    return last if is_same else new_run(folder, settings)
+
+
+def _digest(recipe: Recipe, place: str) -> str:
+    """Options that are off are left out, so that a release that adds one resumes earlier runs."""
+    deciding = recipe._replace(timeout=None, git_silence=0)._asdict() | {"place": place}
+    given = {name: value for name, value in deciding.items() if value}
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
 
 
 def _approve(ledger: Ledger, names: Sequence[str], targets: list[Target]) -> None:
