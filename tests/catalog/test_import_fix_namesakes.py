@@ -103,8 +103,8 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             id="the other is reached through its module",
         ),
         pytest.param(
-            {"app.py": "from codes import MSG_A\nprint(MSG_B)", "codes.py": "(\n MSG_A,\n MSG_B,\n) = 1, 2"},
-            "from codes import MSG_A, MSG_B",
+            {"app.py": "from codes import MSG_OPEN\nprint(MSG_QUIT)", "codes.py": "(\n MSG_OPEN,\n MSG_QUIT,\n) = 1, 2"},
+            "from codes import MSG_OPEN, MSG_QUIT",
             id="one of many targets",
         ),
         pytest.param(
@@ -115,6 +115,17 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             "from ui import echo, secho",
             id="a slip is not made twice",
         ),
+        pytest.param(
+            {
+                "app.py": "types.ModuleType",
+                "a.py": "import types",
+                "shop/__init__.py": "",
+                "shop/types.py": "from types import ModuleType",
+            },
+            "import types",
+            id="the project's module only borrows the attribute",
+        ),
+        ({"app.py": "import ast\ncast(int, ast)"}, "from typing import cast"),
         ({"app.py": "html_escape('<')"}, "from html import escape as html_escape"),
         ({"app.py": "time_mod.sleep(0)"}, "import time as time_mod"),
         ({"app.py": "class A(datetime_): ..."}, "from datetime import datetime as datetime_"),

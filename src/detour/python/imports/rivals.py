@@ -7,7 +7,7 @@ from detour.python.imports.evidence import DEFINED, HISTORY, IMPORTED, Site, dra
 from detour.python.imports.installed import declared_packages
 from detour.python.imports.matches import Match, Meaning, is_guess, rank_of
 from detour.python.imports.statements import Import
-from detour.python.imports.symbols import Symbol, resolve
+from detour.python.imports.symbols import Symbol, lookup, resolve
 
 
 def leaders(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
@@ -29,7 +29,7 @@ def leaders(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
 
     def is_close(meaning: Meaning) -> bool:
         namesake = rank_of(meaning) == DEFINED and meaning[0].answer.kind == kind
-        if namesake and not _is_held_whole(site, meaning[0].lead.item.module):
+        if namesake and not _is_beside_the_point(site, meaning[0].lead.item):
             return True
         return meaning in local or _is_exception_of_a_package(site, meaning)
 
@@ -83,11 +83,18 @@ def _draws_on(site: Site, other: str, homes: set[str]) -> bool:
     return any((modules.find(site.file, each) or each) in theirs for each in homes)
 
 
-def _is_held_whole(site: Site, module: str) -> bool:
-    """A file that imports `fields` would write `fields.Mapping`."""
+def _is_beside_the_point(site: Site, item: Import) -> bool:
+    """Whether a namesake in the project, which no file imports, can be ruled out."""
     modules, file = site.modules, site.file
-    home = Symbol(modules.find(file, module) or "")
-    return any(resolve(modules, file, item) == home for item in site.imports)
+    symbol = resolve(modules, file, item)
+    if isinstance(symbol, Symbol) and not symbol.name:
+        # The project's `types.py` has a `ModuleType` only because it imports that for itself.
+        uses = site.names.undefined.get(item.bound, ())
+        found = [lookup(modules, symbol.file, use.attributes[0]) for use in uses if use.attributes]
+        return bool(found) and all(isinstance(each, Import) for each in found)
+    # A file that imports `fields` would write `fields.Mapping`.
+    home = Symbol(modules.find(file, item.module) or "")
+    return any(resolve(modules, file, each) == home for each in site.imports)
 
 
 def _is_exception_of_a_package(site: Site, meaning: Meaning) -> bool:

@@ -25,6 +25,8 @@ def _near(name: str, use: Use) -> Iterator[str]:
             variable = binding.binder == "variable"
             if other == name or (scope is use.scope and binding.position > use.position):
                 continue
+            if binding.is_module and use.role == "call" and not use.attributes:
+                continue
             if variable and not _could_stand_in(other, name, use, scope):
                 continue
             loose = variable and (scope.is_function or other.islower())

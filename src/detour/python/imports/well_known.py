@@ -61,7 +61,7 @@ _NAMES = {
     "http.server": "BaseHTTPRequestHandler HTTPServer SimpleHTTPRequestHandler ThreadingHTTPServer",
     "importlib": "import_module",
     "importlib.machinery": "ModuleSpec",
-    "importlib.metadata": "EntryPoint PackageNotFoundError entry_points",
+    "importlib.metadata": "EntryPoint PackageNotFoundError entry_points version",
     "importlib.util": "find_spec module_from_spec spec_from_file_location",
     "inspect": """cleandoc getdoc getmembers getsource isasyncgenfunction isawaitable isclass
         iscoroutinefunction isfunction isgeneratorfunction ismethod""",
@@ -89,7 +89,7 @@ _NAMES = {
     "secrets": "token_bytes token_hex token_urlsafe",
     "shutil": "copyfile copyfileobj copytree rmtree",
     "signal": "SIGINT SIGKILL SIGTERM",
-    "socket": "AF_INET AF_INET6 AF_UNIX SOCK_DGRAM SOCK_STREAM gethostname",
+    "socket": "AF_INET AF_INET6 AF_UNIX SOCK_DGRAM SOCK_STREAM gethostbyname gethostname",
     "ssl": "SSLContext",
     "stat": "S_IMODE S_ISDIR S_ISLNK S_ISREG",
     "statistics": "mean median stdev",
