@@ -1,15 +1,19 @@
 """lint-fix: the safe fixes of the project's own linters and formatters, on the reported files."""
 
-import os
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from detour.catalog.lint_reports import (
+    Reported,
+    files_with_problems,
+    gone,
+    has_accepted,
+    problems_in,
+)
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
-from detour.core.model import Failure, Finding
-from detour.diagnose import diagnose
+from detour.core.model import Finding
 from detour.node import linters as node
 from detour.python.imports.modules import Modules
 from detour.python.linting import tools as python
@@ -39,8 +43,6 @@ _NODE = (node.ESLINT, node.PRETTIER)
 # flake8 fixes nothing itself. These of its codes mean the same to ruff, which has a fix for them.
 _SHARED_CODES = re.compile(r"E401|E703|E71[34]|F401|F541|F632|F811|F901|W29[123]|W605")
 _LAYOUT_CODES = ("E1", "E2", "E3", "E701", "E702", "W191", "W29", "W391")
-
-Reported = dict[Path, list[Finding]]
 
 
 def propose(situation: Situation) -> Proposal:
@@ -111,17 +113,16 @@ class _Plan:
         for linter, reported in groups.values():
             if profile is python.RUFF:
                 linter = _selecting(self.situation, linter, findings)
-            if profile.filter:
-                claimed = self._format(linter, reported)
-            else:
-                fixer = {
-                    python.RUFF: self._ruff,
-                    python.FLAKE8: self._flake8,
-                    node.ESLINT: self._eslint,
-                }
-                left = fixer[profile](linter, reported)
-                claimed = {path: _gone(reported[path], left[path]) for path in left}
-            self.claims.append((linter, {path: found for path, found in claimed.items() if found}))
+            fixed = (
+                self._format(linter, reported) if profile.filter else self._lint(linter, reported)
+            )
+            if claimed := {path: found for path, found in fixed.items() if found}:
+                self.claims.append((linter, claimed))
+
+    def _lint(self, linter: Linter, reported: Reported) -> Reported:
+        fixers = {python.RUFF: self._ruff, python.FLAKE8: self._flake8, node.ESLINT: self._eslint}
+        left = fixers[linter.profile](linter, reported)
+        return {path: gone(reported[path], problems) for path, problems in left.items()}
 
     def _reported(self, profile: Profile, findings: list[Finding]) -> Reported:
         reported: Reported = {}
@@ -134,7 +135,9 @@ class _Plan:
         if "" in places:  # only a count was printed, so the tool is asked again
             unplaced = [finding for finding in findings if not finding.path]
             linter = self.required(profile, self.situation.cwd / "_")
-            for path in filter(self.situation.worktree.owns, _discover(self.situation, linter)):
+            for path in filter(
+                self.situation.worktree.owns, files_with_problems(self.situation, linter)
+            ):
                 reported.setdefault(path, unplaced)
         return dict(list(reported.items())[:MAX_FILES])
 
@@ -157,7 +160,7 @@ class _Plan:
         for path in reported:
             if self._fix_with_ruff(ruff, path):
                 self._keep_formatted(path, python.RUFF_FORMAT, python.BLACK)
-                left[path] = _problems(ruff, path, self.after[path])
+                left[path] = problems_in(ruff, path, self.after[path])
         return left
 
     def _fix_with_ruff(self, ruff: Linter, path: Path) -> bool:
@@ -174,20 +177,16 @@ class _Plan:
         left = {}
         for path, findings in reported.items():
             codes = {finding.code for finding in findings}
-            if (shared := sorted(filter(_SHARED_CODES.fullmatch, codes))) and (
-                ruff := self.linter(python.RUFF, path)
-            ):
-                self._fix_with_ruff(
-                    ruff._replace(argv=(*ruff.argv, f"--select={','.join(shared)}")), path
-                )
+            shared = ",".join(sorted(filter(_SHARED_CODES.fullmatch, codes)))
+            if shared and (ruff := self.linter(python.RUFF, path)):
+                self._fix_with_ruff(ruff._replace(argv=(*ruff.argv, f"--select={shared}")), path)
             if any(code.startswith("I00") for code in codes):
                 self._apply(self.linter(python.ISORT, path), path)
-            if any(code.startswith(_LAYOUT_CODES) for code in codes) and self._uses(
-                python.BLACK, path
-            ):
+            untidy = any(code.startswith(_LAYOUT_CODES) for code in codes)
+            if untidy and self._uses(python.BLACK, path):
                 self._apply(self.linter(python.BLACK, path), path)
             if self.after[path] != self.before[path]:
-                left[path] = _problems(flake8, path, self.after[path])
+                left[path] = problems_in(flake8, path, self.after[path])
         if not left:
             self.notes.append(say("lint.no_fixer", tool="flake8"))
         return left
@@ -203,11 +202,10 @@ class _Plan:
         return left
 
     def _uses(self, profile: Profile, path: Path) -> bool:
-        if invocation(profile, self.situation.failure.command):
-            return True
-        return profile not in _NODE and python.is_configured(
-            profile.program, path, self.situation.root
-        )
+        root, called = self.situation.root, invocation(profile, self.situation.failure.command)
+        if called or profile in _NODE:
+            return called is not None
+        return python.is_configured(profile.program, path, root)
 
     def _keep_formatted(self, path: Path, *profiles: Profile) -> None:
         """Format a fixed file if it was formatted before, or if the step goes on to check that."""
@@ -237,7 +235,6 @@ class _Plan:
         }
 
     def proposal(self, findings: Sequence[Finding]) -> Proposal:
-        self.claims = [(linter, claimed) for linter, claimed in self.claims if claimed]
         paths = list(dict.fromkeys(path for _, claimed in self.claims for path in claimed))
         notes = tuple({str(note): note for note in self.notes}.values())[:_MAX_SHOWN]
         if not paths:
@@ -272,17 +269,8 @@ class _Plan:
         return only and all(read_if_present(path) == self._by_eslint[path] for path in paths)
 
     def _check(self) -> Message | None:
-        """Each tool, run on the files as they now are, no longer reports what was claimed."""
         for linter, claimed in self.claims:
-            if linter.profile.filter:
-                accepted = linter.accepts(claimed)
-            else:
-                left = _problems_on_disk(linter, list(claimed))
-                placed = {path: [f for f in found if f.code] for path, found in claimed.items()}
-                accepted = all(
-                    _gone(found, left.get(path, [])) == found for path, found in placed.items()
-                )
-            if not accepted:
+            if not has_accepted(linter, claimed):
                 return say("lint.still_failing", tool=linter.profile.command)
         return None
 
@@ -294,52 +282,3 @@ def _selecting(situation: Situation, ruff: Linter, findings: list[Finding]) -> L
     if not rules or invocation(python.RUFF, situation.failure.command):
         return ruff
     return ruff._replace(argv=(*ruff.argv, f"--extend-select={','.join(rules)}"))
-
-
-def _discover(situation: Situation, linter: Linter) -> Iterator[Path]:
-    profile, call = linter.profile, invocation(linter.profile, situation.failure.command)
-    named = [os.path.join(situation.cwd, word) for word in call.targets] if call else []
-    targets = [each for each in named if os.path.exists(each)] or [str(situation.cwd)]
-    if profile is python.RUFF:
-        yield from python.ruff_problems(linter, targets)
-    elif profile is node.ESLINT:
-        reports = node.eslint_reports(linter, targets, fix=False)
-        yield from (path for path, report in reports.items() if report.problems)
-    elif profile.filter:
-        output = linter.run(*profile.check.split(), *targets, statuses=(0, 1)).output
-        printed = (
-            finding.path for finding in diagnose(Failure(output, profile.command, 1)).findings
-        )
-        yield from filter(None, (situation.worktree.locate(each, [linter.cwd]) for each in printed))
-
-
-def _problems(linter: Linter, path: Path, data: bytes) -> list[Problem]:
-    if linter.profile is python.FLAKE8:
-        return python.flake8_problems(linter, path, data)
-    found = python.ruff_problems(linter, [f"--stdin-filename={path}", "-"], data)
-    return [problem for problems in found.values() for problem in problems]
-
-
-def _problems_on_disk(linter: Linter, paths: list[Path]) -> dict[Path, list[Problem]]:
-    if linter.profile is python.FLAKE8:
-        return {path: _problems(linter, path, path.read_bytes()) for path in paths}
-    if linter.profile is python.RUFF:
-        return python.ruff_problems(linter, [*map(str, paths)])
-    reports = node.eslint_reports(linter, [*map(str, paths)], fix=False)
-    return {path: report.problems for path, report in reports.items()}
-
-
-def _gone(findings: list[Finding], left: list[Problem]) -> list[Finding]:
-    """The findings that are no longer among a file's problems. Lines move, so words decide."""
-    remaining = Counter(_words(problem.message) for problem in left)
-    gone = set()
-    for finding in sorted(findings, key=lambda each: each.fixable):
-        if remaining[words := _words(finding.message)] > 0:
-            remaining[words] -= 1
-        else:
-            gone.add(finding)
-    return [finding for finding in findings if finding in gone]
-
-
-def _words(message: str) -> str:
-    return re.sub(r"\d+|\W", "", message.partition("\n")[0])[:80]
