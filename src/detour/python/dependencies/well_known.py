@@ -6,76 +6,87 @@ project. Users add their own under `[packages]` in detour.toml.
 
 # The distribution has the import's name, but for hyphens.
 _SAME_NAME = """
-accelerate aio_pika aioboto3 aiobotocore aiodns aiofiles aiogram aiohttp aiohttp_cors aioitertools
-aiokafka aiomysql aioresponses aiosignal aiosmtplib aiosqlite alabaster albumentations alembic
-altair amqp aniso8601 annotated_doc annotated_types anthropic anyio apispec appdirs apscheduler
-argcomplete arq arrow asgi_lifespan asgiref asn1crypto astroid astropy asttokens async_lru
-async_timeout asyncpg asyncssh atomicwrites attrs authlib automat autopep8 awscli babel backoff
-bandit bcrypt beanie beartype betamax bidict bitarray bitstring black bleach blessed blinker bokeh
-boltons boto3 botocore bottle bracex brotli build cachecontrol cachelib cachetools cairosvg catboost
-cattrs cbor2 celery cerberus certifi cffi cfgv cftime channels chardet charset_normalizer cheroot
-cherrypy chromadb cleo click click_default_group click_option_group click_plugins cloudpickle
-colorama coloredlogs colorlog commonmark configargparse configobj confluent_kafka constantly
-contextlib2 coverage crashtest croniter cryptography cssselect cssselect2 cssutils cycler cyclopts
-cytoolz dacite dash dask databases dataclasses_json datadog datasets dateparser ddt debugpy
-decorator deepdiff deepmerge defusedxml deprecated deprecation diffusers dill dirty_equals diskcache
-distlib distro dj_database_url dj_email_url django django_cache_url django_extensions docker docopt
-docstring_parser docutils dramatiq drf_spectacular drf_yasg duckdb dulwich dynaconf ecdsa
-editorconfig einops elasticsearch email_validator emoji environs eval_type_backport eventlet
-exceptiongroup execnet executing fabric faker fakeredis falcon fastapi fastavro fasteners
-fastjsonschema fastparquet feedparser filelock filetype fiona fire flake8 flaky flask flask_admin
-flask_bcrypt flask_caching flask_cors flask_jwt_extended flask_limiter flask_login flask_mail
-flask_migrate flask_restful flask_restx flask_socketio flask_sqlalchemy flask_wtf flax flexmock
-flit_core folium freezegun frozendict frozenlist fsspec ftfy funcy furl furo gcsfs gensim geojson
-geopandas geopy gevent glom gql gradio graphene graphviz greenlet gspread gunicorn gymnasium h11 h2
-h5py hatchling hiredis hishel holidays hpack html2text html5lib httpcore httplib2 httpretty
-httptools httpx httpx_sse huggingface_hub humanfriendly humanize hvac hypercorn hyperframe hyperlink
-hypothesis icalendar icecream identify idna ifaddr ijson imageio imagesize immutabledict immutables
-importlib_metadata importlib_resources incremental inflect inflection iniconfig inline_snapshot
-installer intervaltree invoke ipykernel ipywidgets iso8601 isodate isort itemadapter itemloaders
-itsdangerous jax jedi jeepney jellyfish jinja2 jira jiter jmespath joblib json5 jsonlines jsonpatch
-jsonpath_ng jsonpickle jsonpointer jsonref jsonschema jsonschema_specifications jupyter_client
-jupyter_core jwcrypto keras keyring kiwisolver kombu kubernetes langchain langchain_community
+accelerate aio_pika aioboto3 aiobotocore aiocache aiodns aiofiles aiogram aiohappyeyeballs aiohttp
+aiohttp_cors aioitertools aiokafka aiolimiter aiomqtt aiomysql aioresponses aiorwlock aiosignal
+aiosmtplib aiosqlite alabaster albumentations alembic altair amqp aniso8601 annotated_doc
+annotated_types ansi2html anthropic anyio anytree apispec appdirs apscheduler argcomplete argh arq
+arrow asgi_lifespan asgiref asn1crypto asteval astroid astropy asttokens async_lru async_timeout
+asyncpg asyncssh atomicwrites attrs authlib automat autopep8 awesomeversion awscli babel backcall
+backoff bandit bcrypt beanie beartype betamax bidict binaryornot bitarray bitstring bitstruct black
+blake3 bleach blessed blinker bokeh boltons boto3 botocore bottle bracex brotli build cachebox
+cachecontrol cachelib cachetools cairosvg catboost cattrs cbor2 celery cerberus certifi cffi cfgv
+cftime channels chardet charset_normalizer cheroot cherrypy chromadb cleo click click_default_group
+click_option_group click_plugins cloudpickle cloudscraper colorama coloredlogs colorlog commonmark
+configargparse configobj confluent_kafka constantly contextlib2 cookiecutter coverage crashtest
+croniter cryptography cssselect cssselect2 cssutils cycler cyclopts cytoolz dacite dash dask
+databases dataclasses_json datadog datasets dateparser dbus_fast ddt debugpy decorator deepdiff
+deepmerge defusedxml deprecated deprecation dictdiffer diffusers dill dirty_equals diskcache distlib
+distro dj_database_url dj_email_url django django_cache_url django_extensions dnslib docker docopt
+docstring_parser docutils dpath dramatiq drf_spectacular drf_yasg duckdb dulwich dunamai dynaconf
+easydict ecdsa editorconfig einops elasticsearch email_validator emoji environs ephem
+eval_type_backport eventlet exceptiongroup execnet executing fabric faker fakeredis falcon fastapi
+fastavro fastcore fasteners fastjsonschema fastparquet feedgen feedparser filelock filetype fiona
+fire flake8 flaky flask flask_admin flask_bcrypt flask_caching flask_cors flask_jwt_extended
+flask_limiter flask_login flask_mail flask_migrate flask_restful flask_restx flask_socketio
+flask_sqlalchemy flask_wtf flatdict flax flexmock flit_core folium fqdn freezegun frozendict
+frozenlist fsspec ftfy funcy furl furo gcsfs gensim geojson geopandas geopy gevent gitdb glom
+googlemaps gql gradio graphene graphviz greenlet grimp gspread gunicorn gymnasium h11 h2 h5py
+hatchling hiredis hishel hjson holidays hpack html2text html5lib htmlmin httpcore httplib2 httpretty
+httptools httpx httpx_sse huggingface_hub humanfriendly humanize hupper hvac hypercorn hyperframe
+hyperlink hypothesis icalendar icecream identify idna ifaddr ijson imageio imagesize immutabledict
+immutables importlib_metadata importlib_resources incremental inflect inflection iniconfig
+inline_snapshot inquirer installer intervaltree invoke ipykernel ipywidgets iso8601 isodate
+isoduration isort itemadapter itemloaders itsdangerous itypes jax jedi jeepney jellyfish jinja2 jira
+jiter jmespath joblib jsbeautifier jsmin json5 jsonargparse jsondiff jsonlines jsonpatch jsonpath_ng
+jsonpickle jsonpointer jsonref jsonschema jsonschema_specifications jupyter_client jupyter_core
+jwcrypto kazoo keras keyring kiwisolver kombu kubernetes langchain langchain_community
 langchain_core langchain_openai langdetect langgraph lark lazy_object_proxy ldap3 libcst librosa
-lightgbm lightning litellm litestar lmdb locust logbook loguru looseversion lxml lz4 mako markdown
-markdown2 markdownify markupsafe marshmallow marshmallow_dataclass marshmallow_sqlalchemy mashumaro
-matplotlib mccabe mcp mdurl mergedeep mimesis minio mistune mkdocs mlflow mmh3 mock mongoengine
-mongomock more_itertools moto motor moviepy mpmath msal msgpack msgspec multidict munch mutagen mypy
-mypy_extensions myst_parser natsort nbclient nbconvert nbformat neo4j nest_asyncio netaddr networkx
-nh3 nltk nodeenv nox numba numexpr numpy oauthlib omegaconf onnx onnxruntime openai
-openapi_schema_validator openapi_spec_validator openpyxl optuna orjson ormsgpack outcome packaging
-pandas pandera parameterized paramiko parse parsel parsimonious parso parsy passlib pastel pathspec
-pathvalidate patsy pbr pdfplumber peewee pendulum pep517 pexpect phonenumbers pika pikepdf pint
-pkginfo platformdirs playwright plotly pluggy plumbum ply polars polib polyfactory pooch portalocker
-praw pretend prettytable prometheus_client prompt_toolkit propcache protego psutil psycopg
-psycopg_pool ptyprocess pure_eval pyarrow pyasn1 pyasn1_modules pybind11 pycodestyle pycountry
-pycparser pydantic pydantic_core pydantic_extra_types pydantic_settings pydash pydocstyle pydot
-pydub pyee pyfakefs pyfiglet pyflakes pygit2 pyglet pygments pylint pymemcache pymongo pymssql
-pymupdf pymysql pyodbc pyotp pyparsing pypdf pyperclip pyphen pyproj pyproject_hooks
-pyproject_metadata pyquery pyramid pyright pyrsistent pytesseract pytest pytest_aiohttp
-pytest_asyncio pytest_bdd pytest_benchmark pytest_cases pytest_check pytest_cov pytest_django
-pytest_httpserver pytest_httpx pytest_mock pytest_regressions pytest_socket pytest_subtests
-pytest_timeout pytest_trio pytest_unordered pytimeparse pytorch_lightning pytz pytzdata
-qdrant_client qrcode quart questionary queuelib rapidfuzz rasterio rdflib readchar readme_renderer
-redis referencing regex reportlab requests requests_cache requests_file requests_mock
-requests_oauthlib requests_toolbelt resolvelib responses respx retrying rfc3339_validator rfc3986
-rfc3987 rich rich_click rq rsa ruff s3fs s3transfer safetensors sanic schedule schema schematics
-scipy scrapy seaborn secretstorage selenium semantic_version semver sendgrid sentence_transformers
-sentencepiece sentry_sdk setproctitle setuptools setuptools_scm sh shapely shellingham shortuuid
-simplejson six slack_bolt slack_sdk smart_open sniffio snowballstemmer socksio sortedcontainers
-soundfile soupsieve spacy sphinx sphinx_rtd_theme sqlalchemy sqlalchemy_utils sqlglot sqlmodel
-sqlparse sse_starlette stack_data stamina starlette statsd statsmodels stevedore streamlit
-strictyaml stripe structlog sympy syrupy tablib tabulate tblib tenacity tensorboard tensorflow
-termcolor testcontainers testfixtures testpath testtools text_unidecode texttable textual thefuzz
-threadpoolctl tifffile tiktoken time_machine timm tinycss2 tinydb tldextract tokenize_rt tokenizers
-toml tomli tomli_w tomlkit toolz torch torchaudio torchmetrics torchvision tornado tox tqdm
-traitlets transformers tree_sitter trimesh trio trove_classifiers trustme truststore tweepy twilio
-twisted typeguard typer typing_extensions typing_inspect typing_inspection tzdata tzlocal ujson
-unidecode uri_template uritemplate url_normalize urllib3 urwid userpath uvicorn uvloop validators
-virtualenv voluptuous w3lib waitress wandb watchdog watchfiles wcmatch wcwidth weasyprint webargs
-webcolors webencodings webob websockets webtest werkzeug wheel whenever whitenoise wrapt wsproto
-wtforms xarray xgboost xlrd xlsxwriter xlwt xmlschema xmltodict xxhash yamllint yarl zarr zipp
-zstandard
+lightgbm lightning litellm litestar lmdb locust logbook logfire loguru looseversion lxml lz4 mako
+markdown markdown2 markdownify markupsafe marshmallow marshmallow_dataclass marshmallow_enum
+marshmallow_oneofschema marshmallow_sqlalchemy mashumaro matplotlib mccabe mcp mdurl memray
+mercantile mergedeep mimesis minio mistune mkdocs mlflow mmh3 mock mongoengine mongomock
+more_itertools moto motor moviepy mpmath msal msgpack msgspec multidict munch munkres mutagen mypy
+mypy_extensions myst_parser nanoid narwhals natsort nbclient nbconvert nbformat nbsphinx neo4j
+nest_asyncio netaddr netifaces networkx nh3 nltk nodeenv nox numba numcodecs numexpr numpy numpydoc
+oauthlib objgraph olefile omegaconf onnx onnxruntime openai openapi_schema_validator
+openapi_spec_validator openpyxl opentracing optuna orjson ormsgpack outcome packaging pamqp pandas
+pandera parameterized paramiko parse parsel parsimonious parso parsy passlib pastel pathable
+pathlib2 pathspec pathvalidate patsy pbr pdfplumber pebble peewee pendulum pep517 pexpect
+phonenumbers pika pikepdf pint pipdeptree pkginfo platformdirs playwright plotly pluggy plumbum ply
+polars polib polyfactory pooch portalocker pprintpp praw premailer pretend prettytable
+prometheus_client prompt_toolkit propcache protego psutil psycopg psycopg_pool ptyprocess pure_eval
+pyarrow pyasn1 pyasn1_modules pybind11 pycodestyle pycountry pycparser pycurl pydantic pydantic_core
+pydantic_extra_types pydantic_settings pydantic_xml pydash pydeck pydocstyle pydot pydub pyee
+pyfakefs pyfiglet pyflakes pygit2 pyglet pygments pyhocon pyinstrument pylev pylint pymemcache
+pymongo pymssql pymupdf pymysql pyodbc pyotp pyparsing pypdf pyperclip pyphen pyproj pyproject_api
+pyproject_hooks pyproject_metadata pyquery pyramid pyrfc3339 pyright pyroute2 pyrsistent pysftp
+pytesseract pytest pytest_aiohttp pytest_asyncio pytest_bdd pytest_benchmark pytest_cases
+pytest_check pytest_codspeed pytest_cov pytest_django pytest_docker pytest_examples pytest_freezer
+pytest_httpbin pytest_httpserver pytest_httpx pytest_mock pytest_playwright pytest_postgresql
+pytest_regressions pytest_snapshot pytest_socket pytest_subtests pytest_timeout pytest_trio
+pytest_unordered pytimeparse pytorch_lightning pytz pytzdata qdrant_client qrcode quart questionary
+queuelib rapidfuzz rarfile rasterio rdflib readchar readme_renderer redis referencing regex
+reportlab requests requests_cache requests_file requests_mock requests_oauthlib requests_toolbelt
+resolvelib responses respx retrying rfc3339_validator rfc3986 rfc3986_validator rfc3987 rich
+rich_argparse rich_click rjsmin rq rsa rtoml rtree ruff s3fs s3transfer safetensors sanic schedule
+schema schematics scipy scramp scrapy seaborn secretstorage selenium semantic_version semver
+send2trash sendgrid sentence_transformers sentencepiece sentry_sdk setproctitle setuptools
+setuptools_scm sh shapely shellingham shortuuid simplejson six slack_bolt slack_sdk smart_open smmap
+sniffio snowballstemmer socksio sortedcontainers soundfile soupsieve spacy sphinx
+sphinx_autodoc_typehints sphinx_rtd_theme sqlalchemy sqlalchemy_utils sqlglot sqlite_utils sqlmodel
+sqlparse srsly sse_starlette stack_data stamina starlette statsd statsmodels stevedore streamlit
+strenum strictyaml stripe structlog sympy syrupy tablib tabulate tblib temporalio tenacity
+tensorboard tensorflow termcolor terminaltables testcontainers testfixtures testpath testtools
+text_unidecode textdistance texttable textual thefuzz threadpoolctl tifffile tiktoken time_machine
+timm tinycss tinycss2 tinydb titlecase tldextract tokenize_rt tokenizers toml tomli tomli_w tomlkit
+toolz torch torchaudio torchmetrics torchvision tornado tox tqdm traitlets transformers tree_sitter
+trimesh trio trove_classifiers trustme truststore tweepy twilio twine twisted txaio typeguard typer
+typing_extensions typing_inspect typing_inspection tyro tzdata tzlocal ua_parser ujson unidecode
+unidiff uri_template uritemplate url_normalize urllib3 urwid userpath uuid6 uvicorn uvloop
+validators vine virtualenv voluptuous w3lib waitress wandb wasabi watchdog watchfiles watchgod
+wcmatch wcwidth weasyprint webargs webcolors webencodings webob websockets webtest werkzeug wheel
+whenever whitenoise wrapt wsproto wtforms xarray xgboost xlrd xlsxwriter xlwings xlwt xmlschema
+xmltodict xxhash yamllint yapf yarl yaspin youtube_dl yt_dlp zarr zeep zeroconf zipp zstandard
 """
 
 # import=distribution. Those after a "|" provide the same import, and count only where declared.
