@@ -155,7 +155,7 @@ def test_the_evidence_singles_one_out(project, files, statement):
         {"app.py": "print(socket_timeout)"},
         {"app.py": "print(os_name)"},
         {"app.py": "c('a')", "tools.py": "def compose(x): ..."},
-        {"app.py": "version('h2')", "built.py": "version: str\nversion = '1'"},
+        {"app.py": "edition('h2')", "built.py": "edition: str\nedition = '1'"},
         {"app.py": "from lint import run\nlint_json.dumps(1)", "lint.py": "import json\nrun = 1"},
     ],
 )

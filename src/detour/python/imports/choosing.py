@@ -66,10 +66,9 @@ class Chooser:
         fits = fitting(site, uses, matches)
         if meant := self._slip_for(name, uses, fits):
             return say("imports.misspelt", **place, meant=meant)
-        # A package that the file draws on, and that is not installed, may be the name's home.
-        absent = (each.lead.item for each in matches if each.answer.state == "absent")
-        unseen = any(item.name and item.module in site.drawn_on for item in absent)
-        if not fits or (unseen and all(is_guess(each.lead) for each in fits)):
+        if not fits or (
+            all(is_guess(each.lead) for each in fits) and self._is_blind(uses, matches)
+        ):
             return _why_none(place, matches)
         if rival := rivals.uninstalled_rival(site, fits, matches):
             statements = {"statement": str(rival), "other": str(fits[0].lead.item)}
@@ -79,6 +78,14 @@ class Chooser:
         if len(leaders) > 1:
             return say("imports.tie", **place, options=[f"`{each}`" for each in options])
         return self._write(uses, leaders[0]) or say("imports.cycle", **place, statement=options[0])
+
+    def _is_blind(self, uses: Sequence[Use], matches: Sequence[Match]) -> bool:
+        """Whether a package that the file draws on, and that may be the name's home, is absent."""
+        whens = ("always", "typing") if all(use.unevaluated for use in uses) else ("always",)
+        imports = self._modules.scan(self._file).imports
+        homes = {seen.item.module for seen in imports if seen.item.name and seen.when in whens}
+        absent = (each.lead.item for each in matches if each.answer.state == "absent")
+        return any(item.name and item.module in homes for item in absent)
 
     def _slip_for(self, name: str, uses: Sequence[Use], fits: Sequence[Match]) -> str | None:
         rank = rank_of(fits) if fits else SEARCHED

@@ -75,7 +75,7 @@ def from_other_files(site: Site, name: str) -> Iterator[Lead]:
     shims = {site.modules.find(site.file, lead.item.module) for lead in leads}
     for lead in leads:
         is_shim = lead.witness in shims or site.modules.scan(lead.witness).definition(name)
-        if lead.when not in ("maybe", "later") or not is_shim:
+        if lead.when == "always" or not is_shim:
             yield lead
 
 
