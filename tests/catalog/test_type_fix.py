@@ -73,6 +73,11 @@ def test_return_types_come_from_the_body(typed):
         def pair(text: str):
             return len(text), dt.date.today()
 
+        def tagged(text: str):
+            if text:
+                return 1, text
+            return None, text
+
         def outer(text: str):
             return pair(text)[1]
 
@@ -113,6 +118,7 @@ def test_return_types_come_from_the_body(typed):
         def __len__(self) -> int:
         def find(names: list[str], start: str) -> str | None:
         def pair(text: str) -> tuple[int, dt.date]:
+        def tagged(text: str) -> tuple[int | None, str]:
         def outer(text: str) -> dt.date:
         def depth(n: int) -> int:
         def fib(n: int) -> int:
@@ -127,9 +133,45 @@ def test_return_types_come_from_the_body(typed):
     )
 
 
+def test_a_result_leaves_room_for_subclasses(typed):
+    code = """
+        class Base:
+            def limit(self):
+                return None
+
+            def parse(self, text: str):
+                raise ValueError(text)
+
+            @classmethod
+            def make(cls):
+                return cls()
+
+            def __exit__(self, *raised: BaseException):
+                return False
+
+        class Small(Base):
+            def limit(self):
+                return 3
+
+            def parse(self, text: str):
+                return text and text.isdigit()
+    """
+    text = repaired(typed, {"app.py": code, "pyproject.toml": manifest("3.11")})
+    assert_lines(
+        text.partition("class Small")[0],
+        """
+        def limit(self) -> int | None:
+        def parse(self, text: str) -> str | bool:
+        def make(cls) -> Self:
+        def __exit__(self, *raised: BaseException) -> Literal[False]:
+        """,
+    )
+
+
 def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
     code = """
         import json
+        import os
         from pathlib import Path
 
         class Store:
@@ -152,6 +194,15 @@ def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
 
         def forward(key) -> bool:
             return Store().put(key, 1.0)
+
+        def is_there(place) -> bool:
+            return os.path.exists(place)
+
+        def head(name) -> str:
+            return open(name, encoding="ascii").readline()
+
+        def dump(out) -> None:
+            out.write("a")
 
         def slug(title) -> str:
             return title.strip().casefold()
@@ -176,6 +227,9 @@ def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
         def greet(name: str, times: int = 1, *, loud: bool = False) -> str:
         def save(path: Path, mode: int | None = None) -> None:
         def forward(key: str) -> bool:
+        def is_there(place: "str | os.PathLike[str]") -> bool:
+        def head(name: "str | os.PathLike[str]") -> str:
+        def dump(out: IO[str]) -> None:
         def slug(title: str) -> str:
         def collect(words: list[str]) -> list[str]:
         """,
@@ -271,6 +325,7 @@ def test_containers_are_typed_by_less_direct_uses(typed):
 
         class Meter(Base):
             units = {}
+            muted_names = frozenset()
 
             def __init__(self) -> None:
                 self.recent = []
@@ -286,7 +341,7 @@ def test_containers_are_typed_by_less_direct_uses(typed):
         def feed(into: Meter, words: list[str]) -> None:
             first, into.rest = words[0], words[1:]
             widths = {}
-            if first not in BANNED:
+            if first not in BANNED and first not in Meter().muted_names:
                 widths[first] = max(widths.get(first, 0), len(first))
                 JOBS.put(first, False)
     """
@@ -297,6 +352,7 @@ def test_containers_are_typed_by_less_direct_uses(typed):
         JOBS: "queue.Queue[str]" = queue.Queue()
         NAMES: "weakref.WeakKeyDictionary[Meter, str]" = weakref.WeakKeyDictionary()
         units: dict[str, int] = {}
+        muted_names: ClassVar[frozenset[str]] = frozenset()
         self.recent: list[float] = []
         self.rest: list[str] = []
         self.pairs: list[tuple[int, str]] = []
@@ -491,6 +547,7 @@ def test_a_checker_behind_a_script_is_found(typed):
             "nothing in the project shows the type of show(value)",
         ),
         ("import json\ndef load(text: str):\n    return json.loads(text)\n", "type of load()"),
+        ("import typing\nclass A(typing.Protocol):\n    def size(self):\n        pass\n", "size()"),
         ("def show(a) -> None:\n    print(a)\nshow(1)\nshow('a')\n", "type of show(a)"),
         ("def up(text: str = None) -> str:\n    return text.upper()\n", "looks like str | None"),
         ("def half(n=1):\n    return n + 'a'\n", "Unsupported operand types"),

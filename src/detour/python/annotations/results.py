@@ -9,13 +9,17 @@ from detour.python.annotations.calls import MAX_CALL_SITES, calls_of, reaches
 from detour.python.annotations.codebase import Unit
 from detour.python.annotations.oracle import Oracle
 from detour.python.annotations.parameters import of_foreign_base
-from detour.python.annotations.syntax import decorators, is_placeholder, own_nodes
+from detour.python.annotations.syntax import decorators, is_method, is_placeholder, own_nodes
 from detour.python.annotations.types import (
     ABC,
+    ELLIPSIS,
+    FALSE,
+    LITERAL,
     NONE,
     UNKNOWN,
     Type,
     agreed,
+    builtin,
     known_part,
     union,
     widen,
@@ -34,7 +38,12 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
     if "overload" in decorators(function):
         return
     overriding = [each for each in declared.of_overriders(unit, function, None) if each != UNKNOWN]
-    own = [] if is_placeholder(function) else list(_of_body(unit, function, oracle))
+    own = [] if is_placeholder(unit, function) else list(_of_body(unit, function, oracle))
+    # A body that returns nothing may only be a default, for subclasses to fill.
+    is_default = not own or own[0] in (NONE, _NO_RETURN)
+    inherited = _of_overriding_bodies(unit, function, oracle) if is_default else UNKNOWN
+    if own and inherited != UNKNOWN:
+        own = [inherited if own[0] == _NO_RETURN else union([inherited, NONE]), *own]
     for found in own:
         yield from (found, union([found, *overriding]))  # an override may return more
     yield from of_foreign_base(unit, function, None, oracle)
@@ -50,8 +59,8 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
     if len(namesakes := declared.of_namesakes(unit, function, None)) == 1:
         yield from namesakes
     yield from map(_by_known_branch, own)
-    if is_placeholder(function):
-        yield _of_overriding_bodies(unit, function, oracle)
+    if is_placeholder(unit, function):
+        yield inherited
         if calls and all(isinstance(home.parents[call], ast.Expr) for home, call in calls):
             yield NONE
 
@@ -67,11 +76,13 @@ def _of_overriding_bodies(unit: Unit, function: Function, oracle: Oracle) -> Typ
     found = (
         unit.codebase.overriders(owner, function.name) if isinstance(owner, ast.ClassDef) else ()
     )
-    return agreed(
+    return unit.codebase.common(
         [
             next(_of_body(home, node, oracle), UNKNOWN)
             for home, node in found
-            if isinstance(node, Function) and not is_placeholder(node) and not is_test(home.file)
+            if isinstance(node, Function)
+            and not is_placeholder(home, node)
+            and not is_test(home.file)
         ]
     )
 
@@ -90,16 +101,43 @@ def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
         yield NONE
     else:
         is_open = _can_end(function.body) or any(node.value is None for node in returns)
-        whole = union([*(results or [UNKNOWN]), *[NONE] * is_open])
-        # One class may be a base of the others; the checker accepts no other on its own.
-        classes = [each for each in without_none(whole).members if not each.args]
-        if whole.is_known and sum(not each.name.startswith("builtins.") for each in classes) == 2:
-            yield from (union([each, *{NONE} & {*whole.members}]) for each in classes)
-        yield from (whole, widen(whole))
-        if is_open:  # only the checker knows of an exhaustive `match`, or a call that never returns
-            yield union(results)
-        if len(names := set(map(ast.unparse, values))) == 1:  # perhaps under an alias
-            yield declared.of_local(unit, function, names.pop())
+        if not is_open and is_method(unit, function) and all(map(_is_self, values)):
+            yield Type("typing.Self")
+        yield from _of_results(results, is_open=is_open)
+        spelt = set(map(ast.unparse, values))
+        if len(spelt) == 1:  # perhaps under an alias
+            yield declared.of_local(unit, function, *spelt)
+        if spelt == {"False"}:  # all that mypy accepts of such an `__exit__`
+            yield Type(LITERAL, (FALSE,))
+
+
+def _is_self(value: ast.expr) -> bool:
+    if isinstance(value, ast.Call):
+        return ast.unparse(value.func) in ("cls", "type(self)", "self.__class__")
+    return ast.unparse(value) == "self"
+
+
+def _of_results(results: list[Type], *, is_open: bool) -> Iterator[Type]:
+    whole = _with_one_tuple(union([*(results or [UNKNOWN]), *[NONE] * is_open]))
+    # One class may be a base of the other; the checker accepts no other on its own.
+    classes = [each for each in without_none(whole).members if not each.args]
+    if whole.is_known and sum(not each.name.startswith("builtins.") for each in classes) == 2:
+        yield from (union([each, *{NONE} & {*whole.members}]) for each in classes)
+    yield from (whole, widen(whole))
+    if is_open:  # only the checker knows of an exhaustive `match`, or a call that never returns
+        yield union(results)
+
+
+def _with_one_tuple(whole: Type) -> Type:
+    """`tuple[A, C] | tuple[B, C]` as `tuple[A | B, C]`, which says the same."""
+    tuples = [each for each in whole.members if each.name == "builtins.tuple"]
+    if len({len(each.args) for each in tuples}) != 1 or any(ELLIPSIS in e.args for e in tuples):
+        return whole
+    columns = list(zip(*(each.args for each in tuples), strict=True))
+    if sum(len(set(column)) > 1 for column in columns) != 1:
+        return whole
+    merged = builtin("tuple", *map(union, columns))
+    return union(merged if each in tuples else each for each in whole.members)
 
 
 def _branches(value: ast.expr) -> list[ast.expr]:
@@ -141,7 +179,9 @@ def _of_generator(
     results: list[Type],
     oracle: Oracle,
 ) -> Iterator[Type]:
-    item = union([_yielded(unit, node, oracle) for node in yields])
+    items = union([_yielded(unit, node, oracle) for node in yields])
+    base = unit.codebase.common(items.members) if items.is_known else UNKNOWN
+    item = base if unit.codebase.find_class(base.name) else items
     if not all(isinstance(unit.parents[node], ast.Expr) for node in yields):
         return  # it is sent values, of which the body says nothing
     prefix = "Async" if isinstance(function, ast.AsyncFunctionDef) else ""

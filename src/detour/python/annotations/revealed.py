@@ -7,7 +7,9 @@ from typing import NamedTuple
 from detour.python.annotations.types import (
     ABC,
     ELLIPSIS,
+    LITERAL,
     PARAMETERS,
+    UNION,
     UNKNOWN,
     Resolver,
     Type,
@@ -18,6 +20,7 @@ from detour.python.annotations.types import (
 
 MAX_LENGTH = 4_000  # characters; nobody wants a longer annotation written for them
 MAX_DEPTH = 12
+_MAX_OVERLOADS_LENGTH = 20_000
 _MAX_LITERALS = 4
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|->|.""", re.DOTALL)
 # Marks of a type variable's scope, of a narrowed type, and of the line of a local class.
@@ -29,6 +32,7 @@ _VIEWS = {
     "TextIOWrapper": ("typing.TextIO", slice(0)),
     "BufferedReader": ("typing.BinaryIO", slice(0)),
 }
+_NARROWED = {Type(LITERAL, (Type(f"={value!r}"),)) for value in ("", b"", 0, False, True)}
 _NAMED = re.compile(r"(\*{0,2}\w*): (.*)", re.DOTALL)
 
 
@@ -58,12 +62,22 @@ def revealed_text(message: str) -> str | None:
 
 
 def read_type(text: str, resolve: Resolver) -> Type:
-    return widen(_read(text, resolve, 0), _MAX_LITERALS) if len(text) <= MAX_LENGTH else UNKNOWN
+    if len(text) > MAX_LENGTH:
+        return UNKNOWN
+    return _unnarrowed(widen(_read(text, resolve, 0), _MAX_LITERALS))
+
+
+def _unnarrowed(whole: Type) -> Type:
+    """`Literal[""]` and the like are what `if`, `and` and `or` leave of a plain type."""
+    if whole in _NARROWED:
+        return widen(whole)
+    args = tuple(map(_unnarrowed, whole.args))
+    return union(args) if whole.name == UNION else Type(whole.name, args)
 
 
 def read_signatures(text: str, resolve: Resolver) -> list[Signature]:
     """The signature of a function, or those of its overloads."""
-    if len(text) > MAX_LENGTH:
+    if len(text) > _MAX_OVERLOADS_LENGTH:
         return []
     parts = _split(text[len("Overload(") : -1], ",") if text.startswith("Overload") else [text]
     return [found for part in parts if (found := _signature(part, resolve, 0))]

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 import sys
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -211,7 +212,9 @@ class _Writer:
                 return written
         if full in _ADDED_IN and self.style.oldest < _ADDED_IN[full]:
             return None
-        return next((f"{each}.{name}" for each, means in meanings.items() if means == module), None)
+        aliases = [each for each, meaning in meanings.items() if meaning == module]
+        usual = Counter(each.rpartition(".")[0] for each in unit.dotted)
+        return f"{max(aliases, key=usual.__getitem__)}.{name}" if aliases else None
 
     def _is_bound_by_now(self, name: str) -> bool:
         binder = self.unit.bindings[name][1]

@@ -8,7 +8,7 @@ from detour.python.source import Function, last_name
 
 # The containers that can be made empty, by the name of what makes them.
 CONTAINERS = {
-    **{name: f"builtins.{name}" for name in ("list", "dict", "set")},
+    **{name: f"builtins.{name}" for name in ("list", "dict", "set", "frozenset")},
     **{name: f"collections.{name}" for name in ("defaultdict", "OrderedDict", "deque", "Counter")},
     **{name: f"weakref.{name}" for name in ("WeakSet", "WeakKeyDictionary", "WeakValueDictionary")},
 }
@@ -57,12 +57,18 @@ def own_nodes(scope: Scope | ast.Module) -> Iterator[ast.AST]:
             waiting += [*ast.iter_child_nodes(node)][::-1]
 
 
-def is_placeholder(function: Function) -> bool:
+def is_placeholder(unit: Unit, function: Function) -> bool:
     """Whether the body says nothing of what an implementation returns."""
     body = [node for node in function.body if not _is_filler(node)]
     if not body:
+        bases = getattr(unit.scope(function), "bases", [])
+        in_protocol = any(unit.type_of(each).name.endswith(".Protocol") for each in bases)
         is_elided = ast.unparse(function.body[-1]) == "..."
-        return is_elided or not decorators(function).isdisjoint({"abstractmethod", "overload"})
+        return (
+            in_protocol
+            or is_elided
+            or not decorators(function).isdisjoint({"abstractmethod", "overload"})
+        )
     return isinstance(body[0], ast.Raise) and "NotImplemented" in ast.unparse(body[0])
 
 

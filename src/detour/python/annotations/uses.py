@@ -22,6 +22,7 @@ from detour.python.source import Function, last_name
 
 _KEYED = ("dict", "defaultdict", "OrderedDict", "Mapping", "MutableMapping")
 _INDEXED = ("list", "str", "bytes", "tuple", "Sequence", "deque")
+_PATH_LIKE = Type("os.PathLike", (builtin("str"),))
 _SCALARS = frozenset(map(builtin, ("str", "bytes", "int", "float", "bool")))
 
 
@@ -80,7 +81,11 @@ def expected_by_callee(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
     call, slot = _call_around(unit, use) or (None, 0)
     if call is None or last_name(call.func) in ("isinstance", "issubclass", "super", "cast"):
         return UNKNOWN  # these lose their meaning to the checker once they are asked about
-    return agreed(each.expects(slot) for each in oracle.signatures(unit, call.func))
+    expected = agreed(each.expects(slot) for each in oracle.signatures(unit, call.func))
+    # The standard library also takes bytes and descriptors for a path; few callers mean to.
+    if _PATH_LIKE in expected.members:
+        return union([builtin("str"), _PATH_LIKE, *{NONE} & {*expected.members}])
+    return expected
 
 
 def implied_by_operation(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
@@ -100,6 +105,11 @@ def implied_by_operation(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
             if kind in _INDEXED:
                 return builtin("int")
             return _element(container) if kind in _KEYED else UNKNOWN
+        case ast.Attribute(attr="write") as method:
+            call = unit.parents[method]
+            data = _scalar(unit, call.args, oracle) if isinstance(call, ast.Call) else UNKNOWN
+            if data in (builtin("str"), builtin("bytes")):
+                return Type("typing.IO", (data,))
     return UNKNOWN
 
 

@@ -88,12 +88,17 @@ def _uses(unit: Unit, target: ast.expr) -> Sequence[_Use]:
     if isinstance(scope, Function) and isinstance(target, ast.Name):
         return [(unit, node) for node in ast.walk(scope) if _is_name(node, name)][:MAX_USES]
     if owner := unit.owner(target):
-        found = [
+        every = [
             (home, node)
             for home in dict.fromkeys([unit, *unit.codebase.mentioning(f".{name}")])
             for node in home.nodes
-            if isinstance(node, ast.Attribute) and node.attr == name and _is_of(home, node, owner)
+            if isinstance(node, ast.Attribute) and node.attr == name
         ]
+        found = [(home, node) for home, node in every if _is_of(home, node, owner)]
+        # A name of several words that no other class uses for itself can only mean this one.
+        others = {last_name(node.value) for home, node in every if (home, node) not in found}
+        if "_" in name.strip("_") and "self" not in others:
+            found = every
         redefined = [
             (home, node)
             for home in unit.codebase.mentioning(name)
