@@ -1,5 +1,6 @@
 import subprocess
 
+import psutil
 import pytest
 
 from detour.catalog import lock_removal
@@ -7,6 +8,7 @@ from detour.catalog.proposal import Situation
 from detour.core.errors import DetourError
 from detour.core.model import Failure, Step
 from detour.diagnose import diagnose
+from detour.system import lock_owner
 from detour.system.checkpoint import Checkpoint
 from detour.system.lock_owner import find_owner
 from detour.system.worktree import Worktree
@@ -122,6 +124,27 @@ def test_output_cannot_point_at_a_file_outside_the_git_directory(project, lock, 
 def test_which_git_processes_count(project, lock, words, cwd, owns):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(["git", *words.split()], cwd=project / cwd, **pipes) as process:
+        wait_until(lambda: psutil.Process(process.pid).name() == "git")
         owner = find_owner(lock, project.root)
         process.communicate()
     assert (owner is not None) == owns
+
+
+@pytest.mark.parametrize("ends", [True, False])
+def test_a_git_that_shows_no_folder_counts_unless_it_is_ending(project, lock, monkeypatch, ends):
+    monkeypatch.setattr(lock_owner, "_LOOKS", 2)
+    monkeypatch.chdir(project.root)
+    with subprocess.Popen(["git", "stripspace"], stdin=subprocess.PIPE) as child:
+        process = psutil.Process(child.pid)
+        wait_until(lambda: process.name() == "git" and process.cmdline())
+
+        def no_folder(_):
+            if ends:
+                child.communicate()
+            return ""
+
+        monkeypatch.setattr(psutil, "process_iter", lambda: [process])
+        monkeypatch.setattr(psutil.Process, "cwd", no_folder)
+        monkeypatch.setattr(psutil.Process, "environ", lambda _: {})
+        owner = find_owner(lock, project.root)
+    assert owner is None if ends else "cannot see" in str(owner)

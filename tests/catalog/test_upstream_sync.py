@@ -261,3 +261,24 @@ def test_a_lock_in_the_way_is_named_and_leaves_nothing_to_undo(team):
     team.ours.write({".git/index.lock": ""})
     assert_declined(team, "index.lock is in the way")
     assert team.ours.json("undo")["error_type"] == "NOTHING_TO_UNDO"
+
+
+def test_a_release_tag_is_not_left_behind_on_the_old_commit(team):
+    team.diverge()
+    team.ours.git("tag", "-m", "Release", "v1")
+    assert_declined(team, "the tag v1")
+
+
+def test_a_remote_that_pushes_to_another_repository_is_not_rebased_onto(team):
+    team.diverge()
+    team.ours.git("clone", "-q", "--bare", team.remote.root, "../fork.git")
+    team.ours.git("remote", "set-url", "--push", "origin", team.folder / "fork.git")
+    assert_declined(team, "pushes to another repository")
+
+
+def test_a_worktrees_own_identity_commits(team):
+    team.diverge()
+    team.ours.git("config", "extensions.worktreeConfig", "true")
+    team.ours.git("config", "--worktree", "user.email", "work@example.invalid")
+    assert sync(team)["status"] == "REPAIRED"
+    assert team.remote.git("log", "-1", "--format=%ce") == "work@example.invalid"

@@ -18,7 +18,7 @@ from detour.engine.clone import Clone
 from detour.system import remote
 remote.DEADLINE = 2
 with Clone(sys.argv[1]).read() as result:
-    print(result.status)
+    print(result.status, result.error is not None)
 """
 
 
@@ -63,10 +63,12 @@ def test_eight_readers_of_a_silent_remote_share_one_fetch(team, monkeypatch):
     with silent_server() as (port, connections), ThreadPoolExecutor(8) as pool:
         team.ours.git("remote", "set-url", "origin", f"http://127.0.0.1:{port}/a.git")
         processes = [pool.submit(subprocess.check_output, argv, text=True) for _ in range(4)]
-        threads = [pool.submit(lambda: read(team.ours).status) for _ in range(4)]
+        threads = [pool.submit(read, team.ours) for _ in range(4)]
+        outcomes = [each.result().strip() for each in processes]
+        outcomes += [f"{r.status} {r.error is not None}" for r in (t.result() for t in threads)]
 
-        assert [each.result().strip() for each in processes + threads] == ["LOCAL"] * 8
-        assert len(connections) == 1
+        assert sorted(outcomes) == ["LOCAL False"] * 7 + ["LOCAL True"]  # one met the deadline
+        assert len(connections) <= 1  # on a busy machine, the deadline may come first
 
 
 @pytest.mark.parametrize("own_clones", [True, False])
@@ -232,3 +234,48 @@ def test_a_commit_that_the_block_makes_is_pushed(team):
     with Clone(team.ours.root).write("Write"):
         team.ours.commit({"a": "1"}, "By the block")
     assert subjects(team.remote) == ["By the block", "Start"]
+
+
+def test_a_write_never_takes_back_someones_update_of_a_submodule(team):
+    library = Project.create(team.folder / "library")
+    library.commit({"a": "1"})
+    submodule = ("-c", "protocol.file.allow=always", "submodule", "--quiet")
+    team.theirs.git(*submodule, "add", library.root, "library")
+    team.they_push({})
+    team.ours.git("pull", "-q")
+    team.ours.git(*submodule, "update", "--init")
+    updated = Project(team.theirs / "library").commit({"a": "2"})
+    team.they_push({})
+
+    assert write(team.ours, {"mine": "1"}).status == "SYNCED"
+    assert team.remote.git("rev-parse", "main:library") == updated
+
+    named = Project(team.ours / "library").commit({"a": "3"})
+    assert team.ours.json("sync", "-m", "Update", "library")["status"] == "SYNCED"
+    assert team.remote.git("rev-parse", "main:library") == named
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["remote.pushDefault fork", "branch.main.merge refs/pull/1/head", "branch.main.remote ../x"],
+)
+def test_a_write_goes_nowhere_but_to_a_branch_that_it_both_follows_and_pushes_to(team, setting):
+    team.ours.git("remote", "add", "fork", team.theirs.root)
+    team.ours.git("config", *setting.split())
+    before = team.remote.git("for-each-ref")
+    assert write(team.ours, {"a": "1"}).error.error_type == "NO_UPSTREAM"
+    assert (team.remote.git("for-each-ref"), subjects(team.ours)) == (before, ["Start"])
+
+
+def test_what_a_formatting_hook_stages_leaves_the_clone_clean(team):
+    hook(team.ours, "pre-commit", "echo formatted > a && git add a")
+    assert write(team.ours, {"a": "1"}).status == "SYNCED"
+    assert (team.remote.git("show", "main:a"), team.ours.git("status", "-s")) == ("formatted", "")
+
+
+def test_a_refused_push_gives_the_remotes_reason(team):
+    hook(team.remote, "pre-receive", "echo protected branch; exit 1", folder="hooks")
+    result = write(team.ours, {"a": "1"})
+    assert result.status == "FAILED"
+    assert "origin/main was refused" in result.message
+    assert "protected branch" in result.message

@@ -9,7 +9,7 @@ from detour.core.model import Step
 from detour.system.actions.rescue import PREFIX
 from detour.system.actions.tracking import SetUpstream
 from detour.system.git import current_branch, resolve
-from detour.system.remote import RemoteBranch, push_remote, remote_urls, upstream_of
+from detour.system.remote import RemoteBranch, has_source, push_remote, remote_urls
 from detour.text import say
 
 _KINDS = ("no-upstream-branch", "upstream-name-mismatch")
@@ -30,7 +30,7 @@ def _publish(situation: Situation, failed: FailedGit, root: Path, branch: str) -
     if remote is None or remote not in remotes:
         return Decline(say("git.which_remote", remotes=list(remotes) or "-"))
     target, findings = RemoteBranch(remote, branch), situation.of_kind(*_KINDS)
-    tracks = upstream_of(root, branch) is not None
+    tracks = has_source(root, branch)
     by_hand = ("git", "push", *(() if tracks else ("--set-upstream",)), remote, "HEAD")
     if branch.startswith(PREFIX):
         return Decline(say("git.rescue_not_published", command=shlex.join(by_hand)))
@@ -54,7 +54,7 @@ def _follow(situation: Situation, failed: FailedGit, root: Path, branch: str) ->
     found = [each for each in namesakes if resolve(root, each.tracking_ref)]
     if len(found) > 1:
         return Decline(say("git.which_remote", remotes=[each.remote for each in found]))
-    if not found or upstream_of(root, branch):
+    if not found or has_source(root, branch):
         return Decline(say("git.no_namesake", branch=branch))
     return Fix(
         say("git.track", branch=branch, target=str(found[0])),

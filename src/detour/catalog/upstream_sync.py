@@ -7,7 +7,13 @@ from detour.catalog.failed_git import FailedGit, failed_git, pulled_from
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.rebase import PullRebase
 from detour.system.git import current_branch, git, operation_in_progress, resolve
-from detour.system.remote import RemoteBranch, push_remote, remote_urls, upstream_of
+from detour.system.remote import (
+    RemoteBranch,
+    push_remote,
+    pushes_where_it_fetches,
+    remote_urls,
+    upstream_of,
+)
 from detour.text import Message, say
 
 _REJECTED = re.compile(r"(?m)^ ! \[rejected\] +(\S+) -> (\S+) \((?:fetch first|non-fast-forward)\)")
@@ -60,6 +66,8 @@ def _pushed_to(
 ) -> RemoteBranch | Decline | None:
     if (remote := _push_remote(root, failed, output)) is None:
         return None
+    if not pushes_where_it_fetches(root, remote):
+        return Decline(say("git.pushes_elsewhere", remote=remote, branch=branch))
     rejected: list[tuple[str, str]] = _REJECTED.findall(output)
     if others := [source for source, _ in rejected if source not in (branch, "HEAD")]:
         return Decline(say("git.other_branch", other=others[0], branch=branch))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from detour.core.errors import DetourError, UsageError
+from detour.core.redaction import redact
 from detour.engine.upstream import tracked_branch
 from detour.system import rebasing, remote
 from detour.system.committer import commit_files
@@ -150,6 +151,11 @@ class Clone:
     def _prepare_write(self) -> SyncResult:
         try:
             branch, upstream = tracked_branch(self.root)
+            if (target := remote.push_remote(self.root)) != upstream.remote:
+                reason = say(
+                    "sync.pushes_elsewhere", source=str(upstream), remote=redact(target or "")
+                )
+                raise DetourError(reason, "NO_UPSTREAM")
             self._integrate(branch, upstream)
         except remote.RemoteError as error:
             # One local write is easy to integrate later. A pile of them on a stale base is not.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from detour.core.errors import DetourError
@@ -22,18 +23,28 @@ def commit_files(root: Path, message: str, names: Sequence[str]) -> None:
     rows = git_paths(root, "status", *status, "--", *pathspecs)
     if unmerged := [row[3:] for row in rows if "U" in row[:2] or row[:2] in ("AA", "DD")]:
         raise DetourError(say("git.conflict", files=unmerged[:MAX_NAMED]))
+    # A sync leaves a submodule's checkout behind: committing that would undo someone's update.
+    rows = [row for row in rows if not _is_unasked_submodule(root, row, names)]
     if not rows:
         return
     # `commit --only` stages by itself and rolls that back, but takes only files that git knows.
     new = [row[3:] for row in rows if row.startswith("??")]
     if new:
         _with_paths(root, new, "add", "--intent-to-add")
+    changed = [row[3:] for row in rows]
     try:
-        _with_paths(root, [row[3:] for row in rows], "commit", "--quiet", "--only", "-m", message)
+        _with_paths(root, changed, "commit", "--quiet", "--only", "-m", message)
     except GitError:
         if new:
             _with_paths(root, new, "rm", "--cached", "--quiet", "--force")
         raise
+    with suppress(GitError):  # `--only` leaves the index without what a hook staged
+        _with_paths(root, changed, "reset", "--quiet")
+
+
+def _is_unasked_submodule(root: Path, row: str, names: Sequence[str]) -> bool:
+    name, is_staged = row[3:].rstrip("/"), row[1] == " "
+    return not is_staged and name not in names and (root / name / ".git").exists()
 
 
 def _in_head(root: Path, name: str) -> bool:

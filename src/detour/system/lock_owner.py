@@ -5,6 +5,7 @@ process at work in the repository counts as the owner, and so does any doubt.
 """
 
 import os
+import time
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from detour.text import Message, say
 
 # Editors keep these running for hours, and they take no lock.
 _BYSTANDERS = frozenset({"fsmonitor--daemon", "cat-file"})
+_LOOKS = 60  # a process shows nothing of itself for a moment as it starts and as it ends
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -31,8 +33,6 @@ def find_owner(lock: Path, cwd: Path) -> Message | None:
     places = _places(cwd)
     for process in psutil.process_iter():
         try:
-            if process.status() == psutil.STATUS_ZOMBIE:
-                continue
             if reason := _claim(process, lock, user, places):
                 return reason
         except psutil.NoSuchProcess:
@@ -54,15 +54,19 @@ def _places(cwd: Path) -> list[Path]:
 def _claim(process: psutil.Process, lock: Path, user: int, places: list[Path]) -> Message | None:
     name, could_own = process.name(), process.uids().effective == user
     is_git = name == "git" or name.startswith("git-")
-    try:
-        if is_git and _works_in(process, places):
-            return say("git.owner_git", pid=process.pid)
-        if any(file.path == str(lock) for file in process.open_files()):
-            return say("git.owner_open", pid=process.pid, program=name)
-    except psutil.AccessDenied:
-        if is_git and could_own:
-            return say("git.owner_hidden", pid=process.pid)
-    return None
+    for _ in range(_LOOKS):
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return None
+        try:
+            if is_git and _works_in(process, places):
+                return say("git.owner_git", pid=process.pid)
+            is_open = any(file.path == str(lock) for file in process.open_files())
+            return say("git.owner_open", pid=process.pid, program=name) if is_open else None
+        except psutil.AccessDenied:
+            if not (is_git and could_own):
+                return None
+        time.sleep(0.05)
+    return say("git.owner_hidden", pid=process.pid)
 
 
 def _works_in(process: psutil.Process, places: list[Path]) -> bool:
@@ -70,6 +74,8 @@ def _works_in(process: psutil.Process, places: list[Path]) -> bool:
     if _is_bystander(words):
         return False
     cwd, env = process.cwd(), process.environ()
+    if not cwd or not words:
+        raise psutil.AccessDenied(process.pid)
     named = [env[name] for name in _LOCATING_VARIABLES if name in env]
     named += [word.partition("=")[2] for word in words if word.startswith("--git-dir=")]
     named += [value for option, value in pairwise(words) if option == "--git-dir"]

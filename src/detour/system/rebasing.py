@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
+from detour.system.files import read_if_present
 from detour.system.git import (
     GitError,
     current_branch,
@@ -71,11 +72,24 @@ def obstacle(root: Path, branch: str, onto: str, *, publishing: bool) -> Message
         return None
     if count_commits(root, "--merges", f"{onto}..{ref}"):
         return say("git.holds_merge", branch=branch)
+    if tags := _annotated_tags(root, ref, onto):
+        return say("git.holds_tag", branch=branch, tag=tags[0])
     # Merely catching up loses nothing, unless the point was to publish a step back.
     at_stake = publishing or count_commits(root, f"{onto}..{ref}")
     if at_stake and (dropped := missing & _former_tips(root, ref)):
         return say("git.rewritten", branch=branch, commit=min(dropped)[:12])
     return None
+
+
+def _annotated_tags(root: Path, ref: str, onto: str) -> list[str]:
+    """Releases among the commits to replay, whose tags would stay behind on the old ones."""
+    options = (
+        f"--merged={ref}",
+        f"--no-merged={onto}",
+        "--format=%(objecttype) %(refname:strip=2)",
+    )
+    rows = git_text(root, "for-each-ref", *options, "refs/tags").split("\n")
+    return [row.removeprefix("tag ") for row in rows if row.startswith("tag ")]
 
 
 def _former_tips(root: Path, ref: str) -> set[str]:
@@ -149,6 +163,8 @@ def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
         (own / "commondir").write_bytes(os.fsencode(common) + b"\n")
         (own / "HEAD").write_text(f"{head}\n")
         (own / "info/sparse-checkout").write_text(".gitattributes\n" if sparse else "/*\n")
+        if settings := read_if_present(parent / "config.worktree"):  # such as who commits
+            (own / "config.worktree").write_bytes(settings)
         (own / "reftable").mkdir()  # where HEAD is, in a repository of that format
         for args in (("update-ref", "--no-deref", "HEAD", head), ("read-tree", "-m", "-u", head)):
             if not (done := _git(own.parent, *args)).ok:

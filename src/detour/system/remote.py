@@ -77,9 +77,19 @@ def remote_urls(cwd: Path) -> dict[str, str]:
     return {name: url.removesuffix(" (push)") for name, _, url in rows if url.endswith(" (push)")}
 
 
+def has_source(cwd: Path, branch: str) -> bool:
+    """Whether the branch is set to pull from anything, be that an upstream or not."""
+    return all(setting(cwd, f"branch.{branch}.{key}") for key in ("remote", "merge"))
+
+
 def upstream_of(cwd: Path, branch: str) -> RemoteBranch | None:
+    """As for git, a bare address or a ref such as `refs/pull/1/head` is no upstream."""
     remote, ref = (setting(cwd, f"branch.{branch}.{key}") for key in ("remote", "merge"))
-    return RemoteBranch(remote, ref.removeprefix("refs/heads/")) if remote and ref else None
+    name = (ref or "").removeprefix("refs/heads/")
+    if not remote or not name or name.startswith("refs/"):
+        return None
+    is_named = remote == "." or setting(cwd, f"remote.{remote}.url")
+    return RemoteBranch(remote, name) if is_named else None
 
 
 def fetch_remote(cwd: Path) -> str | None:
@@ -94,6 +104,19 @@ def push_remote(cwd: Path) -> str | None:
     """The remote of a bare `git push`."""
     own = setting(cwd, f"branch.{current_branch(cwd)}.pushRemote")
     return own or setting(cwd, "remote.pushDefault") or fetch_remote(cwd)
+
+
+def pushes_where_it_fetches(cwd: Path, remote: str) -> bool:
+    """A push address may differ in protocol or host, but then names the same OWNER/NAME."""
+    fetched, pushed = (
+        git(cwd, "remote", "get-url", *options, "--", remote).text.splitlines()
+        for options in ((), ("--push", "--all"))
+    )
+    return not fetched or _owner_and_name(fetched[0]) in map(_owner_and_name, pushed)
+
+
+def _owner_and_name(url: str) -> list[str]:
+    return url.lower().rstrip("/").removesuffix(".git").replace(":", "/").split("/")[-2:]
 
 
 def fetch(cwd: Path, branch: RemoteBranch) -> str | None:
@@ -119,6 +142,8 @@ def push(cwd: Path, commit: str, branch: RemoteBranch) -> bool:
     overtaken = ("[rejected]", "cannot lock ref", "failed to update ref", "incorrect old value")
     if not done.ok and any(words in done.output for words in overtaken):
         return False
+    if not done.ok and "failed to push some refs" in done.output:  # a hook, or a protected branch
+        raise RemoteError(say("sync.push_refused", target=str(branch), output=_reason(done)))
     _require_success(done, branch.remote)
     return True
 
@@ -129,8 +154,12 @@ def _require_success(done: Completed, remote: str) -> None:
     remote = redact(remote)
     if done.timed_out:
         raise RemoteTimeoutError(say("sync.timeout", remote=remote, seconds=f"{DEADLINE:g}"))
-    lines = map(str.strip, redact(done.stderr.decode(errors="replace")).splitlines())
-    output = " ".join(line for line in lines if line and not line.startswith(_FILLER))[-600:]
+    output = _reason(done)
     if any(words in output.lower() for words in _CONNECTION_ERRORS):
         raise RemoteUnreachableError(say("sync.unreachable", remote=remote, output=output))
     raise RemoteError(say("sync.remote_failed", remote=remote, output=output))
+
+
+def _reason(done: Completed) -> str:
+    lines = map(str.strip, redact(done.stderr.decode(errors="replace")).splitlines())
+    return " ".join(line for line in lines if line and not line.startswith(_FILLER))[-600:]

@@ -1,6 +1,5 @@
 """Fetch a remote branch and rebase the current branch onto it."""
 
-import shlex
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -11,10 +10,10 @@ from detour.core.model import Argv
 from detour.system import rebasing
 from detour.system.actions.conflicts import resolve_stop
 from detour.system.actions.preview import as_typed
+from detour.system.actions.resolution import run_check
 from detour.system.checkpoint import Checkpoint
 from detour.system.git import git, git_text, is_pushed, resolve
 from detour.system.remote import RemoteBranch, fetch
-from detour.system.tools import run_tool
 from detour.system.uncommitted import MAX_NAMED, Trees, shift
 from detour.text import Message, say
 
@@ -59,15 +58,16 @@ class PullRebase(NamedTuple):
 
         rebasing.move_branch(self.root, self.branch, self.head, result.commit, record)
         if result.resolved:
-            if self.merge_check:
-                self._check_merge()
+            self._check(result.resolved[:MAX_NAMED])
             checkpoint.remarks.append(say("git.resolved", files=result.resolved[:MAX_NAMED]))
 
-    def _check_merge(self) -> None:
-        done = run_tool(self.merge_check, self.root)
-        if not done.ok:
-            command, output = shlex.join(self.merge_check), done.output.strip()[-600:]
-            raise rebasing.RebaseError(say("git.check_failed", command=command, output=output))
+    def _check(self, files: tuple[str, ...]) -> None:
+        try:
+            if self.merge_check:
+                run_check(self.root, self.merge_check)
+        except DetourError as error:
+            message = say("git.unresolved", files=files, reason=error.message)
+            raise rebasing.RebaseError(message) from error
 
 
 def reverse(data: Mapping[str, Any]) -> None:

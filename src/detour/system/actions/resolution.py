@@ -43,7 +43,7 @@ def apply_resolutions(
         staged = _stage(checkpoint, stop, resolutions)
         if check:
             with checkpoint.guard(root / each.name for each in resolutions):
-                _run_check(root, check)
+                run_check(root, check)
     except DetourError:
         if staged:
             reverse(staged)
@@ -73,7 +73,7 @@ def _stage(checkpoint: Checkpoint, stop: Stop, resolutions: Sequence[Resolution]
     return record
 
 
-def _run_check(root: Path, check: Argv) -> None:
+def run_check(root: Path, check: Argv) -> None:
     done = run_tool(check, root, timeout=CHECK_TIMEOUT)
     if not done.ok:
         command = check[2] if check[:2] == ("sh", "-c") else shlex.join(check)

@@ -9,7 +9,7 @@ from detour.core.model import Argv
 from detour.system.actions.preview import as_typed
 from detour.system.checkpoint import Checkpoint
 from detour.system.git import git_text
-from detour.system.remote import RemoteBranch, setting, upstream_of
+from detour.system.remote import RemoteBranch, has_source, setting
 from detour.text import say
 
 
@@ -33,7 +33,7 @@ class SetUpstream(NamedTuple):
         return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        if upstream_of(self.root, self.branch):
+        if has_source(self.root, self.branch):
             raise DetourError(say("git.upstream_changed", branch=self.branch))
         changes = [(key, setting(self.root, key), new) for key, new in self._settings.items()]
         data = {"root": str(self.root), "branch": self.branch, "changes": changes}

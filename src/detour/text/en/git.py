@@ -17,10 +17,6 @@ MESSAGES: Catalog = {
     "changes_moved": (
         "The uncommitted changes have changed since the fix was proposed. Run the command again."
     ),
-    "check_failed": (
-        "The conflicts were resolved, but `{command}` then failed. Run `git pull --rebase` and "
-        "resolve them by hand.\n{output}"
-    ),
     "committed_rest_left": (
         "The commit was made ({commit}), so it is not repeated. Run only what comes after it."
     ),
@@ -40,6 +36,10 @@ MESSAGES: Catalog = {
     "holds_merge": (
         "{branch} holds a merge that is not pushed, and a rebase would flatten it and could "
         "lose its changes. Run `git pull --no-rebase`."
+    ),
+    "holds_tag": (
+        "A rebase would leave the tag {tag} behind on a commit that {branch} no longer holds. Run "
+        "`git pull --no-rebase`."
     ),
     "in_progress": (
         "A `git {operation}` is unfinished. Finish or abort it first; `git status` shows how."
@@ -105,6 +105,10 @@ MESSAGES: Catalog = {
         " `detour undo` brings them back."
     ),
     "publish": "push {branch} to {target}",
+    "pushes_elsewhere": (
+        "{remote} pushes to another repository than it fetches from. Run `git pull --rebase URL "
+        "{branch}` with the push address that `git remote -v` shows."
+    ),
     "rebase": "rebase {branch} onto {source}",
     "rebase_warning": (
         "This rewrites the commits of {branch} that {source} lacks. Uncommitted work is kept, "

@@ -40,8 +40,8 @@ MESSAGES: Catalog = {
     "elsewhere": "The conflict is in another repository. Run Detour from inside {path}.",
     "lock_failed": "`{command}` could not regenerate {name}, so the conflicts are as git left "
     "them.\n{output}",
-    "check_failed": "The merge check `{command}` exited {code}, so the conflicts are as git left "
-    "them.\n{output}",
+    "check_failed": "The merge check `{command}` exited {code}, so the resolution was taken "
+    "back.\n{output}",
     "continue_failed": "`git {operation} --continue` failed:\n{output}",
     "still_unmerged": "Files are still unmerged. `git status` lists them.",
     "moved_on": "The repository changed while Detour was looking. Run `detour fix` to look again.",

@@ -32,6 +32,14 @@ MESSAGES: Catalog = {
     "not_pushed": "The write is committed locally, but could not be pushed. {reason}",
     "outside": "{path} is outside the clone. Name a path inside it.",
     "overtaken": "Others pushed first {count} times in a row. Run `detour sync` to try again.",
+    "push_refused": (
+        "The push to {target} was refused. Mend the cause, then run `detour sync`. Git said: "
+        "{output}"
+    ),
+    "pushes_elsewhere": (
+        "This branch follows {source} but pushes to {remote}, and a write needs one remote for "
+        "both. Choose its upstream there with `git branch -u`, or use `git push`."
+    ),
     "pushed": "Committed, and pushed to {source}.",
     "remote_failed": (
         "Git could not use {remote}. Check it with `git ls-remote {remote}`. Git said: {output}"

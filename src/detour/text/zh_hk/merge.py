@@ -30,7 +30,7 @@ MESSAGES: Catalog = {
     "no_tool": "{path}：要重新產生，PATH 入面要有 {tool}，同一個資料夾要有 {manifest}。",
     "elsewhere": "衝突喺另一個儲存庫。請喺 {path} 入面執行 Detour。",
     "lock_failed": "`{command}` 未能重新產生 {name}，所以衝突保持 git 留低時嘅狀態。\n{output}",
-    "check_failed": "合併檢查 `{command}` 以結束碼 {code} 結束，所以衝突保持 git 留低時嘅狀態。\n{output}",
+    "check_failed": "合併檢查 `{command}` 以結束碼 {code} 結束，所以已經還原衝突嘅解決結果。\n{output}",
     "continue_failed": "`git {operation} --continue` 失敗：\n{output}",
     "still_unmerged": "仲有檔案未合併。`git status` 會列出嚟。",
     "moved_on": "Detour 檢查期間儲存庫有變動。請執行 `detour fix` 再檢查。",

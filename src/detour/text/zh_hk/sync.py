@@ -18,6 +18,8 @@ MESSAGES: Catalog = {
     "not_pushed": "寫入已經喺本機 commit，但無法推送。{reason}",
     "outside": "{path} 喺 clone 之外。請指定 clone 入面嘅路徑。",
     "overtaken": "連續 {count} 次被其他人搶先推送。請執行 `detour sync` 再試。",
+    "push_refused": "推送去 {target} 被拒絕。請處理好原因，再執行 `detour sync`。Git 嘅訊息：{output}",
+    "pushes_elsewhere": "呢個分支跟隨 {source}，但推送去 {remote}，而寫入需要兩者用同一個遠端。請用 `git branch -u` 喺嗰度揀上游，或者改用 `git push`。",
     "pushed": "已經 commit，並推送到 {source}。",
     "remote_failed": "Git 無法使用 {remote}。請用 `git ls-remote {remote}` 檢查。Git 嘅訊息：{output}",
     "serving_local": "使用本機 clone。{reason}",
