@@ -112,7 +112,7 @@ def test_no_path_leaves_the_project_or_enters_its_private_folders(project, sessi
     assert not (project / "../out.py").exists()
 
 
-@pytest.mark.parametrize("name", [".", "pipe", "loop", "x.py/y", "a\0b", "n" * 300])
+@pytest.mark.parametrize("name", [".", "new/", "pipe", "loop", "x.py/y", "a\0b", "n" * 300])
 def test_what_is_no_file_is_refused(project, session, name):
     os.mkfifo(project / "pipe")
     (project / "loop").symlink_to("loop")

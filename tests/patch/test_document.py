@@ -100,8 +100,29 @@ def test_real_code_is_not_taken_for_a_placeholder(line):
     assert rewrite(f"{line}\n", b"a = 1\nb = 2\n") == f"{line}\n".encode()
 
 
-@pytest.mark.parametrize("line", ["# (same as before)", "// unchanged", "/* no changes here */"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "# (same as before)",
+        "// unchanged",
+        "/* no changes here */",
+        "# Your existing logic here",
+        "# All other code stays exactly the same",
+        "pass  # ... rest unchanged",
+    ],
+)
 def test_a_terse_remark_is_a_placeholder_only_where_code_was_lost(line):
     with pytest.raises(InvalidDiffError, match="left out"):
         rewrite(f"a = 5\n{line}\n", b"a = 1\nb = 2\nc = 3\n")
     assert rewrite(f"{line}\na = 1\n", b"a = 1\n") == f"{line}\na = 1\n".encode()
+
+
+def test_code_added_elsewhere_does_not_hide_what_dots_replaced():
+    with pytest.raises(InvalidDiffError, match="left out"):
+        rewrite("def f():\n    ...\nx = 1\ny = 2\n", b"def f():\n    a()\n    b()\n")
+
+
+def test_content_is_not_written_with_its_line_numbers():
+    with pytest.raises(InvalidDiffError, match="line number"):
+        rewrite("     1\ta = 1\n     2\tb = 3\n", b"a = 1\nb = 2\n")
+    assert rewrite("1\ta\n2\tc\n", b"1\ta\n2\tb\n") == b"1\ta\n2\tc\n"

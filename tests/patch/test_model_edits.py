@@ -40,6 +40,9 @@ AS_DICT = {
     "git apply heredoc": f"git apply <<'PATCH'\n{diff(f'@@ -3,9 +3,9 @@{chr(10)}{BODY}')}PATCH\n",
     "letters for numbers": diff(f"@@ -XX,7 +XX,7 @@\n{BODY}"),
     "no @@": diff(BODY),
+    "in tags": f"<patch>\n{diff(f'@@{chr(10)}{BODY}')}</patch>\n",
+    "a diff that ends like an envelope": diff(f"@@\n{BODY}*** End Patch\n"),
+    "only the first line indented": "  " + envelope(BODY),
     "only a fence": f"```diff\n{BODY}```\n",
     "space after the sign": f'```diff\n      print("loaded", path)\n- {OLD}+ {NEW}```\n',
     "unfenced remarks": diff(
@@ -114,6 +117,7 @@ def test_sent_again_it_does_not_move_on_to_the_twin_below(edit):
         patched(after, edit)
 
 
+LOAD = SHOP[SHOP.index("def load") :]
 OTHERS = {
     "later block builds on an earlier": (
         block(OLD, "    return 1\n") + block("    return 1\n", NEW),
@@ -141,6 +145,14 @@ OTHERS = {
         diff("@@ -3 +3,2 @@\n+import csv\n import json\n") + diff(f"@@ -32,2 +33,2 @@\n{BODY}"),
         [("import json\n", "import csv\nimport json\n"), (OLD, NEW)],
     ),
+    "added blank line without its sign": (
+        envelope(f"@@\n+    a = 1\n\n+    b = 2\n {OLD}"),
+        [(OLD, f"    a = 1\n\n    b = 2\n{OLD}")],
+    ),
+    "an overload in place of more code": (
+        block(LOAD, "@overload\ndef load(path):\n    ...\n"),
+        [(LOAD, "@overload\ndef load(path):\n    ...\n")],
+    ),
     "empty replacement": (block("import os\n", ""), [("import os\n", "")]),
     "a real stub": (
         block(OLD, f"{OLD}\n\ndef save(path):\n    ...\n"),
@@ -155,7 +167,6 @@ def test_other_changes(name):
     assert patched(SHOP, edit) == swapped(SHOP, *pairs)
 
 
-LOAD = SHOP[SHOP.index("def load") :]
 REFUSED = {
     "twins": (envelope(ZERO), "more than one place (lines 12, 23)"),
     "scope that both twins have": (envelope(f"@@ def total(self):\n{ZERO}"), "more than one place"),
@@ -192,6 +203,28 @@ REFUSED = {
     "dots for a body": (
         block(LOAD, "def load(path, mode):\n    ...\n    return data\n"),
         "left out",
+    ),
+    "dots that trail off": (block("import os\n", "import os\nimport re\n...\n"), "left out"),
+    "last added line lost its sign": (
+        envelope(
+            "@@\n def load(path):\n     with open(path) as file:\n+        if file:\n             log()\n"
+        ),
+        "no line `log()`",
+    ),
+    "numbers in the replacement only": (block(OLD, f"33\t{NEW}"), "line number"),
+    "a diff in the replacement": (block(OLD, f"-{OLD}+{NEW}"), "a diff's sign"),
+    "space after the sign only": (diff("@@\n import json\n+ import re\n"), "one space"),
+    "a hunk with indented signs": (
+        diff(f"@@\n{BODY}@@\n import os\n  +import re\n"),
+        "first column",
+    ),
+    "second block indented": (
+        block(OLD, NEW) + textwrap.indent(block("import os\n", ""), "   "),
+        "no hunk",
+    ),
+    "whole new version as an addition": (
+        diff("@@ -0,0 +1,33 @@\n" + textwrap.indent(SHOP.replace(OLD, NEW), "+", bool)),
+        "it exists",
     ),
     "addition with no place": (envelope("@@\n+import sys\n"), "nothing says where"),
     "empty search in a full file": (block("", "import sys\n"), "nothing says where"),
@@ -270,6 +303,20 @@ def test_a_block_from_its_first_word_is_refused_if_the_new_text_is_dedented_too(
     edit = block("def clear(self):\n        self.items = []\n", "def clear(self):\n    pass\n")
     with pytest.raises(InvalidDiffError):
         patched(SHOP, edit)
+
+
+@pytest.mark.parametrize(
+    ("before", "edit"),
+    [
+        ("a\nb\n", block("a\n", "a\nx\n") + block("a\n", "a\ny\n")),
+        ("f {\n  if x {\n    a\n  }\n}\n", diff("@@\n     a\n }\n+g {}\n")),
+    ],
+    ids=["blocks upon each other", "context left out"],
+)
+def test_a_forgiven_insertion_lands_once(before, edit):
+    after = patched(before, edit)
+    with pytest.raises((AlreadyAppliedError, InvalidDiffError)):
+        patched(after, edit)
 
 
 def test_a_scope_is_measured_once_however_many_hunks_name_it(monkeypatch):

@@ -34,6 +34,8 @@ class Project(NamedTuple):
 
     def resolve(self, name: str | os.PathLike[str], from_root: bool = False) -> Path:
         """Follow `..` and links, and refuse whatever is not the project's own."""
+        if os.fspath(name).endswith("/"):  # a Path would drop the slash, and name a new file
+            raise DetourError(say("patch.not_a_file", path=clip(os.fspath(name))), "BAD_PATH")
         spelled = (self.root if from_root else self.directory) / name
         try:
             path = Path(os.path.realpath(spelled))

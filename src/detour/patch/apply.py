@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import pairwise
 
 from detour.patch.document import BOM, Document, read_document
+from detour.patch.fit import Fit
 from detour.patch.model import (
-    ADD,
     KEEP,
     REMOVE,
     AlreadyAppliedError,
@@ -20,6 +20,7 @@ from detour.patch.model import (
 )
 from detour.patch.place import place
 from detour.patch.placeholders import refuse_placeholders
+from detour.patch.residue import refuse_line_numbers, refuse_residue
 from detour.text import say
 
 MAX_CHAINED = 20  # blocks that are tried one upon another, at one pass over the file each
@@ -38,7 +39,10 @@ def apply(edit: FileEdit, before: bytes | None) -> bytes | None:
         return before
     if not edit.hunks and not edit.from_git:  # git deletes only an empty file without a hunk
         return None
-    document = _update(read_document(before), [_without_bom(hunk) for hunk in edit.hunks])
+    document = read_document(before)
+    if only_adds and _repeats_the_top(edit, document):
+        raise InvalidDiffError(say("patch.exists"))
+    document = _update(document, [_without_bom(hunk) for hunk in edit.hunks])
     if edit.operation is not Operation.DELETE:
         return document.encode()
     if any(map(str.strip, document.lines)):
@@ -51,6 +55,7 @@ def rewrite(content: str, before: bytes | None) -> bytes:
     old = read_document(before or b"")
     new = old.rewritten(content)
     refuse_placeholders(old.lines, new.lines)
+    refuse_line_numbers(old.lines, new.lines, 0)
     return new.encode()
 
 
@@ -58,6 +63,13 @@ def _from_top(edit: FileEdit) -> bool:
     """Whether the edit can be a whole new file: an empty SEARCH, or `@@ -0,0`."""
     first = edit.hunks[0]
     return len(edit.hunks) == 1 and (first.inferred or first.line == 0)
+
+
+def _repeats_the_top(edit: FileEdit, document: Document) -> bool:
+    """`@@ -0,0` inserts at the top, but models also send a whole new version under it."""
+    top = next(filter(str.strip, document.lines), None)
+    first = edit.hunks[0]
+    return first.line == 0 and top in first.new and first.new != document.lines[: len(first.new)]
 
 
 def _create(hunks: Sequence[Hunk], before: bytes | None) -> bytes:
@@ -79,7 +91,7 @@ def _update(document: Document, hunks: list[Hunk]) -> Document:
         return _all_at_once(document, hunks)
     except InvalidDiffError:
         # By their format's rule, each block applies to what the one before it left.
-        if hunks[0].inferred and 1 < len(hunks) <= MAX_CHAINED:
+        if hunks[0].inferred and 1 < len(hunks) <= MAX_CHAINED and not _has(document, hunks[-1]):
             with suppress(InvalidDiffError, AlreadyAppliedError):
                 for hunk in hunks:
                     document = _all_at_once(document, [hunk])
@@ -87,14 +99,23 @@ def _update(document: Document, hunks: list[Hunk]) -> Document:
         raise
 
 
+def _has(document: Document, hunk: Hunk) -> bool:
+    """Whether the hunk's result is already in the file."""
+    try:
+        place(document.lines, [hunk])
+    except (AlreadyAppliedError, InvalidDiffError) as refusal:
+        return isinstance(refusal, AlreadyAppliedError)
+    return False
+
+
 def _all_at_once(document: Document, hunks: list[Hunk]) -> Document:
     placed = list(zip(hunks, place(document.lines, hunks), strict=True))
     changes = []
     for number, (hunk, fit) in enumerate(placed, 1):
-        removed = [line for each in fit.changes for line in document.lines[each.start : each.end]]
-        added = [row.text for each in fit.changes for row in each.added if row.op == ADD]
-        refuse_placeholders(removed, added, dots=not hunk.counted)
-        changes += [(change, number) for change in fit.changes]
+        refuse_placeholders(*_sides(document.lines, fit), dots=not hunk.counted)
+        for change in fit.changes:
+            refuse_residue(document.lines, hunk, change)
+            changes.append((change, number))
         if hunk.final_newline is not None and fit.end == len(document.lines):
             document = document._replace(terminated=hunk.final_newline)
     changes.sort(key=lambda each: each[0][:2])
@@ -102,6 +123,16 @@ def _all_at_once(document: Document, hunks: list[Hunk]) -> Document:
         if below.start < above.end or (above[:2] == below[:2] and first != second):
             raise InvalidDiffError(say("patch.overlap", first=first, second=second))
     return document.changed(change for change, _ in changes)
+
+
+def _sides(lines: list[str], fit: Fit) -> tuple[list[str], list[str]]:
+    """The lines that a fit covers, before and after."""
+    new: list[str] = []
+    done = fit.start
+    for start, end, added in fit.changes:
+        new += [*lines[done:start], *(row.text for row in added)]
+        done = end
+    return lines[fit.start : fit.end], new + lines[done : fit.end]
 
 
 def _without_bom(hunk: Hunk) -> Hunk:

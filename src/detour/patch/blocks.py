@@ -15,13 +15,12 @@ from detour.patch.model import (
     Rows,
     has_changes,
 )
-from detour.patch.syntax import DIVIDER, FENCE, REPLACE, SEARCH, Reader, cut_off
+from detour.patch.syntax import DIVIDER, FENCE, REPLACE, SEARCH, START_LINE, Reader, cut_off
 from detour.text import say
 
 MAX_COMPARED = 40_000  # pairs of lines; past it, the middle of a block is replaced as a whole
 MAX_HEADING = 300
 _USUAL_DIVIDER = "======="
-_START_LINE = re.compile(r":start_line: ?(\d{1,9})\s*$")
 _LABEL = re.compile(r"(?:#+|//|(?:File(?:name)?|Path):)\s*", re.IGNORECASE)
 _WORD = re.compile(r"[^\s`*\"'<>()]*[\w\]]")
 _POINTER = re.compile("in|to|for|of|file|path|edit|update|modify|change|create", re.IGNORECASE)
@@ -72,9 +71,10 @@ def _read_block(reader: Reader) -> Hunk:
     opened = reader.at + 1
     reader.take()
     line = None
-    if (start := _START_LINE.match(reader.peek())) and reader.peek(1).startswith("-----"):
+    rule = 2 if reader.peek(1).startswith(":end_line:") else 1
+    if (start := START_LINE.match(reader.peek())) and reader.peek(rule).startswith("-----"):
         line = max(int(start[1]) - 1, 0)
-        reader.at += 2
+        reader.at += rule + 1
     body = []
     while not REPLACE.match(reader.peek()):
         if reader.done or SEARCH.match(reader.peek()):

@@ -3,7 +3,7 @@
 import re
 
 from detour.patch.hunk_body import Header, fold_signposts, read_header, read_hunk
-from detour.patch.model import ADD, FileEdit, Hunk, Operation
+from detour.patch.model import ADD, KEEP, FileEdit, Hunk, Operation
 from detour.patch.syntax import FENCE, Reader, cut_off, looks_like_change
 from detour.patch.unified_names import at_names
 from detour.text import say
@@ -55,7 +55,10 @@ def _read_hunk(reader: Reader) -> Hunk:
     body = []
     while not _at_marker(reader) and not reader.peek().startswith("@@"):
         body.append(reader.take())
-    if body and body[-1] == ADD + _END:  # the marker caught the prefix of the lines above it
+    if body and body[-1] in (
+        ADD + _END,
+        KEEP + _END,
+    ):  # it caught the prefix above it
         body.pop()
         reader.at -= 1
         reader.lines[reader.at] = _END

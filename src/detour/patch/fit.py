@@ -129,7 +129,11 @@ def _blanks_beside(lines: list[str], place: int, step: int, edge: Rows) -> int:
 
 def _mend_gap(gap: Rows, size: int, sides: str) -> Rows | None:
     """Give a gap the file's `size` lines, if it is clear whether they stay, and where."""
+    if sum(row.op != ADD for row in gap) > size:
+        gap = _with_inner_blanks_added(gap)
     blanks = [at for at, row in enumerate(gap) if row.op != ADD]
+    if len(blanks) == size == 0:
+        return gap
     ops = {gap[at].op for at in blanks}
     added = tuple(row for row in gap if row.op == ADD)
     kept = (Row(KEEP, ""),) * size
@@ -140,3 +144,13 @@ def _mend_gap(gap: Rows, size: int, sides: str) -> Rows | None:
     if not ops and (sides[0] == REMOVE or not added):
         return added + kept
     return None
+
+
+def _with_inner_blanks_added(gap: Rows) -> Rows:
+    """A blank line among added ones, which the file lacks, is an added one without its `+`."""
+    added = [at for at, row in enumerate(gap) if row.op == ADD]
+    inner = range(added[0], added[-1]) if added else ()
+    return tuple(
+        row._replace(op=ADD) if at in inner and row.op == KEEP else row
+        for at, row in enumerate(gap)
+    )

@@ -9,6 +9,11 @@ from detour.patch.model import ADD, KEEP, REMOVE, Hunk, solid
 _NUMBERED = re.compile(r" {0,8}L?(\d{1,7})( ?[|│]|[\t:→]|$)")
 
 
+def line_number(text: str) -> int | None:
+    found = _NUMBERED.match(text)
+    return int(found[1]) if found and found[2] else None
+
+
 def without_gutter(hunk: Hunk) -> Iterator[Hunk]:
     """The hunk's readings without the numbers, if every old line has one and they count up."""
     found = [_NUMBERED.match(row.text) for row in solid(hunk.rows, KEEP + REMOVE)]

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from detour.patch.model import ADD, KEEP, REMOVE, Hunk, Row, has_changes
+from detour.patch.model import ADD, KEEP, REMOVE, Hunk, InvalidDiffError, Row, has_changes
+from detour.patch.syntax import clip
+from detour.text import say
 
 _NUMBERS = re.compile(r"@@ ?-(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))?(?: ?@@|\s*$)")
 _NO_NUMBERS = re.compile(r"@@ ?-[\w,.?]{1,30} \+[\w,.?]{1,30} ?@@")
+_STRAY_SIGN = re.compile(r"[\s\d:|]*+(?:\+|-(?! \S|-))")  # a change that reads as context
 _NO_NEWLINE = re.compile(r"\\ \S")  # git translates the words
 
 
@@ -76,6 +79,8 @@ def fold_signposts(hunks: Iterable[Hunk]) -> tuple[Hunk, ...]:
         if has_changes(hunk.rows):
             folded.append(hunk._replace(scopes=tuple(scopes)))
             scopes = []
+        elif stray := next((row for row in hunk.rows if _STRAY_SIGN.match(row.text)), None):
+            raise InvalidDiffError(say("patch.stray_sign", text=clip(stray.text)))
         elif hunk.line is None:
             scopes += (row.text.strip() for row in hunk.rows if not row.blank)
         else:

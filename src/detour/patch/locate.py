@@ -63,14 +63,14 @@ def fits_in(index: Index, hunk: Hunk, span: range) -> list[Fit]:
     return others if others and (not fits or others[0].slips < fits[0].slips) else fits
 
 
-def locate_result(index: Index, hunk: Hunk) -> list[Fit]:
+def locate_result(index: Index, hunk: Hunk, *, omission: bool = False) -> list[Fit]:
     """Where the text that the hunk would leave behind already stands."""
 
     def result(rows: Rows) -> Rows:
         return tuple(Row(KEEP, row.text) for row in rows if row.op != REMOVE)
 
     fits = locate(index, hunk._replace(rows=result(hunk.rows), unprefixed=result(hunk.unprefixed)))
-    return [fit for fit in fits if Slips.OMISSION not in fit.slips]
+    return [fit for fit in fits if omission or Slips.OMISSION not in fit.slips]
 
 
 def ungutter(index: Index, hunk: Hunk) -> Hunk:
@@ -158,6 +158,8 @@ def without_invented(index: Index, hunk: Hunk) -> Hunk | None:
         return None
     if (head and rows[0].op == ADD) or (tail and rows[-1].op == ADD and len(real) < 2):
         return None
+    if tail and rows[-1].op != KEEP and not hunk.counted and _may_be_new(hunk.rows[-tail:]):
+        return None
     rest = Hunk(rows, scopes=hunk.scopes)
     fits = locate(index, rest)
     if len(fits) != 1 or fits[0].slips > Slips.SPACING:
@@ -171,6 +173,11 @@ def without_invented(index: Index, hunk: Hunk) -> Hunk | None:
         or (len(real) > 1 and (remarks or not edges))
     )
     return rest if sure else None
+
+
+def _may_be_new(rows: Rows) -> bool:
+    """Whether lines right below a change may go on with it, and have only lost their `+`."""
+    return not rows[0].blank or solid(rows, KEEP)[0].text[0].isspace()
 
 
 def _is_comment(line: str) -> bool:

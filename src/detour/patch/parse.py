@@ -8,7 +8,7 @@ from detour.patch.blocks import read_blocks
 from detour.patch.document import BOM, split_lines
 from detour.patch.envelope import read_envelope
 from detour.patch.model import FileEdit, InvalidDiffError
-from detour.patch.syntax import ENVELOPE, SEARCH, UNIFIED, Reader
+from detour.patch.syntax import DIFF_FENCES, ENVELOPE, REPLACE, SEARCH, UNIFIED, Reader
 from detour.patch.unified import read_unified
 from detour.text import say
 
@@ -37,12 +37,12 @@ def parse(text: str, is_file: Callable[[str], bool] = lambda name: False) -> lis
 
 
 def _read(lines: list[str], is_file: Callable[[str], bool]) -> list[FileEdit]:
-    """The first marker decides the format, and its indentation is the whole edit's margin."""
+    """The first marker decides the format. Its indentation is a margin if all markers have it."""
     for line in lines:
         text = line.lstrip(" \t")
         for marker, read in _FORMATS:
             if marker.match(text):
-                margin = line.removesuffix(text)
+                margin = "" if any(map(_is_marker, lines)) else line.removesuffix(text)
                 reader = Reader([each.removeprefix(margin) for each in lines], is_file)
                 try:
                     return read(reader)
@@ -52,9 +52,13 @@ def _read(lines: list[str], is_file: Callable[[str], bool]) -> list[FileEdit]:
     return []
 
 
+def _is_marker(line: str) -> bool:
+    return any(marker.match(line) for marker in (ENVELOPE, SEARCH, REPLACE, UNIFIED))
+
+
 def _with_hunk_headers(lines: list[str]) -> list[str]:
     """In chat, a `diff` fence often holds prefixed lines and nothing else."""
     headed = []
     for line in lines:
-        headed += [line, "@@"] if line.rstrip() == "```diff" else [line]
+        headed += [line, "@@"] if line.rstrip() in DIFF_FENCES else [line]
     return headed

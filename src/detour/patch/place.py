@@ -114,7 +114,8 @@ def _landed(index: Index, hunk: Hunk, fits: list[Fit]) -> int | None:
             return hunk.new_line
     if at_its_line and hunk.line is not None:
         fits = [fit_at(hunk.rows, hunk.line)]
-    results = locate_result(index, hunk) if telling or not removed else []
+    omission = bool(fits) and Slips.OMISSION in fits[0].slips
+    results = locate_result(index, hunk, omission=omission) if telling or not removed else []
     if not fits:
         return results[0].start if len(results) == 1 else None
     for result in results:

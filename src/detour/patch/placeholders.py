@@ -9,9 +9,11 @@ from detour.patch.syntax import clip
 from detour.text import say
 
 MAX_LENGTH = 120
+_MAX_SIGNATURE = 12  # lines from a decorator to the body
 _OPENER = re.compile(
     r"#|//|/\*|\{/\*|<!--|--|;|%|\.\.\.|…|[\[(<](?:\.\.\.|…|rest |existing )", re.I
 )
+_WRAPPED = ('"""...', "<unchanged", "[unchanged", "(unchanged")
 _DOTS = re.compile(r"\.\.\.|…")
 _SPREAD = re.compile(r"\.\.\.[\w.]+\W*")  # JavaScript's `...existing,`
 _DECORATION = "#/*{}<>!-;%.…[]() \t"
@@ -30,11 +32,19 @@ _WORDED = re.compile(
     r"|(?:\w+ ){0,4}omitted for brevity"
     r"|(?:其餘|其余|其他).{0,8}(?:不變|不变|省略)"
 )
-# These may also be honest remarks.
-_TERSE = re.compile(
-    rf"(?:(?:the )?same as (?:before|above|original)|(?:remains? |stays? )?{_SAME}|no changes?"
-    r"(?: here| needed| below| above)?|and so on|etc|truncated|snip)"
-)
+# A remark of these words alone, with one of the first set, may also be an honest one.
+_TELLING = frozenset({
+    "rest", "remainder", "remaining", "existing", "previous", "original", "same", "unchanged",
+    "unmodified", "untouched", "omitted", "elided", "truncated", "snip", "etc", "changes", "change",
+    "省略", "不變", "不变",
+})  # fmt: skip
+_FILLERS = frozenset({
+    "the", "of", "to", "as", "is", "are", "and", "in", "no", "all", "your", "other", "more", "todo",
+    "keep", "leave", "left", "goes", "stay", "stays", "remain", "remains", "exactly", "needed",
+    "here", "above", "below", "before", "continues", "follows",
+})  # fmt: skip
+_TRAILING = re.compile(r"""[^"'`]*?[\s{]((?:#|//|/\*).*)""")
+_ABOVE_A_STUB = re.compile(r"@(?:\w+\.)?(?:overload|abstractmethod)|Protocol\b")
 _BESIDE_DOTS = re.compile(
     rf"(?:the |keep |your )?(?:{_REST}|existing\b|unchanged\b|remaining\b|same as\b|snip$"
     rf"|(?:other|previous|more|original) (?:\w+ )?{_CODE})|.*\b{_SAME}$"
@@ -60,8 +70,15 @@ def is_worded(line: str) -> bool:
 
 
 def _is_terse(line: str) -> bool:
-    """A remark such as `# (same as before)`."""
-    return len(line) <= MAX_LENGTH and bool(_OPENER.match(line) and _TERSE.fullmatch(_words(line)))
+    """A remark such as `# (same as before)`, also behind `pass` or a signature."""
+    if len(line) > MAX_LENGTH or _SPREAD.fullmatch(line):
+        return False
+    if not _OPENER.match(line) and not line.startswith(_WRAPPED):
+        trailing = _TRAILING.fullmatch(line)
+        return trailing is not None and is_worded(trailing[1])
+    words = set(re.findall(r"\w+", line.lower()))
+    others = words - _TELLING - _FILLERS
+    return bool(words & _TELLING) and all(re.fullmatch(rf"{_CODE}|\d+", word) for word in others)
 
 
 def _words(remark: str) -> str:
@@ -74,7 +91,27 @@ def is_elision(line: str) -> bool:
 
 def refuse_placeholders(old: Sequence[str], new: Sequence[str], *, dots: bool = True) -> None:
     """Refuse new text that has gained a placeholder. Dots or a terse remark need lost text."""
-    lost = sum(map(bool, map(str.strip, old))) - sum(map(bool, map(str.strip, new)))
-    for line in Counter(map(str.strip, new)) - Counter(map(str.strip, old)):
-        if is_worded(line) or (dots and lost > 0 and (is_dots(line) or _is_terse(line))):
+    old, new = ([*filter(None, map(str.strip, lines))] for lines in (old, new))
+    gained, gone = Counter(new) - Counter(old), Counter(old) - Counter(new)
+    # Lines below which at least two old ones have vanished.
+    triples = zip(old, old[1:], old[2:], strict=False)
+    bereft = {line for line, first, second in triples if first in gone and second in gone}
+    for at, line in enumerate(new):
+        if line not in gained:
+            continue
+        lost = len(new) < len(old) or (at > 0 and new[at - 1] in bereft)
+        suspect = lost or (bool(old) and _trails_off(new, at))
+        if is_worded(line) or (dots and suspect and _may_stand_for_code(new, at)):
             raise InvalidDiffError(say("patch.placeholder", text=clip(line)))
+
+
+def _trails_off(lines: list[str], at: int) -> bool:
+    """Dots at the very end, where they are not a block's whole body."""
+    is_last = 0 < at == len(lines) - 1
+    return is_last and is_dots(lines[at]) and not lines[at - 1].endswith((":", '"""'))
+
+
+def _may_stand_for_code(lines: list[str], at: int) -> bool:
+    if lines[at] == "...":
+        return not any(map(_ABOVE_A_STUB.search, lines[max(at - _MAX_SIGNATURE, 0) : at]))
+    return is_dots(lines[at]) or _is_terse(lines[at])

@@ -11,9 +11,11 @@ MAX_QUOTED = 120
 SEARCH = re.compile(r"(?:(?:<{3,9}|-{3,9}) ?SEARCH>?|<{5,9} ORIGINAL)\s*$")
 DIVIDER = re.compile(r"={5,9}\s*$")
 REPLACE = re.compile(r"(?:(?:>{3,9}|\+{3,9}) ?REPLACE|>{5,9} UPDATED)\s*$")
+START_LINE = re.compile(r":start_line: ?(\d{1,9})\s*$")
 ENVELOPE = re.compile(r"\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File:)")
 UNIFIED = re.compile(r"@@|diff --git |\+\+\+ (?!REPLACE)\S")
 FENCE = re.compile(r"`{3,}|~{3,}")
+DIFF_FENCES = ("```diff", "```patch", "```udiff")
 _BULLET = re.compile(r"- \S|-{2,}\s*$")
 
 
@@ -41,7 +43,7 @@ class Reader:
 
     def skip_prose(self) -> str:
         """Pass over a line outside the edit, unless that would drop a part of the edit."""
-        line = self.peek()
+        line = self.peek().lstrip(" \t")
         if any(each.match(line) for each in (SEARCH, REPLACE, ENVELOPE, UNIFIED)):
             raise self.unexpected()
         return self.take()

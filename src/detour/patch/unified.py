@@ -11,23 +11,33 @@ from detour.patch.hunk_body import (
     read_hunk,
 )
 from detour.patch.model import ADD, KEEP, REMOVE, FileEdit, Hunk, InvalidDiffError, Operation
-from detour.patch.syntax import ENVELOPE, FENCE, SEARCH, Reader, clip, cut_off, looks_like_change
+from detour.patch.syntax import (
+    DIFF_FENCES,
+    ENVELOPE,
+    FENCE,
+    SEARCH,
+    Reader,
+    clip,
+    cut_off,
+    looks_like_change,
+)
 from detour.patch.unified_names import at_file_header, at_names, read_file_header
 from detour.text import say
 
 MAX_MISCOUNT = 3  # a last hunk that is shorter than its counts by more has lost a change
 _HEREDOC = re.compile(r"<<-? ?['\"]?([A-Z_]{2,20})\b")
+_TAG = re.compile(r"<(diff|patch|edit)(?: [^<>]*)?>")
 _SENTENCE = re.compile(
-    r"(?:#{1,4} |\*\*)?[A-Z][a-z']*,? \S+ \S|\*\*\w|[A-Z]\w+[.!:]$|[\u4e00-\u9fff]"
+    r"(?:#{1,4} |\*\*)?[A-Z][a-z']*,? \S+ \S|\*\*\w|1[.)] \w|[A-Z]\w+[.!:]$|[\u4e00-\u9fff]"
 )
-_TOOL_LINE = re.compile(r"diff -|Index: |Only in |Binary files ")
+_TOOL_LINE = re.compile(r"diff -|Index: |Only in |Binary files |\*\*\* End (?:Patch|of File)")
 _BINARY = re.compile(r"GIT binary patch$|Binary files .+ differ$")
 _SIGNATURE = "-- "  # ends each mail of `git format-patch`
 
 
 def read_unified(reader: Reader) -> list[FileEdit]:
     sections: list[tuple[FileEdit, list[Hunk]]] = [(FileEdit(None), [])]
-    closer = ""  # the line that will end the fence or here-document that we are in
+    closer = ""  # the line that will end the fence, tag or here-document that we are in
     after_hunk = False
     while not reader.done:
         line = reader.peek()
@@ -53,7 +63,7 @@ def read_unified(reader: Reader) -> list[FileEdit]:
 
 def _opens_diff_fence(reader: Reader) -> bool:
     """In a `diff` fence, even a line that looks like a bullet is a change."""
-    return reader.line(reader.at - 1) == "```diff" and reader.peek().startswith((KEEP, REMOVE))
+    return reader.line(reader.at - 1) in DIFF_FENCES and reader.peek().startswith((KEEP, REMOVE))
 
 
 def _finish(edit: FileEdit, hunks: list[Hunk]) -> FileEdit:
@@ -69,6 +79,8 @@ def _next_closer(line: str, closer: str) -> str:
         return ""
     if heredoc := _HEREDOC.search(line):
         return heredoc[1]
+    if not closer and (tag := _TAG.fullmatch(line.rstrip())):
+        return f"</{tag[1]}>"
     fence = FENCE.match(line)
     return closer or (fence[0] if fence else "")
 
@@ -107,7 +119,8 @@ def _counted_end(reader: Reader, header: Header, closer: str) -> int | None:
     following = reader.line(after)
     ends = following.rstrip() in ("", closer) and following[:1] != KEEP
     ends = ends or _at_boundary(reader, after)
-    return at if (old, new) == (0, 0) and (ends or _SENTENCE.match(following)) else None
+    ends = ends or bool(_SENTENCE.match(following))
+    return at if (old, new) == (0, 0) and ends else None
 
 
 def _apparent_end(reader: Reader, closer: str) -> int:

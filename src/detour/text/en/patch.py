@@ -70,6 +70,17 @@ MESSAGES: Catalog = {
         "`{text}` stands for code that was left out, which would be lost. Write that code out "
         "in full."
     ),
+    "residue": (
+        "`{text}` looks like a line number, a diff's sign or a marker, and would be written into "
+        "the file. Send the new lines as the file should have them."
+    ),
+    "off_by_one": (
+        "`{text}` is indented one space more or less than the lines around it could be. Put the "
+        "line right after the +, with all of its indentation."
+    ),
+    "stray_sign": (
+        "A hunk changes nothing, though it holds `{text}`. Put each + or - in the first column."
+    ),
     "no_such_file": "The file does not exist. Check the path, or send an edit that creates it.",
     "exists": "The edit creates the file, but it exists. Send an edit to its present content.",
     "target_exists": (
