@@ -80,6 +80,19 @@ def test_own_symbols_are_imported_as_the_project_writes_them(project, module):
     assert project.read("shop/cart.py") == f"from {module} import total\n\ntotal()\n"
 
 
+def test_a_file_that_uses_dots_only_for_siblings_stays_so(project):
+    cart = "from shop.money import tax\n\nfrom .a import one\nfrom .b import two\n"
+    files = {
+        "shop/money.py": "def tax(): ...\ndef total(): ...",
+        "shop/dates.py": "def due(): ...",
+        **{f"shop/web/{name}.py": "one = two = 1" for name in ("__init__", "a", "b")},
+        "shop/web/cart.py": f"{cart}\ntotal(), due()\n",
+    }
+    mend(project, PACKAGE | files)
+    added = "from shop.dates import due\n" + cart.replace("tax", "tax, total")
+    assert project.read("shop/web/cart.py").startswith(added)
+
+
 def test_a_test_imports_from_the_public_face_of_a_src_layout(project):
     files = {
         "src/shop/__init__.py": "from ._money import Money\n",

@@ -134,7 +134,7 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             "from configparser import Error as ConfigParserError",
         ),
         (
-            {"app.py": "import packaging\nPackagingVersion('1')"},
+            {"app.py": "PackagingVersion('1')", "requirements.txt": "packaging\n"},
             "from packaging.version import Version as PackagingVersion",
         ),
         (

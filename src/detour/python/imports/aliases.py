@@ -15,8 +15,9 @@ _MODULE = re.compile(r"(?:mod_)?(\w+?)(?:_mod|_module)?")
 
 def from_habit(site: Site, name: str) -> Iterator[Lead]:
     """Customary aliases, and those that hide a name or say whose it is: `_Base`, `dt_time`."""
-    items = [Import(well_known.ALIASES[name])] if name in well_known.ALIASES else []
-    if (bare := name.strip("_")) not in (name, ""):
+    bare = name.strip("_")
+    items = [Import(well_known.ALIASES[bare])] if bare in well_known.ALIASES else []
+    if bare not in (name, ""):
         standard = (*well_known.standard_imports(bare), Import(bare))
         items += (item for item in standard if item.is_standard)
     items = [item for item in items if not site.modules.find(site.file, item.module)]
@@ -32,7 +33,7 @@ def from_words(site: Site, name: str) -> Iterator[Lead]:
     if (match := _MODULE.fullmatch(name)) and match[1] != name and Import(match[1]).is_standard:
         items.append(Import(match[1]))
     for prefix, rest in _splits(name.lstrip("_")):
-        outside = (each for each in site.packages if _is_named(each, prefix))
+        outside = (each for each in site.project_packages if _is_named(each, prefix))
         items += (Import(each, rest) for each in outside)
         if Import(prefix).is_standard and not site.modules.find(site.file, prefix):
             items.append(Import(prefix, rest))

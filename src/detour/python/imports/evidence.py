@@ -52,6 +52,18 @@ class Site:
     def oldest_python(self) -> tuple[int, int] | None:
         return oldest_python(self.project)
 
+    @cached_property
+    def project_packages(self) -> list[str]:
+        """The packages and standard modules that the project imports or declares."""
+        modules, file = self.modules, self.file
+        files = dict.fromkeys([file, *islice(modules.nearest(file), MAX_WITNESSES)])
+        imports = ((other, seen.item) for other in files for seen in modules.scan(other).imports)
+        items = (item for other, item in imports if _may_use(file, other) and not item.level)
+        used = [i.module if i.is_standard else i.module.partition(".")[0] for i in items]
+        named = dict.fromkeys([*used, *declared_packages(self.project)])
+        foreign = (each for each in named if each[:1] != "_" and not modules.find(file, each))
+        return list(islice(foreign, MAX_SEARCHED))
+
 
 def drawn_on(modules: Modules, file: str) -> list[str]:
     """The modules that a file takes names from."""
@@ -189,16 +201,7 @@ def from_custom(site: Site, name: str) -> Iterator[Lead]:
 
 
 def from_packages(site: Site, name: str) -> Iterator[Lead]:
-    """The installed packages that the project imports or declares."""
-    modules, file, declared = site.modules, site.file, declared_packages(site.project)
-    files = dict.fromkeys([file, *islice(modules.nearest(file), MAX_WITNESSES)])
-    imports = ((other, seen.item) for other in files for seen in modules.scan(other).imports)
-    items = (item for other, item in imports if _may_use(file, other) and not item.level)
-    used = [i.module if i.is_standard else i.module.partition(".")[0] for i in items]
-    foreign = (each for each in dict.fromkeys([*used, *declared]) if not modules.find(file, each))
-    for package in islice(foreign, MAX_SEARCHED):
-        if not package.startswith("_"):
-            yield Lead(Import(package, name), SEARCHED)
+    return (Lead(Import(package, name), SEARCHED) for package in site.project_packages)
 
 
 def is_distinctive(name: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -181,8 +182,11 @@ class Modules:
 
     def spell(self, importer: str, file: str) -> str | None:
         """The name by which one file imports another: relative, if that is the habit there."""
+        for item, _, when in self.scan(importer).imports:
+            if item.name and when == "always" and self.find(importer, item.module) == file:
+                return item.module
         package = self.top_package(importer)
-        if package and file.startswith(f"{package}/") and self._prefers_relative(importer):
+        if package and file.startswith(f"{package}/") and self._prefers_relative(importer, file):
             parts = posixpath.relpath(f"/{_stem(file)}", f"/{_folder(importer)}").split("/")
             ups = parts.count("..")
             names = [part for part in parts[ups:] if part != "."]
@@ -208,22 +212,34 @@ class Modules:
             pattern.search(self.scan(file).data) for file in self.containing(f" {top}", near)
         )
 
-    def _prefers_relative(self, importer: str) -> bool:
-        """By the file's own imports from its package, else by its neighbours'."""
+    def _prefers_relative(self, importer: str, target: str) -> bool:
+        """By the file's own imports, else by its neighbours'. Many use dots only for siblings."""
         inside = f"{self.top_package(importer)}/"
         neighbours = (file for file in self.nearest(importer) if file.startswith(inside))
-        for files in ([importer], islice(neighbours, MAX_NEIGHBOURS)):
-            votes = {
-                (file, 1 if seen.item.level else -1)
-                for file in files
-                for seen in self.scan(file).imports
-                if seen.when != "later"
-                and (self.find(file, seen.item.module) or "").startswith(inside)
-            }
-            if balance := sum(vote for _, vote in votes):
-                return balance > 0
+        own = self._votes([importer], inside)
+        reach = _is_below(importer, target)
+        if balance := own[reach]:
+            return balance > 0
+        around = self._votes(islice(neighbours, MAX_NEIGHBOURS), inside)
+        if balance := around[reach] or own[not reach] or around[not reach]:
+            return balance > 0
         # With nothing to go by, a file that can run as a script needs the absolute name.
         return not is_test(importer) and b"__main__" not in self.scan(importer).data
+
+    def _votes(self, files: Iterable[str], inside: str) -> Counter[bool]:
+        """Relative imports less absolute ones, of what is below a file's folder and what is not."""
+        votes: Counter[bool] = Counter()
+        for file in files:
+            items = (seen.item for seen in self.scan(file).imports if seen.when != "later")
+            targets = ((item.level > 0, self.find(file, item.module) or "") for item in items)
+            kinds = {(dots, _is_below(file, to)) for dots, to in targets if to.startswith(inside)}
+            for dots, below in kinds:
+                votes[below] += 1 if dots else -1
+        return votes
+
+
+def _is_below(importer: str, file: str) -> bool:
+    return file.startswith(f"{_folder(importer)}/")
 
 
 def is_test(file: str) -> bool:
