@@ -205,10 +205,20 @@ def test_imports_that_were_out_of_order_are_not_sorted_on_the_way(project):
     [
         ("os.sep\nimport os\n", "not before it is used"),
         ("from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n import os\nos.sep\n", "only under"),
+        (
+            "try:\n import absent as json\nexcept ImportError: pass\njson.dumps\n",
+            "that import failed",
+        ),
+        ("import urllib\nurllib.nonsense\n", "has no `nonsense`"),
     ],
 )
-def test_a_name_that_is_defined_elsewhere_in_the_file_is_explained(project, code, words):
+def test_a_name_that_no_import_would_mend_is_explained(project, code, words):
     assert words in refusal(project, {"app.py": code}, "python app.py")
+
+
+def test_a_submodule_that_its_package_does_not_load_is_imported(project):
+    mend(project, {"app.py": "import xml\n\nxml.sax.parse\n"}, "python app.py")
+    assert project.read("app.py") == "import xml\nimport xml.sax\n\nxml.sax.parse\n"
 
 
 def test_a_name_that_moved_is_followed_in_every_file(project):

@@ -20,6 +20,7 @@ from detour.python.imports.installed import Question, ask
 from detour.python.imports.loading import reachable
 from detour.python.imports.modules import Modules, is_test
 from detour.python.imports.placement import add_imports
+from detour.python.imports.scan import Scan
 from detour.python.imports.scopes import Names, Use, may_have_undefined
 from detour.python.imports.sorting import keep_sorted
 from detour.python.imports.statements import Import
@@ -117,6 +118,9 @@ class _Plan:
     def _lacking(self, file: str, group: list[Finding]) -> list[str]:
         """For "cannot import name": the module, if it has itself lost the import of that name."""
         origin, name = group[0].origin, group[0].name
+        if group[0].code == "AttributeError":
+            self._add_submodule(file, group)
+            return []
         home = moved.origin_of(self.modules, file, origin, name)
         if home and self.modules.source(home) and name in self.names(home).undefined:
             return [home]
@@ -131,6 +135,19 @@ class _Plan:
             self._examined.pop(each, None)
         self.fixed += group
         return []
+
+    def _add_submodule(self, file: str, group: list[Finding]) -> None:
+        """`import urllib` does not load `urllib.request`."""
+        origin, name = group[0].origin, group[0].name
+        item = Import(f"{origin}.{name}")
+        imports = (seen.item for seen in self.modules.scan(file).imports)
+        has_package = any(not each.name and each.bound == item.bound for each in imports)
+        is_foreign = has_package and not self.modules.find(file, origin)
+        if is_foreign and ask(self.environment(file), [Question(item)])[0].state == "found":
+            self._write(file, [Choice((item,))])
+            self.fixed += group
+        else:
+            self.reasons.append(say("imports.not_in_package", name=name, origin=origin))
 
     def mend(self, file: str, reported: dict[str, list[Finding]]) -> None:
         try:
@@ -271,6 +288,9 @@ def _why_defined(file: str, names: Names, finding: Finding) -> Message:
     binding = names.module.bindings.get(finding.name)
     if binding and binding.binder == "typing import":
         return say("imports.typing_only", name=finding.name, file=file)
+    imports = Scan(names.source.data).imports
+    if any(seen.item.bound == finding.name and seen.when == "maybe" for seen in imports):
+        return say("imports.conditional", name=finding.name, file=file)
     if names.is_bound_anywhere(finding.name):
         return say("imports.too_late", name=finding.name, file=file)
     return say("imports.not_used", name=finding.name, file=file)

@@ -30,6 +30,8 @@ MESSAGES: Catalog = {
     "notebook": "`{name}` is undefined in {file}. Detour does not edit notebooks: add the import.",
     "typing_only": "{file} imports `{name}` only under TYPE_CHECKING, yet needs it as it runs. "
     "Move the import out of that block, or quote the annotation.",
+    "conditional": "{file} imports `{name}` only under `try` or `if`, and that import failed or "
+    "did not run. Install its package, or handle its absence.",
     "too_late": "{file} does define `{name}`, but not before it is used or not in that scope. "
     "Move the definition; no import is missing.",
     "not_used": "{file} has no plain use of `{name}`. If the file has changed, run the command "

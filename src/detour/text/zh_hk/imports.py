@@ -19,6 +19,7 @@ MESSAGES: Catalog = {
     "unplaced": "`{name}` 未有定義，但 Detour 喺呢個項目搵唔到相關檔案。請睇記錄檔確認佢喺邊度使用。",
     "notebook": "{file} 入面嘅 `{name}` 未有定義。Detour 唔會修改 notebook，請自行加入 import。",
     "typing_only": "{file} 只喺 TYPE_CHECKING 之下 import `{name}`，但執行時需要佢。請將 import 搬出嗰個區塊，或者為註解加引號。",
+    "conditional": "{file} 只喺 `try` 或 `if` 入面 import `{name}`，而嗰句 import 失敗咗或者冇執行。請安裝佢嘅套件，或者處理冇佢嘅情況。",
     "too_late": "{file} 有定義 `{name}`，但唔係喺使用之前，或者唔喺同一個作用域。請搬動定義；並冇欠缺 import。",
     "not_used": "{file} 冇直接使用 `{name}`。如果檔案已經改過，請重新執行指令；否則請檢查 doctest 同會被求值嘅字串。",
     "not_in_package": "已安裝嘅 `{origin}` 冇 `{name}`。請檢查串法，同埋項目需要嘅套件版本。",
