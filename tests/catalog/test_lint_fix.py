@@ -67,6 +67,23 @@ def test_a_needed_import_is_spared_and_the_rest_is_fixed(project, files):
     assert "Kept `thing`" in reason(propose(lint_fix, project, f"{RUFF} test_app.py"))
 
 
+@pytest.mark.parametrize(
+    ("file", "code", "words"),
+    [
+        ("wsgi.py", "", "starts from it"),
+        ("cli.py", "", "starts from it"),
+        ("a.py", '''def f():\n    """\n    >>> app.run()\n    """\n''', "a doctest"),
+        ("a.py", "x = []  # type: app.Items\n", "a type comment"),
+        ("a.py", "x = eval('app.name')\n", "an evaluated string"),
+    ],
+)
+def test_an_import_that_is_used_out_of_ruffs_sight_is_spared(project, file, code, words):
+    scripts = "[project.scripts]\nshop = 'cli:app'\n"
+    files = {"pyproject.toml": scripts, "core.py": "app = 1\n"}
+    project.write({**files, file: f"from core import app\n{code}"})
+    assert words in reason(propose(lint_fix, project, "ruff check --isolated --select F"))
+
+
 def test_an_import_whose_use_is_misspelt_is_spared(project):
     project.write({"app.py": "import json\n\njsno.dumps(1)\n"})
     assert "`jsno`" in reason(propose(lint_fix, project, RUFF))

@@ -12,6 +12,7 @@ from detour.python.imports.scan import Scan, Seen
 from detour.python.imports.spelling import is_one_slip
 from detour.python.imports.statements import Import, is_type_checking, statements
 from detour.python.imports.symbols import Symbol, resolve
+from detour.python.project import read_text
 from detour.text import Message, say
 
 MAX_FOLLOWED = 50  # files read to see what an import sets off
@@ -23,6 +24,8 @@ _ACTIVE_WORDS = re.compile(
 _COMMENTED = re.compile(
     rb"(?i)#.{0,200}(?:side.?effect|regist|patch|needed|required|keep|not remove)"
 )
+_UNREAD = re.compile(rb"(?:>>> |# type: |\b(?:eval|exec|globals)\()(.*)")
+_LAUNCHERS = ("pyproject.toml", "setup.cfg", "setup.py", "Procfile", "Dockerfile", "Makefile")
 _INERT_DECORATORS = re.compile(
     r"(?:\w+\.)?(?:dataclass|define|frozen|cache|lru_cache|wraps|overload|final|unique"
     r"|(?:async)?contextmanager|total_ordering|runtime_checkable|singledispatch)\b"
@@ -56,9 +59,30 @@ def why_needed(
     is_setting = "settings" in file and item.bound.isupper()
     if is_setting or (file.endswith(INIT) and item.name and not item.is_standard):
         return say("lint.kept_export", **words)
+    if _is_entry_point(modules, file, item):
+        return say("lint.kept_entry_point", **words)
+    if _is_used_in_text(modules.scan(file).data, item.bound):
+        return say("lint.kept_in_text", **words)
     if user := next(users(modules, file, item.bound), None):
         return say("lint.kept_used", **words, user=user)
     return None
+
+
+def _is_entry_point(modules: Modules, file: str, item: Import) -> bool:
+    """A server or an installed script asks for `module:name`."""
+    stem = file.rpartition("/")[2].removesuffix(".py")
+    if stem in ("wsgi", "asgi") and item.bound in ("app", "application"):
+        return True
+    project = modules.root / modules.project(file)
+    reference = re.compile(rf"\b{re.escape(stem)}:{re.escape(item.bound)}\b")
+    return any(reference.search(read_text(project / name)) for name in _LAUNCHERS)
+
+
+def _is_used_in_text(data: bytes, name: str) -> bool:
+    """Ruff reads no doctests, type comments or evaluated strings."""
+    word = re.compile(rb"(?<![\w.])%b\b" % re.escape(name.encode()))
+    texts = [match[1] for match in _UNREAD.finditer(data) if word.search(match[1])]
+    return bool(texts) and not any(b"import " in text for text in texts)
 
 
 def _is_for_pytest(modules: Modules, file: str, item: Import) -> bool:

@@ -20,6 +20,10 @@ MESSAGES: Catalog = {
     "`__all__`, or import it there directly.",
     "kept_export": "Kept `{name}` in {file}: it looks like a re-export. List it in `__all__`, or "
     "remove it yourself.",
+    "kept_entry_point": "Kept `{name}` in {file}: a server or a script starts from it. List it in "
+    "`__all__`.",
+    "kept_in_text": "Kept `{name}` in {file}: a doctest, a type comment or an evaluated string "
+    "uses it. Import it there, or remove it yourself.",
     "kept_fixture": "Kept `{name}` in {file}: pytest finds it there by name. Move it to "
     "conftest.py, or list it in `__all__`.",
     "kept_misspelt": "Kept `{name}` in {file}: the undefined `{slip}` may be a slip for it.",

@@ -12,6 +12,8 @@ MESSAGES: Catalog = {
     "unfit": "{file} 超過 {limit} MB 或者唔係 UTF-8，所以冇改動。請自行修正。",
     "kept_used": "保留咗 {file} 入面嘅 `{name}`：{user} 經呢個模組使用佢。請將佢列入 `__all__`，或者喺嗰邊直接 import。",
     "kept_export": "保留咗 {file} 入面嘅 `{name}`：佢似係 re-export。請將佢列入 `__all__`，或者自行移除。",
+    "kept_entry_point": "保留咗 {file} 嘅 `{name}`：有伺服器或者指令稿由佢啟動。請將佢列入 `__all__`。",
+    "kept_in_text": "保留咗 {file} 嘅 `{name}`：有 doctest、型別註解或者會被求值嘅字串用到佢。請喺嗰度 import，或者自行移除。",
     "kept_fixture": "保留咗 {file} 入面嘅 `{name}`：pytest 會按名稱喺嗰度搵佢。請搬去 conftest.py，或者列入 `__all__`。",
     "kept_misspelt": "保留咗 {file} 入面嘅 `{name}`：未定義嘅 `{slip}` 可能係佢打錯字。",
     "still_failing": "{tool} 仍然報告相同問題",
