@@ -113,6 +113,13 @@ def test_when_detour_is_killed_the_watcher_ends_its_children_and_tells(project):
     assert project.json("status")["interrupted"] == []
 
 
+def test_a_report_does_not_quote_an_earlier_steps_output(project):
+    steps = {"id": "lint", "run": "echo all clean"}, {"id": "migrate", "run": "kill -9 $PPID"}
+    project.write({"detour.toml": flow(*steps)}).detour("run")
+    [report] = project.json("status")["interrupted"]
+    assert (report["unit_id"], report["last_output"]) == ("migrate", "")
+
+
 def test_without_the_watcher_resume_and_doctor_find_the_survivors(project, monkeypatch):
     project.write({"detour.toml": flow(HANGS_ONCE)})
     killed(project, with_watcher=True)

@@ -105,7 +105,7 @@ def half_applied(run: StoredRun, root: str) -> list[Checkpoint]:
 def describe(run: StoredRun, root: str) -> Interruption:
     start, unit = run.last("run-start", "run-resume"), current_unit(run)
     cause = run.last("crash-note", "run-resume").get("cause")
-    lines = plain_lines(run.last_output())[0]
+    lines = plain_lines(run.last_output(since=run.last("unit-start").get("log_at", 0)))[0]
     shown = ["".join(filter(str.isprintable, line))[:200] for line in lines if line.strip()]
     return Interruption(
         run_id=run.id,

@@ -102,7 +102,7 @@ class Run:
         self._units += 1
         mark = f"{self.mark}.{self._units}"
         unit = Unit(self, unit_type, unit_id)
-        self.journal.write("unit-start", **unit.identity, mark=mark, **fields)
+        self.journal.write("unit-start", **unit.identity, mark=mark, log_at=self.log.size, **fields)
         token = marks.current.set(mark)
         try:
             yield unit

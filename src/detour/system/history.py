@@ -32,6 +32,7 @@ _FIX = {"checkpoint": (os_text, None), "summary": _TEXT, "detail": _TEXT}
 _FIELDS = {
     "run-start": _START,
     "run-resume": _START,
+    "unit-start": {"log_at": int},
     "failure": {"cause": [str]},
     "crash-note": {"cause": _TEXT},
     "unit-end": ({"status!": str, "action!": str, "exit_code!": int}, {"action": None}),
@@ -95,10 +96,12 @@ class StoredRun:
         except OSError:
             return 0
 
-    def last_output(self, size: int = 4096) -> str:
+    def last_output(self, size: int = 4096, since: int = 0) -> str:
+        """The end of the log, from no earlier than the offset `since`."""
         try:
             with open(self.log, "rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+                end = file.seek(0, os.SEEK_END)
+                file.seek(max(0, end - size, since if since <= end else 0))  # a capped log shrinks
                 return file.read().decode(errors="replace")
         except OSError:
             return ""

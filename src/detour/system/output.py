@@ -68,6 +68,13 @@ class Log:
     def is_behind(self) -> bool:
         return self._pending.size > 0
 
+    @property
+    def size(self) -> int:
+        try:
+            return os.path.getsize(self.path or "")
+        except OSError:
+            return 0
+
     def add(self, chunk: bytes) -> None:
         self._pending.add(chunk)
         if time.monotonic() - self._flushed_at >= FLUSH_INTERVAL:
