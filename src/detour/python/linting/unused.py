@@ -24,7 +24,7 @@ _ACTIVE_WORDS = re.compile(
 _COMMENTED = re.compile(
     rb"(?i)#.{0,200}(?:side.?effect|regist|patch|needed|required|keep|not remove)"
 )
-_UNREAD = re.compile(rb"(?:>>> |# type: |\b(?:eval|exec|globals)\()(.*)")
+_UNREAD = re.compile(rb"(?:>>> |# type: (?!ignore)|\b(?:eval|exec|globals)\()(.*)")
 _LAUNCHERS = ("pyproject.toml", "setup.cfg", "setup.py", "Procfile", "Dockerfile", "Makefile")
 _INERT_DECORATORS = re.compile(
     r"(?:\w+\.)?(?:dataclass|define|frozen|cache|lru_cache|wraps|overload|final|unique"
