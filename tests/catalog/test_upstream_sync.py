@@ -282,3 +282,25 @@ def test_a_worktrees_own_identity_commits(team):
     team.ours.git("config", "--worktree", "user.email", "work@example.invalid")
     assert sync(team)["status"] == "REPAIRED"
     assert team.remote.git("log", "-1", "--format=%ce") == "work@example.invalid"
+
+
+def test_a_commit_that_its_author_withdrew_is_not_published_again(team):
+    team.theirs.git("config", "user.email", "colleague@example.invalid")
+    team.they_push({"secret": "1"})
+    team.ours.git("pull", "-q")
+    team.ours.commit({"ours.txt": "ours\n"}, "Ours")
+    team.theirs.git("reset", "-q", "--hard", "HEAD^")
+    team.theirs.commit({"clean": "1"}, "Clean")
+    team.theirs.git("push", "-q", "--force")
+    assert_declined(team, "someone else's commit")
+
+    team.ours.git("pull", "-q", "--rebase")
+    assert subjects(team.ours) == ["Ours", "Clean", "Start"]
+
+
+def test_a_pull_from_a_second_remote_does_not_rewrite_what_the_first_has(team):
+    team.ours.git("clone", "-q", "--bare", team.remote.root, "../fork.git")
+    team.ours.git("remote", "add", "fork", "../fork.git")
+    team.diverge()
+    team.ours.git("push", "-qu", "fork", "main")
+    assert_declined(team, "fork/main already has", "git", "pull", "origin", "main")

@@ -7,6 +7,7 @@ from detour.catalog.failed_git import FailedGit, failed_git, pulled_from
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.rebase import PullRebase
 from detour.system.git import current_branch, git, operation_in_progress, resolve
+from detour.system.rebasing import count_commits
 from detour.system.remote import (
     RemoteBranch,
     push_remote,
@@ -39,10 +40,12 @@ def propose(situation: Situation) -> Proposal:
         return source
     if source is None or not git(root, "check-ref-format", source.tracking_ref).ok:
         return Decline(say("git.source_unclear"))
+    if pulling and (upstream := _left_by_a_rebase(root, branch, source)):
+        return Decline(say("git.published", branch=branch, upstream=str(upstream)))
 
     action = PullRebase(root, branch, head, source, pushing, situation.config.merge_check)
     # Nothing is fetched before consent, so the action asks this again about the real tip.
-    if (known := resolve(root, source.tracking_ref)) and (reason := action.obstacle(known)):
+    if resolve(root, source.tracking_ref) and (reason := action.obstacle()):
         return Decline(reason, needs_person=True)
 
     def check() -> Message | None:
@@ -59,6 +62,16 @@ def propose(situation: Situation) -> Proposal:
         # "fetch first" would mean that someone has pushed again, which the next attempt takes up.
         persists=lambda failure: "(non-fast-forward)" in failure.output,
     )
+
+
+def _left_by_a_rebase(root: Path, branch: str, source: RemoteBranch) -> RemoteBranch | None:
+    """The branch's own upstream, if it holds commits that a rebase onto `source` would replace."""
+    upstream = upstream_of(root, branch)
+    if upstream is None or upstream == source or not resolve(root, source.tracking_ref):
+        return None
+    shared = git(root, "merge-base", "HEAD", upstream.tracking_ref)
+    replaced = shared.ok and count_commits(root, f"{source.tracking_ref}..{shared.text}")
+    return upstream if replaced else None
 
 
 def _pushed_to(

@@ -210,7 +210,8 @@ class Clone:
             return
         if head and (tip == head or not rebasing.count_commits(self.root, f"{head}..{tip}")):
             return
-        if head and (reason := rebasing.obstacle(self.root, branch, tip, publishing=False)):
+        onto = upstream.tracking_ref
+        if head and (reason := rebasing.obstacle(self.root, branch, onto, publishing=False)):
             raise rebasing.RebaseError(reason)
         rebasing.move_branch(self.root, branch, head, rebasing.rebased(self.root, head, tip).commit)
 

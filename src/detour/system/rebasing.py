@@ -65,7 +65,7 @@ def count_commits(root: Path, *revisions: str) -> int:
 
 
 def obstacle(root: Path, branch: str, onto: str, *, publishing: bool) -> Message | None:
-    """Why rebasing the branch would do harm, even though git might call it a success."""
+    """Why rebasing the branch onto that ref would do harm, though git might call it a success."""
     ref = f"refs/heads/{branch}"
     missing = set(git_text(root, "rev-list", f"{ref}..{onto}", "--").split())
     if not missing:
@@ -74,6 +74,8 @@ def obstacle(root: Path, branch: str, onto: str, *, publishing: bool) -> Message
         return say("git.holds_merge", branch=branch)
     if tags := _annotated_tags(root, ref, onto):
         return say("git.holds_tag", branch=branch, tag=tags[0])
+    if commit := _withdrawn_by_another(root, ref, onto):
+        return say("git.withdrawn", branch=branch, commit=commit[:12])
     # Merely catching up loses nothing, unless the point was to publish a step back.
     at_stake = publishing or count_commits(root, f"{onto}..{ref}")
     if at_stake and (dropped := missing & _former_tips(root, ref)):
@@ -90,6 +92,18 @@ def _annotated_tags(root: Path, ref: str, onto: str) -> list[str]:
     )
     rows = git_text(root, "for-each-ref", *options, "refs/tags").split("\n")
     return [row.removeprefix("tag ") for row in rows if row.startswith("tag ")]
+
+
+def _withdrawn_by_another(root: Path, ref: str, onto: str) -> str | None:
+    """Someone else's commit that a force-push removed, perhaps for a secret in it."""
+    fork = git(root, "merge-base", "--fork-point", onto, ref)
+    if not fork.ok:
+        return None
+    options = ("--no-show-signature", "--cherry-pick", "--right-only", "--format=%H <%ce>")
+    rows = git_text(root, "log", *options, f"{onto}...{fork.text}", "--").splitlines()
+    user = git(root, "var", "GIT_COMMITTER_IDENT").text if rows else ""
+    commits = (row.partition(" ") for row in rows)
+    return next((commit for commit, _, address in commits if address not in user), None)
 
 
 def _former_tips(root: Path, ref: str) -> set[str]:

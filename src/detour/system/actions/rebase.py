@@ -33,7 +33,9 @@ class PullRebase(NamedTuple):
     def preview(self, root: Path) -> str:
         return as_typed(self.commands)
 
-    def obstacle(self, onto: str) -> Message | None:
+    def obstacle(self) -> Message | None:
+        """As far as the last fetch shows."""
+        onto = self.source.tracking_ref
         reason = rebasing.obstacle(self.root, self.branch, onto, publishing=self.publishing)
         if reason or git(self.root, "merge-base", self.head, onto).ok:
             return reason
@@ -43,7 +45,7 @@ class PullRebase(NamedTuple):
         onto = fetch(self.root, self.source)
         if onto is None:
             raise DetourError(say("sync.branch_gone", source=str(self.source)))
-        if reason := self.obstacle(onto):
+        if reason := self.obstacle():
             raise rebasing.RebaseError(reason)
         if not rebasing.count_commits(self.root, f"{self.head}..{onto}"):
             return

@@ -105,6 +105,10 @@ MESSAGES: Catalog = {
         " `detour undo` brings them back."
     ),
     "publish": "push {branch} to {target}",
+    "published": (
+        "A rebase would replace commits of {branch} that {upstream} already has, and only a "
+        "force-push could then update it. Repeat the pull with `--no-rebase`."
+    ),
     "pushes_elsewhere": (
         "{remote} pushes to another repository than it fetches from. Run `git pull --rebase URL "
         "{branch}` with the push address that `git remote -v` shows."
@@ -175,6 +179,10 @@ MESSAGES: Catalog = {
     "which_remote": (
         "Detour cannot tell which remote is meant (known: {remotes}). Name it, as in `git push "
         "-u REMOTE HEAD` or `git pull REMOTE BRANCH`."
+    ),
+    "withdrawn": (
+        "{branch} holds someone else's commit {commit}, which a force-push has removed from the "
+        "remote. A rebase would bring it back. To leave it out, run `git pull --rebase`."
     ),
     "work_in_the_way": (
         "Uncommitted work in {files} conflicts with the change, so nothing was touched. Commit "

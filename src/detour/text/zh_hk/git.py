@@ -39,6 +39,7 @@ MESSAGES: Catalog = {
     "prune": "刪除殘留嘅遠端追蹤 ref {refs}",
     "prune_warning": "遠端已經冇 {refs}。只由呢啲 ref 保存嘅 commit 會變成無法存取；`detour undo` 可以復原。",
     "publish": "將 {branch} 推送到 {target}",
+    "published": "rebase 會取代 {branch} 入面 {upstream} 已經有嘅 commit，之後只有強制推送先可以更新佢。請加上 `--no-rebase` 再執行 pull。",
     "pushes_elsewhere": "{remote} 推送同 fetch 用嘅唔係同一個儲存庫。請執行 `git pull --rebase URL {branch}`，並填上 `git remote -v` 顯示嘅推送位址。",
     "rebase": "將 {branch} rebase 到 {source}",
     "rebase_warning": "呢個操作會改寫 {branch} 之中 {source} 未有嘅 commit。未 commit 嘅改動會保留；推送之前，`detour undo` 可以復原分支。",
@@ -70,6 +71,7 @@ MESSAGES: Catalog = {
     "unresolved": "請執行 `git pull --rebase`，再手動解決 {files}。\n{reason}",
     "upstream_changed": "{branch} 嘅上游之後被更改過，所以保持不變。請查看 `git branch -vv`。",
     "which_remote": "Detour 無法確定係邊個遠端（已知：{remotes}）。請指明，例如 `git push -u REMOTE HEAD` 或者 `git pull REMOTE BRANCH`。",
+    "withdrawn": "{branch} 有其他人嘅 commit {commit}，而佢已經被強制推送由遠端移除。rebase 會將佢帶返嚟。如果唔要佢，請執行 `git pull --rebase`。",
     "work_in_the_way": "{files} 未 commit 嘅內容同呢次變更有衝突，所以冇作任何改動。請先 commit 或者移開，再試一次。",
     "would_stop": "指令會因為 {files} 嘅衝突而中途停止，到時你嘅改動仍未還原。請先 commit，或者執行 `git stash`，完成之後再執行 `git stash pop`。",
 }
