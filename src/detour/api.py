@@ -36,6 +36,9 @@ def run(
     """
     if command is not None and flow is not None:
         raise UsageError(say("run.command_or_flow"))
+    for limit in (timeout, idle_timeout):
+        if limit is not None and not (isinstance(limit, int | float) and 0 < limit < 1e9):
+            raise UsageError(say("cli.wants_seconds", value=repr(limit)))
     names = frozenset([allow] if isinstance(allow, str) else allow)
     options = Options(yes, names, dry_run, fail_on_fix, streams=Streams(shown=not quiet))
     once = None if repeat else False
@@ -65,7 +68,7 @@ def undo(run_id: str | None = None, *, cwd: str | os.PathLike[str] = ".") -> Und
 @contextlib.contextmanager
 def unit(
     unit_type: str,
-    unit_id: str,
+    unit_id: str | int,
     *,
     notify: Callable[[str], object] | None = None,
     cwd: str | os.PathLike[str] = ".",
@@ -83,7 +86,8 @@ def unit(
 
     current = Run(cwd, Options(tell=tell))
     report_interrupted(current.root, current.options)
-    with current.recording(command=f"{unit_type} {unit_id}"), current.unit(unit_type, unit_id):
+    identity = str(unit_type), str(unit_id)  # the journal holds them as text
+    with current.recording(command=" ".join(identity)), current.unit(*identity):
         yield
 
 

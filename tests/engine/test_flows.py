@@ -183,6 +183,12 @@ def test_a_unit_of_ones_own_records_before_it_tells_and_never_hides_the_error(pr
     assert recorded == ["crash-note", "unit-end"]
 
 
+def test_a_unit_may_have_a_number_for_its_id(project):
+    with pytest.raises(ValueError), detour.unit("job", 42, cwd=project.root):
+        raise ValueError
+    assert [each["unit_id"] for each in events(project, "crash-note")] == ["42"]
+
+
 def test_a_full_disk_does_not_hide_a_units_error(project):
     code = (
         "import detour, resource, signal\n"

@@ -265,6 +265,13 @@ def test_the_library_repairs_and_undoes(project):
         detour.undo(cwd=project.root)
 
 
+@pytest.mark.parametrize("limit", [0, -1, "3", float("nan")])
+def test_the_library_refuses_a_time_limit_that_is_none(project, limit):
+    with pytest.raises(detour.DetourError, match="not a time limit"):
+        detour.run(["touch", "ran"], cwd=project.root, timeout=limit)
+    assert not (project / "ran").exists()
+
+
 def test_a_blocked_undo_does_not_bar_the_way_to_earlier_runs(project):
     for name in "ab":
         project.write({f"test_{name}.py": BROKEN["test_a.py"]})
