@@ -44,8 +44,9 @@ def _own_clues(out: Transcript) -> list[Clue]:
     suspects = status.masked(out.commands) if exit_code == 0 else out.commands
     if exit_code == 0 and not suspects:
         return []
-    tools = [command for command in suspects if not status.only_shows(command)]
-    if suspects and not tools:
+    speakers = [command for command in suspects if command.program not in ("exit", "false")]
+    tools = [command for command in speakers if not status.only_shows(command)]
+    if speakers and not tools:
         programs = {command.program for command in suspects}
         missing = _read(out, "shell")  # but the viewer itself may be absent
         return [clue for clue in missing if (clue.finding.code or clue.finding.name) in programs]

@@ -1,11 +1,11 @@
 """Rules that need more than one line: facts, notices, and complaints that stopped nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from detour.core.model import Finding
-from detour.core.shell import Command
 from detour.diagnose import status
+from detour.diagnose.commit_hook import hook_stopped_commit
 from detour.diagnose.transcript import Clue, Transcript
 
 _DETACHED = "detached-head-rescue-branch"
@@ -24,13 +24,16 @@ _TESTS_PASSED = (
     ("test result: ok", r"test result: ok"),
     (" in ", r"Ran \d+ tests? in "),
 )
+# The tests that run after a failing one print too, up to this line.
+_TESTS_FAILED = (
+    ("FAIL\t", r"FAIL\t\S+\t"),
+    ("test result: FAILED", r"test result: FAILED"),
+    (" failed", r"(?:Tests:| +Tests) +\d+ failed"),
+)
 # Their findings tell of the surroundings; every other tool's tell of the work itself.
 _BYSTANDERS = ("git", "shell", "hook", "machine")
 _HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
 _ENDS_A_SCRIPT = ('See "git help gc"', "make: ")
-_NOT_A_HOOK = ("hint: ", "Hinweis: ", "Aborting commit", "Commit aufgrund", "On branch", "usage: ")
-_SUMMARY = r"\[.+ [0-9a-f]{4,}\] | ?(?:\d+ \w+ \w+|\w+ mode|rename|copy|rewrite|mode change|Date:)"
-_NO_SUMMARY = r"-[a-z]*q[a-z]*|--(?:quiet|dry-run|short|porcelain|help)"
 
 
 def weigh(out: Transcript, clues: list[Clue]) -> list[Clue]:
@@ -40,7 +43,7 @@ def weigh(out: Transcript, clues: list[Clue]) -> list[Clue]:
     failures = [clue for clue in clues if not clue.notice]
     kept = list(_without_survived(out, failures))
     kept += [notice for notice in notices if _explains(out, notice, failures)]
-    if not notices and _commit_hook_refused(out, kept):
+    if not notices and hook_stopped_commit(out, kept):
         kept.append(Clue(0, Finding("hook-rejected", "hook", next(filter(None, out.lines)))))
     if "detached-head" in out.failure.facts and _git_failed(out, kept):
         kept.append(Clue(0, Finding(_DETACHED, "git", "HEAD detached")))
@@ -51,9 +54,12 @@ def _without_survived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
     """A run that went on to another failure, or to passing tests, survived what came before."""
     work = [clue for clue in clues if clue.finding.tool not in _BYSTANDERS]
     work = [clue for clue in work if not any(word in clue.finding.message for word in _PASSES_ON)]
-    passed = _last_pass(out) if clues and not out.failure.exit_code else -1
+    passed = _last(out, _TESTS_PASSED) if clues and not out.failure.exit_code else -1
     end = max(passed, work[-1].at if work else -1)
+    if work and work[-1].finding.test:
+        end = max(end, _last(out, _TESTS_FAILED))
     programs = {command.program for command in out.commands}
+    git_counts = _goes_on_after_git(out)
     for clue in clues:
         tool = clue.finding.tool
         if clue.at >= end or clue.finding.test:
@@ -62,7 +68,7 @@ def _without_survived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
             if clue.at > passed:  # it may yet be what led to the later failure
                 yield clue if clue.kind == work[-1].kind else clue._replace(headline="unknown")
         elif tool == "git":
-            if "git" in programs and clue.kind not in _HARMLESS_IF_SURVIVED:
+            if git_counts and clue.kind not in _HARMLESS_IF_SURVIVED:
                 yield clue
         elif tool == "shell":
             if clue.finding.name in programs or out.failure.exit_code == 127:
@@ -71,8 +77,15 @@ def _without_survived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
             yield clue
 
 
-def _last_pass(out: Transcript) -> int:
-    lines = (at for cue, pattern in _TESTS_PASSED for at, _ in out.matches(cue, pattern))
+def _goes_on_after_git(out: Transcript) -> bool:
+    """Whether more can follow a failure of git's: not in `git add . && make test`."""
+    if out.commands and all(command.then == "&&" for command in out.commands[:-1]):
+        return out.commands[-1].program == "git"
+    return out.ran("git")
+
+
+def _last(out: Transcript, patterns: Iterable[tuple[str, str]]) -> int:
+    lines = (at for cue, pattern in patterns for at, _ in out.matches(cue, pattern))
     return max(lines, default=-1)
 
 
@@ -89,29 +102,6 @@ def _explains(out: Transcript, notice: Clue, failures: list[Clue]) -> bool:
         said_more = any(line and not line.startswith(_ENDS_A_SCRIPT) for line in below)
         return "git" not in programs and not said_more
     return not any(map(re.compile(_TROUBLE).match, below))
-
-
-def _commit_hook_refused(out: Transcript, clues: list[Clue]) -> bool:
-    """Git adds no word of its own when a hook stops a commit, so every line is the hook's."""
-    if any(clue.finding.tool == "git" or clue.kind != "unknown" for clue in clues):
-        return False
-    line = [each for each in out.commands if each.program != "cd"]
-    if len(line) > 1 and line[-1].program == "tail" and line[-2].then == "|":
-        line.pop()
-        failed = _lacks_summary(out, line[-1])
-    else:
-        failed = out.failure.exit_code == 1
-    verbs = [each.git_arguments[:1] for each in line]
-    if not failed or verbs[-1:] != [("commit",)] or not set(verbs) <= {("add",), ("commit",)}:
-        return False
-    return bool(out.text.strip()) and not any(each.startswith(_NOT_A_HOOK) for each in out.lines)
-
-
-def _lacks_summary(out: Transcript, commit: Command) -> bool:
-    """A commit that worked ends with its summary, so `tail` would show a part of that."""
-    if any(re.fullmatch(_NO_SUMMARY, word) for word in commit.git_arguments):
-        return False
-    return not any(map(re.compile(_SUMMARY).match, out.lines))
 
 
 def _git_failed(out: Transcript, clues: list[Clue]) -> bool:

@@ -98,8 +98,8 @@ def _is_manual_gc(out: Transcript) -> bool:
 
 
 def _lock_kind(path: str) -> str:
-    name = path.rpartition("/")[2]
-    if "/refs/" in path or "/reftable/" in path or name.endswith(("HEAD.lock", "packed-refs.lock")):
+    *folders, name = path.rpartition(".git/")[2].split("/")
+    if {"refs", "reftable"} & set(folders) or name.endswith(("HEAD.lock", "packed-refs.lock")):
         return "stale-ref-lock"
     return "stale-index-lock" if name == "index.lock" else "unknown"
 
@@ -125,9 +125,9 @@ def _listed(out: Transcript, at: int) -> list[str]:
     paths = []
     at += out.line(at + 1).endswith("werden:")  # the German sentence takes two lines
     for line in out.lines[at + 1 : at + _MAX_LISTED]:
-        if not line.startswith(("\t", "  ")):  # a merge lists staged files after two spaces
+        if not line.startswith("\t"):
             break
-        paths.append(line.lstrip())
+        paths.append(line[1:])
     return paths
 
 
