@@ -46,6 +46,7 @@ def test_every_part_is_read():
     ("old", "new", "said"),
     [
         ("on_limit", "on_limt", "`steps[1].on_limt` is not a known key. The nearest is `on_limit`"),
+        ("on_limit", "command", "The nearest is `run`, of id, idle_timeout,"),
         ("[fallback]", "[fallbak]", "The nearest is `fallback`"),
         ('"advance"', '"advnce"', 'The nearest value is "advance"'),
         ("1.5", '"1.5"', "`steps[1].timeout` must be a positive number"),

@@ -16,6 +16,7 @@ MOST_ATTEMPTS = 10
 MOST_DOTS = 500  # on one line: tomllib's time is quadratic in the parts of a dotted key
 _STEP_KEYS = {"run", *Step._fields} - {"argv", "cwd", "env"}
 _DETOUR_KEYS = ("match", "regex", "fix", "verify", "changes", "safety", "description")
+_OTHER_TOOLS_KEYS = {"command": "run", "cmd": "run", "script": "run", "name": "id"}
 _NEEDS_TRUST = {
     "detours": "detours",
     "fallback_agent": "fallback",
@@ -74,7 +75,8 @@ class _Table:
         self.data: Mapping[str, Any] = data
         for key in data:
             if keys and key not in keys:
-                self.refuse(key, say("config.unknown_key", nearest=nearest(key, keys)))
+                meant = nearest(_OTHER_TOOLS_KEYS.get(key, key), keys)
+                self.refuse(key, say("config.unknown_key", nearest=meant, known=sorted(keys)))
 
     def path(self, key: str) -> str:
         return ".".join(filter(None, (self.name, key)))

@@ -14,7 +14,7 @@ MESSAGES: Catalog = {
     "too_large": "{file} must be an ordinary file of at most {limit} MiB.",
     "trusted": "Trusted {file}, until its content changes.{grants}",
     "twice": "uses the name `{name}` a second time. Rename one.",
-    "unknown_key": "is not a known key. The nearest is `{nearest}`.",
+    "unknown_key": "is not a known key. The nearest is `{nearest}`, of {known}.",
     "unreadable": "Could not read {file}: {error}.",
     "untrusted": (
         "Skipping {sections} in {file}, which is not trusted. Read it, then run `detour trust`."

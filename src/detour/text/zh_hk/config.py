@@ -11,7 +11,7 @@ MESSAGES: Catalog = {
     "too_large": "{file} 必須係 {limit} MiB 以內嘅普通檔案。",
     "trusted": "已經信任 {file}，直至內容有改動為止。{grants}",
     "twice": "重複使用咗名稱 `{name}`。請更改其中一個。",
-    "unknown_key": "唔係已知嘅設定名稱。最接近嘅係 `{nearest}`。",
+    "unknown_key": "唔係已知嘅設定名稱。最接近嘅係 `{nearest}`；可用嘅有 {known}。",
     "unreadable": "讀取唔到 {file}：{error}。",
     "untrusted": "{file} 未獲信任，所以略過咗當中嘅 {sections}。請先細閱，再執行 `detour trust`。",
     "wants_attempts": "必須係 0 至 {most} 嘅整數。",
