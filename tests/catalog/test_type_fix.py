@@ -201,6 +201,9 @@ def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
         def head(name) -> str:
             return open(name, encoding="ascii").readline()
 
+        def load(file) -> None:
+            json.load(file)
+
         def dump(out) -> None:
             out.write("a")
 
@@ -229,6 +232,7 @@ def test_parameter_types_come_from_defaults_callers_bases_and_uses(typed):
         def forward(key: str) -> bool:
         def is_there(place: "str | os.PathLike[str]") -> bool:
         def head(name: "str | os.PathLike[str]") -> str:
+        def load(file: IO[str] | IO[bytes]) -> None:
         def dump(out: IO[str]) -> None:
         def slug(title: str) -> str:
         def collect(words: list[str]) -> list[str]:
@@ -316,12 +320,20 @@ def test_containers_are_typed_by_less_direct_uses(typed):
     code = """
         import queue
         import weakref
+        from typing import TypeVar
 
         BANNED = set()
         JOBS = queue.Queue()
         NAMES = weakref.WeakKeyDictionary()
 
         class Base: ...
+
+        Kind = TypeVar("Kind", bound=Base)
+        KNOWN = []
+
+        def register(one: Kind) -> Kind:
+            KNOWN.append(one)
+            return one
 
         class Meter(Base):
             units = {}
@@ -351,6 +363,7 @@ def test_containers_are_typed_by_less_direct_uses(typed):
         BANNED: set[str] = set()
         JOBS: "queue.Queue[str]" = queue.Queue()
         NAMES: "weakref.WeakKeyDictionary[Meter, str]" = weakref.WeakKeyDictionary()
+        KNOWN: list[Base] = []
         units: dict[str, int] = {}
         muted_names: ClassVar[frozenset[str]] = frozenset()
         self.recent: list[float] = []

@@ -89,9 +89,7 @@ def _is_distinctive(unit: Unit, function: Function) -> bool:
         return False
     units = unit.codebase.mentioning(f"def {function.name}")
     namesakes = {node for each in units for node in each.functions if node.name == function.name}
-    owner = unit.owner(function)
-    overriders = unit.codebase.overriders(owner, function.name) if owner else ()
-    return namesakes - {each.node for each in overriders} == {function}
+    return namesakes - {node for _, node in unit.codebase.overriders(unit, function)} == {function}
 
 
 def type_at_call(unit: Unit, value: ast.expr, oracle: Oracle) -> Type:

@@ -227,10 +227,13 @@ class Codebase:
             body = statements(each.body)
             yield from (Member(home, node) for node in body if defined_name(node) == name)
 
-    def overriders(self, cls: ast.ClassDef, name: str) -> Iterator[Member]:
-        for unit in self.mentioning(f"def {name}"):
-            for function in unit.functions:
-                owner = unit.scope(function) if function.name == name else None
-                bases = self.ancestors(unit, owner) if isinstance(owner, ast.ClassDef) else ()
-                if any(base.node is cls for base in bases):
-                    yield Member(unit, function)
+    def overriders(self, unit: Unit, method: Function) -> Iterator[tuple[Unit, Function]]:
+        cls = unit.scope(method)
+        for home in self.mentioning(f"def {method.name}") if isinstance(cls, ast.ClassDef) else ():
+            for function in home.functions:
+                if function.name == method.name and self.is_heir(home, home.scope(function), cls):
+                    yield home, function
+
+    def is_heir(self, unit: Unit, scope: ast.AST | None, base: ast.AST | None) -> bool:
+        ancestors = self.ancestors(unit, scope) if isinstance(scope, ast.ClassDef) else ()
+        return any(each.node is base for each in ancestors)

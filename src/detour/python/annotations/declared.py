@@ -129,11 +129,8 @@ def counterpart(other: Member, unit: Unit, function: Function, parameter: ast.ar
 
 
 def of_overriders(unit: Unit, function: Function, parameter: ast.arg | None) -> list[Type]:
-    owner = unit.scope(function)
-    if not isinstance(owner, ast.ClassDef):
-        return []
-    found = unit.codebase.overriders(owner, function.name)
-    return [counterpart(each, unit, function, parameter) for each in found]
+    found = unit.codebase.overriders(unit, function)
+    return [counterpart(Member(*each), unit, function, parameter) for each in found]
 
 
 def of_namesakes(unit: Unit, function: Function, parameter: ast.arg | None) -> Counter[Type]:

@@ -18,6 +18,7 @@ from detour.python.annotations.syntax import (
 )
 from detour.python.annotations.types import (
     NONE,
+    SCALARS,
     UNKNOWN,
     Type,
     agreed,
@@ -75,35 +76,47 @@ def _hints(
     passed: list[Type],
     oracle: Oracle,
 ) -> Iterator[Type]:
-    given, tested = unit.codebase.common(passed), tested_classes(unit, uses)
-    namesakes = declared.of_namesakes(unit, function, parameter)
+    """A namesake's annotation is preferred wherever other evidence bears it out: it is the
+    author's own, and often wider than what any one caller or use shows.
+    """
+    votes = declared.of_namesakes(unit, function, parameter)
+    namesakes = [each for each, _ in votes.most_common()]
+    tested = tested_classes(unit, uses)
+
+    # What the authors have declared.
     stated = [declared_for(unit, use) for use in uses]
     yield agreed(declared.of_overriders(unit, function, parameter))
-    yield from (each for each, _ in namesakes.most_common() if each in stated)
+    yield from (each for each in namesakes if each in stated)
     yield from (union([*tested, each]) for each in stated)
     yield declared.documented(unit, function, parameter)
-    if given != NONE:
+
+    # What the default and the callers pass.
+    if (given := unit.codebase.common(passed)) != NONE:
         wanted = {*widen(given).members, *tested}
-        yield from (each for each, _ in namesakes.most_common() if wanted <= set(each.members))
+        yield from (each for each in namesakes if wanted <= set(each.members))
         yield from (union([*tested, each]) for each in (widen(given), given))
     if len(tested) > 1:
         yield union(tested)
-    voted = [each for each, votes in namesakes.most_common(3) if votes >= _ENOUGH_VOTES]
-    implied = agreed(implied_by_operation(unit, use, oracle) for use in uses)
-    expected = [expected_by_callee(unit, use, oracle) for use in uses]
-    shown = [implied, of_attributes_used(unit, parameter, uses), *expected]
+
+    # What the body does with it.
+    shown = [
+        agreed(implied_by_operation(unit, use, oracle) for use in uses),
+        of_attributes_used(unit, parameter, uses),
+        *(expected_by_callee(unit, use, oracle) for use in uses),
+    ]
+    popular = [each for each in namesakes[:3] if votes[each] >= _ENOUGH_VOTES]
     yield from (each for each in namesakes if without_none(each) in shown)
-    yield from voted if len(namesakes) == 1 else []
+    if len(namesakes) == 1:
+        yield from popular
     yield from (union([*tested, each]) for each in shown)
-    yield from voted
+    yield from popular
     yield from (fallback_for(unit, use, oracle) for use in uses)
 
 
 def _contradicts(candidate: Type, seen: Type) -> bool:
     """Whether plain values that callers pass would not fit a plain type."""
-    scalars = {builtin(name) for name in ("str", "bytes", "int", "float", "bool")}
     offered = set(widen(candidate).members) - {NONE}
-    if not offered <= scalars:
+    if not offered <= SCALARS:
         return False
     offered |= {builtin("int")} if builtin("float") in offered else set()
     offered |= {builtin("bool")} if builtin("int") in offered else set()
@@ -129,10 +142,9 @@ def _uses(unit: Unit, function: Function, parameter: ast.arg) -> list[ast.expr]:
 
 def _uses_as_attribute(unit: Unit, value: ast.expr) -> list[ast.Attribute]:
     """After `self.name = value`, the reads of `self.name`, unless it is also given other values."""
-    match unit.parents[value], unit.owner(value):
-        case ast.Assign(
-            targets=[ast.Attribute(value=ast.Name(id="self")) as kept]
-        ), ast.ClassDef() as owner:
+    owner = unit.owner(value)
+    match unit.parents[value]:
+        case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self")) as kept]) if owner:
             others = [
                 node
                 for node in ast.walk(owner)

@@ -38,12 +38,7 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
     if "overload" in decorators(function):
         return
     overriding = [each for each in declared.of_overriders(unit, function, None) if each != UNKNOWN]
-    own = [] if is_placeholder(unit, function) else list(_of_body(unit, function, oracle))
-    # A body that returns nothing may only be a default, for subclasses to fill.
-    is_default = not own or own[0] in (NONE, _NO_RETURN)
-    inherited = _of_overriding_bodies(unit, function, oracle) if is_default else UNKNOWN
-    if own and inherited != UNKNOWN:
-        own = [inherited if own[0] == _NO_RETURN else union([inherited, NONE]), *own]
+    own = _of_implementation(unit, function, oracle)
     for found in own:
         yield from (found, union([found, *overriding]))  # an override may return more
     yield from of_foreign_base(unit, function, None, oracle)
@@ -60,9 +55,20 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
         yield from namesakes
     yield from map(_by_known_branch, own)
     if is_placeholder(unit, function):
-        yield inherited
+        yield _of_overriding_bodies(unit, function, oracle)
         if calls and all(isinstance(home.parents[call], ast.Expr) for home, call in calls):
             yield NONE
+
+
+def _of_implementation(unit: Unit, function: Function, oracle: Oracle) -> list[Type]:
+    own = [] if is_placeholder(unit, function) else list(_of_body(unit, function, oracle))
+    if not own or own[0] not in (NONE, _NO_RETURN):
+        return own
+    # A body that returns nothing may only be a default, for subclasses to fill.
+    filled = _of_overriding_bodies(unit, function, oracle)
+    if filled == UNKNOWN:
+        return own
+    return [filled if own[0] == _NO_RETURN else union([filled, NONE]), *own]
 
 
 def _by_known_branch(whole: Type) -> Type:
@@ -72,19 +78,12 @@ def _by_known_branch(whole: Type) -> Type:
 
 
 def _of_overriding_bodies(unit: Unit, function: Function, oracle: Oracle) -> Type:
-    owner = unit.scope(function)
-    found = (
-        unit.codebase.overriders(owner, function.name) if isinstance(owner, ast.ClassDef) else ()
-    )
-    return unit.codebase.common(
-        [
-            next(_of_body(home, node, oracle), UNKNOWN)
-            for home, node in found
-            if isinstance(node, Function)
-            and not is_placeholder(home, node)
-            and not is_test(home.file)
-        ]
-    )
+    bodies = [
+        next(_of_body(home, node, oracle), UNKNOWN)
+        for home, node in unit.codebase.overriders(unit, function)
+        if not is_placeholder(home, node) and not is_test(home.file)
+    ]
+    return unit.codebase.common(bodies)
 
 
 def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:

@@ -61,6 +61,9 @@ def builtin(name: str, *args: Type) -> Type:
     return Type(f"builtins.{name}", args)
 
 
+SCALARS = frozenset(map(builtin, ("str", "bytes", "int", "float", "bool")))
+
+
 def union(types: Iterable[Type]) -> Type:
     """The flat union, with None last and without members that say nothing new."""
     members = list(dict.fromkeys(member for each in types for member in each.members))

@@ -10,6 +10,7 @@ from detour.python.annotations.oracle import Oracle
 from detour.python.annotations.syntax import is_none, own_nodes, parameter_at, slot_of
 from detour.python.annotations.types import (
     NONE,
+    SCALARS,
     UNKNOWN,
     Type,
     agreed,
@@ -23,7 +24,6 @@ from detour.python.source import Function, last_name
 _KEYED = ("dict", "defaultdict", "OrderedDict", "Mapping", "MutableMapping")
 _INDEXED = ("list", "str", "bytes", "tuple", "Sequence", "deque")
 _PATH_LIKE = Type("os.PathLike", (builtin("str"),))
-_SCALARS = frozenset(map(builtin, ("str", "bytes", "int", "float", "bool")))
 
 
 def _call_around(unit: Unit, use: ast.expr) -> tuple[ast.Call, int | str] | None:
@@ -81,10 +81,17 @@ def expected_by_callee(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
     call, slot = _call_around(unit, use) or (None, 0)
     if call is None or last_name(call.func) in ("isinstance", "issubclass", "super", "cast"):
         return UNKNOWN  # these lose their meaning to the checker once they are asked about
-    expected = agreed(each.expects(slot) for each in oracle.signatures(unit, call.func))
-    # The standard library also takes bytes and descriptors for a path; few callers mean to.
-    if _PATH_LIKE in expected.members:
+    return _everyday(agreed(each.expects(slot) for each in oracle.signatures(unit, call.func)))
+
+
+def _everyday(expected: Type) -> Type:
+    """What a person writes for the standard library's exact ideas of a path and a file."""
+    if _PATH_LIKE in expected.members:  # it also takes bytes and descriptors
         return union([builtin("str"), _PATH_LIKE, *{NONE} & {*expected.members}])
+    if expected.name in ("_typeshed.SupportsRead", "_typeshed.SupportsWrite") and expected.args:
+        return union(Type("typing.IO", (each,)) for each in expected.args[0].members)
+    if expected.name.endswith("._ReadableFileobj"):
+        return Type("typing.IO", (builtin("bytes"),))
     return expected
 
 
@@ -115,7 +122,7 @@ def implied_by_operation(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
 
 def _scalar(unit: Unit, operands: Sequence[ast.expr], oracle: Oracle) -> Type:
     found = widen(agreed([oracle.type_of(unit, each) for each in operands]))
-    return found if found in _SCALARS else UNKNOWN
+    return found if found in SCALARS else UNKNOWN
 
 
 def _element(container: Type) -> Type:

@@ -88,26 +88,29 @@ def _uses(unit: Unit, target: ast.expr) -> Sequence[_Use]:
     if isinstance(scope, Function) and isinstance(target, ast.Name):
         return [(unit, node) for node in ast.walk(scope) if _is_name(node, name)][:MAX_USES]
     if owner := unit.owner(target):
-        every = [
-            (home, node)
-            for home in dict.fromkeys([unit, *unit.codebase.mentioning(f".{name}")])
-            for node in home.nodes
-            if isinstance(node, ast.Attribute) and node.attr == name
-        ]
-        found = [(home, node) for home, node in every if _is_of(home, node, owner)]
-        # A name of several words that no other class uses for itself can only mean this one.
-        others = {last_name(node.value) for home, node in every if (home, node) not in found}
-        if "_" in name.strip("_") and "self" not in others:
-            found = every
         redefined = [
             (home, node)
             for home in unit.codebase.mentioning(name)
             for node in home.nodes
-            if _is_name(node, name) and _is_heir(home, home.scope(node), owner)
+            if _is_name(node, name) and unit.codebase.is_heir(home, home.scope(node), owner)
         ]
-        return [*found[:MAX_USES], *redefined[:MAX_USES]]
+        return [*_attribute_uses(unit, owner, name)[:MAX_USES], *redefined[:MAX_USES]]
     globals_ = (node for node in unit.nodes if _is_name(node, name))
     return [(unit, node) for node in globals_ if not _is_local(unit, node)][:MAX_USES]
+
+
+def _attribute_uses(unit: Unit, owner: ast.ClassDef, name: str) -> Sequence[_Use]:
+    every = [
+        (home, node)
+        for home in dict.fromkeys([unit, *unit.codebase.mentioning(f".{name}")])
+        for node in home.nodes
+        if isinstance(node, ast.Attribute) and node.attr == name
+    ]
+    sure = {node for home, node in every if _is_of(home, node, owner)}
+    # A name of several words that no other class uses for itself can only mean this one.
+    others = {last_name(node.value) for _, node in every if node not in sure}
+    is_distinctive = "_" in name.strip("_") and "self" not in others
+    return [(home, node) for home, node in every if is_distinctive or node in sure]
 
 
 def _is_name(node: ast.AST, name: str) -> TypeGuard[ast.Name]:
@@ -125,21 +128,13 @@ def _is_local(unit: Unit, use: ast.Name) -> bool:
 
 
 def _is_of(unit: Unit, use: ast.Attribute, owner: ast.ClassDef) -> bool:
-    receiver, around = last_name(use.value), unit.owner(use)
-    if receiver not in ("self", "cls") or not around:
-        scope = unit.scope(use)
-        stated = (
-            declared.of_local(unit, scope, receiver) if isinstance(scope, Function) else UNKNOWN
-        )
-        if cls := unit.codebase.find_class(without_none(stated).name):
-            return cls.node is owner or _is_heir(*cls, owner)
-        return receiver.replace("_", "").lower() == owner.name.lower()
-    return around is owner or _is_heir(unit, around, owner)
-
-
-def _is_heir(unit: Unit, scope: ast.AST | None, base: ast.ClassDef) -> bool:
-    ancestors = unit.codebase.ancestors(unit, scope) if isinstance(scope, ast.ClassDef) else ()
-    return any(each.node is base for each in ancestors)
+    receiver, scope, codebase = last_name(use.value), unit.scope(use), unit.codebase
+    if receiver in ("self", "cls") and (around := unit.owner(use)):
+        return around is owner or codebase.is_heir(unit, around, owner)
+    stated = declared.of_local(unit, scope, receiver) if isinstance(scope, Function) else UNKNOWN
+    if cls := codebase.find_class(without_none(stated).name):
+        return cls.node is owner or codebase.is_heir(*cls, owner)
+    return receiver.replace("_", "").lower() == owner.name.lower()
 
 
 def _assigned_to(unit: Unit, use: ast.expr) -> ast.expr | None:
@@ -162,6 +157,8 @@ def _contents(
         return (_merged(unit, items or sought),)
     entries = [each for home, use in uses for each in _entries(home, use, value, oracle)]
     keys = _merged(unit, [key for key, _ in entries] or sought)
+    if keys == UNKNOWN:
+        keys = _merged(unit, [key for key, stored in entries if stored and stored != UNKNOWN])
     if container == "collections.Counter":
         return (keys,)
     return keys, _merged(unit, [stored for _, stored in entries if stored])
