@@ -229,6 +229,17 @@ def test_a_tox_environment_is_left_to_tox(project, index):
     assert "PyYAML to its list in tox.ini" in declined(project, venv / "bin/python", "app.py")
 
 
+def test_a_script_with_its_own_list_is_sent_to_that_list(project, venv):
+    script = "# /// script\n# dependencies = []\n# ///\nimport yaml\n"
+    project.commit({"app.py": script, "pyproject.toml": pyproject()})
+    assert "Add PyYAML to its list in app.py" in declined(project, "uv", "run", "app.py")
+
+
+def test_an_environment_whose_python_is_gone_is_named(project):
+    project.commit({"app.py": "import pyfiglet\n", ".venv/pyvenv.cfg": ""})
+    assert ".venv/bin/python does not start" in declined(project, sys._base_executable, "app.py")
+
+
 def test_an_inactive_environment_gets_the_package_and_the_step(project, index):
     index.add("pyfiglet")
     venv = make_venv(project / ".venv")

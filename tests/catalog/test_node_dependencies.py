@@ -106,6 +106,13 @@ def test_a_name_is_never_guessed(project, registry):
     assert not (project / "node_modules").exists()
 
 
+@pytest.mark.parametrize("options", [{"baseUrl": "./lib"}, {"paths": {"debug": ["lib/debug"]}}])
+def test_a_module_that_the_settings_map_is_not_fetched(project, registry, options):
+    files = {"app.js": "require('debug')", "lib/debug.js": "", "package.json": package()}
+    project.commit({**files, "jsconfig.json": json.dumps({"compilerOptions": options})})
+    assert "this project's own" in run(project)["handoff"]
+
+
 @pytest.mark.parametrize("manager", ["npm", "yarn"])
 def test_a_package_that_the_manager_would_prune_stops_the_install(project, registry, manager):
     project.commit(

@@ -20,8 +20,9 @@ from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.places import places_for
 from detour.python.dependencies.plan import Plan, Planner
 from detour.python.dependencies.usage import Usage
-from detour.python.environment import Environment, find_environment, project_venv
+from detour.python.environment import Environment, find_environment, inline_script
 from detour.python.project import nearest_project
+from detour.python.venvs import broken_venv, project_venv
 from detour.system.actions.files import WriteFile
 from detour.system.actions.python_packages import installed_in
 from detour.system.files import read_if_present
@@ -30,6 +31,11 @@ from detour.text import Message, say
 MAX_MODULES = 50  # in one fix
 _MODULE = re.compile(r"[A-Za-z_]\w{0,100}(?:\.\w{1,100}){0,10}", re.ASCII)
 _WANTS_STUBS = ("import-untyped", "reportMissingTypeStubs")
+_BUILT_FROM = {
+    "conda": ("environment.yml", "environment.yaml", "pixi.toml"),
+    "tox": ("tox.ini", "tox.toml", "noxfile.py", "pyproject.toml", "setup.cfg"),
+    "pre-commit": (".pre-commit-config.yaml",),
+}
 
 
 def propose(situation: Situation) -> Proposal:
@@ -129,21 +135,28 @@ class _Project:
         kind, python = self.environment.kind, self.environment.python
         names = [want.name for want in wants]
         if kind == "system":
+            if broken := broken_venv(self.manifest.project):
+                return say("deps.python_broken", python=broken / "bin/python")
             return say("deps.system_python", names=names, python=python)
-        needed = [w.name for w in wants if w.purpose == "runtime" and self.manifest.is_package]
-        needed = [name for name in needed if not self.manifest.declares(name, "runtime")]
-        if kind == "tox" and needed and (places := places_for(self.manifest, "runtime", set())):
-            file = self.situation.relative(places[0].path)
-            return say("deps.managed_by_file", names=needed, file=file)
-        lists = {
-            "conda": ("environment.yml", "environment.yaml", "pixi.toml"),
-            "tox": ("tox.ini", "tox.toml", "noxfile.py", "pyproject.toml", "setup.cfg"),
-        }
-        hooks = (".pre-commit-config.yaml",) if self.environment.prefix.name[:6] == "py_env" else ()
-        paths = (self.manifest.project / name for name in lists.get(kind, hooks))
-        if path := next(filter(Path.is_file, paths), None):
-            return say("deps.managed_by_file", names=names, file=self.situation.relative(path))
+        if file := self._list_of_builder(wants):
+            return say("deps.managed_by_file", names=names, file=self.situation.relative(file))
         return say("deps.managed_elsewhere", names=names, python=python)
+
+    def _list_of_builder(self, wants: Sequence[Want]) -> Path | None:
+        """The file from which another tool builds the environment."""
+        situation, manifest, kind = self.situation, self.manifest, self.environment.kind
+        runtime = [want.name for want in wants if want.purpose == "runtime"]
+        undeclared = any(not manifest.declares(name, "runtime") for name in runtime)
+        if kind == "tox" and manifest.is_package and undeclared:
+            paths = [group.path for group in places_for(manifest, "runtime", set())]
+        elif kind == "isolated":
+            line = commands(situation.failure.command)
+            paths = list(filter(None, (inline_script(each, situation.cwd) for each in line)))
+        else:
+            paths = []
+        builder = "pre-commit" if self.environment.prefix.name.startswith("py_env") else kind
+        paths += (manifest.project / name for name in _BUILT_FROM.get(builder, ()))
+        return next(filter(Path.is_file, paths), None)
 
 
 def _propose_modules(project: _Project, findings: Sequence[Finding]) -> Fix | Decline:

@@ -19,8 +19,9 @@ from detour.python.dependencies.installed import missing_modules, survey
 from detour.python.dependencies.installer import choose_installer
 from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.usage import Usage
-from detour.python.environment import Environment, find_environment, poetry_venv, project_venv
+from detour.python.environment import Environment, find_environment
 from detour.python.project import nearest_project, table
+from detour.python.venvs import poetry_venv, project_venv
 from detour.system.actions.egg_info import Building
 from detour.system.actions.new_venv import CreateVenv
 from detour.text import say

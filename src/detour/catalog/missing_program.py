@@ -17,8 +17,9 @@ from detour.node.installer import install
 from detour.node.project import NodeProject
 from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.requirements import key
-from detour.python.environment import find_environment, is_python, poetry_venv, project_venv
+from detour.python.environment import find_environment, is_python
 from detour.python.project import nearest_project, table
+from detour.python.venvs import poetry_venv, project_venv
 from detour.system.actions.program_alias import AliasProgram
 from detour.system.state import short_hash, user_folder
 from detour.text import say

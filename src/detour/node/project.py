@@ -20,6 +20,8 @@ LOCKS = {
     "bun.lockb": "bun",
 }
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_PATH_SETTINGS = ("tsconfig.json", "jsconfig.json")
+_ENDINGS = ("", ".js", ".jsx", ".ts", ".tsx")
 _TRACES = {".modules.yaml": "pnpm", ".yarn-integrity": "yarn", ".package-lock.json": "npm"}
 _NAME = re.compile(r"(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*", re.ASCII)
 
@@ -104,11 +106,19 @@ class NodeProject:
         return {name for section in sections if isinstance(section, dict) for name in section}
 
     def owns(self, name: str) -> bool:
-        """Whether the name is that of a package in this workspace, or of a folder of sources."""
+        """Whether the name is that of a package in this workspace, or the project's own module."""
         if any(read_package(member).get("name") == name for member in self.members):
             return True
-        ends = ("", ".js", ".jsx", ".ts", ".tsx")
-        return any(os.path.exists(f"{self.folder}/src/{name}{end}") for end in ends)
+        # These files may hold comments, so they are searched and not parsed.
+        settings = "".join(read_text(self.folder / each) for each in _PATH_SETTINGS)
+        if re.search(rf'"{re.escape(name)}(?:/\*)?"\s*:\s*\[', settings.partition('"paths"')[2]):
+            return True
+        bases = ["src", *re.findall(r'"baseUrl"\s*:\s*"([\w./-]*)"', settings)]
+        return any(
+            os.path.exists(self.folder / base / f"{name}{end}")
+            for base in bases
+            for end in _ENDINGS
+        )
 
     def has_installed(self, name: str) -> bool:
         return any((up / "node_modules" / name / "package.json").is_file() for up in self.upwards)

@@ -12,11 +12,11 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from detour.core.model import Argv, Failure, Finding
 from detour.core.shell import Command, commands
-from detour.python.project import folders_up, nearest_project
+from detour.python.project import nearest_project, read_text
+from detour.python.venvs import is_executable, is_venv, poetry_venv, project_venv
 from detour.system.tools import run_tool
 
 PROBE_TIMEOUT = 60.0
-VENV_NAMES = (".venv", "venv", "env", ".env", ".virtualenv")
 # Only a "venv" is Detour's to change. A "foreign" one is a tool's or another project's. Runners
 # build their own: "tox" from a list in the project, "isolated" from the command or a hook.
 EnvironmentKind = Literal["venv", "system", "conda", "foreign", "tox", "isolated"]
@@ -94,9 +94,16 @@ def find_environment(step: FailedStep, path: Path | None = None) -> Environment 
     if python is None:
         return None
     python = _behind_shim(python, step)
-    imposed = [by_runner for each in line if (by_runner := _kind_of_runner(each))]
+    imposed = [by_runner for each in line if (by_runner := _kind_of_runner(each, step))]
     kind = imposed[0] if imposed else _kind_of(python, step)
     return Environment(python, kind, step.cwd, step.env)
+
+
+def inline_script(command: Command, cwd: Path) -> Path | None:
+    """The script that a command runs by its name, if that lists its own dependencies."""
+    name = command.argv[0] if command.argv else ""
+    is_script = name.endswith(".py") and "\0" not in name
+    return cwd / name if is_script and "# /// script" in read_text(cwd / name) else None
 
 
 def find_tool(step: FailedStep, name: str, path: Path | None = None) -> Argv | None:
@@ -109,41 +116,13 @@ def find_tool(step: FailedStep, name: str, path: Path | None = None) -> Argv | N
         if direct and (found := _which(command.argv[0], step, command)):
             return (str(found),)
     environment = find_environment(step, path)
-    if environment and _is_executable(beside := environment.python.with_name(name)):
+    if environment and is_executable(beside := environment.python.with_name(name)):
         return (str(beside),)
     venv = project_venv(nearest_project(path or step.cwd, step.root), step.root)
-    if venv and _is_executable(venv / "bin" / name):
+    if venv and is_executable(venv / "bin" / name):
         return (str(venv / "bin" / name),)
     found = _which(name, step)
     return (str(found),) if found else None
-
-
-def project_venv(project: Path, root: Path) -> Path | None:
-    """The virtual environment that the project, or a workspace around it, keeps; if just one."""
-    for folder in folders_up(project, root):
-        if venvs := venvs_in(folder):
-            return venvs[0] if len(venvs) == 1 or venvs[0].name == ".venv" else None
-    return None
-
-
-def venvs_in(folder: Path) -> list[Path]:
-    return [folder / name for name in VENV_NAMES if _is_venv(folder / name)]
-
-
-def poetry_venv(project: Path, env: Mapping[str, str]) -> Path | None:
-    """The environment that Poetry keeps for a project, wherever that is."""
-    if not (project / "poetry.lock").is_file() and not (project / "pyproject.toml").is_file():
-        return None
-    done = run_tool(["poetry", "env", "info", "--path"], project, env=env, timeout=PROBE_TIMEOUT)
-    return Path(done.text) if done.ok and done.text and _is_venv(Path(done.text)) else None
-
-
-def _is_venv(folder: Path) -> bool:
-    return os.path.isfile(folder / "pyvenv.cfg") and _is_executable(folder / "bin/python")
-
-
-def _is_executable(path: Path) -> bool:
-    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def _same_prefix(first: Path, second: Path) -> bool:
@@ -166,13 +145,14 @@ def _runner(command: Command) -> str:
     return "uvx" if "uvx" in names else names[names.index("run") - 1] if "run" in names else ""
 
 
-def _kind_of_runner(command: Command) -> EnvironmentKind | None:
+def _kind_of_runner(command: Command, step: FailedStep) -> EnvironmentKind | None:
     runner = _runner(command)
     if command.program in _BUILDERS:
         return "tox"
     if runner in ("conda", "pixi"):
         return "conda"
-    isolated = runner == "uv" and any(word.startswith(_ISOLATING) for word in _wrapper(command))
+    isolating = any(word.startswith(_ISOLATING) for word in _wrapper(command))
+    isolated = runner == "uv" and (isolating or inline_script(command, step.cwd) is not None)
     return "isolated" if isolated or runner in ("uvx", "pipx") else None
 
 
@@ -228,7 +208,7 @@ def _shown_by_output(step: FailedStep) -> Path | None:
             continue
         path = Path(os.path.normpath(step.cwd / shown))
         for prefix in path.parents[:4]:
-            if _is_venv(prefix) or os.path.isdir(prefix / "conda-meta"):
+            if is_venv(prefix) or os.path.isdir(prefix / "conda-meta"):
                 return prefix / "bin/python"
         if is_python(shown) and path == _which(path.name, step):
             return path
@@ -273,7 +253,7 @@ def _interpreter_of(program: Path, step: FailedStep, command: Command) -> Path |
     if named := next(filter(is_python, words), None):
         return _which(named, step, command)
     prefix = program.resolve().parent.parent
-    return prefix / "bin/python" if _is_venv(prefix) else None
+    return prefix / "bin/python" if is_venv(prefix) else None
 
 
 def _default_python(step: FailedStep) -> Path | None:
@@ -283,7 +263,7 @@ def _default_python(step: FailedStep) -> Path | None:
         if program and (python := _interpreter_of(program, step, Command(()))):
             return python
     active = Path(step.env.get("VIRTUAL_ENV") or os.devnull)
-    if not step.failure.command and _is_venv(active):
+    if not step.failure.command and is_venv(active):
         return active / "bin/python"
     return _which("python", step) or _which("python3", step)
 
