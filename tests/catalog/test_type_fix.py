@@ -479,6 +479,53 @@ def test_a_whole_signature_takes_one_run_to_infer_and_one_to_judge(typed):
     assert typed.read("runs") == "\n" * 4  # with the step's own two
 
 
+def test_the_files_own_generics_and_aliases_are_used(typed):
+    code = """
+        from __future__ import annotations
+
+        import contextvars
+        from typing import Any, Callable, List, Tuple, TypeVar
+
+        Rows = List[Tuple[str, int, bytes]]
+        F = TypeVar("F", bound=Callable[..., Any])
+        DEPTH = contextvars.ContextVar[int]("depth")
+        TEXTS: dict[int, str] = {}
+        Handler = Callable[[Any], None]
+        HOOKS = []
+
+        def rows(stored: Rows):
+            return stored[:1]
+
+        def cut(text: str):
+            return text.split()
+
+        def enter():
+            return DEPTH.set(1)
+
+        def keep(text) -> None:
+            TEXTS[0] = text
+
+        def hook(handler: Handler) -> None:
+            HOOKS.append(handler)
+
+        def marker():
+            def mark(function: F) -> F:
+                return function
+            return mark
+    """
+    assert_lines(
+        repaired(typed, {"app.py": code}),
+        """
+        def rows(stored: Rows) -> Rows:
+        def cut(text: str) -> list[str]:
+        def enter() -> contextvars.Token[int]:
+        def keep(text: str) -> None:
+        HOOKS: list[Handler] = []
+        def marker() -> Callable[[F], F]:
+        """,
+    )
+
+
 def test_python_38_gets_the_old_generics(typed):
     files = {
         "pyproject.toml": manifest("3.8"),

@@ -134,25 +134,30 @@ def of_overriders(unit: Unit, function: Function, parameter: ast.arg | None) -> 
 
 
 def of_namesakes(unit: Unit, function: Function, parameter: ast.arg | None) -> Counter[Type]:
-    """Votes from parameters, or else functions, of the same name.
-
-    A vote counts twice if the two also share a function's name or a default other than None.
-    """
+    """Votes from what has the same name: in this file if there are any, else in the project."""
     name = parameter.arg if parameter else function.name
-    default = default_of(function, parameter) if parameter else None
     for units in ([unit], unit.codebase.mentioning(name)):
-        votes: Counter[Type] = Counter()
-        for home, other in ((each, node) for each in units for node in each.functions):
-            if parameter is None and other.name == name:
-                votes[home.type_of(other.returns)] += 2
-            for each in parameters(home, other) if parameter else []:
-                if each.arg == name:
-                    is_alike = _same_value(default, default_of(other, each))
-                    is_alike |= other.name == function.name and not _special(function)
-                    votes[home.type_of(each.annotation)] += 1 + is_alike
-        if known := Counter({each: count for each, count in votes.items() if each != UNKNOWN}):
-            return known
+        votes = Counter(vote for home in units for vote in _votes(home, function, parameter))
+        del votes[UNKNOWN]
+        if votes:
+            return votes
     return Counter()
+
+
+def _votes(home: Unit, function: Function, parameter: ast.arg | None) -> Iterator[Type]:
+    """A parameter counts twice if it also shares its function's name, or a default but None."""
+    if parameter is None:
+        yield from (home.type_of(e.returns) for e in home.functions if e.name == function.name)
+        return
+    default = default_of(function, parameter)
+    for other in home.functions:
+        if other.name == parameter.arg and "property" in decorators(other):
+            yield home.type_of(other.returns)
+        for each in parameters(home, other):
+            if each.arg == parameter.arg:
+                is_alike = _same_value(default, default_of(other, each))
+                is_alike |= other.name == function.name and not _special(function)
+                yield from [home.type_of(each.annotation)] * (1 + is_alike)
 
 
 def _same_value(first: ast.expr | None, second: ast.expr | None) -> bool:

@@ -52,9 +52,12 @@ class Oracle:
         found = union(
             read_type(text, partial(self._resolve, unit)) for text in self._ask(unit, node)
         )
-        if found == UNKNOWN and node in self._answers and isinstance(node, ast.Name):
-            scope = unit.scope(node)  # in code that the checker skips, such as another platform's
-            return of_local(unit, scope, node.id) if isinstance(scope, Function) else UNKNOWN
+        if not found.is_known and node in self._answers and isinstance(node, ast.Name):
+            # The checker skips another platform's code, and spells out an alias that holds `Any`.
+            scope = unit.scope(node)
+            stated = of_local(unit, scope, node.id) if isinstance(scope, Function) else UNKNOWN
+            if stated.is_known or found == UNKNOWN:
+                return stated
         # Pyright does not tell a declared literal from a mere constant.
         return widen(found) if self._dialect == "pyright" else found
 

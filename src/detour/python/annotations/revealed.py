@@ -123,7 +123,7 @@ def _literal_name(name: str, resolve: Resolver) -> str | None:
 def _signature(text: str, resolve: Resolver, depth: int) -> Signature | None:
     head, *returned = _split(text, "->", 1) or [""]
     if head.startswith("def ") and "(" in head:
-        head = head[head.index("(") :]
+        head = _split(head, " ")[-1]  # past any type variables, whose bounds have brackets too
     elif not returned:
         return None
     if not (head.startswith("(") and head.endswith(")")):

@@ -26,6 +26,8 @@ from detour.python.source import last_line, last_name
 
 MAX_ANNOTATION = 160  # characters
 _OLD_NAMES = {full: f"typing.{name}" for name, full in TYPING_ALIASES.items()}
+_BUILTIN_GENERICS = ("list", "dict", "set", "frozenset", "tuple", "type")
+_MIN_ALIASED = 5  # parts of a type; a simpler one may equal an alias by chance
 # Checkers take these for classes. They are functions, and `|` fails on them.
 _FACTORIES = re.compile(r"threading\.R?Lock|multiprocessing\.\w+|builtins\.(?:callable|any|iter)")
 _ADDED_IN = {"typing.Self": (3, 11), "typing.TypeGuard": (3, 10), "typing.TypeIs": (3, 13)}
@@ -70,6 +72,9 @@ class Style:
         if not self.is_lazy and self.oldest < (3, 9):
             return True
         family = full.startswith("builtins.")
+        heads = (part.value for part in self._parts if isinstance(part, ast.Subscript))
+        if family and any(last_name(head) in _BUILTIN_GENERICS for head in heads):
+            return False  # it may import `List` only for an alias, which is evaluated
         return any(
             old in _OLD_NAMES.values() and TYPING_ALIASES[old[7:]].startswith("builtins.") == family
             for old in self.meanings.values()
@@ -80,6 +85,17 @@ class Style:
         """The generic classes that the file writes without arguments."""
         found = (part for each in self.unit.annotations for part in self.unit.type_of(each).walk())
         return {part.name for part in found if not part.args}
+
+    @cached_property
+    def aliases(self) -> dict[Type, str]:
+        """The long types for which the file has a name, which a checker spells out."""
+        found = {}
+        for full in set(self.meanings.values()):
+            home, node = self.unit.codebase.definition(full) or (self.unit, None)
+            meant = home.type_of(getattr(node, "value", None))
+            if len(list(meant.walk())) >= _MIN_ALIASED and meant.is_known:
+                found[meant] = min(full, found.get(meant, full))
+        return found
 
     @cached_property
     def defers_imports(self) -> bool:
@@ -151,6 +167,8 @@ class _Writer:
             return re.sub(
                 r"^(b?)'([^'\"]*)'$", rf"\1{self.style.quote}\2{self.style.quote}", whole.name[1:]
             )
+        if whole.args and (alias := self.style.aliases.get(whole)):
+            return self.name(alias)
         if whole.name == UNION:
             return self._union(whole)
         if whole.name == PARAMETERS:

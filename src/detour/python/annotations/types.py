@@ -24,7 +24,12 @@ TYPING_ALIASES = {
 _PUBLIC = {
     "typing.LiteralString": "builtins.str",
     "_collections_abc.dict_items": f"{ABC}.ItemsView",
+    "_thread.lock": "threading.Lock",
+    "_thread.LockType": "threading.Lock",
+    "_thread.RLock": "threading.RLock",
 }
+# Each defines classes that the module without the underscore exports.
+_ACCELERATORS = ("_io", "_asyncio", "_contextvars", "_decimal", "_queue", "_struct")
 _SPECIAL = ("Optional", "Union", "Literal", "Annotated", "Final", "ClassVar", "LiteralString")
 _UNKNOWN = frozenset({"Any", "Unknown", "object", "Incomplete"})
 
@@ -168,8 +173,8 @@ def _named(written: str, resolve: Resolver) -> Type:
     module, _, name = full.rpartition(".")
     if module in ("typing", "typing_extensions"):
         full = TYPING_ALIASES.get(name) or (f"typing.{name}" if name in _SPECIAL else full)
-    elif module == "_io":
-        full = f"io.{name}"
+    elif module in _ACCELERATORS:
+        full = full.removeprefix("_")
     return Type(_PUBLIC.get(full, full))
 
 

@@ -96,7 +96,7 @@ def _everyday(expected: Type) -> Type:
 
 
 def implied_by_operation(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
-    """A value is like what it is compared with or added to, and fits what it is a key of."""
+    """A value is like what it is compared with or added to, and fits what it goes into."""
     match unit.parents[use]:
         case ast.Compare(left=left, ops=[ast.In() | ast.NotIn()], comparators=[whole]):
             return _element(oracle.type_of(unit, whole)) if left is use else UNKNOWN
@@ -112,6 +112,12 @@ def implied_by_operation(unit: Unit, use: ast.expr, oracle: Oracle) -> Type:
             if kind in _INDEXED:
                 return builtin("int")
             return _element(container) if kind in _KEYED else UNKNOWN
+        case ast.Assign(targets=[ast.Subscript(value=whole, slice=key)]) if (
+            type(key) is not ast.Slice
+        ):
+            container = oracle.type_of(unit, whole)
+            is_plain = container.name.rpartition(".")[2] in (*_KEYED, "list") and container.args
+            return container.args[-1] if is_plain else UNKNOWN
         case ast.Attribute(attr="write") as method:
             call = unit.parents[method]
             data = _scalar(unit, call.args, oracle) if isinstance(call, ast.Call) else UNKNOWN

@@ -52,11 +52,12 @@ def variable_types(unit: Unit, node: ast.Assign, oracle: Oracle) -> Iterator[Typ
     )
     filled = Type(container, _contents(unit, container, node.value, uses, oracle))
     expected = [expected_by_callee(home, use, oracle) for home, use in uses]
-    alike = [without_none(each) for each in (*stated, filled, agreed(assigned), *expected)]
+    found = (*stated, filled, agreed(assigned), *expected)
+    alike = [member for each in found for member in each.members]
     shapes = [
         Type(container, each.args)
         for each in alike
-        if each.name == container or (len(each.args) == len(filled.args) and each.name != "|")
+        if each.name == container or len(each.args) == len(filled.args)
     ]
     yield from (each for each in map(without_none, stated) if unit.codebase.definition(each.name))
     # One that would have to be written bare, where the file does so, is the last resort.
@@ -159,6 +160,8 @@ def _contents(
     keys = _merged(unit, [key for key, _ in entries] or sought)
     if keys == UNKNOWN:
         keys = _merged(unit, [key for key, stored in entries if stored and stored != UNKNOWN])
+    if keys == NONE:  # one key among others that are not in sight
+        keys = UNKNOWN
     if container == "collections.Counter":
         return (keys,)
     return keys, _merged(unit, [stored for _, stored in entries if stored])
