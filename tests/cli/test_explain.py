@@ -107,3 +107,8 @@ def test_a_name_that_may_be_a_typo_or_an_import_is_said_to_be_either(project):
     done = project.call("pytest")
     heading = project.detour("explain", input=done.stdout + done.stderr).stdout.splitlines()[0]
     assert heading.startswith("unknown: Perhaps missing-import") and "import-fix" in heading
+
+
+def test_the_library_takes_output_as_a_subprocess_gives_it():
+    answer = detour.explain(b"bash: caf\xc3\xa9: command not found\n")
+    assert (answer.kind, answer.findings[0].name) == ("command-not-found", "café")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from detour.core.encoding import decode_document
 from detour.core.kinds import KINDS
 from detour.core.model import MAX_ATTEMPTS, Argv, Confidence, Diagnosis, Failure, Finding, Safety
 from detour.diagnose import diagnose
@@ -53,7 +54,7 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    output: str,
+    output: str | bytes,
     *,
     command: str = "",
     exit_code: int | None = None,
@@ -61,6 +62,7 @@ def explain(
     step: str | None = None,
 ) -> Explanation:
     """Name the failure in a command's output, or in forensics JSON. Runs and stores nothing."""
+    output = decode_document(output) if isinstance(output, bytes) else output
     diagnosis = diagnose(Failure(output, command, exit_code, frozenset(facts)))
     kind = KINDS[diagnosis.kind]
     return Explanation(
