@@ -59,6 +59,20 @@ SHIM = "def load():\n    from contextvars import ContextVar\n    return 1, Conte
             ["from contextvars import ContextVar", "from shim import ContextVar"],
             id="a shim is no witness against itself",
         ),
+        pytest.param(
+            {"app.py": "urlencode({})", "common.py": "def urlencode(query): ..."},
+            ["from common import urlencode", "from urllib.parse import urlencode"],
+            id="the project's own is not the usual one",
+        ),
+        pytest.param(
+            {
+                "app.py": "reply.Reply()",
+                "a.py": "from absent import reply",
+                "reply.py": "Reply = 1",
+            },
+            ["from absent import reply", "import reply"],
+            id="the one that others import is not installed",
+        ),
     ],
 )
 def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates):
@@ -126,6 +140,15 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             id="the project's module only borrows the attribute",
         ),
         ({"app.py": "import ast\ncast(int, ast)"}, "from typing import cast"),
+        pytest.param(
+            {
+                "app.py": "from kinds import Scope\nGroup()",
+                "kinds.py": "import typing\nScope = 1\nclass Group(typing.Protocol): ...",
+                "groups.py": "class Group: ...",
+            },
+            "from groups import Group",
+            id="a protocol is not called",
+        ),
         ({"app.py": "html_escape('<')"}, "from html import escape as html_escape"),
         ({"app.py": "time_mod.sleep(0)"}, "import time as time_mod"),
         ({"app.py": "class A(datetime_): ..."}, "from datetime import datetime as datetime_"),
@@ -149,11 +172,32 @@ def test_the_evidence_singles_one_out(project, files, statement):
     assert project.call("python", "app.py").returncode == 0
 
 
+TWINS = {
+    **dict.fromkeys(["aio/__init__.py", "sync/__init__.py"], ""),
+    **dict.fromkeys(["aio/server.py", "sync/server.py"], "class Server: ..."),
+    "aio/app.py": "Server()\n",
+}
+
+
+def test_of_twin_packages_a_file_means_its_own(project):
+    apply(propose(import_fix, project.write(TWINS), LINT.replace("app.py", "aio")))
+    assert project.read("aio/app.py").startswith("from .server import Server\n")
+
+
+def test_a_neighbour_that_takes_the_other_twin_leaves_it_open(project):
+    project.write({**TWINS, "aio/other.py": "from sync.server import Server"})
+    assert "could be any of" in reason(propose(import_fix, project, LINT.replace("app.py", "aio")))
+
+
 @pytest.mark.parametrize(
     "files",
     [
         {"app.py": "print(socket_timeout)"},
         {"app.py": "print(os_name)"},
+        {
+            "app.py": "raise Denied()",
+            "face.py": "try:\n    from app import Denied\nexcept ImportError:\n    class Denied: ...",
+        },
         {"app.py": "c('a')", "tools.py": "def compose(x): ..."},
         {"app.py": "edition('h2')", "built.py": "edition: str\nedition = '1'"},
         {"app.py": "from lint import run\nlint_json.dumps(1)", "lint.py": "import json\nrun = 1"},

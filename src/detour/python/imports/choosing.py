@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from detour.python.environment import Environment
 from detour.python.imports import aliases, evidence, rivals, well_known
-from detour.python.imports.evidence import DEFINED, HISTORY, IMPORTED, SEARCHED, Lead, Site
+from detour.python.imports.evidence import CUSTOMARY, HISTORY, IMPORTED, SEARCHED, Lead, Site
 from detour.python.imports.fitting import fitting, shows_a_module
 from detour.python.imports.loading import breaks_loading, users
 from detour.python.imports.matches import Match, Meaning, examine, is_guess, rank_of
@@ -57,7 +57,7 @@ class Chooser:
             acceptable = lead.item.name or lead.item.is_standard or shows_a_module(uses)
             if acceptable and not well_known.is_too_new(lead.item, site.oldest_python):
                 yield lead
-        if rivals.is_exception(name):
+        if rivals.has_many_homes(name):
             yield from (Lead(Import(package, name), SEARCHED) for package in site.packages)
 
     def _decide(self, name: str, uses: list[Use], matches: list[Match]) -> Choice | Message:
@@ -92,9 +92,9 @@ class Chooser:
         if rank == HISTORY:
             return None
         if meant := meant_instead(name, uses):
-            # Nobody makes one slip twice, into another of the project's names, yet spells it too.
+            # Nobody makes one slip twice, into a name that can be imported, yet spells it too.
             repeated = len({use.position[0] for use in uses}) > 1
-            return None if repeated and rank <= DEFINED and self._names.is_used(meant) else meant
+            return None if repeated and rank <= CUSTOMARY and self._names.is_used(meant) else meant
         proven = rank == IMPORTED or any(each.is_module for each in fits)
         return None if proven else _member(name, uses)
 

@@ -52,13 +52,20 @@ def examine(
         if isinstance(target, Import):
             search = lead.rank >= SEARCHED and bool(target.name) and not target.is_standard
             questions[key] = Question(target, uses, is_guess(lead), search)
-        elif isinstance(target, Symbol) and target.file != site.file:
+        elif isinstance(target, Symbol) and not _leads_back(site, target):
             answers[key] = describe(site.modules, target, uses)
         else:
             compiled = lead.witness and not site.modules.find(site.file, item.module)
             answers[key] = Answer("absent" if compiled else "unnamed")
     answers.update(zip(questions, ask(environment, [*questions.values()]), strict=True))
     return [_match(lead, answers[_key(lead)]) for lead in listed]
+
+
+def _leads_back(site: Site, symbol: Symbol) -> bool:
+    """Whether it is the file's own, or is where it is only because it was taken from the file."""
+    modules, imports = site.modules, site.modules.scan(symbol.file).imports
+    sources = (seen.item.module for seen in imports if seen.item.bound == symbol.name)
+    return site.file in (symbol.file, *(modules.find(symbol.file, each) for each in sources))
 
 
 def _key(lead: Lead) -> _Key:

@@ -1,6 +1,7 @@
 """Of the things that fit a name, the one with the best evidence and any too close to rule out."""
 
 from collections.abc import Sequence
+from posixpath import basename, dirname
 
 from detour.python.imports import well_known
 from detour.python.imports.evidence import DEFINED, HISTORY, IMPORTED, Site, drawn_on
@@ -11,7 +12,11 @@ from detour.python.imports.symbols import Symbol, lookup, resolve
 
 
 def leaders(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
-    meanings = _meanings(site, fitting)
+    close = _closest(site, _meanings(site, fitting))
+    return _twin_next_door(site, close) or close
+
+
+def _closest(site: Site, meanings: list[Meaning]) -> list[Meaning]:
     rank = min(map(rank_of, meanings))
     best = [each for each in meanings if rank_of(each) == rank]
     if rank == HISTORY:
@@ -23,17 +28,22 @@ def leaders(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
             return best
         others = (each for each in meanings if each not in settled)
         return settled + [each for each in others if _unsettles(site, each, settled[0])]
-    kind = best[0][0].answer.kind
-    if rank == DEFINED and kind == "value":
-        return meanings  # an alias or a variable that no other file imports is weak evidence
+    first = best[0][0]
+    # An alias or a variable that no other file imports is weak evidence; so is what is absent.
+    if (rank == DEFINED and first.answer.kind == "value") or first.answer.state == "absent":
+        return meanings
+    others = (each for each in meanings if each not in best)
+    return best + [each for each in others if each in local or _is_close(site, each, best[0])]
 
-    def is_close(meaning: Meaning) -> bool:
-        namesake = rank_of(meaning) == DEFINED and meaning[0].answer.kind == kind
-        if namesake and not _is_beside_the_point(site, meaning[0].lead.item):
-            return True
-        return meaning in local or _is_exception_of_a_package(site, meaning)
 
-    return best + [each for each in meanings if each not in best and is_close(each)]
+def _is_close(site: Site, rival: Meaning, best: Meaning) -> bool:
+    """Whether a rival counts though its evidence is of a lower rank."""
+    item = rival[0].lead.item
+    if rank_of(rival) == DEFINED and rival[0].answer.kind == best[0].answer.kind:
+        return not _is_beside_the_point(site, item)
+    if well_known.is_listed(item) and not best[0].lead.item.is_standard:
+        return len(_witnesses(best)) < 2  # one use does not make the project's own the usual one
+    return _is_from_a_package_in_use(site, rival)
 
 
 def _meanings(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
@@ -44,6 +54,18 @@ def _meanings(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
     renamed = {item._replace(alias="") for item in site.imports if item.name and item.alias}
     free = [m for m in grouped.values() if renamed.isdisjoint(each.lead.item for each in m)]
     return free or list(grouped.values())
+
+
+def _twin_next_door(site: Site, meanings: list[Meaning]) -> list[Meaning]:
+    """Of `sync/server.py` and `aio/server.py`, a file means the one in its own folder."""
+    symbols = (resolve(site.modules, site.file, each[0].lead.item) for each in meanings)
+    files = [each.file if isinstance(each, Symbol) else "" for each in symbols]
+    if not all(files) or len(set(map(basename, files))) > 1:
+        return []
+    folder = dirname(site.file)
+    near = [each for each, file in zip(meanings, files, strict=True) if dirname(file) == folder]
+    dissent = (other for each in meanings if each not in near for other in _witnesses(each))
+    return [] if folder in map(dirname, dissent) else near
 
 
 def _homes(site: Site, meaning: Meaning) -> set[str]:
@@ -57,10 +79,10 @@ def _unsettles(site: Site, rival: Meaning, settled: Meaning) -> bool:
     item, is_standard = rival[0].lead.item, settled[0].lead.item.is_standard
     if _homes(site, rival) and not rival[0].is_module:
         # Nearly every file draws on `typing`, which has a `Text` and a `Match` that few mean.
-        return not item.is_standard or well_known.is_listed(item)
+        return item.module != "typing" or well_known.is_listed(item)
     if rank_of(rival) > rank_of(settled):
         return False
-    if rival[0].is_module:
+    if rival[0].is_module or _is_from_a_package_in_use(site, rival):
         return True
     # A project's own `sleep` or `unquote` does not rule out the well-known one.
     if well_known.is_listed(item) and not is_standard:
@@ -91,20 +113,21 @@ def _is_beside_the_point(site: Site, item: Import) -> bool:
         # The project's `types.py` has a `ModuleType` only because it imports that for itself.
         uses = site.names.undefined.get(item.bound, ())
         found = [lookup(modules, symbol.file, use.attributes[0]) for use in uses if use.attributes]
-        return bool(found) and all(isinstance(each, Import) for each in found)
+        return bool(found) and not any(isinstance(each, Symbol) for each in found)
     # A file that imports `fields` would write `fields.Mapping`.
     home = Symbol(modules.find(file, item.module) or "")
     return any(resolve(modules, file, each) == home for each in site.imports)
 
 
-def _is_exception_of_a_package(site: Site, meaning: Meaning) -> bool:
-    """Most packages have a `ValidationError` or a `TimeoutError`, and tests miss a wrong one."""
+def _is_from_a_package_in_use(site: Site, meaning: Meaning) -> bool:
     item = meaning[0].lead.item
-    return is_exception(item.bound) and item.module.partition(".")[0] in site.packages
+    is_common = has_many_homes(item.bound) or item.module.endswith((".errors", ".exceptions"))
+    return is_common and item.module.partition(".")[0] in site.packages
 
 
-def is_exception(name: str) -> bool:
-    return name.endswith(("Error", "Exception"))
+def has_many_homes(name: str) -> bool:
+    """Many packages have a `ValidationError` or a `Pool`, and tests seldom notice a wrong one."""
+    return name.endswith(("Error", "Exception")) or name in ("Future", "Lock", "Pool", "Queue")
 
 
 def uninstalled_rival(

@@ -8,7 +8,7 @@ from detour.python.imports.installed import Answer
 from detour.python.imports.modules import INIT, Modules
 from detour.python.imports.scopes import Use
 from detour.python.imports.statements import Import, ImportNode, imports_in, statements
-from detour.python.source import Function
+from detour.python.source import Function, last_name
 
 MAX_HOPS = 8  # re-exports followed
 _OF_EVERY_MODULE = frozenset({"__dict__", "__doc__", "__file__", "__name__", "__path__"})
@@ -154,6 +154,9 @@ def _plays(node: Function | ast.ClassDef, use: Use) -> bool:
             return bool(node.bases or node.keywords or getattr(node, "type_params", ())) or any(
                 "__class_getitem__" in _bound_by(each) for each in node.body
             )
+        bases = (base.value if isinstance(base, ast.Subscript) else base for base in node.bases)
+        if use.role == "call" and "Protocol" in map(last_name, bases):
+            return False
         starts = [n for n in node.body if isinstance(n, Function) and n.name == "__init__"]
         plain = len(starts) == 1 and not node.decorator_list and not node.keywords
         return not plain or _accepts(starts[0], use, bound=1)
