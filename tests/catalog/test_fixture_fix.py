@@ -180,6 +180,30 @@ def test_a_fixture_brings_what_it_needs_from_the_conftest_beside_it(project):
     assert repaired(project, files)["detour_attempts"] == {"fixture-fix": 1}
 
 
+def test_one_attempt_finds_the_fixtures_that_pytest_did_not_get_to(project):
+    code = """
+        from unittest import mock
+
+        import pytest
+
+        def test_one(usre, tmp_pth): ...
+        def test_two(name): ...
+
+        @pytest.mark.parametrize("capsis", [1])
+        def test_three(capsis): ...
+
+        @mock.patch("os.getcwd")
+        def test_four(caplg): ...
+    """
+    project.write(
+        {"conftest.py": USER, "test_a.py": code, "test_z.py": USER.replace("user", "name")}
+    )
+    before = project.read("test_a.py")
+    run = project.json("run", "--yes", "--", "pytest", "-x")
+    assert (run["status"], run["detour_attempts"]) == ("REPAIRED", {"fixture-fix": 1})
+    assert project.read("test_a.py") == before.replace("usre, tmp_pth", "user, tmp_path")
+
+
 def test_two_close_matches_are_both_named(project):
     conftest = USER + USER.replace("user", "users")
     handoff = left_alone(
@@ -232,14 +256,17 @@ def test_an_everyday_name_does_not_install_a_plugin(project):
     assert "def client():" in left_alone(project, {"test_a.py": "def test_a(client): ...\n"})
 
 
-def test_a_plugin_is_installed_in_the_same_fix_as_a_correction(project, tmp_path, monkeypatch):
+@pytest.mark.parametrize("first", ["def test_a(mocker): ...\n", ""], ids=["named", "hidden"])
+def test_a_plugin_is_installed_in_the_same_fix_as_a_correction(
+    project, tmp_path, monkeypatch, first
+):
     plugin = {"pytest_mock.py": USER.replace("user", "mocker")}
     index = Index(tmp_path / "index", monkeypatch)
     index.add("pytest-mock", files=plugin, entry_points="[pytest11]\nmock = pytest_mock\n")
     activate(make_venv(project / ".venv", "pytest"), monkeypatch)
     files = {
         "pyproject.toml": '[project]\nname = "app"\nversion = "1"\n',
-        "tests/test_a.py": "def test_a(mocker): ...\ndef test_b(tmp_pth): ...\n",
+        "tests/test_a.py": f"{first}def test_b(tmp_pth, mocker): ...\n",
     }
     assert repaired(project, files)["detour_attempts"] == {"fixture-fix": 1}
     assert "pytest-mock" in installed(project / ".venv")

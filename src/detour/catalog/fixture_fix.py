@@ -35,31 +35,38 @@ def propose(situation: Situation) -> Proposal:
     modules = Modules(situation.worktree)
     first = next(_files(situation, findings), situation.cwd)
     plan = Plan(Suite(modules, nearest_project(first, situation.root)))
+    reported = [_missing(situation, plan.suite, name, findings) for name in names]
     done: dict[Missing, Message] = {}
     left: list[Message | str] = []
     plugins: dict[str, list[Finding]] = {}
-    for name in names:
-        its = [each for each in findings if each.name == name]
+    for missing in [*reported, *plan.hidden_by(reported)][:MAX_NAMES]:
         try:
-            missing = _missing(situation, plan.suite, name, its)
             if isinstance(repair := _repair(situation, plan, missing), Message):
                 done[missing] = repair
             else:
+                its = [each for each in findings if each.name == missing.name]
                 plugins.setdefault(repair, []).extend(its)
         except DetourError as error:
             left.append(error.message)
+    if not any(each in done for each in reported) and not any(plugins.values()):
+        return Decline(left[0])
     fix = _edits(situation, plan.suite, done, findings) if done else None
     if plugins:
-        from detour.catalog.dep_fix import propose_distribution  # slow to import
-
         # Two installs would each plan their edit of one manifest; the next attempt takes the next.
-        distribution, its = next(iter(plugins.items()))
-        install = propose_distribution(situation, distribution, tuple(its), first)
+        install = _install(situation, *next(iter(plugins.items())), first)
         if isinstance(install, Decline):
             left.append(install.reason)
         else:
             fix = _joined(fix, install) if fix else install
     return fix._replace(notes=(*fix.notes, *left[:3])) if fix else Decline(left[0])
+
+
+def _install(
+    situation: Situation, distribution: str, findings: list[Finding], test: Path
+) -> Fix | Decline:
+    from detour.catalog.dep_fix import propose_distribution  # slow to import
+
+    return propose_distribution(situation, distribution, tuple(findings), test)
 
 
 def _is_name(name: str) -> bool:
@@ -74,10 +81,9 @@ def _files(situation: Situation, findings: Sequence[Finding]) -> Iterator[Path]:
 
 
 def _missing(situation: Situation, suite: Suite, name: str, findings: list[Finding]) -> Missing:
+    findings = [each for each in findings if each.name == name]
     tests = [path for path in _files(situation, findings) if path.is_relative_to(suite.project)]
     tests = tests or suite.blind_to(name)
-    if not tests:
-        raise DetourError(say("fixtures.no_test", name=name))
     askers = filter(None, map(situation.locate, dict.fromkeys(each.path for each in findings)))
     listed = frozenset(listed_by_pytest(situation.failure.output, name))
     return Missing(name, tuple(tests), tuple(dict.fromkeys((*askers, *tests))), listed)
@@ -86,6 +92,8 @@ def _missing(situation: Situation, suite: Suite, name: str, findings: list[Findi
 def _repair(situation: Situation, plan: Plan, missing: Missing) -> Message | str:
     """What was planned, or else the distribution to install."""
     name, suite = missing.name, plan.suite
+    if not missing.tests:
+        raise DetourError(say("fixtures.no_test", name=name))
     if definitions := suite.definitions(name):
         return plan.bring(missing, definitions)
     if name in situation.config.fixture_templates:
