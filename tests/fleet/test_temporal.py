@@ -26,6 +26,7 @@ from support.tls import mutual_tls, self_signed
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     port = reserved_port()
+    address = f"127.0.0.1:{port}"
     argv = [needs("temporal"), "server", "start-dev", "--headless", "--ip", "127.0.0.1"]
     # So short a history is "long" that every test continues as new.
     argv += ["--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=20"]
@@ -33,7 +34,12 @@ def address(tmp_path_factory):
     with subprocess.Popen([*argv, "--port", str(port)], env=env, stdout=subprocess.PIPE) as server:
         try:
             assert any(b"Server:" in line for line in server.stdout)
-            yield f"127.0.0.1:{port}"
+            # It says so before its services have all found each other.
+            ask = [argv[0], "task-queue", "describe", "-t", "any", "--address", address]
+            wait_until(
+                lambda: subprocess.run(ask, env=env, capture_output=True).returncode == 0, 90
+            )
+            yield address
         finally:
             server.kill()
 
@@ -174,3 +180,11 @@ def test_tls_and_an_api_key_come_from_temporals_own_settings(fleet, address, tmp
     assert "FLEET_PROCESS" in Path(repo["log"]).read_text()
     assert "TEMPORAL_" not in Path(repo["log"]).read_text()
     assert "Resuming" not in done.stderr
+
+
+def test_a_namespace_that_is_not_there_is_named(fleet, remote):
+    fleet.add("app", PASSES)
+    env = {"TEMPORAL_NAMESPACE": "nonesuch"}
+    worker = fleet.home.json("fleet", "worker", *remote, env=env)
+    for refusal in (worker, fleet.json(*remote, env=env)):
+        assert "used: Namespace nonesuch is not found. Check" in refusal["message"]

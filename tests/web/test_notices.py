@@ -52,8 +52,8 @@ def test_a_double_click_and_a_second_tab_make_one_branch(project, serve, visit):
     button(tab, "Fix it").dblclick()
     button(other, "Fix it").click()
 
-    expect(tab.locator(".notice")).to_have_count(0)
     expect(other.locator(".message")).to_be_visible()
+    expect(tab.locator(".notice")).to_have_count(0)
     assert len(sent) == 1
     assert len(rescue_branches(project)) == 1
     assert [run["command"] for run in server.repositories()[0]["runs"]].count("detour fix") == 1

@@ -1,11 +1,13 @@
 """Reach a Temporal server. The namespace, TLS and API key come from Temporal's own settings."""
 
 import asyncio
+import logging
 import re
 from typing import NamedTuple
 
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 
 from detour.core.errors import DetourError
 from detour.text import say
@@ -25,9 +27,16 @@ class Server(NamedTuple):
         try:
             settings = ClientConfig.load_client_connect_config()
             settings["target_host"] = self.address or settings.get("target_host", DEFAULT_ADDRESS)
-            return await asyncio.wait_for(Client.connect(**settings), _PATIENCE)
+            return await asyncio.wait_for(Client.connect(**settings, runtime=_runtime()), _PATIENCE)
         except (RuntimeError, ValueError, OSError) as error:
             raise failure(error) from error
+
+
+def _runtime() -> Runtime:
+    """By default the SDK's core logs to stdout, which is for the report. Python logs to stderr."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
+    logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=logs))
 
 
 def failure(error: BaseException) -> DetourError:
