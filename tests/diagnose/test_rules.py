@@ -101,11 +101,44 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         ("ERROR a.py:1:10-12: `str` is not assignable to `int` [bad-assignment]\n", "pyrefly check", "type-errors"),
         ("bash: .venv/bin/activate: No such file or directory\n", "source .venv/bin/activate", "unknown"),
         (CRASH.format("assert ok", "AssertionError: it printed\n" + NO_REPOSITORY), "python a.py", "unknown"),
+        (CRASH.format("check()", "ValueError: it printed\n" + NO_REPOSITORY), "python a.py", "unknown"),
+        (CRASH.format("check()", "RuntimeError: git add failed:\n" + LOCK), "python a.py", "stale-index-lock"),
+        ("Error: expected:\n" + LOCK + "    at f (/app/a.js:1:7)\n", "node a.js", "unknown"),
+        ("Error: Command failed: git add .\n" + LOCK + "    at f (/app/a.js:1:7)\n", "node a.js", "stale-index-lock"),
+        (LINT + "FAILED test_a.py::test_a - assert 0\n", "pytest -s", "unknown"),
+        (LINT + "FAILED test_a.py::test_a - assert 0\n", "tox", "lint-errors"),
+        ("a.sh: 1: tput: not found\n3 rows are invalid\n", "sh a.sh", "unknown"),
+        ("a.sh: 1: jq: not found\nplease install jq\n", "sh a.sh", "command-not-found"),
+        ("make: jq: No such file or directory\nmake: *** [all] Error 127\n", "make", "command-not-found"),
+        ("make: jq: No such file or directory\nmake: [a] Error 127 (ignored)\nmake: *** [b] Error 3\n", "make", "unknown"),
+        (NO_REPOSITORY + "3 rows are invalid\n", "python a.py", "unknown"),
+        (NO_REPOSITORY + "make: *** [ship] Error 128\n", "make ship", "not-a-repository"),
+        (BEHIND + "Successfully rebased and updated refs/heads/main.\n", "git push || git pull -r && ./ship", "unknown"),
+        ("Successfully rebased and updated refs/heads/main.\n" + BEHIND, "git pull -r && git push", "push-non-fast-forward"),
+        ("@@ -1 +1,2 @@\n ! [rejected] main -> main (fetch first)\n+x\n", "git diff --exit-code", "unknown"),
+        (LOCK, "cat old.log && ./check", "unknown"),
+        (LOCK, "cat VERSION && git add .", "stale-index-lock"),
+        (LOCK, "./ship 2>&1 | tail -5", "stale-index-lock"),
+        ("error: pathspec 'Unable to create 'index.lock': File exists' did not match any file\n", "git checkout x", "unknown"),
+        ("You are in 'detached HEAD' state.\n", "git checkout v1 && git grep x", "unknown"),
+        ("The following paths are ignored by one of your .gitignore files:\nx\n", "git add x && git commit", "unknown"),
+        (CRASH.format("time + 1", "NameError: name 'time' is not defined. Did you mean: 'times'?"), "python a.py", "unknown"),
+        (CRASH.format("time.time()", "NameError: name 'time' is not defined. Did you mean: 'times'?"), "python a.py", "missing-import"),
+        (CRASH.format("field.name", "NameError: name 'field' is not defined"), "python a.py", "unknown"),
+        (CRASH.format("product(a, b)", "NameError: name 'product' is not defined"), "python a.py", "missing-import"),
+        (CRASH.format("import json.nope", "ModuleNotFoundError: No module named 'json.nope'"), "python a.py", "unknown"),
+        ("./a.py:1:1: 'os' imported but unused\n", "pyflakes .", "lint-errors"),
+        ('a.go:3: running "stringer": exec: "stringer": executable file not found in $PATH\n', "go generate", "command-not-found"),
     ],
 )  # fmt: skip
 def test_kind(output, command, kind):
     assert kind_of(output, command) == kind
     assert worth_reading(output, command) or kind_of(output, command, None) == "unknown"
+
+
+def test_a_bare_denial_is_gits_only_where_nothing_else_ran():
+    assert kind_of("error: 403\n", "git push | tail -1", facts=GH) == "push-forbidden-github-cli"
+    assert kind_of("error: 403\n", "git add . && python a.py", facts=GH) == "unknown"
 
 
 def test_the_detached_fact_decides_only_a_failed_git_command():
@@ -115,6 +148,7 @@ def test_the_detached_fact_decides_only_a_failed_git_command():
     assert kind_of(LOCK, **detached) == "stale-index-lock"
     assert kind_of(LINT, "git commit -m x", **detached) == "lint-errors"
     assert kind_of("", "git diff --quiet", **detached) == "unknown"
+    assert kind_of("", "git branch | grep x", **detached) == "unknown"
     assert kind_of("it broke\n", "make", **detached) == "unknown"
     assert kind_of("HEAD detached at 1a2b3c4\n", "git status", 0, **detached) == "unknown"
 

@@ -4,7 +4,10 @@ import re
 
 from detour.diagnose.transcript import Clue, Transcript
 
-_GITS_OWN = ("hint: ", "Hinweis: ", "Aborting commit", "Commit aufgrund", "On branch", "usage: ")
+_GITS_OWN = (
+    *("hint: ", "Aborting commit", "On branch", "usage: ", "The following paths"),
+    *("Hinweis: ", "Commit aufgrund", "Die folgenden Pfade"),
+)
 _SUMMARY = r"\[.+ [0-9a-f]{4,}\] | ?(?:\d+ \w+ \w+|\w+ mode|rename|copy|rewrite|mode change|Date:)"
 _ONLY_LOOKS = frozenset({"--dry-run", "--short", "--porcelain", "--help"})
 _QUIET = r"-[a-z]*q[a-z]*|--quiet"

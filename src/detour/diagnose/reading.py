@@ -53,13 +53,20 @@ def _own_clues(out: Transcript) -> list[Clue]:
     history = tools and all(map(status.shows_history, tools))
     readers = ("git", "shell") if history else [name for name in CUES if name != _LAST_RESORT]
     clues = [clue for reader in readers for clue in _read(out, reader)]
-    if history and not exit_code:
-        return [clue for clue in clues if clue.at == 0 and clue.kind in _STOPS_A_VIEWER]
+    if history:
+        return [clue for clue in clues if _stopped_a_viewer(out, clue)]
     if not exit_code and all(clue.notice for clue in clues):
         clues += _read(out, _LAST_RESORT)
     named = {clue.at for clue in clues if clue.finding.kind != "unknown"}
     clues = [clue for clue in clues if clue.at not in named or clue.finding.kind != "unknown"]
     return sorted(clues, key=lambda clue: clue.at)
+
+
+def _stopped_a_viewer(out: Transcript, clue: Clue) -> bool:
+    """`git log`, `show` and the like fail in few ways. Git's other words there are on display."""
+    if not out.failure.exit_code:
+        return clue.at == 0 and clue.kind in _STOPS_A_VIEWER
+    return clue.finding.tool != "git" or clue.notice or clue.kind in ("unknown", *_STOPS_A_VIEWER)
 
 
 def _read(out: Transcript, reader: str) -> Iterator[Clue]:

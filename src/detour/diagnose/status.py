@@ -14,6 +14,7 @@ _LOG_READERS = {
     "kubectl": (("logs",),),
     "detour": (("log",), ("status",), ("explain",), ("forensics",)),
 }
+_FILE_VIEWERS = ("cat", "head", "tail", "grep", "rg")
 _ANSWERERS = frozenset({
     "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which",
     "type", "pgrep", "pidof", "lsof", "expr",
@@ -34,6 +35,19 @@ def shows_history(command: Command) -> bool:
     return bool(command.git_arguments) and command.git_arguments[0] in GIT_VIEWERS
 
 
+def shows_a_file(line: Sequence[Command]) -> bool:
+    """Whether a file's text is printed beside what the line's tools say."""
+    piped = (False, *(command.then == "|" for command in line))
+    return any(
+        each.program in _FILE_VIEWERS and len(each.argv) > 1 and not fed and each.then != "|"
+        for each, fed in zip(line, piped, strict=False)
+    )
+
+
+def works_with_git(line: Sequence[Command]) -> bool:
+    return any(command.program == "git" and not shows_history(command) for command in line)
+
+
 def masked(line: Sequence[Command]) -> Sequence[Command]:
     """The commands that can fail while the whole line exits 0."""
     hiding = [
@@ -47,13 +61,9 @@ def masked(line: Sequence[Command]) -> Sequence[Command]:
 
 def is_answer(failure: Failure) -> bool:
     """Whether exit code 1 only means "no": grep matched nothing, two files differ."""
-    line = commands(failure.command)
-    if failure.exit_code != 1 or not any(map(_answers, line)):
+    if not asks(failure):
         return False
-    complaints = ("fatal: ", "error: ", *(f"{each.program}: " for each in line))
-    for text in failure.output[:2_000].splitlines():
-        if text.startswith(complaints) or "cd:" in text[:40] or "no matches found" in text[:40]:
-            return False
+    line = commands(failure.command)
     tools = [
         each for each in line if not (only_shows(each) or shows_history(each) or _answers(each))
     ]
@@ -63,6 +73,18 @@ def is_answer(failure: Failure) -> bool:
     if not _answers(line[-1]) or any(each.then == "&&" for each in tools):
         return False
     return not diagnose(failure).findings
+
+
+def asks(failure: Failure) -> bool:
+    """Whether the line puts a question, and exits 1 with no complaint."""
+    line = commands(failure.command)
+    if failure.exit_code != 1 or not any(map(_answers, line)):
+        return False
+    complaints = ("fatal: ", "error: ", *(f"{each.program}: " for each in line))
+    return not any(
+        text.startswith(complaints) or "cd:" in text[:40] or "no matches found" in text[:40]
+        for text in failure.output[:2_000].splitlines()
+    )
 
 
 def _answers(command: Command) -> bool:

@@ -13,6 +13,7 @@ from detour.diagnose.plain import plain_lines
 # A path at the start of a line; not a diff's line or a source excerpt that quotes one.
 PATH = r"""(?![\s+>#-])(?:[^:"'`|=]|(?<=\w)'(?=\w))+?"""
 _END_COMMANDS = 50
+_PASSES_ON = ("CalledProcessError", "Command failed", "GitCommandError", "exit status", "git ")
 _MAKE_MOVES = r"g?make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.+)'$"
 
 
@@ -97,6 +98,11 @@ class Transcript:
             elif len(stack) > 1:
                 stack.pop()
         return folders + [stack[-1]] * (len(self.lines) - len(folders))
+
+
+def passes_on(message: str) -> bool:
+    """Whether a script says here that a program which it started has failed."""
+    return any(words in message for words in _PASSES_ON)
 
 
 def found(kind: str, tool: str, match: re.Match[str], **fields: Any) -> Finding:

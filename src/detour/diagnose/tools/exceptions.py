@@ -11,7 +11,7 @@ from detour.diagnose.transcript import Clue
 _WELL_KNOWN = """
     Path PurePath PurePosixPath defaultdict OrderedDict Counter deque namedtuple ChainMap
     timedelta timezone date ZoneInfo Decimal Fraction UUID uuid4 Enum IntEnum StrEnum auto
-    dataclass field asdict ABC ABCMeta abstractmethod partial wraps reduce lru_cache
+    dataclass asdict ABC ABCMeta abstractmethod partial wraps reduce lru_cache
     cached_property contextmanager asynccontextmanager suppress ExitStack chain islice groupby
     combinations permutations zip_longest itemgetter attrgetter deepcopy sleep perf_counter sqrt
     floor ceil randint StringIO BytesIO TemporaryDirectory NamedTemporaryFile dedent Thread Lock
@@ -27,10 +27,12 @@ _WELL_KNOWN = """
 """
 # Modules of the standard library whose names are as likely to be a forgotten variable.
 _ALSO_VARIABLES = """
-    array calendar chunk cmd code date email field html keyword locale numbers operator parser
+    array calendar chunk cmd code date email html keyword locale numbers operator parser
     patch platform profile queue resource select signal site stat string symbol this token trace
     types
 """
+# Its functions whose names are as likely to be a forgotten variable, unless they are called.
+_ONLY_IF_CALLED = ("field", "product", "mean", "median", "choice", "sample", "cycle", "repeat")
 # Packages of the standard library that do not import all their submodules.
 _SUBMODULE = (
     r"module '(importlib|xml|xml\.\w+|urllib|concurrent|logging|http|email|unittest|collections"
@@ -80,7 +82,9 @@ def exception_clue(raised: Raised, tool: str, test: str = "") -> Clue:
     )
     if code == "NameError" and (match := re.search(r"name '(\w+)' is not defined", text)):
         finding = finding._replace(kind="missing-import", name=match[1])
-        return Clue(raised.at, finding, "" if _is_import(match[1], frame.source) else "unknown")
+        misspelt = "Did you mean" in text and "forget to import" not in text
+        certain = _is_import(match[1], frame.source, misspelt=misspelt)
+        return Clue(raised.at, finding, "" if certain else "unknown")
     if code in ("ModuleNotFoundError", "ImportError"):
         return Clue(raised.at, _failed_import(finding))
     if code == "AttributeError" and (match := re.search(_SUBMODULE, text)):
@@ -111,15 +115,21 @@ def _failed_import(finding: Finding) -> Finding:
     if text.startswith("Error importing plugin"):
         text = text.partition(": ")[2]
     if match := re.match(r"No module named (?:'([\w.]+)'(?!;)|([\w.]+)$)", text):
-        return finding._replace(kind="missing-dependency", name=match[1] or match[2])
+        name = match[1] or match[2]
+        if "." in name and name.partition(".")[0] in sys.stdlib_module_names:
+            return finding  # the package is there, and nothing installs into it
+        return finding._replace(kind="missing-dependency", name=name)
     if match := re.match(r"cannot import name '(\w+)'(?: from [a-z ]*'([\w.]+)')?", text):
         return finding._replace(kind="missing-import", name=match[1], origin=match[2] or "")
     return finding
 
 
-def _is_import(name: str, source: str) -> bool:
+def _is_import(name: str, source: str, *, misspelt: bool) -> bool:
     """Whether the output alone shows that an undefined name lacks an import, and is no typo."""
-    if name in _ALSO_VARIABLES.split() and name in source:
+    if name in _ONLY_IF_CALLED:
+        return f"{name}(" in source
+    doubtful = name in _ALSO_VARIABLES.split() or (misspelt and name in sys.stdlib_module_names)
+    if doubtful and name in source:
         return f"{name}." in source or f"{name}(" in source
     if name in sys.stdlib_module_names or name in _WELL_KNOWN.split():
         return True

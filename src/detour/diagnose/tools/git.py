@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from detour.diagnose import status
 from detour.diagnose.screen import GERMAN_GIT
 from detour.diagnose.tools.git_phrases import ADVICE, ENGLISH, HELPERS, NOTICES, Phrases
 from detour.diagnose.transcript import Clue, Transcript, found
@@ -14,6 +15,7 @@ _PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
 _NO_INDEX = ("Unable to write index.", "Konnte Index nicht schreiben.")
+_QUOTES_AN_ARGUMENT = ("' did not match any", "' is not a valid ", "': unknown revision")
 _MAX_LISTED = 2_000
 
 
@@ -35,7 +37,8 @@ def read(out: Transcript) -> Iterator[Clue]:
 def _known(out: Transcript) -> Iterator[Clue]:
     yield from _said(out, ENGLISH)
     yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
-    if out.ran("git") or out.first("fatal: ", "fatal: ") or "Schwerwiegend: " in out.text:
+    only_git = {each.program for each in out.commands if not status.only_shows(each)} == {"git"}
+    if only_git or out.first("fatal: ", "fatal: ") or "Schwerwiegend: " in out.text:
         yield from _said(out, HELPERS)
     if any(cue in out.text for cue in GERMAN_GIT):
         from detour.diagnose.tools import git_german
@@ -71,7 +74,9 @@ def _literal(text: str) -> str:
 
 def _refined(out: Transcript, clue: Clue) -> Iterator[Clue]:
     finding = clue.finding
-    if finding.kind == "stale-index-lock" and finding.path:
+    if any(words in finding.message for words in _QUOTES_AN_ARGUMENT):
+        yield clue.of_kind("unknown")
+    elif finding.kind == "stale-index-lock" and finding.path:
         yield clue.of_kind(_lock_kind(finding.path))
     elif finding.kind == "nothing-to-commit":
         if _may_have_committed(out):

@@ -248,6 +248,7 @@ ADVICE: Phrases = {
         "Updates were rejected because the remote contains work",
         "To prevent you from losing history, non-fast-forward updates were rejected",
     ),
+    "detached-head-rescue-branch": ("To push the history leading to the current (detached HEAD)",),
     "local-changes-overwritten": ("Please commit your changes or stash them before you ",),
     "merge-conflict": (
         "hint: Resolve all conflicts manually",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detour.core.model import Finding
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import Clue, Transcript, found, passes_on
 
 _SPECIFIER = r"""['"](?P<name>[^'"]+)['"]"""
 _NOT_FOUND = (
@@ -16,6 +16,7 @@ _NOT_LOADED = r"Error: Failed to load url (?P<name>\S+) \(resolved id: \S+\) in 
 _UNCAUGHT = r"(?:Uncaught )?(?P<code>\w*Error)(?: \[\w+\])?(?::|$)"
 _FRAME = r"\s+(?:at|\u276f) (?:.*? \(|\S+ )?(?:file://)?([^\s():][^():]*):(\d{1,9}):\d+\)?(?: \{)?$"
 _SPEAKERS = ("Error", "Module not", "✘", "[error]")
+_MAX_MESSAGE_LINES = 12
 _MAX_STACK = 60
 
 
@@ -30,7 +31,10 @@ def read(out: Transcript) -> Iterator[Clue]:
                     finding = finding._replace(kind="wrong-directory")  # the script itself
                 yield Clue(at, placed(out, at, finding))
     for at, match in out.matches("Error", _UNCAUGHT):
-        if any(line.startswith("    at ") for line in out.lines[at + 1 : at + 12]):
+        below = range(at + 1, at + _MAX_MESSAGE_LINES)
+        if stack := next((each for each in below if out.line(each).startswith("    at ")), 0):
+            if not passes_on(match.string):
+                out.claim(at + 1, stack)  # its message may quote any tool
             yield Clue(at, placed(out, at, found("unknown", "node", match)))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detour.diagnose.tools.exceptions import Frame, Raised, chain_clues, exception_clue
-from detour.diagnose.transcript import Clue, Transcript, found
+from detour.diagnose.transcript import Clue, Transcript, found, passes_on
 
 TRACEBACK = "Traceback (most recent call last):"
 LINKS = ("During handling of the above exception", "The above exception was the direct cause")
@@ -89,11 +89,11 @@ def _link_after(out: Transcript, at: int, margin: str) -> int:
 
 
 def _message_end(out: Transcript, at: int) -> int:
-    """An assertion's message may quote any tool. It runs to unittest's next rule, or to the end."""
-    if not out.lines[at].startswith("AssertionError"):
+    """A message may quote any tool. It runs to unittest's next rule, or to the end."""
+    if passes_on(out.lines[at]) and not out.lines[at].startswith("AssertionError"):
         return at + 1
     for below in range(at + 1, at + _MAX_MESSAGE_LINES):
-        if out.line(below).startswith(("=" * 70, "-" * 70)):
+        if out.line(below) in ("=" * 70, "-" * 70, TRACEBACK):
             return below
     alone = len(out.commands) == 1 and out.commands[0].program.startswith("python")
     return len(out.lines) if alone and len(out.lines) - at < _MAX_MESSAGE_LINES else at + 1

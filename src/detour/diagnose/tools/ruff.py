@@ -1,4 +1,4 @@
-"""ruff check and ruff format, and the linters that share its concise layout: flake8 and pylint."""
+"""ruff check and ruff format, and the linters with its concise layout: flake8, pyflakes, pylint."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _GROUPED = rf" +(?P<line>\d+):(?P<column>\d+) +{_RULE}(?P<message>.+)"
 _ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_PLACE}: {_RULE}(?P<message>[^%]+)"
 _AS_PYLINT = rf"(?P<path>{PATH}\.pyi?):(?P<line>\d+): \[(?P<code>[A-Z]+\d+)\] (?P<message>.+)"
 _SUMMARY = r"Found \d+ errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"
+_PYFLAKES = rf"{_PLACE}:? (?P<message>[^A-Z].+)"
 _UNDEFINED = ("F821", "undefined-name", "E0602")
 _IMPLICIT_OPTIONAL = ("RUF013", "implicit-optional")
 _UNREADABLE = ("E902", "io-error")
@@ -26,6 +27,9 @@ def read(out: Transcript) -> Iterator[Clue]:
     findings = [*_full(out), *_concise(out, summary is not None or out.ran("ruff"))]
     if summary and not findings:
         findings = list(_grouped(out))
+    if not findings and out.ran("pyflakes"):
+        lines = out.matches(".py:", _PYFLAKES)
+        findings = [(at, found("lint-errors", "pyflakes", match)) for at, match in lines]
     yield from (lint_clue(at, finding) for at, finding in findings)
     for at, match in out.matches("Would reformat: ", r"Would reformat: (?P<path>.+)"):
         yield Clue(at, found("lint-errors", "ruff-format", match, fixable=True))

@@ -1,0 +1,110 @@
+"""Complaints that stopped nothing: the run went on, and failed or passed for another reason."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from detour.diagnose import status
+from detour.diagnose.transcript import Clue, Transcript, passes_on
+
+_TESTS_PASSED = (
+    (" passed", r"(?:=+ |Tests: +| +Tests +)?\d+ passed"),
+    ("ok  \t", r"ok  \t"),
+    ("test result: ok", r"test result: ok"),
+    (" in ", r"Ran \d+ tests? in "),
+)
+# The tests that run after a failing one print too, up to this line.
+_TESTS_FAILED = (
+    ("FAIL\t", r"FAIL\t\S+\t"),
+    ("test result: FAILED", r"test result: FAILED"),
+    (" failed", r"(?:Tests:| +Tests) +\d+ failed"),
+    ("FAILED (", r"FAILED \((?:failures|errors)="),
+)
+_TEST_RUNNERS = frozenset({"pytest", "py.test", "unittest", "jest", "vitest"})
+# Their findings tell of the surroundings; every other tool's tell of the work itself.
+_BYSTANDERS = ("git", "shell", "hook", "machine")
+_HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
+# Git's word that the line has mended the failure itself, as in `git push || git push -u ...`.
+_MENDED = {
+    "no-upstream-branch": ("set up to track", r"[Bb]ranch '.+' set up to track"),
+    "push-non-fast-forward": ("Successfully rebased", r"Successfully rebased"),
+}
+# What scripts often try and do without, and the exit status that shows where one could not.
+_PROBES = {"command-not-found": 127, "not-a-repository": 128}
+_CARRIERS = ("failed to push", "hook", "filesystem boundary", "ERROR task failed")
+
+
+def without_survived(out: Transcript, clues: list[Clue]) -> list[Clue]:
+    clues = _only_from_tests(out, list(_not_outlived(out, clues)))
+    last = {clue.kind: clue for clue in clues}
+    mended = {kind for kind, clue in last.items() if _is_mended(out, clue)}
+    doubted = {kind for kind, clue in last.items() if _was_a_probe(out, clue)}
+    if status.shows_a_file(out.commands) and not status.works_with_git(out.commands):
+        doubted |= {clue.kind for clue in clues if clue.finding.tool == "git"}
+    return [
+        clue._replace(headline="unknown") if clue.kind in doubted else clue
+        for clue in clues
+        if clue.kind not in mended
+    ]
+
+
+def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
+    """A run that went on to another failure, or to passing tests, survived what came before."""
+    work = [clue for clue in clues if clue.finding.tool not in _BYSTANDERS]
+    work = [clue for clue in work if not passes_on(clue.finding.message)]
+    passed = _last(out, _TESTS_PASSED) if clues and not out.failure.exit_code else -1
+    end = max(passed, work[-1].at if work else -1)
+    if work and work[-1].finding.test:
+        end = max(end, _last(out, _TESTS_FAILED))
+    programs = {command.program for command in out.commands}
+    git_counts = _goes_on_after_git(out)
+    for clue in clues:
+        tool = clue.finding.tool
+        if clue.at >= end or clue.finding.test:
+            yield clue
+        elif tool in ("python", "node") and not clue.finding.code.startswith("TS"):
+            if clue.at > passed:  # it may yet be what led to the later failure
+                yield clue if clue.kind == work[-1].kind else clue._replace(headline="unknown")
+        elif tool == "git":
+            if git_counts and clue.kind not in _HARMLESS_IF_SURVIVED:
+                yield clue
+        elif tool == "shell":
+            if clue.finding.name in programs or out.failure.exit_code == 127:
+                yield clue
+        elif tool not in ("machine", "verdict") or clue.at > passed:
+            yield clue
+
+
+def _only_from_tests(out: Transcript, clues: list[Clue]) -> list[Clue]:
+    """Where only a test runner ran, other tools' words are what its tests printed."""
+    programs = {each.program for each in out.commands if not status.only_shows(each)}
+    if programs and programs <= _TEST_RUNNERS and any(clue.finding.test for clue in clues):
+        own = ("pytest", "python", "node", "machine")
+        return [clue for clue in clues if clue.finding.test or clue.finding.tool in own]
+    return clues
+
+
+def _is_mended(out: Transcript, clue: Clue) -> bool:
+    return clue.kind in _MENDED and _last(out, [_MENDED[clue.kind]]) > clue.at
+
+
+def _was_a_probe(out: Transcript, clue: Clue) -> bool:
+    """Whether a script had more to say after this complaint, and none of it bears on that."""
+    code, program = _PROBES.get(clue.kind), clue.finding.name or "git"
+    if not code or out.failure.exit_code in (None, code) or out.ran(program):
+        return False
+    below = "\n".join(out.lines[clue.at + 1 :])
+    if not below.strip() or passes_on(below) or any(w in below for w in (program, *_CARRIERS)):
+        return False
+    return not re.search(rf"[ (=]{code}\b(?!\.\d| \(ignored)", out.text)
+
+
+def _goes_on_after_git(out: Transcript) -> bool:
+    """Whether more can follow a failure of git's: not in `git add . && make test`."""
+    if out.commands and all(command.then == "&&" for command in out.commands[:-1]):
+        return out.commands[-1].program == "git"
+    return out.ran("git")
+
+
+def _last(out: Transcript, patterns: Iterable[tuple[str, str]]) -> int:
+    lines = (at for cue, pattern in patterns for at, _ in out.matches(cue, pattern))
+    return max(lines, default=-1)
