@@ -302,9 +302,11 @@ def test_an_annotation_joins_type_checking_unless_others_import_it_from_there(
     assert f"{indent}from decimal import Decimal" in project.read("app.py").splitlines()
 
 
-def test_no_guess_is_made_while_a_package_that_the_file_uses_is_absent(project):
-    code = "from asyncio import run\nfrom absent_loop import spawn\n\ncurrent_task()\n"
-    assert "nothing in the project" in refusal(project, {"app.py": code})
+@pytest.mark.parametrize("use", ["current_task()", "Version('1')"])
+def test_no_guess_is_made_while_a_package_that_the_file_uses_is_absent(project, use):
+    code = f"from asyncio import run\nfrom absent_loop import spawn\n\n{use}\n"
+    files = {"app.py": code, "other.py": "from packaging.version import Version"}
+    assert "nothing in the project" in refusal(project, files)
 
 
 def test_a_standard_module_is_imported_beside_a_package_that_is_absent(project):

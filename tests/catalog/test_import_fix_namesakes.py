@@ -60,6 +60,11 @@ SHIM = "def load():\n    from contextvars import ContextVar\n    return 1, Conte
             id="a shim is no witness against itself",
         ),
         pytest.param(
+            {"app.py": "from cmath import phase\nprint(sqrt)"},
+            ["from math import sqrt", "from cmath import sqrt"],
+            id="a customary function that is only passed on",
+        ),
+        pytest.param(
             {"app.py": "urlencode({})", "common.py": "def urlencode(query): ..."},
             ["from common import urlencode", "from urllib.parse import urlencode"],
             id="the project's own is not the usual one",
@@ -149,6 +154,16 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             "from groups import Group",
             id="a protocol is not called",
         ),
+        ({"app.py": "from typing import Any\nx: re.Pattern[Any]"}, "import re"),
+        pytest.param(
+            {
+                "app.py": "from git import Base\nGitError()",
+                "git.py": "Base = 1\nclass Error: ...\nclass GitError: ...",
+            },
+            "from git import Base, GitError",
+            id="the very name beats a possible alias",
+        ),
+        ({"app.py": "from inspect import Signature\nParameter('a', 1)"}, "from inspect import Parameter, Signature"),
         ({"app.py": "html_escape('<')"}, "from html import escape as html_escape"),
         ({"app.py": "time_mod.sleep(0)"}, "import time as time_mod"),
         ({"app.py": "class A(datetime_): ..."}, "from datetime import datetime as datetime_"),

@@ -15,7 +15,7 @@ _MODULE = re.compile(r"(?:mod_)?(\w+?)(?:_mod|_module)?")
 
 def from_habit(site: Site, name: str) -> Iterator[Lead]:
     """Customary aliases, and those that hide a name or say whose it is: `_Base`, `dt_time`."""
-    bare = name.strip("_")
+    bare = name if name.endswith("__") else name.strip("_")
     items = [Import(well_known.ALIASES[bare])] if bare in well_known.ALIASES else []
     if bare not in (name, ""):
         standard = (*well_known.standard_imports(bare), Import(bare))

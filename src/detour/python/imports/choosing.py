@@ -66,9 +66,7 @@ class Chooser:
         fits = fitting(site, uses, matches)
         if meant := self._slip_for(name, uses, fits):
             return say("imports.misspelt", **place, meant=meant)
-        if not fits or (
-            all(is_guess(each.lead) for each in fits) and self._is_blind(uses, matches)
-        ):
+        if not fits or (all(map(self._is_remote, fits)) and self._is_blind(uses, matches)):
             return _why_none(place, matches)
         if rival := rivals.uninstalled_rival(site, fits, matches):
             statements = {"statement": str(rival), "other": str(fits[0].lead.item)}
@@ -78,6 +76,15 @@ class Chooser:
         if len(leaders) > 1:
             return say("imports.tie", **place, options=[f"`{each}`" for each in options])
         return self._write(uses, leaders[0]) or say("imports.cycle", **place, statement=options[0])
+
+    def _is_remote(self, match: Match) -> bool:
+        """A guess, or from a package that only other files use."""
+        item, site = match.lead.item, self._site
+        is_package = (
+            item.name and not item.is_standard and not site.modules.find(site.file, item.module)
+        )
+        unused = is_package and item.module.partition(".")[0] not in site.packages
+        return is_guess(match.lead) or bool(unused and match.lead.rank > HISTORY)
 
     def _is_blind(self, uses: Sequence[Use], matches: Sequence[Match]) -> bool:
         """Whether a package that the file draws on, and that may be the name's home, is absent."""

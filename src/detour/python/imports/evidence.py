@@ -68,7 +68,9 @@ class Site:
 def drawn_on(modules: Modules, file: str) -> list[str]:
     """The modules that a file takes names from."""
     imports = (seen.item for seen in modules.scan(file).imports if seen.when != "maybe")
-    return list(dict.fromkeys(i.module for i in imports if i.name and i.module not in _NO_HOMES))
+    return list(
+        dict.fromkeys(i.module for i in imports if i.name and not i.module.startswith(_NO_HOMES))
+    )
 
 
 def from_history(versions: Sequence[Scan], name: str, lines: Sequence[str]) -> Iterator[Lead]:
@@ -194,7 +196,9 @@ def _is_script(source: Source | None) -> bool:
 def from_custom(site: Site, name: str) -> Iterator[Lead]:
     """The standard library, a module so named, and the modules that the file already draws on."""
     items = [*well_known.standard_imports(name), Import(name)]
-    items += (Import(module, name) for module in site.drawn_on)
+    # Every package has its `__version__`, and `typing` had a `re` and an `io` of its own.
+    if not name.startswith("__") and name not in ("io", "re"):
+        items += (Import(module, name) for module in site.drawn_on)
     for item in dict.fromkeys(items):
         if not item.level and not site.modules.find(site.file, item.module):
             yield Lead(item, CUSTOMARY)

@@ -23,6 +23,9 @@ _VARIABLE_ROLES = frozenset({"value", "argument", "subscript", "handle"})
 
 def fitting(site: Site, uses: Sequence[Use], matches: Sequence[Match]) -> list[Match]:
     found = [each for each in matches if _is_credible(site, uses, each)]
+    if any(not each.is_module for each in found):  # so it is no variable: let custom compete
+        customary = (each for each in matches if well_known.is_listed(each.lead.item))
+        found += [each for each in customary if each.answer.state == "found" and each not in found]
     # A module may lack a few attributes on this platform or version, if it has the rest.
     spare = len({use.attributes[:2] for use in uses if use.attributes}) // 3
     exact = min((each.lead.rank for each in found if not each.answer.missing), default=RENAMED)

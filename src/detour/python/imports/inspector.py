@@ -113,6 +113,8 @@ def accepts(function: Any, use: dict[str, Any]) -> bool:
         return isinstance(function, type) == bool(count or keywords)
     import inspect
 
+    if function is inspect.Parameter or function is inspect.Signature:
+        return True  # their defaults are the very mark for having none
     try:
         signature = inspect.signature(function, follow_wrapped=False)
     except (TypeError, ValueError):

@@ -7,6 +7,7 @@ from detour.python.imports import well_known
 from detour.python.imports.evidence import DEFINED, HISTORY, IMPORTED, Site, drawn_on
 from detour.python.imports.installed import declared_packages
 from detour.python.imports.matches import Match, Meaning, is_guess, rank_of
+from detour.python.imports.modules import INIT
 from detour.python.imports.statements import Import
 from detour.python.imports.symbols import Symbol, lookup, resolve
 
@@ -48,7 +49,9 @@ def _is_close(site: Site, rival: Meaning, best: Meaning) -> bool:
 
 def _meanings(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
     grouped: dict[object, Meaning] = {}
-    for each in fitting:
+    # An alias that nobody wrote is no rival to what has the very name.
+    written = [each for each in fitting if not (each.lead.item.alias and is_guess(each.lead))]
+    for each in written or fitting:
         grouped.setdefault(each.answer.identity or each.lead.item, []).append(each)
     # What the file has imported under another name, it renamed to leave this one free.
     renamed = {item._replace(alias="") for item in site.imports if item.name and item.alias}
@@ -60,7 +63,7 @@ def _twin_next_door(site: Site, meanings: list[Meaning]) -> list[Meaning]:
     """Of `sync/server.py` and `aio/server.py`, a file means the one in its own folder."""
     symbols = (resolve(site.modules, site.file, each[0].lead.item) for each in meanings)
     files = [each.file if isinstance(each, Symbol) else "" for each in symbols]
-    if not all(files) or len(set(map(basename, files))) > 1:
+    if not all(files) or len(set(map(basename, files))) > 1 or basename(files[0]) == INIT:
         return []
     folder = dirname(site.file)
     near = [each for each, file in zip(meanings, files, strict=True) if dirname(file) == folder]
