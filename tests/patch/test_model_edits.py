@@ -213,6 +213,17 @@ REFUSED = {
     ),
     "numbers in the replacement only": (block(OLD, f"33\t{NEW}"), "line number"),
     "a diff in the replacement": (block(OLD, f"-{OLD}+{NEW}"), "a diff's sign"),
+    "a plus in the replacement": (block(OLD, f"+    check(data)\n{OLD}"), "a diff's sign"),
+    "a minus in the replacement": (block(OLD, f"-{OLD}"), "a diff's sign"),
+    "a doubled plus": (diff("@@\n import json\n++import re\n"), "a diff's sign"),
+    "a fenced replacement": (block(OLD, f"```python\n{NEW}```\n"), "code fence"),
+    "a fence closed too early": (block(OLD, f"{NEW}```\n"), "code fence"),
+    "a fence that caught the plus": (envelope(f"@@\n{BODY}+```\n"), "code fence"),
+    "cut off in a call": (diff(f"@@\n{BODY[:-3]}"), "looks unfinished"),
+    "cut off in a counted call": (diff(f"@@ -32,2 +32,2 @@\n{BODY[:-3]}"), "looks unfinished"),
+    "cut off in a word": (diff(f"@@\n-{OLD}+    return da"), "looks unfinished"),
+    "cut off in a string": (diff(f"@@\n-{OLD}+    return 'no"), "looks unfinished"),
+    "cut off after the sign": (diff(f"@@\n{BODY}+"), "looks unfinished"),
     "space after the sign only": (diff("@@\n import json\n+ import re\n"), "one space"),
     "a hunk with indented signs": (
         diff(f"@@\n{BODY}@@\n import os\n  +import re\n"),
@@ -297,6 +308,38 @@ def test_context_that_is_gone_does_not_send_a_hunk_to_the_same_method_elsewhere(
 )  # fmt: skip
 def test_text_that_could_be_mistaken_for_damage(before, edit, after):
     assert patched(before, edit) == after
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "old", "new"),
+    [
+        ("a.md", "Run:\nmake\n", "make\n", "```sh\nmake\n```\n"),
+        ("a.md", "```\nmake\n", "make\n", "make\n```\n"),
+        ("a.md", "Steps:\n", "Steps:\n", "Steps:\n+ build\n"),
+        ("a.md", "See:\n", "See:\n", "See:\n```diff\n+x\n```\n"),
+        ("a.py", '"""\nUse:\n"""\n', "Use:\n", "Use:\n```\nf()\n```\n"),
+        ("a.rst", "Old\n", "Old\n", "Old\n\nNew\n~~~\n"),
+        ("a.m", "@interface A\n", "@interface A\n", "@interface A\n+ (id)make;\n"),
+        ("a.patch", "@@ -1 +1 @@\n+a\n", "+a\n", "+a\n+b\n"),
+    ],
+)
+def test_a_file_can_really_gain_a_fence_or_a_plus(name, before, old, new):
+    assert patched(before, block(old, new, name)) == before.replace(old, new)
+
+
+@pytest.mark.parametrize("new", ["Hello\n```\n", "```markdown\nHello\n```\n"])
+def test_the_edits_own_fence_is_kept_out_of_markdown_too(new):
+    with pytest.raises(InvalidDiffError, match="code fence"):
+        patched("# A\nHi\n", block("Hi\n", new, "a.md"))
+
+
+@pytest.mark.parametrize("new", ["x = 2", "x = f(1)", "x = 1  # it's one", "x"])
+def test_a_finished_last_line_needs_no_line_break(new):
+    assert patched("x = 1\n", f"@@\n-x = 1\n+{new}") == f"{new}\n"
+
+
+def test_prose_may_be_indented_by_three():
+    assert patched("Run::\n", diff("@@\n Run::\n+   make\n", "a.rst")) == "Run::\n   make\n"
 
 
 def test_a_block_from_its_first_word_is_refused_if_the_new_text_is_dedented_too():

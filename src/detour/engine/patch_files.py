@@ -116,7 +116,7 @@ class Draft:
         copying = edit.operation is Operation.COPY  # git copies the file as it was before the diff
         if new_path and self.current(path) is None and self.current(new_path) is not None:
             raise AlreadyAppliedError(say("patch.already_applied"))
-        content = apply(edit, self.original(path) if copying else self.current(path))
+        content = apply(edit, self.original(path) if copying else self.current(path), path.name)
         if new_path:
             if self.current(new_path) is not None:
                 raise InvalidDiffError(

@@ -20,17 +20,18 @@ from detour.patch.model import (
 )
 from detour.patch.place import place
 from detour.patch.placeholders import refuse_placeholders
-from detour.patch.residue import refuse_line_numbers, refuse_residue
+from detour.patch.residue import is_prose, refuse_fences, refuse_line_numbers, refuse_residue
 from detour.text import say
 
 MAX_CHAINED = 20  # blocks that are tried one upon another, at one pass over the file each
 
 
-def apply(edit: FileEdit, before: bytes | None) -> bytes | None:
+def apply(edit: FileEdit, before: bytes | None, name: str = "") -> bytes | None:
     """The new content. None, given or returned, stands for no file."""
+    prose = is_prose(name or edit.name or "")
     only_adds = bool(edit.hunks) and not any(hunk.old for hunk in edit.hunks)
     if edit.operation is Operation.CREATE or (before is None and only_adds and _from_top(edit)):
-        return _create(edit.hunks, before)
+        return _create(edit.hunks, before, prose)
     if before is None and edit.operation is Operation.DELETE:
         raise AlreadyAppliedError(say("patch.already_gone"))
     if before is None:
@@ -42,10 +43,12 @@ def apply(edit: FileEdit, before: bytes | None) -> bytes | None:
     document = read_document(before)
     if only_adds and _repeats_the_top(edit, document):
         raise InvalidDiffError(say("patch.exists"))
-    document = _update(document, [_without_bom(hunk) for hunk in edit.hunks])
+    hunks = [_without_bom(hunk) for hunk in edit.hunks]
+    updated = _update(document, hunks, prose)
+    refuse_fences(document.lines, hunks, prose=prose)
     if edit.operation is not Operation.DELETE:
-        return document.encode()
-    if any(map(str.strip, document.lines)):
+        return updated.encode()
+    if any(map(str.strip, updated.lines)):
         raise InvalidDiffError(say("patch.more_than_deleted"))
     return None
 
@@ -72,11 +75,12 @@ def _repeats_the_top(edit: FileEdit, document: Document) -> bool:
     return first.line == 0 and top in first.new and first.new != document.lines[: len(first.new)]
 
 
-def _create(hunks: Sequence[Hunk], before: bytes | None) -> bytes:
+def _create(hunks: Sequence[Hunk], before: bytes | None, prose: bool) -> bytes:
     rows = tuple(row for hunk in hunks for row in hunk.rows)
     if solid(rows, KEEP + REMOVE):
         raise InvalidDiffError(say("patch.only_additions"))
     refuse_placeholders([], [row.text for row in rows])
+    refuse_fences([], hunks, prose=prose)
     document = Document([], []).changed([Change(0, 0, rows)])
     after = document._replace(terminated=all(h.final_newline is not False for h in hunks)).encode()
     if before == after:
@@ -86,15 +90,15 @@ def _create(hunks: Sequence[Hunk], before: bytes | None) -> bytes:
     return after
 
 
-def _update(document: Document, hunks: list[Hunk]) -> Document:
+def _update(document: Document, hunks: list[Hunk], prose: bool) -> Document:
     try:
-        return _all_at_once(document, hunks)
+        return _all_at_once(document, hunks, prose)
     except InvalidDiffError:
         # By their format's rule, each block applies to what the one before it left.
         if hunks[0].inferred and 1 < len(hunks) <= MAX_CHAINED and not _has(document, hunks[-1]):
             with suppress(InvalidDiffError, AlreadyAppliedError):
                 for hunk in hunks:
-                    document = _all_at_once(document, [hunk])
+                    document = _all_at_once(document, [hunk], prose)
                 return document
         raise
 
@@ -108,13 +112,13 @@ def _has(document: Document, hunk: Hunk) -> bool:
     return False
 
 
-def _all_at_once(document: Document, hunks: list[Hunk]) -> Document:
+def _all_at_once(document: Document, hunks: list[Hunk], prose: bool) -> Document:
     placed = list(zip(hunks, place(document.lines, hunks), strict=True))
     changes = []
     for number, (hunk, fit) in enumerate(placed, 1):
         refuse_placeholders(*_sides(document.lines, fit), dots=not hunk.counted)
         for change in fit.changes:
-            refuse_residue(document.lines, hunk, change)
+            refuse_residue(document.lines, hunk, change, prose=prose)
             changes.append((change, number))
         if hunk.final_newline is not None and fit.end == len(document.lines):
             document = document._replace(terminated=hunk.final_newline)

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Callable
 
 from detour.patch.blocks import read_blocks
+from detour.patch.cut_line import refuse_cut_line
 from detour.patch.document import BOM, split_lines
 from detour.patch.envelope import read_envelope
-from detour.patch.model import FileEdit, InvalidDiffError
+from detour.patch.model import ADD, FileEdit, InvalidDiffError
 from detour.patch.syntax import DIFF_FENCES, ENVELOPE, REPLACE, SEARCH, UNIFIED, Reader
 from detour.patch.unified import read_unified
 from detour.text import say
@@ -24,7 +25,7 @@ def parse(text: str, is_file: Callable[[str], bool] = lambda name: False) -> lis
     if text.startswith("\x1b["):  # git diff --color
         text = _COLOUR.sub("", text)
     lines, _ = split_lines(text)
-    if not lines[-1]:
+    if not (unterminated := lines[-1]):
         lines.pop()
     edits = _read(lines, is_file) or _read(_with_hunk_headers(lines), is_file)
     if not edits:
@@ -33,6 +34,8 @@ def parse(text: str, is_file: Callable[[str], bool] = lambda name: False) -> lis
         raise InvalidDiffError(say("patch.too_many_hunks", limit=MAX_HUNKS))
     if max(Counter(edit.name for edit in edits).values()) > MAX_PARTS:
         raise InvalidDiffError(say("patch.too_many_parts", limit=MAX_PARTS))
+    if unterminated.startswith(ADD):
+        refuse_cut_line(edits, unterminated)
     return edits
 
 

@@ -25,6 +25,11 @@ MESSAGES: Catalog = {
     "no_hunks": "no hunk follows the header for {path}",
     "empty_hunk": "its last hunk is empty",
     "short_of_counts": "its last hunk has fewer lines than the @@ header counts",
+    "unfinished_line": "its last line, `{text}`, looks unfinished and has no line break",
+    "fence": (
+        "The new text starts or ends with a code fence, which would be written into the file. "
+        "Leave it out; or, if it is meant, send a unified diff with exact counts."
+    ),
     "one_divider": (
         "The block at line {line} of the edit needs exactly one ======= line. If the text "
         "itself has one, send a unified diff."

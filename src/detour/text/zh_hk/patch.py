@@ -17,6 +17,8 @@ MESSAGES: Catalog = {
     "no_hunks": "{path} 嘅標頭後面冇區塊",
     "empty_hunk": "最後一個區塊係空嘅",
     "short_of_counts": "最後一個區塊嘅行數少過 @@ 標頭所寫",
+    "unfinished_line": "最後一行 `{text}` 似乎未寫完，亦冇換行",
+    "fence": "新內容嘅開頭或者結尾係程式碼圍欄，會被寫入檔案。請刪走佢；如果真係需要，請改用行數準確嘅 unified diff。",
     "one_divider": "修改第 {line} 行嘅區塊必須啱啱有一行 =======。如果內文本身有呢一行，請改用 unified diff。",
     "too_many_parts": "同一個檔案有超過 {limit} 個標頭。請將佢嘅修改放喺同一個標頭之下。",
     "too_many_hunks": "呢個修改有超過 {limit} 個區塊。請分開傳送。",
