@@ -31,6 +31,11 @@ def only_shows(command: Command) -> bool:
     return any(command.argv[1 : 1 + len(verb)] == verb for verb in verbs)
 
 
+def tools_of(line: Sequence[Command]) -> set[str]:
+    """The programs that speak for themselves."""
+    return {command.program for command in line if not only_shows(command)}
+
+
 def shows_history(command: Command) -> bool:
     return bool(command.git_arguments) and command.git_arguments[0] in GIT_VIEWERS
 

@@ -76,7 +76,7 @@ def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
 
 def _only_from_tests(out: Transcript, clues: list[Clue]) -> list[Clue]:
     """Where only a test runner ran, other tools' words are what its tests printed."""
-    programs = {each.program for each in out.commands if not status.only_shows(each)}
+    programs = status.tools_of(out.commands)
     if programs and programs <= _TEST_RUNNERS and any(clue.finding.test for clue in clues):
         own = ("pytest", "python", "node", "machine")
         return [clue for clue in clues if clue.finding.test or clue.finding.tool in own]
@@ -93,7 +93,9 @@ def _was_a_probe(out: Transcript, clue: Clue) -> bool:
     if not code or out.failure.exit_code in (None, code) or out.ran(program):
         return False
     below = "\n".join(out.lines[clue.at + 1 :])
-    if not below.strip() or passes_on(below) or any(w in below for w in (program, *_CARRIERS)):
+    if not any(map(str.isalnum, below)) or "- hook id: " in out.text:  # a spinner; pre-commit
+        return False
+    if passes_on(below) or any(words in below for words in (program, *_CARRIERS)):
         return False
     return not re.search(rf"[ (=]{code}\b(?!\.\d| \(ignored)", out.text)
 

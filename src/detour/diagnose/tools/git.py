@@ -37,7 +37,7 @@ def read(out: Transcript) -> Iterator[Clue]:
 def _known(out: Transcript) -> Iterator[Clue]:
     yield from _said(out, ENGLISH)
     yield from (clue._replace(notice=True) for clue in _said(out, NOTICES))
-    only_git = {each.program for each in out.commands if not status.only_shows(each)} == {"git"}
+    only_git = status.tools_of(out.commands) == {"git"}
     if only_git or out.first("fatal: ", "fatal: ") or "Schwerwiegend: " in out.text:
         yield from _said(out, HELPERS)
     if any(cue in out.text for cue in GERMAN_GIT):

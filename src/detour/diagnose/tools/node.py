@@ -30,9 +30,14 @@ def read(out: Transcript) -> Iterator[Clue]:
                 if finding.name.startswith("/") and "  requireStack: []" in out.lines[at : at + 12]:
                     finding = finding._replace(kind="wrong-directory")  # the script itself
                 yield Clue(at, placed(out, at, finding))
+    if "\n    at " in out.text:
+        yield from _uncaught(out)
+
+
+def _uncaught(out: Transcript) -> Iterator[Clue]:
     for at, match in out.matches("Error", _UNCAUGHT):
-        below = range(at + 1, at + _MAX_MESSAGE_LINES)
-        if stack := next((each for each in below if out.line(each).startswith("    at ")), 0):
+        below = enumerate(out.lines[at + 1 : at + _MAX_MESSAGE_LINES], at + 1)
+        if stack := next((each for each, line in below if line.startswith("    at ")), 0):
             if not passes_on(match.string):
                 out.claim(at + 1, stack)  # its message may quote any tool
             yield Clue(at, placed(out, at, found("unknown", "node", match)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from detour.diagnose import status
 from detour.diagnose.tools.exceptions import Frame, Raised, chain_clues, exception_clue
 from detour.diagnose.transcript import Clue, Transcript, found, passes_on
 
@@ -90,12 +91,14 @@ def _link_after(out: Transcript, at: int, margin: str) -> int:
 
 def _message_end(out: Transcript, at: int) -> int:
     """A message may quote any tool. It runs to unittest's next rule, or to the end."""
-    if passes_on(out.lines[at]) and not out.lines[at].startswith("AssertionError"):
+    name, _, message = out.lines[at].partition(": ")
+    if name != "AssertionError" and (passes_on(out.lines[at]) or message.startswith("fatal: ")):
         return at + 1
     for below in range(at + 1, at + _MAX_MESSAGE_LINES):
         if out.line(below) in ("=" * 70, "-" * 70, TRACEBACK):
             return below
-    alone = len(out.commands) == 1 and out.commands[0].program.startswith("python")
+    programs = [each.program for each in out.commands if not status.only_shows(each)]
+    alone = len(programs) == 1 and programs[0].startswith("python")
     return len(out.lines) if alone and len(out.lines) - at < _MAX_MESSAGE_LINES else at + 1
 
 
