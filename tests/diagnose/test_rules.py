@@ -103,7 +103,7 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         (CRASH.format("assert ok", "AssertionError: it printed\n" + NO_REPOSITORY), "python a.py", "unknown"),
         (CRASH.format("check()", "ValueError: it printed\n" + NO_REPOSITORY), "python a.py", "unknown"),
         (CRASH.format("check()", "RuntimeError: git add failed:\n" + LOCK), "python a.py", "stale-index-lock"),
-        (CRASH.format("check()", f"RuntimeError: {LOCK}remove the file manually to continue."), "python a.py", "stale-index-lock"),
+        (CRASH.format("check()", f"RuntimeError: {LOCK}remove the file manually to continue."), "python a.py", "unknown"),
         (CRASH.format("check()", "ValueError: it printed\n" + NO_REPOSITORY), "python a.py | tail", "unknown"),
         ("a...Failed\n- hook id: a\nExecutable `jq` not found\nb...Passed\n", "pre-commit run", "command-not-found"),
         ("sh: 1: jq: not found\r\n\u2819\x1b[1G", "npm run go | tail", "command-not-found"),

@@ -91,8 +91,7 @@ def _link_after(out: Transcript, at: int, margin: str) -> int:
 
 def _message_end(out: Transcript, at: int) -> int:
     """A message may quote any tool. It runs to unittest's next rule, or to the end."""
-    name, _, message = out.lines[at].partition(": ")
-    if name != "AssertionError" and (passes_on(out.lines[at]) or message.startswith("fatal: ")):
+    if passes_on(out.lines[at]) and not out.lines[at].startswith("AssertionError"):
         return at + 1
     for below in range(at + 1, at + _MAX_MESSAGE_LINES):
         if out.line(below) in ("=" * 70, "-" * 70, TRACEBACK):
