@@ -75,7 +75,7 @@ class _Table:
         self.data: Mapping[str, Any] = data
         for key in data:
             if keys and key not in keys:
-                meant = nearest(_OTHER_TOOLS_KEYS.get(key, key), keys)
+                meant = nearest(_OTHER_TOOLS_KEYS.get(key) or key, keys)
                 self.refuse(key, say("config.unknown_key", nearest=meant, known=sorted(keys)))
 
     def path(self, key: str) -> str:

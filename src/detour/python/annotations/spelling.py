@@ -89,7 +89,7 @@ class Style:
     @cached_property
     def aliases(self) -> dict[Type, str]:
         """The long types for which the file has a name, which a checker spells out."""
-        found = {}
+        found: dict[Type, str] = {}
         for full in set(self.meanings.values()):
             home, node = self.unit.codebase.definition(full) or (self.unit, None)
             meant = home.type_of(getattr(node, "value", None))
