@@ -164,6 +164,16 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             id="the very name beats a possible alias",
         ),
         ({"app.py": "from inspect import Signature\nParameter('a', 1)"}, "from inspect import Parameter, Signature"),
+        pytest.param(
+            {
+                "app.py": "sh_server.Server",
+                "shop/__init__.py": "",
+                "shop/server.py": "class Server: ...",
+                "shop/testing.py": "import functools\n@functools.cache\ndef sh_server(): ...",
+            },
+            "from shop import server as sh_server",
+            id="a function holds no class, and the package's name is cut short",
+        ),
         ({"app.py": "html_escape('<')"}, "from html import escape as html_escape"),
         ({"app.py": "time_mod.sleep(0)"}, "import time as time_mod"),
         ({"app.py": "class A(datetime_): ..."}, "from datetime import datetime as datetime_"),

@@ -38,8 +38,7 @@ def from_words(site: Site, name: str) -> Iterator[Lead]:
         if Import(prefix).is_standard and not site.modules.find(site.file, prefix):
             items.append(Import(prefix, rest))
         own = (lead.item for lead in from_definitions(site, rest) if lead.item.name)
-        homes = {item: site.modules.find(site.file, item.module) or "" for item in own}
-        items += (item for item, home in homes.items() if _is_named(home, prefix))
+        items += (item for item in own if _is_own_named(site, item, prefix))
     return (Lead(item._replace(alias=name), RENAMED) for item in dict.fromkeys(items))
 
 
@@ -54,6 +53,14 @@ def _splits(name: str) -> Iterator[tuple[str, str]]:
     for end in list(_WORD_END.finditer(name))[:_MAX_SPLITS]:
         if (rest := name[end.end() :]).isidentifier():
             yield _plain(name[: end.start()]), rest
+
+
+def _is_own_named(site: Site, item: Import, prefix: str) -> bool:
+    """Before a module, the package's name may be cut short: `ma_fields` in marshmallow."""
+    home = site.modules.find(site.file, item.module) or ""
+    package = site.modules.top_package(home).rpartition("/")[2]
+    is_module = site.modules.submodule(home, item.name) is not None
+    return _is_named(home, prefix) or (is_module and len(prefix) > 1 and package.startswith(prefix))
 
 
 def _is_named(module: str, prefix: str) -> bool:

@@ -141,7 +141,7 @@ def _has(modules: Modules, symbol: Symbol, node: Function | ast.ClassDef, name: 
     ):
         return True
     if not isinstance(node, ast.ClassDef):
-        return bool(node.decorator_list)
+        return bool(node.decorator_list) and name.islower()  # a wrapper has methods, not classes
     inherits = [base for base in node.bases if not ast.unparse(base).endswith(("Enum", "object"))]
     if inherits or node.keywords or node.decorator_list or name.startswith("_"):
         return True

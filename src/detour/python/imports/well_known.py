@@ -54,6 +54,7 @@ _NAMES = {
     "hashlib": "blake2b md5 sha1 sha256 sha512",
     "heapq": "heapify heappop heappush nlargest nsmallest",
     "hmac": "compare_digest",
+    "html.entities": "codepoint2name name2codepoint",
     "html.parser": "HTMLParser",
     "http": "HTTPStatus",
     "http.cookiejar": "CookieJar",
@@ -99,7 +100,7 @@ _NAMES = {
     "tempfile": """NamedTemporaryFile SpooledTemporaryFile TemporaryDirectory TemporaryFile
         gettempdir mkdtemp mkstemp""",
     "textwrap": "dedent",
-    "threading": "Lock RLock Thread current_thread get_ident main_thread",
+    "threading": "Lock RLock Thread current_thread get_ident local main_thread",
     "time": "monotonic perf_counter sleep time time_ns",
     "traceback": "FrameSummary StackSummary extract_tb format_exc format_exception print_exc",
     "types": """CodeType FrameType FunctionType GeneratorType MappingProxyType MethodType ModuleType
