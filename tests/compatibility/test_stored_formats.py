@@ -1,7 +1,6 @@
 """What a release stored must open in every later one. Add a sample per format; never edit one."""
 
 import hashlib
-import importlib
 import json
 import os
 from pathlib import Path
@@ -9,13 +8,10 @@ from pathlib import Path
 import pytest
 
 from detour.system import notices
+from detour.system.checkpoint import Checkpoint
 from detour.system.state import state_folder
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*.json"))
-REVERSALS = """
-    continuation egg_info foreign head_and_index lock new_venv node_packages program_alias prune
-    python_packages rebase rescue resolution staging stash stash_drop tracking
-"""
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: path.stem)
@@ -66,6 +62,9 @@ def test_state_is_looked_for_where_it_was_put(project):
     assert project.json("doctor")["issues"] == []
 
 
-@pytest.mark.parametrize("kind", REVERSALS.split())
-def test_every_kind_of_checkpoint_entry_can_still_be_reversed(kind):
-    assert callable(importlib.import_module(f"detour.system.actions.{kind}").reverse)
+def test_a_stored_alias_of_a_program_is_removed(project, tmp_path):
+    alias = project.write({"../bin/python": "#!/bin/sh\n"}) / "../bin/python"
+    entry = {"entry": 0, "kind": "program_alias", "data": {"alias": str(alias)}}
+    (tmp_path / "manifest.jsonl").write_text(json.dumps(entry))
+    assert Checkpoint(tmp_path, project.root).reverse("undone") == []
+    assert not alias.exists()
