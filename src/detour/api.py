@@ -1,6 +1,7 @@
 """The library's functions. They never prompt; a step's own output passes through."""
 
 import contextlib
+import inspect
 import os
 import signal
 import sys
@@ -78,6 +79,8 @@ def unit(
     If the block raises, a crash note is written, `notify` gets one sentence, and the exception
     goes on. Reports of earlier interrupted runs go to `notify` too. Without it, they go to stderr.
     """
+    if inspect.iscoroutinefunction(notify):  # it would never run, and the crash would go untold
+        raise UsageError(say("crash.async_notify"))
     report = notify or _to_stderr
 
     def tell(message: Message) -> None:

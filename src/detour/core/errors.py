@@ -1,6 +1,6 @@
 """Failures that Detour expects. A door shows their message and never a traceback."""
 
-from detour.text import Message, render
+from detour.text import Message, render, verbatim
 
 
 class DetourError(Exception):
@@ -8,9 +8,9 @@ class DetourError(Exception):
 
     error_type = "REFUSED"
 
-    def __init__(self, message: Message, error_type: str | None = None) -> None:
+    def __init__(self, message: Message | str, error_type: str | None = None) -> None:
         super().__init__(message)
-        self.message = message
+        self.message = verbatim(message)
         self.error_type = error_type or self.error_type
 
     def __str__(self) -> str:

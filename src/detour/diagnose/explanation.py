@@ -1,5 +1,6 @@
 """What a failure means and where it is routed, for people and as JSON."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
@@ -54,7 +55,7 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    output: str | bytes,
+    output: str | bytes | Mapping[str, object],
     *,
     command: str = "",
     exit_code: int | None = None,
@@ -62,7 +63,11 @@ def explain(
     step: str | None = None,
 ) -> Explanation:
     """Name the failure in a command's output, or in forensics JSON. Runs and stores nothing."""
-    output = decode_document(output) if isinstance(output, bytes) else output
+    if isinstance(output, bytes):
+        output = decode_document(output)
+    elif isinstance(output, Mapping):
+        output = json.dumps(dict(output))
+    facts = [facts] if isinstance(facts, str) else facts
     diagnosis = diagnose(Failure(output, command, exit_code, frozenset(facts)))
     kind = KINDS[diagnosis.kind]
     return Explanation(

@@ -57,6 +57,9 @@ class HashMismatchError(DetourError):
         self.hash = hash
         self.content = content
 
+    def __reduce__(self) -> tuple[object, ...]:  # to cross from a worker process
+        return type(self), (self.message, self.hash, self.content)
+
     def as_json(self) -> dict[str, object]:
         return super().as_json() | {"hash": self.hash, "content": self.content}
 
@@ -69,6 +72,9 @@ class PatchLimitError(InvalidDiffError):
     def __init__(self, message: Message, hash: str | None) -> None:
         super().__init__(message)
         self.hash = hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.message, self.hash)
 
     def as_json(self) -> dict[str, object]:
         return super().as_json() | {"hash": self.hash}

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any
 
 Catalog = dict[str, str | tuple[str, str]]
 
@@ -19,11 +19,23 @@ _LIST_SEPARATORS = {"zh-HK": "、"}
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
 
 
-class Message(NamedTuple):
-    """A sentence in no language yet. A value is text, a number, a message, or a list of them."""
+class Message(str):
+    """A sentence that can be said again in any language, as `str()` and `render` do.
+
+    It is text itself, because the library's results and errors hold it. A value is text, a number,
+    a message, or a list of them.
+    """
 
     key: str
     values: Mapping[str, Any]
+
+    def __new__(cls, key: str, values: Mapping[str, Any]) -> "Message":
+        message = super().__new__(cls, _render(key, values, current_language()))
+        message.key, message.values = key, values
+        return message
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Message, (self.key, self.values)
 
     def __str__(self) -> str:
         return render(self)
@@ -66,18 +78,21 @@ def catalog(language: str, area: str) -> Catalog:
 
 
 def render(message: Message, language: str | None = None) -> str:
-    language = language or current_language()
+    return _render(message.key, message.values, language or current_language())
+
+
+def _render(key: str, values: Mapping[str, Any], language: str) -> str:
     if language == "bilingual":
-        return "\n".join(dict.fromkeys(render(message, each) for each in PACKAGES))
-    if message.key == _VERBATIM:
-        return str(message.values["text"])
-    if message.key == _STORED:
-        return str(message.values.get(language) or message.values.get("en", ""))
-    area, _, name = message.key.partition(".")
+        return "\n".join(dict.fromkeys(_render(key, values, each) for each in PACKAGES))
+    if key == _VERBATIM:
+        return str(values["text"])
+    if key == _STORED:
+        return str(values.get(language) or values.get("en", ""))
+    area, _, name = key.partition(".")
     template = catalog(language, area)[name]
     if isinstance(template, tuple):
-        template = template[message.values["count"] != 1]
-    return template.format_map({k: _spell(v, language) for k, v in message.values.items()})
+        template = template[values["count"] != 1]
+    return template.format_map({k: _spell(v, language) for k, v in values.items()})
 
 
 def _spell(value: object, language: str) -> str:

@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "async_notify": "`notify` is called, not awaited. Give a plain function.",
     "dismiss": "start it again yourself; `detour status --dismiss {run}` clears this report.",
     "half": "\n  Half-applied fix: {detours}. Resuming rolls it back, as does `detour undo`.",
     "killed": "its process was killed, or its container stopped",

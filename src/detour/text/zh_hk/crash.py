@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "async_notify": "`notify` 只會直接呼叫，唔會 await。請提供普通函數。",
     "dismiss": "請自行重新啟動；`detour status --dismiss {run}` 會清除呢份報告。",
     "half": "\n  未完成嘅修正：{detours}。繼續執行或者 `detour undo` 都會將佢還原。",
     "killed": "程序被強制終止，或者容器停咗",
