@@ -7,6 +7,7 @@ from typing import NamedTuple
 from detour.catalog.proposal import Decline
 from detour.core.errors import DetourError, StoppedShortError
 from detour.diagnose.digest import narrow_argv
+from detour.engine import left_out
 from detour.engine.applying import apply, new_checkpoint
 from detour.engine.choosing import Choice, may_repeat
 from detour.engine.judging import objection, unsettled_tests
@@ -70,7 +71,7 @@ class Attempt:
         is_staged = self._stage_again()
         if fix.check and not fix.afterwards:
             self.checkpoint.set_stage("kept")
-        if fix.finishes or not is_staged:
+        if fix.finishes or not is_staged or self._is_left_out_of_push():
             return None
         if not (self.choice.is_only_a_retry or may_repeat(self.run, self.seen, self.choice)):
             return None
@@ -90,6 +91,15 @@ class Attempt:
             return False
         apply(staging, self.checkpoint)
         return True
+
+    def _is_left_out_of_push(self) -> bool:
+        line = self.seen.step.command
+        if "push" not in line or any(finding.tool == "git" for finding in self.fix.findings):
+            return False
+        changed = [change.name for change in self.checkpoint.changed_files()]
+        if reason := left_out.of_push(line, self.seen.situation.root, changed):
+            self.notes.append(reason)
+        return reason is not None
 
     def _try_failed_tests(self) -> Message | None:
         execution = self.seen.execution

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from detour.core.config import DEFAULT_FLOW
@@ -82,12 +83,24 @@ def run_steps(
             tell(say("flow.skipping", **place))
             results.append(finished[step.id])
             continue
+        if reason := _unfit_to_push(run, step, results):
+            tell(reason)
+            results.append(StepResult(step.id, "FIX_APPLIED", "RERUN", 1, handoff=str(reason)))
+            break
         tell(say("flow.starting", **place, command=step.command))
         results.append(run_step(run, step, attempts.get(step.id)))
         if not results[-1].goes_on:
             break
     tell(_summary(steps, results))
     return run.end(results)
+
+
+def _unfit_to_push(run: Run, step: Step, earlier: Sequence[StepResult]) -> Message | None:
+    if not (run.journal.folder and any(each.detour_attempts for each in earlier)):
+        return None
+    from detour.engine import left_out
+
+    return left_out.of_push(step.command, Path(run.root), left_out.fixed_by(run.journal.folder))
 
 
 def _summary(steps: Sequence[Step], results: Sequence[StepResult]) -> Message:

@@ -82,13 +82,28 @@ class Run:
 
     def end(self, steps: list[StepResult], *, has_log: bool = True) -> RunResult:
         result = conclude(self.id, self.log.path if has_log else None, steps)
-        if self.options.fail_on_fix and not result.exit_code and self._was_helped(result):
+        if not result.exit_code and (self._stops_git(result) or self._fails_on_fix(result)):
             result = result._replace(exit_code=1)
         self._ending = {key: getattr(result, key) for key in ("status", "action", "exit_code")}
         return result._replace(stopped_by=self.stopped_by)
 
-    def _was_helped(self, result: RunResult) -> bool:
-        """By a fix of its own, or by one of a run that a step started or that ran beside it."""
+    def _stops_git(self, result: RunResult) -> bool:
+        """A hook that passes on the fixed files must not let git go on with the unfixed ones."""
+        if not (result.detour_attempts and self.journal.folder):
+            return False
+        from pathlib import Path
+
+        from detour.engine import left_out
+
+        fixed = left_out.fixed_by(self.journal.folder)
+        if reason := left_out.of_calling_git(Path(self.root), self.cwd, fixed):
+            self.options.tell(reason)
+        return reason is not None
+
+    def _fails_on_fix(self, result: RunResult) -> bool:
+        """On a fix of its own, or on one of a run that a step started or that ran beside it."""
+        if not self.options.fail_on_fix:
+            return False
         if result.status == "REPAIRED" or result.detour_attempts:
             return True
         from detour.system.write_lock import repaired_by_another

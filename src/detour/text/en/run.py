@@ -37,6 +37,11 @@ MESSAGES: Catalog = {
     "next_timeout": "give it what it waits for, or a longer limit.",
     "no_better": "the step failed in the same way.",
     "no_command": "There is no command after `--`. Try `detour run -- pytest`.",
+    "not_in_commit": "The fix is not staged. Run `{command}` and commit again.",
+    "not_in_push": (
+        "The fix to {files} is not committed, so the push would send the unfixed code. Commit it, "
+        "then push."
+    ),
     "not_run": "Nothing was repaired.",
     "not_verified": "the step was cut off before it could show that the fix works.",
     "output_lost": (
