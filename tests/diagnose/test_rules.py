@@ -315,3 +315,21 @@ def test_an_unknown_setting_is_found_when_warnings_are_errors():
     output = "INTERNALERROR> pytest.PytestConfigWarning: Unknown config option: asyncio_mode\n"
     [finding] = diagnose(Failure(output, "pytest", 3)).findings
     assert (finding.code, finding.name) == ("pytest-option", "asyncio_mode")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("cannot create index.lock, file exists", "stale-index-lock"),
+        ("detached HEAD", "detached-head-rescue-branch"),
+        ("error: non-fast-forward\n", "push-non-fast-forward"),
+        ("The requested URL returned error: 403", "push-forbidden-github-cli"),
+        ("gc.log", "auto-gc-retry"),
+    ],
+)
+def test_gits_key_words_count_alone_but_not_quoted_or_from_another_program(text, kind):
+    facts = frozenset({"gh-available", "gh-remote-eligible"})
+    assert diagnose(Failure(text, facts=facts)).kind == kind
+    assert diagnose(Failure(text, "git push", 1, facts)).kind == kind
+    assert diagnose(Failure(text, "./report", 1, facts)).kind == "unknown"
+    assert diagnose(Failure(f"expected {text}", facts=facts)).kind == "unknown"

@@ -35,6 +35,8 @@ CUES = {
         *("identity unknown", "ermission denied", "error: 403", "Host key verif", "hook refused"),
         *("stash them", "git remote prune", "run me again", "' with conflicts", ": unmerged ("),
         *("but did not specify", "Couldn't sign", "ssh_dispatch", "not responding"),
+        *("non-fast-forward", "is behind", "fetch first", "error 403", "denied to", "index.lock"),
+        *("another git", "auto packing"),
         *GERMAN_GIT,
     ),
     "hooks": ("- hook id: ", "husky ", "--fail-on-changes", "🥊 ", "✗ ", "hook failed"),

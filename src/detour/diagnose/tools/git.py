@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from detour.diagnose import status
 from detour.diagnose.screen import GERMAN_GIT
-from detour.diagnose.tools.git_phrases import ADVICE, ENGLISH, HELPERS, NOTICES, Phrases
+from detour.diagnose.tools.git_phrases import ADVICE, ENGLISH, HELPERS, KEY_WORDS, NOTICES, Phrases
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _LEVEL = r"(?:(?:fatal|error|warning|hint|Schwerwiegend|Fehler|Warnung|Hinweis): )"
@@ -17,6 +17,7 @@ _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Refer
 _NO_INDEX = ("Unable to write index.", "Konnte Index nicht schreiben.")
 _QUOTES_AN_ARGUMENT = ("' did not match any", "' is not a valid ", "': unknown revision")
 _MAX_LISTED = 2_000
+_MAX_EXCERPT = 200
 
 
 def read(out: Transcript) -> Iterator[Clue]:
@@ -26,6 +27,7 @@ def read(out: Transcript) -> Iterator[Clue]:
         named.add("stale-index-lock")  # or another lock, or one that may not be created
     advice = _said(out, {kind: group for kind, group in ADVICE.items() if kind not in named})
     said |= {clue.at: clue for clue in advice}
+    said = said or {clue.at: clue for clue in _key_words(out)}
     clues = [each for clue in said.values() for each in _refined(out, clue)]
     yield from clues
     if all(clue.notice for clue in clues):
@@ -45,6 +47,16 @@ def _known(out: Transcript) -> Iterator[Clue]:
 
         yield from _said(out, git_german.FAILURES)
         yield from (clue._replace(notice=True) for clue in _said(out, git_german.NOTICES))
+
+
+def _key_words(out: Transcript) -> Iterator[Clue]:
+    """Only where they are the whole text, and no other program can have printed it."""
+    text = out.text.strip()
+    if len(text) > _MAX_EXCERPT or any(command.program != "git" for command in out.commands):
+        return
+    for kind, patterns in KEY_WORDS.items():
+        if match := re.fullmatch(rf"(?i){_LEVEL}?(?:{'|'.join(patterns)})\.?", text):
+            yield Clue(0, found(kind, "git", match))
 
 
 def _said(out: Transcript, phrases: Phrases) -> Iterator[Clue]:

@@ -321,3 +321,32 @@ NOTICES: Phrases = {
         "task '*' failed",
     ),
 }
+
+# An excerpt, such as a caller's summary of an error, may be no more than one of these.
+KEY_WORDS = {
+    "stale-index-lock": (
+        r"(?:cannot|unable to) create \S*index\.lock\S* file exists",
+        "another git process",
+        "remove the file manually",
+    ),
+    "detached-head-rescue-branch": (
+        "detached HEAD",
+        r"HEAD detached at(?: \S+)?",
+        "not currently on a branch",
+    ),
+    "push-non-fast-forward": (
+        "non-fast-forward",
+        "tip (?:of your current branch )?is behind",
+        "fetch first",
+    ),
+    "push-forbidden-github-cli": (
+        "(?:the requested URL returned )?error:? 403",
+        r"permission (?:to \S+ )?denied to(?: \S+)?",
+    ),
+    "auto-gc-retry": (
+        "auto packing",
+        r"gc\.log",
+        "the last gc run reported",
+        "too many unreachable loose objects",
+    ),
+}
