@@ -101,3 +101,26 @@ def test_quoted_words_come_back_and_noise_does_not_raise(seed):
 )
 def test_only_checks_and_git_operations_are_repeated_unasked(line, repeatable):
     assert is_repeatable(line, [Finding("unknown", "pytest", "", test="t.py::a")]) == repeatable
+
+
+@pytest.mark.parametrize(
+    ("command", "forces"),
+    [
+        (["push", "--force"], True),
+        (["push", "origin"], False),
+        ([["git", "pull"], ["git", "push", "-f"]], True),
+        ([["git", "push"], ["rm", "-f", "x"]], False),
+        (["git pull --rebase", "git push -f"], True),
+        (["/my tools/git", "push", "-f"], True),
+        (["git", "commit", "-m", "git push -f"], False),
+        ([], False),
+    ],
+)
+def test_a_force_push_is_seen_in_gits_own_arguments_and_in_a_list_of_commands(command, forces):
+    assert contains_force_push(command) is forces
+
+
+@pytest.mark.parametrize("start", ["python src/manage.py", "./manage.py", "python -m django"])
+def test_djangos_tests_are_a_check_and_its_migrations_are_not(start):
+    assert is_repeatable(f"{start} test shop", [])
+    assert not is_repeatable(f"{start} migrate", [])

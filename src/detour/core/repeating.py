@@ -84,6 +84,8 @@ def _is_check(command: Command, checked: bool) -> bool:
     words = [w for w in command.argv[1:] if not w.startswith(("-", "./...")) and "=" not in w]
     if program in _CHECKERS:
         return True
+    if (verb := _django_verb(program, words)) is not None:
+        return verb in ("test", "check")
     if program == "coverage":
         return words[:1] != ["run"] or not _CHECKERS.isdisjoint(words[1:2])
     if program in _TASK_RUNNERS:
@@ -94,6 +96,12 @@ def _is_check(command: Command, checked: bool) -> bool:
     runs_script = program.startswith(("python", "node")) or program in ("sh", "bash")
     name = words[0].rpartition("/")[2] if runs_script and words else program
     return checked and _names_a_check(name.partition(".")[0])
+
+
+def _django_verb(program: str, words: list[str]) -> str | None:
+    if program.startswith("python") and words:
+        program, words = words[0].rpartition("/")[2], words[1:]
+    return "".join(words[:1]) if program in ("manage.py", "django-admin", "django") else None
 
 
 def _names_a_check(name: str) -> bool:

@@ -156,15 +156,25 @@ def directory_of(line: str) -> str:
     return places.pop() if len(places) == 1 else ""
 
 
-def contains_force_push(command: str | Sequence[str]) -> bool:
-    """Whether a shell line or an argument list holds a `git push` that may overwrite history."""
-    line = command if isinstance(command, str) else shlex.join(command)
+def contains_force_push(command: str | Sequence[str] | Sequence[Sequence[str]]) -> bool:
+    """Whether a `git push` that may overwrite history is in a shell line, an argument list (also
+    git's own, from `push` on), or a list of either."""
+    if isinstance(command, str):
+        return _line_forces(command)
+    words = [word for word in command if isinstance(word, str)]
+    holds_commands = len(words) < len(command) or " " in "".join(words[:1])
+    if holds_commands and any(map(contains_force_push, command)):
+        return True
+    return _line_forces(shlex.join(words))
+
+
+def _line_forces(line: str) -> bool:
     # A command may hide in a substitution or an `eval`, where quotes would keep it one word.
     hides = "$(" in line or "`" in line or "eval " in line
     bare = re.sub(r"""\$\(|`|(?<!\S)eval\s""", ";", re.sub("[\"']", "", line)) if hides else ""
     for each in (*commands(line, limit=None), *commands(bare, limit=None)):
         words = each.words
-        if "push" in words and any(os.path.basename(word) == "git" for word in words):
+        if "push" in words and (words[0] == "push" or "git" in map(os.path.basename, words)):
             at = words.index("push")
             if any(map(_forces, words[at + 1 :])) or any(map(_configures_force, words[:at])):
                 return True
