@@ -279,3 +279,18 @@ def test_a_blocked_undo_does_not_bar_the_way_to_earlier_runs(project):
     project.write({"test_b.py": "# mine\n"})
     assert [project.json("undo")["restored"] for _ in range(3)] == [[], ["test_a.py"], []]
     assert project.json("forensics")["detours"] == {"import-fix": {"undone": 1, "verified": 1}}
+
+
+def test_an_import_stays_when_it_uncovers_an_unknown_name_on_its_line(project):
+    project.commit({"test_a.py": "def test_a():\n    assert os.sep + nowhere\n"})
+    result = project.json("run", "--", "pytest")
+    assert (result["status"], result["detours"][0]["outcome"]) == ("FAILED", "verified")
+    assert "nowhere" in result["handoff"]
+
+
+def test_state_that_the_step_deleted_is_named_and_nothing_changes(project):
+    project.commit(BROKEN)
+    unwritable = {"DETOUR_STATE_DIR": f"{os.devnull}/state"}
+    result = project.json("run", "--", "sh", "-c", "git clean -fdxq; pytest", env=unwritable)
+    assert "was deleted during the run" in result["handoff"]
+    assert project.git("diff") == ""

@@ -27,6 +27,8 @@ def preview(fix: Fix, root: Path) -> str:
 def new_checkpoint(run: Run, detour_id: str, together: bool) -> Checkpoint:
     if run.journal.folder is None:
         raise run.journal.problem or AssertionError("a journal has a folder or a problem")
+    if not Path(run.journal.folder).is_dir():
+        raise DetourError(say("system.state_deleted", path=run.journal.folder), "NO_STATE")
     with _as_refusal():
         return Checkpoint.create(run.journal.folder, Path(run.root), detour_id, together)
 

@@ -57,8 +57,14 @@ def _on_fixed_lines(
         if here := [finding for finding in new if places[finding.path] == path]:
             aimed_at = (finding.line for finding in fix.findings if places[finding.path] == path)
             lines = fixed_lines(old or b"", current or b"", aimed_at)
-            culprits += [finding for finding in here if finding.line in lines]
+            # Python stops at a line's first undefined name, so the next was only hidden.
+            written = fixed_lines(old or b"", current or b"", ())
+            culprits += [f for f in here if f.line in (written if _is_undefined(f) else lines)]
     return culprits
+
+
+def _is_undefined(finding: Finding) -> bool:
+    return finding.message.startswith("NameError")
 
 
 def _absent_before(before: Observation, new: tuple[Finding, ...]) -> list[Finding]:

@@ -29,6 +29,10 @@ MESSAGES: Catalog = {
         "Nothing can be checkpointed in {path} ({error}), so nothing is changed. Set "
         "DETOUR_STATE_DIR to a writable folder."
     ),
+    "state_deleted": (
+        "{path} was deleted during the run, as by `git clean -x`, so nothing was checkpointed or "
+        "changed. Set DETOUR_STATE_DIR to a writable folder outside the worktree, and run again."
+    ),
     "no_such_run": "There is no run `{run}` here. `detour log` lists the recent ones.",
     "outside": "{path} is outside the project, so it was left alone.",
     "read_only": "{path} is read-only, so it was left alone. Make it writable and try again.",
