@@ -279,3 +279,9 @@ def test_a_refused_push_gives_the_remotes_reason(team):
     assert result.status == "FAILED"
     assert "origin/main was refused" in result.message
     assert "protected branch" in result.message
+
+
+def test_paths_may_stand_on_both_sides_of_the_message(team):
+    team.ours.write({"a": "1", "b": "2", "-c": "3"})
+    assert team.ours.json("sync", "a", "-m", "Add", "b", "--", "-c")["status"] == "SYNCED"
+    assert team.ours.git("status", "--short") == ""

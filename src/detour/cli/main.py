@@ -137,7 +137,8 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
         return execute_bare(arguments[2:])
     arguments.remove(name)
     module, parser = command_module(name), parser_for(name)
-    args = module.parse(parser, arguments) if name == "run" else parser.parse_args(arguments)
+    has_own_rules = name in ("run", "sync")
+    args = module.parse(parser, arguments) if has_own_rules else parser.parse_args(arguments)
     if args.lang:
         if not (language := known_language(args.lang)):
             raise UsageError(say("cli.language", language=args.lang, known=LANGUAGES))

@@ -18,6 +18,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="a file or folder to commit")
 
 
+def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    """Paths may stand on both sides of an option, and after `--`."""
+    at = arguments.index("--") if "--" in arguments else len(arguments)
+    args = parser.parse_intermixed_args(arguments[:at])
+    args.paths += arguments[at + 1 :]
+    return args
+
+
 def execute(args: argparse.Namespace) -> Reply:
     if (args.message is None) == bool(args.paths):
         raise UsageError(say("sync.message_and_paths"))
