@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
+from detour.python.newer_syntax import parse
 from detour.text import say
 
 MAX_SOURCE = 2 * 2**20  # bytes; a larger file is generated, and takes seconds to parse
@@ -45,7 +46,7 @@ class Source:
             self.encoding = encoding_of(data)
             self.text = data.decode(self.encoding)
             with warnings.catch_warnings(action="ignore"):  # such as invalid escapes
-                self.tree = ast.parse(self.text.replace("\r\n", "\n").replace("\r", "\n"))
+                self.tree = parse(self.text.replace("\r\n", "\n").replace("\r", "\n"))
         except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
             raise SourceError(say("imports.unparsable", file=path.name, error=error)) from None
 

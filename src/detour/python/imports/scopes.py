@@ -82,7 +82,9 @@ def may_have_undefined(data: bytes) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             top = symtable.symtable(data.decode(errors="replace"), "module", "exec")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError:
+        return True  # it may only be newer than Detour's Python
+    except (ValueError, RecursionError, MemoryError):
         return False
     symbols = top.get_symbols()
     known = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
@@ -193,6 +195,7 @@ class Names:
         inner = outer._replace(scope=Scope(node, outer.scope), annotation=False)
         for parameter in getattr(node, "type_params", ()):
             self.module.bindings.setdefault(parameter.name, Binding("variable", (0, 0)))
+            yield getattr(parameter, "bound", None), self._as_annotation(outer)
         if not isinstance(node, ast.Lambda):
             outer.scope.bindings.setdefault(node.name, Binding("definition", _end(node)))
             yield from ((each, outer) for each in node.decorator_list)
