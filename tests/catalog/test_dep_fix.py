@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -375,3 +376,13 @@ def test_under_tox_a_runtime_dependency_is_sent_to_the_packages_own_list(project
     files = {"setup.py": "setup(install_requires=[])", "tox.ini": "[testenv]\n"}
     project.commit({**files, "app.py": "import yaml\n"})
     assert "Add PyYAML to its list in setup.py" in declined(project, str(python), "app.py")
+
+
+def test_a_long_install_is_summed_up_with_the_wanted_package_first(project, index, venv):
+    parts = [f"part{n}" for n in range(9)]
+    for name in parts:
+        index.add(name)
+    index.add("requests", requires=parts)
+    project.write({"requirements.txt": "requests\n", "app.py": "import requests\n"})
+    said = project.detour("run", "--dry-run", "--", "python", "app.py").stderr
+    assert re.search(r"install requests \S+ (part\d \S+ ){7}\.\.\. into", said)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from detour.catalog.installed_copy import for_installed_copy
+from detour.catalog.moved_module import for_moved_module
 from detour.catalog.node_dependencies import is_node, propose_packages
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import in_venv, shown, tools_absent_from
@@ -19,6 +20,7 @@ from detour.python.dependencies.installed import missing_modules, survey
 from detour.python.dependencies.manifest import Manifest
 from detour.python.dependencies.places import places_for
 from detour.python.dependencies.plan import Plan, Planner
+from detour.python.dependencies.requirements import key
 from detour.python.dependencies.usage import Usage
 from detour.python.environment import Environment, find_environment, inline_script
 from detour.python.project import nearest_project
@@ -29,6 +31,7 @@ from detour.system.files import read_if_present
 from detour.text import Message, say
 
 MAX_MODULES = 50  # in one fix
+_MAX_SHOWN = 8  # packages in a summary
 _MODULE = re.compile(r"[A-Za-z_]\w{0,100}(?:\.\w{1,100}){0,10}", re.ASCII)
 _WANTS_STUBS = ("import-untyped", "reportMissingTypeStubs")
 _BUILT_FROM = {
@@ -105,7 +108,7 @@ class _Project:
         plan = Planner(self.chooser, wants).plan()
         edits = (WriteFile(path, read_if_present(path), data) for path, data in plan.files.items())
         return Fix(
-            self._summary(plan),
+            self._summary(plan, wants),
             (*edits, plan.install),
             tuple(findings),
             partial(self._check, wants, plan),
@@ -115,8 +118,13 @@ class _Project:
             notes=(*notes, *plan.notes),
         )
 
-    def _summary(self, plan: Plan) -> Message:
-        names = [f"{name} {version}" for name, version in plan.added.items()]
+    def _summary(self, plan: Plan, wants: Sequence[Want]) -> Message:
+        added = list(plan.added)
+        if len(added) > _MAX_SHOWN:
+            wanted = {key(want.name) for want in wants}
+            added = sorted(added, key=lambda name: name not in wanted)[:_MAX_SHOWN]
+        names = [f"{name} {plan.added[name]}" for name in added]
+        names += ["..."] * (len(added) < len(plan.added))
         where = shown(self.situation, self.environment.prefix)
         if not plan.declared:
             return say("deps.install", names=names, path=where)
@@ -171,7 +179,8 @@ def _propose_modules(project: _Project, findings: Sequence[Finding]) -> Fix | De
         for want in chosen.get(finding.name, ()):
             reported.setdefault(want, []).append(finding)
     if not reported:
-        return Decline(next(iter(problems.values())))
+        followed = for_moved_module(project.situation, findings)
+        return followed or Decline(next(iter(problems.values())))
     hidden = _attempt(_hidden_choices(project, loaded, findings), problems)
     fixed = [finding for each in reported.values() for finding in each]
     try:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from detour.catalog.installed_copy import for_installed_copy, rebuilt_from
+from detour.catalog.moved_module import for_moved_module
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Finding
 from detour.core.shell import commands
@@ -47,7 +48,8 @@ def propose(situation: Situation) -> Proposal:
     for file in list(reported)[:MAX_FILES]:
         plan.mend(file, reported[file])
     if not plan.fixed:
-        return Decline(plan.reasons[0]) if plan.reasons else None
+        followed = for_moved_module(situation, [each for each in findings if each.origin])
+        return followed or (Decline(plan.reasons[0]) if plan.reasons else None)
     if any(each.tool in _RUNNERS for each in plan.fixed):
         for file in plan.hidden_faults([*reported, *plan.edited])[:MAX_FILES]:
             plan.mend(file, {})

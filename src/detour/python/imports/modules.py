@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from keyword import iskeyword
@@ -22,13 +22,13 @@ _TEST_FOLDERS = frozenset({"test", "tests"})
 
 
 class Modules:
-    def __init__(self, worktree: Worktree) -> None:
+    def __init__(self, worktree: Worktree, names: Collection[str] = ()) -> None:
+        """With `names`, as if the worktree held those files."""
+        names = names or worktree.names
         self.root = worktree.root
-        self.files = [name for name in worktree.names if name.endswith(".py")]
+        self.files = [name for name in names if name.endswith(".py")]
         self._files = frozenset(self.files)
-        self._projects = {
-            _folder(name) for name in worktree.names if name.rpartition("/")[2] in _MANIFESTS
-        }
+        self._projects = {_folder(name) for name in names if name.rpartition("/")[2] in _MANIFESTS}
         self._scans: dict[str, Scan] = {}
         self._sources: dict[str, Source | None] = {}
         self._roots: dict[str, list[str]] = {}

@@ -9,7 +9,7 @@ from detour.python.imports.loading import breaks_loading
 from detour.python.imports.modules import Modules
 from detour.python.imports.placement import add_imports, remove_import
 from detour.python.imports.spelling import is_one_slip
-from detour.python.imports.statements import Import, imports_in, is_type_checking
+from detour.python.imports.statements import Import, ImportNode, imports_in, is_type_checking
 from detour.python.imports.symbols import defined_names, lookup
 from detour.python.source import Source, Splice
 from detour.text import Message, say
@@ -72,7 +72,7 @@ def _importers(modules: Modules, near: str, name: str, home: str) -> Iterator[tu
 
 def move(source: Source, old: Import, new: Import, own: frozenset[str]) -> Source:
     """Rewrite one import. Inside a function it stays where it is."""
-    nodes = (node for node in ast.walk(source.tree) if isinstance(node, ast.ImportFrom))
+    nodes = (node for node in ast.walk(source.tree) if isinstance(node, ImportNode))
     if not (node := next((each for each in nodes if old in imports_in(each)), None)):
         return source
     blocks = (

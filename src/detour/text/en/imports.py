@@ -5,6 +5,7 @@ MESSAGES: Catalog = {
     "unparsable": "{file} cannot be read as Python ({error}). Fix that first.",
     "unencodable": "{file} cannot be edited exactly in {encoding}. Save it as UTF-8 and try again.",
     "add": "add {statements} to {file}",
+    "follow": "follow a moved module with `{statement}` in {file}",
     "add_more": (
         "{first}, and mend the imports of {count} more file",
         "{first}, and mend the imports of {count} more files",

@@ -5,6 +5,7 @@ MESSAGES: Catalog = {
     "unparsable": "{file} 無法解析為 Python（{error}）。請先修正呢個問題。",
     "unencodable": "用 {encoding} 編碼無法準確修改 {file}。請另存為 UTF-8 再試。",
     "add": "喺 {file} 加入 {statements}",
+    "follow": "喺 {file} 改用 `{statement}`，跟返搬咗位嘅模組",
     "add_more": "{first}，並修正另外 {count} 個檔案嘅 import",
     "misspelt": "{file}:{line}：`{name}` 似係 `{meant}` 打錯字。請改正；如果真係指 `{name}`，請加入 import。",
     "tie": "{file}:{line}：`{name}` 可以係 {options} 其中之一。請加入你想要嗰個。",
