@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -43,10 +43,20 @@ class Site:
         self.project = modules.root / modules.project(file)
         self.imports = [seen.item for seen in modules.scan(file).imports]
         self.drawn_on = drawn_on(modules, file)
-        tops = (
-            i.module.partition(".")[0] for i in self.imports if not i.level and not i.is_standard
-        )
-        self.packages = [top for top in dict.fromkeys(tops) if not modules.find(file, top)]
+        self.packages = [*dict.fromkeys(filter(None, map(self._package_of, self.imports)))]
+        self.chosen: list[str] = []
+
+    def adopt(self, items: Iterable[Import]) -> None:
+        """Count the packages that the file is about to import: a new file has no others."""
+        for item in items:
+            if (package := self._package_of(item)) and package not in self.packages:
+                self.packages.append(package)
+            if package and item.name and item.module not in (*self.drawn_on, *self.chosen):
+                self.chosen.append(item.module)
+
+    def _package_of(self, item: Import) -> str:
+        top = item.module.partition(".")[0]
+        return "" if item.level or item.is_standard or self.modules.find(self.file, top) else top
 
     @cached_property
     def oldest_python(self) -> tuple[int, int] | None:
@@ -103,10 +113,15 @@ def _imported_elsewhere(modules: Modules, file: str, name: str) -> Iterator[Lead
                 yield Lead(moved, IMPORTED, other, when)
             # What a package re-exports is the public way in, and the only one to generated code.
             public = not moved or not file.startswith(other.removesuffix(INIT))
-            own = item.name and (item.level or modules.find(other, item.module))
+            home = modules.find(other, item.module)
+            own = item.name and (item.level or (home and _same_project(modules, home, other)))
             exported = public and own and other.endswith(INIT) and _may_use(file, other)
             if exported and (package := modules.spell(file, other)):
                 yield Lead(Import(package, name), IMPORTED, other, when)
+
+
+def _same_project(modules: Modules, file: str, other: str) -> bool:
+    return modules.project(file) == modules.project(other)
 
 
 def _whole(item: Import) -> Import:
@@ -178,7 +193,7 @@ def _is_library(modules: Modules, file: str, other: str) -> bool:
         return False
     if _ASIDES.intersection(folders) - set(file.split("/")):
         return False
-    if modules.project(other) != modules.project(file):
+    if not _same_project(modules, file, other):
         return modules.is_imported(modules.top_package(other).rpartition("/")[2] or base, file)
     return bool(modules.top_package(other)) or not _is_script(modules.source(other))
 
@@ -202,6 +217,12 @@ def from_custom(site: Site, name: str) -> Iterator[Lead]:
     for item in dict.fromkeys(items):
         if not item.level and not site.modules.find(site.file, item.module):
             yield Lead(item, CUSTOMARY)
+
+
+def from_chosen(site: Site, name: str) -> Iterator[Lead]:
+    """The modules that the file's other undefined names turned out to come from."""
+    modules = () if name.startswith("__") else site.chosen
+    return (Lead(Import(module, name), CUSTOMARY) for module in modules)
 
 
 def from_packages(site: Site, name: str) -> Iterator[Lead]:

@@ -13,7 +13,7 @@ from detour.python.imports.evidence import (
     Site,
     is_distinctive,
 )
-from detour.python.imports.matches import Match
+from detour.python.imports.matches import Match, is_guess
 from detour.python.imports.scopes import Use
 from detour.python.imports.statements import Import
 
@@ -26,6 +26,9 @@ def fitting(site: Site, uses: Sequence[Use], matches: Sequence[Match]) -> list[M
     if any(not each.is_module for each in found):  # so it is no variable: let custom compete
         customary = (each for each in matches if well_known.is_listed(each.lead.item))
         found += [each for each in customary if each.answer.state == "found" and each not in found]
+    if found and all(_is_far_fetched(site, each) for each in found):
+        offered = (each for each in matches if each.answer.state == "found" and each not in found)
+        found += [each for each in offered if _is_at_the_top(each.lead.item)]
     # A module may lack a few attributes on this platform or version, if it has the rest.
     spare = len({use.attributes[:2] for use in uses if use.attributes}) // 3
     exact = min((each.lead.rank for each in found if not each.answer.missing), default=RENAMED)
@@ -50,6 +53,8 @@ def _is_credible(site: Site, uses: Sequence[Use], match: Match) -> bool:
         return _may_be_module(site, uses, match)
     if rank == SEARCHED and not _is_plausible_find(site, item):
         return False
+    if item.name == "Enum" and is_guess(match.lead) and all(use.role == "type" for use in uses):
+        return False  # a package's `Enum` is a column or a field, which nobody inherits from
     return not item.bound.islower() or _is_no_variable(site, uses, match)
 
 
@@ -81,6 +86,17 @@ def _is_plausible_find(site: Site, item: Import) -> bool:
     parts = item.module.split(".")
     familiar = parts[0] in site.packages and not item.is_standard
     return familiar or is_distinctive(item.name) or item.name.lower() in parts
+
+
+def _is_far_fetched(site: Site, match: Match) -> bool:
+    """An everyday name from a package that the file does not use: others may have one too."""
+    item = match.lead.item
+    familiar = item.module.partition(".")[0] in site.packages
+    return match.lead.rank == SEARCHED and not familiar and not is_distinctive(item.name)
+
+
+def _is_at_the_top(item: Import) -> bool:
+    return bool(item.name) and "." not in item.module and not item.is_standard
 
 
 def _is_no_variable(site: Site, uses: Sequence[Use], match: Match) -> bool:

@@ -17,9 +17,11 @@ import typing
 from collections.abc import Iterator
 from typing import Any
 
-MAX_PACKAGE_FILES = 400
+MAX_PACKAGE_FILES = 1_000
 # Importing these does something.
 _ACTIVE = ("antigravity", "this", "__hello__", "__phello__", "idlelib", "setup", "conftest")
+_DEFINITION = rb"\n(?:class|def|async def|from \S+ import \w+ as) %b\b"
+_ASIDE = re.compile(r"^_|test|^locale$|^migrations$")  # folders that offer nothing
 _MISSING = object()
 _UNFOLLOWED = object()  # an attribute's attribute, which may be set only later
 _kept: list[object] = []  # an id stays unique only while its object lives
@@ -31,8 +33,20 @@ def load(module: str) -> Any:
         return _MISSING
     try:
         return importlib.import_module(module)
-    except BaseException:  # a module may do anything as it loads, even exit
-        return _MISSING
+    except BaseException as error:  # a module may do anything as it loads, even exit
+        wants_django = type(error).__name__ in ("ImproperlyConfigured", "AppRegistryNotReady")
+        return load(module) if wants_django and set_up_django() else _MISSING
+
+
+def set_up_django() -> bool:
+    """Much of Django loads only once it has settings. These run none of the project's code."""
+    apps = [f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes", "sessions")]
+    try:
+        importlib.import_module("django.conf").settings.configure(INSTALLED_APPS=apps)
+        importlib.import_module("django").setup()
+    except Exception:  # also if it has been done before
+        return False
+    return True
 
 
 def member(holder: Any, name: str) -> Any:
@@ -81,6 +95,8 @@ def is_offered(module: Any, name: str, value: object) -> bool:
         return value.__name__ == f"{module.__name__}.{name}" or (value is os.path and module is os)
     if hasattr(module, "__all__") and name in module.__all__:
         return True
+    if f" import {name} as {name}".encode() in read(getattr(module, "__file__", None) or ""):
+        return True  # which is how a module says that it passes a name on
     own = str(module.__name__).lstrip("_")
     home = str(getattr(value, "__module__", None) or own).lstrip("_")
     if hasattr(module, "__path__"):
@@ -92,10 +108,12 @@ def homes(package: str, name: str) -> Iterator[str]:
     """The public modules of a package that may offer a name, shortest first."""
     yield package
     stem = stem_of(package)
-    definition = re.compile(rb"\n(?:class|def|async def) %b\b" % name.encode())
+    # Also a function that is made by another: `gettext_lazy = lazy(gettext)`.
+    made = rb"|\n%b = \w+\(" % name.encode() if name.islower() and "_" in name else b""
+    definition = re.compile(_DEFINITION % name.encode() + made)
     budget = MAX_PACKAGE_FILES
     for folder, folders, files in os.walk(stem) if stem else ():
-        folders[:] = sorted(each for each in folders if each[0] != "_" and "test" not in each)
+        folders[:] = sorted(each for each in folders if not _ASIDE.search(each))
         for file in sorted(each for each in files if each.endswith(".py")):
             if (budget := budget - 1) < 0:
                 return
@@ -196,6 +214,15 @@ def describe(value: Any, question: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def is_dormant(value: object) -> bool:
+    """Whether it works only inside a running program, like Django's `settings` or Flask's `g`."""
+    try:
+        hasattr(value, "no_such_attribute")
+    except Exception:
+        return True
+    return type(value).__name__ == "LazySettings"  # even when set up, it lacks the project's
+
+
 def answer(question: dict[str, Any]) -> dict[str, Any]:
     module, name, guess = question["module"], question["name"], question["guess"]
     if stem_of(module) is None:
@@ -207,6 +234,8 @@ def answer(question: dict[str, Any]) -> dict[str, Any]:
         if holder is _MISSING:
             return {"state": "absent"}
         value = member(holder, name) if name else holder
+        if value is not _MISSING and is_dormant(value):
+            return {"state": "found", "identity": id(value), "module": home}
         if value is not _MISSING and not (guess and not is_offered(holder, name, value)):
             found = describe(value, question)
             if found["state"] == "found" or not question["search"]:

@@ -1,5 +1,6 @@
 """A lead, together with what its import turns out to give."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ def examine(
             compiled = lead.witness and not site.modules.find(site.file, item.module)
             answers[key] = Answer("absent" if compiled else "unnamed")
     answers.update(zip(questions, ask(environment, [*questions.values()]), strict=True))
-    return [_match(lead, answers[_key(lead)]) for lead in listed]
+    return [_match(site, lead, answers[_key(lead)]) for lead in listed]
 
 
 def _leads_back(site: Site, symbol: Symbol) -> bool:
@@ -72,7 +73,19 @@ def _key(lead: Lead) -> _Key:
     return lead.item, lead.rank >= SEARCHED
 
 
-def _match(lead: Lead, answer: Answer) -> Match:
+def is_shown(site: Site, lead: Lead, attribute: str) -> bool:
+    """Whether the file that has this import uses this attribute of it too."""
+    use = re.escape(f"{lead.item.bound}.{attribute}".encode())
+    throughout = lead.witness and lead.when == "always"
+    data = site.modules.scan(lead.witness).data if throughout else b""
+    return re.search(rb"(?<![\w.])%b\b" % use, data) is not None
+
+
+def _match(site: Site, lead: Lead, answer: Answer) -> Match:
+    if answer.kind == "module" and not lead.item.is_standard:
+        # Some attributes are set only as the program runs, like Django's `mail.outbox`.
+        missing = [each for each in answer.missing if not is_shown(site, lead, each)]
+        answer = answer._replace(missing=missing)
     if lead.rank >= SEARCHED and answer.module:
         lead = lead._replace(item=lead.item._replace(module=answer.module))
     return Match(lead, answer)

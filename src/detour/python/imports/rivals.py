@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from posixpath import basename, dirname
 
 from detour.python.imports import well_known
-from detour.python.imports.evidence import DEFINED, HISTORY, IMPORTED, Site, drawn_on
+from detour.python.imports.evidence import DEFINED, HISTORY, IMPORTED, SEARCHED, Site, drawn_on
 from detour.python.imports.installed import declared_packages
-from detour.python.imports.matches import Match, Meaning, is_guess, rank_of
+from detour.python.imports.matches import Match, Meaning, is_guess, is_shown, rank_of
 from detour.python.imports.modules import INIT
 from detour.python.imports.statements import Import
 from detour.python.imports.symbols import Symbol, lookup, resolve
@@ -14,7 +14,7 @@ from detour.python.imports.symbols import Symbol, lookup, resolve
 
 def leaders(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
     close = _closest(site, _meanings(site, fitting))
-    return _twin_next_door(site, close) or close
+    return _twin_next_door(site, close) or _module_used_alike(site, close) or close
 
 
 def _closest(site: Site, meanings: list[Meaning]) -> list[Meaning]:
@@ -22,6 +22,8 @@ def _closest(site: Site, meanings: list[Meaning]) -> list[Meaning]:
     best = [each for each in meanings if rank_of(each) == rank]
     if rank == HISTORY:
         return best
+    if rank == SEARCHED and (used := [each for each in best if _is_in_use(site, each)]):
+        return used
     # Taking one module from a package says nothing of where the next one comes from.
     local = [each for each in meanings if _homes(site, each) and not each[0].is_module]
     if settled := [each for each in best if each in local]:
@@ -69,6 +71,19 @@ def _twin_next_door(site: Site, meanings: list[Meaning]) -> list[Meaning]:
     near = [each for each, file in zip(meanings, files, strict=True) if dirname(file) == folder]
     dissent = (other for each in meanings if each not in near for other in _witnesses(each))
     return [] if folder in map(dirname, dissent) else near
+
+
+def _module_used_alike(site: Site, meanings: list[Meaning]) -> list[Meaning]:
+    """Of the module `cli` and its function `cli`, `cli.main` means what other files mean by it."""
+    uses = site.names.undefined.get(meanings[0][0].lead.item.bound, ())
+    attributes = {use.attributes[0] for use in uses if use.attributes}
+    alike = [
+        meaning
+        for meaning in meanings
+        if any(is_shown(site, each.lead, name) for each in meaning for name in attributes)
+    ]
+    modules = [each for each in meanings if each[0].is_module]
+    return alike if len(alike) == 1 and alike == modules else []
 
 
 def _homes(site: Site, meaning: Meaning) -> set[str]:
@@ -125,7 +140,11 @@ def _is_beside_the_point(site: Site, item: Import) -> bool:
 def _is_from_a_package_in_use(site: Site, meaning: Meaning) -> bool:
     item = meaning[0].lead.item
     is_common = has_many_homes(item.bound) or item.module.endswith((".errors", ".exceptions"))
-    return is_common and item.module.partition(".")[0] in site.packages
+    return is_common and _is_in_use(site, meaning)
+
+
+def _is_in_use(site: Site, meaning: Meaning) -> bool:
+    return any(each.lead.item.module.partition(".")[0] in site.packages for each in meaning)
 
 
 def has_many_homes(name: str) -> bool:

@@ -134,7 +134,9 @@ def _describe_module(modules: Modules, file: str, uses: Sequence[Use]) -> Answer
     return Answer("found", "", (file, ""), "module", sorted(needs), sorted(missing))
 
 
-def _has(modules: Modules, symbol: Symbol, node: Function | ast.ClassDef, name: str) -> bool:
+def _has(
+    modules: Modules, symbol: Symbol, node: Function | ast.ClassDef, name: str, hops: int = 0
+) -> bool:
     if (
         name.startswith("__")
         or f"{symbol.name}.{name} =".encode() in modules.scan(symbol.file).data
@@ -142,10 +144,23 @@ def _has(modules: Modules, symbol: Symbol, node: Function | ast.ClassDef, name: 
         return True
     if not isinstance(node, ast.ClassDef):
         return bool(node.decorator_list) and name.islower()  # a wrapper has methods, not classes
-    inherits = [base for base in node.bases if not ast.unparse(base).endswith(("Enum", "object"))]
-    if inherits or node.keywords or node.decorator_list or name.startswith("_"):
+    members = {member for each in statements(node.body) for member in _bound_by(each)}
+    if (
+        node.keywords
+        or node.decorator_list
+        or name[0] == "_"
+        or {name, "__init_subclass__"} & members
+    ):
         return True
-    return any(name in _bound_by(each) for each in statements(node.body))
+    for base in map(ast.unparse, node.bases):
+        if base.endswith(("Enum", "object")):
+            continue
+        parent = lookup(modules, symbol.file, base, hops)
+        if not isinstance(parent, Symbol) or not isinstance(parent.node, ast.ClassDef):
+            return True  # what it inherits cannot be read
+        if _has(modules, parent, parent.node, name, hops + 1):
+            return True
+    return False
 
 
 def _plays(node: Function | ast.ClassDef, use: Use) -> bool:

@@ -1,0 +1,111 @@
+"""Names as web frameworks offer them: passed on, set late, or behind a proxy."""
+
+import pytest
+
+from detour.catalog import import_fix
+from support.proposing import apply, propose, reason
+
+LINT = "ruff check --isolated --select F821 app.py"
+INSTALLED = {
+    "engine/__init__.py": "class WebRequest: ...\nclass JSONReply: ...",
+    "web/__init__.py": "from engine import WebRequest as WebRequest\ndef route(): ...",
+    "web/replies.py": "import os\nfrom engine import JSONReply as JSONReply",
+    "web/mail.py": "",
+    "portal/__init__.py": "class Router: ...\nclass Reply: ...",
+    "post/__init__.py": "",
+    "post/reply.py": "import os\nclass Reply: ...\ndef text_lazy(): ...",
+    "web/text.py": "def lazy(): return lambda: 1\ntext_lazy = lazy()",
+    "web/models.py": "import os\nclass Group: objects = 1",
+    "django/__init__.py": "def setup(): ...",
+    "django/conf.py": """
+        class LazySettings:
+            def configure(self, **options): self.ready = True
+        settings = LazySettings()
+    """,
+    "django/views.py": """
+        from django.conf import settings
+        class ImproperlyConfigured(Exception): ...
+        if not hasattr(settings, "ready"): raise ImproperlyConfigured
+        class ListView: ...
+    """,
+    "web/sql.py": "class Column: ...\nclass Enum: ...",
+    "web/conf.py": """
+        class Lazy:
+            def __getattr__(self, name): raise RuntimeError("not configured")
+        settings = Lazy()
+    """,
+}
+
+
+@pytest.fixture(autouse=True)
+def installed(project, tmp_path, monkeypatch):
+    type(project)(tmp_path / "site").write(INSTALLED)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+
+
+@pytest.mark.parametrize(
+    ("code", "others", "statement"),
+    [
+        ("from web import route\nWebRequest()", {}, "from web import WebRequest, route"),
+        ("import web\nJSONReply()", {"a.py": "import engine"}, "from web.replies import JSONReply"),
+        ("mail.outbox", {"a.py": "from web import mail\nmail.outbox"}, "from web import mail"),
+        ("from web.sql import Column\nclass A(str, Enum): ...", {}, "from enum import Enum"),
+        (
+            "settings.DEBUG",
+            {"a.py": "from web.conf import settings", "settings.py": "DEBUG = 1"},
+            "from web.conf import settings",
+        ),
+        (
+            "cli.cli",
+            {
+                "shop/__init__.py": "",
+                "shop/cli.py": "@id\ndef cli(): ...",
+                "a.py": "from shop import cli\ncli.cli",
+                "b.py": "from shop.cli import cli",
+            },
+            "from shop import cli",
+        ),
+        ("import django\nListView()", {}, "from django.views import ListView"),
+        (
+            "Router(), Reply()",
+            {"a.py": "import post\nfrom portal import Router"},
+            "from portal import Reply, Router",
+        ),
+        ("import web\ntext_lazy()", {"a.py": "import post"}, "from web.text import text_lazy"),
+        (
+            "import web\nGroup.objects",
+            {"a.py": "class Base: ...\nclass Group(Base): ..."},
+            "from web.models import Group",
+        ),
+        (
+            "import web\nGroup.objects",
+            {"a.py": "class Base: objects = 2\nclass Group(Base): ..."},
+            "from a import Group",
+        ),
+        ("def first[T: Decimal](x: T): ...", {}, "from decimal import Decimal"),
+    ],
+)
+def test_a_name_comes_from_where_its_users_take_it(project, code, others, statement):
+    project.write({"app.py": f"{code}\n", **others})
+    apply(propose(import_fix, project, f"{LINT} --target-version py312"))
+    assert statement in project.read("app.py").splitlines()
+
+
+def test_a_name_is_not_taken_through_another_project_that_only_uses_it(project):
+    project.write(
+        {
+            "core/pyproject.toml": "",
+            "core/core/__init__.py": "from tools import one\ndef two(): ...",
+            "tools/pyproject.toml": "",
+            "tools/tools/__init__.py": "def one(): ...",
+            "app.py": "from core import two\none()\n",
+        }
+    )
+    apply(propose(import_fix, project, LINT))
+    assert "from tools import one" in project.read("app.py")
+
+
+def test_an_everyday_name_deep_in_one_package_does_not_beat_the_top_of_another(project):
+    project.write({"app.py": "Reply()\n", "a.py": "import post\nimport portal\n"})
+    said = reason(propose(import_fix, project, LINT))
+    assert "`from post.reply import Reply`, `from portal import Reply`" in said
