@@ -174,3 +174,13 @@ def test_prettier_gets_the_options_of_the_script_that_ran_it(project):
     project.commit({"package.json": manifest, "a.js": "let a=1;\n"})
     assert project.json("run", "--yes", "--", "npm", "run", "style")["status"] == "REPAIRED"
     assert project.read("a.js") == "let a = 1\n"
+
+
+@pytest.mark.parametrize(
+    ("committed", "status"), [('a = "a"\n', "REPAIRED"), ("a = 'a'\n", "FAILED")]
+)
+def test_a_declared_black_tidies_for_flake8_only_a_file_that_kept_to_it(project, committed, status):
+    project.commit({"requirements-dev.txt": "black\nflake8\n", "app.py": committed})
+    project.write({"app.py": f"{committed}print( a )\n"})
+    assert project.json("run", "--", "flake8", "app.py")["status"] == status
+    assert project.read("app.py").startswith(committed)

@@ -15,9 +15,12 @@ from detour.catalog.lint_reports import (
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Finding
 from detour.node import linters as node
+from detour.python.imports.history import contents
+from detour.python.imports.installed import declared_packages
 from detour.python.imports.modules import Modules
 from detour.python.linting import tools as python
 from detour.python.linting.fixing import fix_with_ruff
+from detour.python.project import nearest_project
 from detour.system.actions import Action
 from detour.system.actions.files import RunCommand, WriteFile
 from detour.system.files import read_if_present
@@ -183,7 +186,7 @@ class _Plan:
             if any(code.startswith("I00") for code in codes):
                 self._apply(self.linter(python.ISORT, path), path)
             untidy = any(code.startswith(_LAYOUT_CODES) for code in codes)
-            if untidy and self._uses(python.BLACK, path):
+            if untidy and (self._uses(python.BLACK, path) or self._keeps_to_black(path)):
                 self._apply(self.linter(python.BLACK, path), path)
             if self.after[path] != self.before[path]:
                 left[path] = problems_in(flake8, path, self.after[path])
@@ -206,6 +209,15 @@ class _Plan:
         if called or profile in _NODE:
             return called is not None
         return python.is_configured(profile.program, path, root)
+
+    def _keeps_to_black(self, path: Path) -> bool:
+        """Black needs no settings: a project may only declare it, and commit what it accepts."""
+        root = self.situation.root
+        declared = "black" in declared_packages(nearest_project(path, root))
+        if not declared or not (black := self.linter(python.BLACK, path)):
+            return False
+        (committed,) = contents(root, [("HEAD", self.situation.relative(path))])
+        return committed is None or black.format(path, committed) == committed
 
     def _keep_formatted(self, path: Path, *profiles: Profile) -> None:
         """Format a fixed file if it was formatted before, or if the step goes on to check that."""
