@@ -113,7 +113,8 @@ def test_a_fresh_environment_then_gets_an_undeclared_package(project, index):
     assert result["detour_attempts"] == {"env-fix": 1, "dep-fix": 1}
 
 
-def test_poetry_makes_the_environment_of_its_lock(project, index):
+@pytest.mark.parametrize("keeps_an_empty_one", ["false", "true"])
+def test_poetry_makes_the_environment_of_its_lock(project, index, keeps_an_empty_one):
     needs("poetry")
     poetry = f'[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = "a"\nurl = "{index.url}"\n'
     project.commit(
@@ -122,9 +123,8 @@ def test_poetry_makes_the_environment_of_its_lock(project, index):
             "app.py": "import pyfiglet",
         }
     )
-    assert (
-        project.call("poetry", "lock", env={"POETRY_VIRTUALENVS_CREATE": "false"}).returncode == 0
-    )
+    creating = {"POETRY_VIRTUALENVS_CREATE": keeps_an_empty_one}
+    assert project.call("poetry", "lock", env=creating).returncode == 0
     repaired(project, "--yes", "--", SYSTEM_PYTHON, "app.py")
     assert "pyfiglet" in installed(project / ".venv")
 

@@ -45,7 +45,7 @@ def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
             # The module is there, but the tool that would import it is not.
             if failed.kind != "venv":
                 return propose_distribution(situation, tools[0], findings, importer)
-    if venv is None and failed.kind in ("system", "foreign"):
+    if failed.kind in ("system", "foreign"):
         names = [n for each in modules for n in well_known.PROVIDERS.get(each, (each,))]
         if fresh := create_from_lock(situation, manifest, findings, [*names, "pytest"]):
             return fresh
@@ -78,7 +78,8 @@ def create_from_lock(
         return Decline(say("env.tool_missing", lock=lock.path.name, tool=lock.tool), True)
     env = {name: value for name, value in situation.env.items() if name != "VIRTUAL_ENV"}
     env |= {"UV_PROJECT_ENVIRONMENT": str(folder), "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
-    env |= {"POETRY_VIRTUALENVS_CREATE": "true"}
+    # Poetry would rather fill an environment that it already keeps elsewhere, so those are hidden.
+    env |= {"POETRY_VIRTUALENVS_CREATE": "true", "POETRY_VIRTUALENVS_PATH": str(folder)}
     create = CreateVenv(_sync_command(manifest, lock.tool, names), manifest.project, folder, env)
     path = shown(situation, folder)
     return Fix(
