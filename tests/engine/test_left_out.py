@@ -24,6 +24,20 @@ def test_a_push_is_not_repeated_until_the_fix_is_committed(team, line):
     assert "a.py is not committed" in result["handoff"]
 
 
+def test_a_push_from_outside_the_repository_is_held_too(team):
+    hook(team.ours, "pre-push", CHECK)
+    assert run(team.ours, "git -C ours push", cwd="..")["status"] == "FIX_APPLIED"
+
+
+def test_an_alias_of_commit_is_not_repeated_until_the_fix_is_staged(project):
+    project.git("config", "alias.ci", "commit")
+    hook(project, "pre-commit", CHECK)
+    project.write({"a.py": "x=1\n"}).git("add", "a.py")
+    result = run(project, "git", "ci", "-m", "One")
+    assert result["status"] == "FIX_APPLIED"
+    assert "git add -- a.py" in result["handoff"]
+
+
 def test_a_repair_inside_a_push_hook_stops_the_push(team):
     hook(team.ours, "pre-push", f"exec detour run -- {CHECK}")
     assert "a.py is not committed" in team.ours.call("git", "push").stderr
@@ -48,7 +62,9 @@ def test_a_flow_that_commits_its_fix_pushes_it(team):
     assert team.remote.git("show", "main:a.py") == "x = 1"
 
 
-@pytest.mark.parametrize("commit", ["git commit -m Two", "git commit -am Two"])
+@pytest.mark.parametrize(
+    "commit", ["git commit -m Two", "git commit -am Two", "detour run -- git commit -m Two"]
+)
 def test_a_repair_inside_a_hook_never_lets_the_unfixed_file_be_committed(project, commit):
     project.commit({"a.py": ""}, "Start")
     hook(project, "pre-commit", "exec detour run -- ruff format --check")
@@ -56,7 +72,7 @@ def test_a_repair_inside_a_hook_never_lets_the_unfixed_file_be_committed(project
 
     stopped = project.call("sh", "-c", commit)
     assert (stopped.returncode, subjects(project)) == (1, ["Start"])
-    assert "git add --patch -- a.py" in stopped.stderr
+    assert "git add -- a.py" in stopped.stderr
 
     project.git("commit", "-am", "Two")
     assert project.git("show", "HEAD:a.py") == "x = 1"

@@ -71,7 +71,7 @@ class Attempt:
         is_staged = self._stage_again()
         if fix.check and not fix.afterwards:
             self.checkpoint.set_stage("kept")
-        if fix.finishes or not is_staged or self._is_left_out_of_push():
+        if fix.finishes or not is_staged or self._is_left_out():
             return None
         if not (self.choice.is_only_a_retry or may_repeat(self.run, self.seen, self.choice)):
             return None
@@ -92,12 +92,16 @@ class Attempt:
         apply(staging, self.checkpoint)
         return True
 
-    def _is_left_out_of_push(self) -> bool:
-        line = self.seen.step.command
-        if "push" not in line or any(finding.tool == "git" for finding in self.fix.findings):
+    def _is_left_out(self) -> bool:
+        """Whether repeating the step would have git go on with the unfixed files."""
+        line, situation, findings = self.seen.step.command, self.seen.situation, self.fix.findings
+        if "git" not in line or any(finding.tool == "git" for finding in findings):
             return False
-        changed = [change.name for change in self.checkpoint.changed_files()]
-        if reason := left_out.of_push(line, self.seen.situation.root, changed):
+        fixed = {situation.root / change.name for change in self.checkpoint.changed_files()}
+        reason = left_out.of_push(line, situation.cwd, fixed)
+        if findings and situation.unstaged_before is None:
+            reason = reason or left_out.of_hooked_git(line, situation.cwd, fixed)
+        if reason:
             self.notes.append(reason)
         return reason is not None
 

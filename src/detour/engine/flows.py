@@ -9,6 +9,7 @@ from detour.core.config import DEFAULT_FLOW
 from detour.core.config_parser import nearest
 from detour.core.errors import ConfigError
 from detour.core.model import Step
+from detour.core.shell import directory_of
 from detour.engine.configuring import require_config, warned
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult
@@ -100,7 +101,10 @@ def _unfit_to_push(run: Run, step: Step, earlier: Sequence[StepResult]) -> Messa
         return None
     from detour.engine import left_out
 
-    return left_out.of_push(step.command, Path(run.root), left_out.fixed_by(run.journal.folder))
+    fixed = left_out.fixed_by(run.journal.folder, run.root)
+    return left_out.of_push(
+        step.command, Path(step.cwd or run.cwd, directory_of(step.command)), fixed
+    )
 
 
 def _summary(steps: Sequence[Step], results: Sequence[StepResult]) -> Message:

@@ -8,6 +8,8 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from detour.catalog.failed_git import place_of, worktree_root
+from detour.core.repeating import is_git_only
 from detour.core.shell import Command, command_line, commands
 from detour.system.git import git
 from detour.system.history import StoredRun
@@ -15,21 +17,32 @@ from detour.system.uncommitted import MAX_NAMED
 from detour.text import Message, say
 
 
-def fixed_by(run_folder: str) -> set[str]:
+def fixed_by(run_folder: str, root: str) -> set[Path]:
     """The files that a run's fixes changed, also before a resume; a rebase's are in commits."""
     ends = StoredRun(run_folder).all("detour-end")
     kept = (end for end in ends if end.get("detour_id") != "upstream-sync")
-    return {name for end in kept for name in end.get("changed", ())}
+    return {Path(root, name) for end in kept for name in end.get("changed", ())}
 
 
-def of_push(line: str, root: Path, fixed: Collection[str]) -> Message | None:
+def of_push(line: str, cwd: Path, fixed: Collection[Path]) -> Message | None:
     """For a line that pushes without committing first."""
-    verbs = (_verb(each) for each in commands(line))
-    first = next((verb for verb in verbs if verb in ("commit", "push")), None)
-    return _uncommitted(root, fixed) if first == "push" else None
+    for at, command in enumerate(commands(line)):
+        if _verb(command) == "commit":
+            break
+        if _verb(command) == "push":
+            return _uncommitted(place_of(line, at, cwd), fixed)
+    return None
 
 
-def of_calling_git(root: Path, cwd: str, fixed: Collection[str]) -> Message | None:
+def of_hooked_git(line: str, cwd: Path, fixed: Collection[Path]) -> Message | None:
+    """For a line of git alone that failed a check, as `git merge --continue` or an alias may."""
+    every = commands(line)
+    if not every or not is_git_only(line):
+        return None
+    return _unstaged(place_of(line, len(every) - 1, cwd), fixed)
+
+
+def of_calling_git(cwd: Path, fixed: Collection[Path]) -> Message | None:
     """For a run that one of git's hooks started."""
     if "GIT_EXEC_PATH" not in os.environ:
         return None
@@ -40,8 +53,8 @@ def of_calling_git(root: Path, cwd: str, fixed: Collection[str]) -> Message | No
         if verb := _verb(caller):
             break
     if verb == "push":
-        return _uncommitted(root, fixed)
-    return _unstaged(root, cwd, fixed) if verb == "commit" else None
+        return _uncommitted(cwd, fixed)
+    return _unstaged(cwd, fixed) if verb in ("commit", "merge") else None
 
 
 def _verb(command: Command) -> str:
@@ -56,15 +69,25 @@ def _callers() -> Iterable[Command]:
             yield Command(tuple(parent.cmdline()))
 
 
-def _uncommitted(root: Path, fixed: Collection[str]) -> Message | None:
-    rows = git(root, "status", "-z", "--porcelain", "--no-renames", "--untracked-files=all").text
-    left = sorted({row[3:] for row in rows.split("\0")}.intersection(fixed))
+def _uncommitted(cwd: Path, fixed: Collection[Path]) -> Message | None:
+    left = [name for _, name in _status(cwd, fixed)]
     return say("run.not_in_push", files=left[:MAX_NAMED]) if left else None
 
 
-def _unstaged(root: Path, cwd: str, fixed: Collection[str]) -> Message | None:
+def _unstaged(cwd: Path, fixed: Collection[Path]) -> Message | None:
+    left = [name for state, name in _status(cwd, fixed) if state[1] != " "]
+    if not left:
+        return None
+    return say("run.not_in_commit", command=command_line(["git", "add", "--", *left]))
+
+
+def _status(cwd: Path, fixed: Collection[Path]) -> list[tuple[str, str]]:
+    """Git's two letters for each fixed file that has any, and its path from `cwd`."""
+    if (root := worktree_root(cwd)) is None:
+        return []
+    # Under `git commit -a`, a hook is given the index that will be committed.
     index = {"GIT_INDEX_FILE": path} if (path := os.environ.get("GIT_INDEX_FILE")) else None
-    names = git(root, "diff", "--name-only", "-z", env=index).text.split("\0")
-    left = [os.path.relpath(root / name, cwd) for name in sorted({*names}.intersection(fixed))]
-    command = command_line(["git", "add", "--patch", "--", *left])
-    return say("run.not_in_commit", command=command) if left else None
+    options = ("-z", "--porcelain", "--no-renames", "--untracked-files=all")
+    rows = git(root, "status", *options, env=index).text.split("\0")[:-1]
+    states = ((row[:2], root / row[3:]) for row in rows)
+    return [(state, os.path.relpath(file, cwd)) for state, file in states if file in fixed]

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 
 from detour.core.errors import DetourError
 from detour.core.model import Failure, Step
+from detour.core.shell import commands
+from detour.diagnose.status import works_with_git
 from detour.engine import endings
 from detour.engine.account import Account
 from detour.engine.attempting import Attempt
@@ -73,6 +75,9 @@ class Loop:
 
     def _refreshed(self, seen: Observation) -> Observation:
         """Another run may have repaired this very failure while we waited for our turn."""
+        failed_a_check = any(finding.tool != "git" for finding in seen.diagnosis.findings)
+        if failed_a_check and works_with_git(commands(seen.step.command)):
+            return seen  # that repair is neither staged nor committed, so git would leave it out
         is_stale = repaired_by_another(self.run.root, self.run.id, seen.began)
         return observe(self.run, seen.step) if is_stale and repeat_rule(seen) == "yes" else seen
 

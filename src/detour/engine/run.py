@@ -95,8 +95,8 @@ class Run:
 
         from detour.engine import left_out
 
-        fixed = left_out.fixed_by(self.journal.folder)
-        if reason := left_out.of_calling_git(Path(self.root), self.cwd, fixed):
+        fixed = left_out.fixed_by(self.journal.folder, self.root)
+        if reason := left_out.of_calling_git(Path(self.cwd), fixed):
             self.options.tell(reason)
         return reason is not None
 

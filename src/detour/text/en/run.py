@@ -37,7 +37,10 @@ MESSAGES: Catalog = {
     "next_timeout": "give it what it waits for, or a longer limit.",
     "no_better": "the step failed in the same way.",
     "no_command": "There is no command after `--`. Try `detour run -- pytest`.",
-    "not_in_commit": "The fix is not staged. Run `{command}` and commit again.",
+    "not_in_commit": (
+        "The fix is not staged. Run `{command}` (with --patch to keep other changes out), then "
+        "git again."
+    ),
     "not_in_push": (
         "The fix to {files} is not committed, so the push would send the unfixed code. Commit it, "
         "then push."

@@ -31,7 +31,7 @@ MESSAGES: Catalog = {
     "next_timeout": "提供指令等緊嘅輸入或者資源，或者延長時限。",
     "no_better": "步驟仍然以同一方式失敗。",
     "no_command": "`--` 後面冇指令。可以試下 `detour run -- pytest`。",
-    "not_in_commit": "修正仍未暫存。請執行 `{command}`，再 commit 一次。",
+    "not_in_commit": "修正仍未暫存。請執行 `{command}`（加 --patch 可以唔包括其他改動），再執行一次 git。",
     "not_in_push": "{files} 嘅修正仍未 commit，所以 push 會送出未修正嘅程式碼。請先 commit，再 push。",
     "not_run": "冇作任何修復。",
     "not_verified": "步驟未證實修正有效就已經中斷。",
