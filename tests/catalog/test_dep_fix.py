@@ -157,6 +157,16 @@ def test_mypy_gets_its_stubs(project, index, monkeypatch):
     assert 'dev = ["types-PyYAML>=1.0"]' in project.read("pyproject.toml")
 
 
+def test_mypys_cache_hides_neither_an_untyped_package_nor_its_removal(project, index, monkeypatch):
+    index.add("ply", files={"ply/__init__.py": ""})
+    activate(make_venv(project / ".venv", "mypy"), monkeypatch)
+    project.commit({"app.py": "import ply\n", "pyproject.toml": pyproject("ply")})
+    check = ("mypy", "--disable-error-code", "import-untyped", "app.py")
+    repaired(project, *check)
+    assert project.json("undo")["complete"]
+    assert "import-not-found" in project.call(*check).stdout
+
+
 def test_what_an_installed_package_requires_is_not_declared(project, index, venv):
     index.add("helper", files={"helper.py": "import six"}, requires=["six"])
     project.call("uv", "pip", "install", "--python", venv, "--no-deps", "helper")

@@ -62,9 +62,16 @@ def test_state_is_looked_for_where_it_was_put(project):
     assert project.json("doctor")["issues"] == []
 
 
-def test_a_stored_alias_of_a_program_is_removed(project, tmp_path):
-    alias = project.write({"../bin/python": "#!/bin/sh\n"}) / "../bin/python"
-    entry = {"entry": 0, "kind": "program_alias", "data": {"alias": str(alias)}}
+@pytest.mark.parametrize(
+    ("kind", "field", "named", "removed"),
+    [
+        ("program_alias", "alias", "bin/python", "bin/python"),
+        ("mypy_cache", "folder", "cache", "cache/3.11/cache.0.db"),
+    ],
+)
+def test_a_stored_entry_that_names_one_path(project, tmp_path, kind, field, named, removed):
+    project.write({removed: "x", "cache/CACHEDIR.TAG": "# created by mypy"})
+    entry = {"entry": 0, "kind": kind, "data": {field: str(project / named)}}
     (tmp_path / "manifest.jsonl").write_text(json.dumps(entry))
     assert Checkpoint(tmp_path, project.root).reverse("undone") == []
-    assert not alias.exists()
+    assert not (project / removed).exists()

@@ -23,9 +23,11 @@ from detour.python.dependencies.plan import Plan, Planner
 from detour.python.dependencies.requirements import key
 from detour.python.dependencies.usage import Usage
 from detour.python.environment import Environment, find_environment, inline_script
+from detour.python.mypy_cache import cache_folder
 from detour.python.project import nearest_project
 from detour.python.venvs import broken_venv, project_venv
 from detour.system.actions.files import WriteFile
+from detour.system.actions.mypy_cache import RefreshMypyCache
 from detour.system.actions.python_packages import installed_in
 from detour.system.files import read_if_present
 from detour.text import Message, say
@@ -109,7 +111,7 @@ class _Project:
         edits = (WriteFile(path, read_if_present(path), data) for path, data in plan.files.items())
         return Fix(
             self._summary(plan, wants),
-            (*edits, plan.install),
+            (*edits, plan.install, *self._for_mypy(findings)),
             tuple(findings),
             partial(self._check, wants, plan),
             safety="confirm",
@@ -117,6 +119,16 @@ class _Project:
             together=True,
             notes=(*notes, *plan.notes),
         )
+
+    def _for_mypy(self, findings: Sequence[Finding]) -> list[RefreshMypyCache]:
+        situation = self.situation
+        names = {f.name.partition(".")[0] for f in findings if f.code == "import-not-found"}
+        if not names:
+            return []
+        words = tuple(word for each in commands(situation.failure.command) for word in each.argv)
+        folder = cache_folder(words, situation.cwd, situation.env).resolve()
+        refresh = RefreshMypyCache(folder, self.environment.prefix, tuple(sorted(names)))
+        return [refresh] if situation.worktree.owns(folder) else []
 
     def _summary(self, plan: Plan, wants: Sequence[Want]) -> Message:
         added = list(plan.added)

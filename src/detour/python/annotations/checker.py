@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
-from detour.python.project import read_text
+from detour.python.mypy_cache import cache_folder
 from detour.system.tools import Completed, run_tool
 from detour.system.worktree import Worktree
 from detour.text import say
@@ -22,8 +22,6 @@ TOOLS = {"mypy": "mypy", "pyright": "pyright", "basedpyright": "pyright"}  # pro
 _MYPY_OUTPUT = ("--no-pretty", "--no-color-output", "--show-error-codes", "--hide-error-context")
 _MYPY_LINE = re.compile(r"(.+?\.pyi?):(\d+)(?::\d+){0,3}: (error|note): (.*)")
 _MYPY_CODE = re.compile(r"  \[([a-z-]+)\]$")
-_MYPY_SETTINGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
-_CACHE_DIR = re.compile(r"""^cache_dir ?= ?["']?([^"'\s]+)""", re.MULTILINE)
 _MAX_LINE = 20_000
 # Options that would write files, install packages, never end, or change the output's form.
 _UNWANTED_WITH_VALUE = re.compile(r"--(?:[a-z-]+-report|junit-xml|output|createstub)|-O")
@@ -82,17 +80,9 @@ class Checker:
         if not cache.exists():
             cache.mkdir()
             with contextlib.suppress(OSError):  # without it the first run is only slower
-                shutil.copytree(self._own_cache(), cache, symlinks=True, dirs_exist_ok=True)
+                own = cache_folder(self.argv, self.cwd, self.env)
+                shutil.copytree(own, cache, symlinks=True, dirs_exist_ok=True)
         return ("--cache-dir", str(cache))
-
-    def _own_cache(self) -> Path:
-        words = [part for word in self.argv for part in word.split("=", 1)]
-        given = words[words.index("--cache-dir") + 1] if "--cache-dir" in words[:-1] else None
-        settings = (_CACHE_DIR.search(read_text(self.cwd / name)) for name in _MYPY_SETTINGS)
-        configured = next((found[1] for found in settings if found), ".mypy_cache")
-        folder = self.cwd / (given or self.env.get("MYPY_CACHE_DIR") or configured)
-        is_cache = (folder / "CACHEDIR.TAG").is_file() and any(folder.glob("3.*"))
-        return folder if is_cache else self.cwd / ".mypy_cache"
 
     def _mypy(self, options: Argv) -> list[Report]:
         at = self.argv.index("--") if "--" in self.argv else len(self.argv)
