@@ -8,8 +8,10 @@ from support.proposing import apply, propose, reason
 LINT = "ruff check --isolated --select F821 app.py"
 INSTALLED = {
     "engine/__init__.py": "class WebRequest: ...\nclass JSONReply: ...",
-    "web/__init__.py": "from engine import WebRequest as WebRequest\ndef route(): ...",
+    "web/__init__.py": "from engine import WebRequest as WebRequest\nfrom engine import codes as codes\ndef route(): ...",
     "web/replies.py": "import os\nfrom engine import JSONReply as JSONReply",
+    "engine/codes.py": "OK = 200",
+    "web/signing.py": "import os\ndef dumps(value): ...",
     "web/mail.py": "",
     "portal/__init__.py": "class Router: ...\nclass Reply: ...",
     "post/__init__.py": "",
@@ -82,6 +84,17 @@ def installed(project, tmp_path, monkeypatch):
             {"a.py": "class Base: objects = 2\nclass Group(Base): ..."},
             "from a import Group",
         ),
+        ("from web import route\ncodes.OK", {}, "from web import codes, route"),
+        ("lock: Lock", {"a.py": "from threading import Lock"}, "from threading import Lock"),
+        (
+            "route()",
+            {
+                "own.py": "def route(): ...",
+                "odd.py": "from os import getcwd as route",
+                **{f"v{n}.py": "from web import route" for n in range(10)},
+            },
+            "from web import route",
+        ),
         ("def first[T: Decimal](x: T): ...", {}, "from decimal import Decimal"),
     ],
 )
@@ -109,3 +122,9 @@ def test_an_everyday_name_deep_in_one_package_does_not_beat_the_top_of_another(p
     project.write({"app.py": "Reply()\n", "a.py": "import post\nimport portal\n"})
     said = reason(propose(import_fix, project, LINT))
     assert "`from post.reply import Reply`, `from portal import Reply`" in said
+
+
+def test_an_everyday_name_deep_in_a_package_does_not_beat_the_standard_one(project):
+    project.write({"app.py": "import web\ndumps(1)\n", "a.py": "import json\n"})
+    said = reason(propose(import_fix, project, LINT))
+    assert "`from web.signing import dumps`, `from json import dumps`" in said

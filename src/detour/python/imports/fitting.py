@@ -28,7 +28,7 @@ def fitting(site: Site, uses: Sequence[Use], matches: Sequence[Match]) -> list[M
         found += [each for each in customary if each.answer.state == "found" and each not in found]
     if found and all(_is_far_fetched(site, each) for each in found):
         offered = (each for each in matches if each.answer.state == "found" and each not in found)
-        found += [each for each in offered if _is_at_the_top(each.lead.item)]
+        found += [each for each in offered if each.is_at_the_top]
     # A module may lack a few attributes on this platform or version, if it has the rest.
     spare = len({use.attributes[:2] for use in uses if use.attributes}) // 3
     exact = min((each.lead.rank for each in found if not each.answer.missing), default=RENAMED)
@@ -89,14 +89,10 @@ def _is_plausible_find(site: Site, item: Import) -> bool:
 
 
 def _is_far_fetched(site: Site, match: Match) -> bool:
-    """An everyday name from a package that the file does not use: others may have one too."""
+    """An everyday name from a module that the file does not import: others may have one too."""
     item = match.lead.item
-    familiar = item.module.partition(".")[0] in site.packages
-    return match.lead.rank == SEARCHED and not familiar and not is_distinctive(item.name)
-
-
-def _is_at_the_top(item: Import) -> bool:
-    return bool(item.name) and "." not in item.module and not item.is_standard
+    imported = any(each.module == item.module for each in site.imports)
+    return match.lead.rank == SEARCHED and not imported and not is_distinctive(item.name)
 
 
 def _is_no_variable(site: Site, uses: Sequence[Use], match: Match) -> bool:

@@ -21,7 +21,7 @@ MAX_PACKAGE_FILES = 1_000
 # Importing these does something.
 _ACTIVE = ("antigravity", "this", "__hello__", "__phello__", "idlelib", "setup", "conftest")
 _DEFINITION = rb"\n(?:class|def|async def|from \S+ import \w+ as) %b\b"
-_ASIDE = re.compile(r"^_|test|^locale$|^migrations$")  # folders that offer nothing
+_ASIDE = re.compile(r"^_|test|^(?:locale|migrations|v1|deprecated)$")  # folders not searched
 _MISSING = object()
 _UNFOLLOWED = object()  # an attribute's attribute, which may be set only later
 _kept: list[object] = []  # an id stays unique only while its object lives
@@ -91,12 +91,12 @@ def may_offer(module: str, name: str) -> bool:
 
 def is_offered(module: Any, name: str, value: object) -> bool:
     """Whether a name is the module's own, rather than something that it imported for itself."""
+    if f" import {name} as {name}".encode() in read(getattr(module, "__file__", None) or ""):
+        return True  # which is how a module says that it passes a name on
     if isinstance(value, types.ModuleType):
         return value.__name__ == f"{module.__name__}.{name}" or (value is os.path and module is os)
     if hasattr(module, "__all__") and name in module.__all__:
         return True
-    if f" import {name} as {name}".encode() in read(getattr(module, "__file__", None) or ""):
-        return True  # which is how a module says that it passes a name on
     own = str(module.__name__).lstrip("_")
     home = str(getattr(value, "__module__", None) or own).lstrip("_")
     if hasattr(module, "__path__"):
@@ -156,7 +156,8 @@ def plays(value: Any, use: dict[str, Any]) -> bool:
         generic = hasattr(value, "__class_getitem__") or hasattr(type(value), "__getitem__")
         return generic or (isinstance(value, type) and bool(use["unevaluated"]))
     if role == "type":
-        return not isinstance(value, types.BuiltinFunctionType)
+        # Before Python 3.13, `threading.Lock` is a function, yet it is written as a type.
+        return not isinstance(value, types.BuiltinFunctionType) or value.__name__ == "allocate_lock"
     if role not in ("call", "await", "decorator"):
         return True
     if not callable(value):

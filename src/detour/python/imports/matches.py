@@ -21,6 +21,12 @@ class Match(NamedTuple):
     def is_module(self) -> bool:
         return self.answer.kind == "module"
 
+    @property
+    def is_at_the_top(self) -> bool:
+        """Whether a standard module or a package itself offers it, not one of its submodules."""
+        item = self.lead.item
+        return bool(item.name) and (item.is_standard or "." not in item.module)
+
 
 Meaning = list[Match]  # the ways to import one and the same thing
 _Key = tuple[Import, bool]  # leads with one key get one answer

@@ -11,6 +11,8 @@ from detour.python.imports.modules import INIT
 from detour.python.imports.statements import Import
 from detour.python.imports.symbols import Symbol, lookup, resolve
 
+_USUAL = 10  # files that import a name one way outweigh a namesake that none imports, or one alias
+
 
 def leaders(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
     close = _closest(site, _meanings(site, fitting))
@@ -22,8 +24,8 @@ def _closest(site: Site, meanings: list[Meaning]) -> list[Meaning]:
     best = [each for each in meanings if rank_of(each) == rank]
     if rank == HISTORY:
         return best
-    if rank == SEARCHED and (used := [each for each in best if _is_in_use(site, each)]):
-        return used
+    if rank == SEARCHED and any(_is_in_use(site, each) for each in best):
+        return [each for each in best if _is_in_use(site, each) or each[0].is_at_the_top]
     # Taking one module from a package says nothing of where the next one comes from.
     local = [each for each in meanings if _homes(site, each) and not each[0].is_module]
     if settled := [each for each in best if each in local]:
@@ -43,7 +45,7 @@ def _is_close(site: Site, rival: Meaning, best: Meaning) -> bool:
     """Whether a rival counts though its evidence is of a lower rank."""
     item = rival[0].lead.item
     if rank_of(rival) == DEFINED and rival[0].answer.kind == best[0].answer.kind:
-        return not _is_beside_the_point(site, item)
+        return len(_witnesses(best)) < _USUAL and not _is_beside_the_point(site, item)
     if well_known.is_listed(item) and not best[0].lead.item.is_standard:
         return len(_witnesses(best)) < 2  # one use does not make the project's own the usual one
     return _is_from_a_package_in_use(site, rival)
@@ -58,7 +60,15 @@ def _meanings(site: Site, fitting: Sequence[Match]) -> list[Meaning]:
     # What the file has imported under another name, it renamed to leave this one free.
     renamed = {item._replace(alias="") for item in site.imports if item.name and item.alias}
     free = [m for m in grouped.values() if renamed.isdisjoint(each.lead.item for each in m)]
-    return free or list(grouped.values())
+    meanings = free or list(grouped.values())
+    if any(len(_witnesses(each)) >= _USUAL for each in meanings):
+        return [each for each in meanings if not _is_one_files_alias(each)]
+    return meanings
+
+
+def _is_one_files_alias(meaning: Meaning) -> bool:
+    aliased = all(each.lead.item.alias for each in meaning)
+    return aliased and rank_of(meaning) == IMPORTED and len(_witnesses(meaning)) == 1
 
 
 def _twin_next_door(site: Site, meanings: list[Meaning]) -> list[Meaning]:
