@@ -36,6 +36,8 @@ def refusal(project, files, command=LINT):
         ("xml.etree.ElementTree.XML('<a/>')", "import xml.etree.ElementTree"),
         ("logging.info, logging.handlers", "import logging\nimport logging.handlers"),
         ("pytest.approx(1)", "import pytest"),
+        ("isinstance(1, (timedelta, int))", "from datetime import timedelta"),
+        ("def f(encode): urlencode(encode)", "from urllib.parse import urlencode"),
     ],
 )
 def test_a_name_is_imported_by_how_it_is_used(project, code, statement):
@@ -51,6 +53,7 @@ def test_a_name_is_imported_by_how_it_is_used(project, code, statement):
         ({"app.py": "def f(pickler): return pickle.dumps(1)"}, "slip for `pickler`"),
         ({"app.py": "def parse_date(): ...\nparse_data()", "io2.py": "def parse_data(): ..."}, "slip for"),
         ({"app.py": "class A:\n def copy(s, x): ...\n def f(s): copy(1)"}, "`self.copy`"),
+        ({"app.py": "def f(thread): return threading.current_thread"}, "slip for `thread`"),
         ({"app.py": "json.frobnicate()"}, "no `frobnicate`"),
         ({"app.py": "def f(): return token, count"}, "never set"),
         ({"app.py": "def f(): return parse(1)"}, "nothing in the project"),

@@ -275,6 +275,12 @@ class Names:
             position = context.quoted_at or (node.lineno, node.col_offset)
             yield parsed.body, context._replace(unevaluated=True, quoted_at=position)
 
+    def _is_one_of_several_types(self, node: ast.AST) -> bool:
+        """As in `isinstance(x, (a, b))` and `except (a, b)`."""
+        if not isinstance(group := self._parents[node], ast.Tuple | ast.BinOp):
+            return False
+        return _role(group, self._parents[group], annotation=False) == "type"
+
     def _use(self, name: ast.Name, context: _Context) -> Use:
         node: ast.AST = name
         attributes = []
@@ -286,6 +292,8 @@ class Names:
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
             return use._replace(role="handle", attributes=tuple(attributes[:-1]))
         use = use._replace(attributes=tuple(attributes))
+        if self._is_one_of_several_types(node):
+            return use._replace(role="type")
         if not isinstance(parent, ast.Call) or parent.func is not node:
             return use._replace(role=_role(node, parent, context.annotation))
         keywords = tuple(each.arg for each in parent.keywords if each.arg)
