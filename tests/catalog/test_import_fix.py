@@ -173,7 +173,7 @@ def test_one_attempt_mends_every_file_that_the_step_loads_and_no_other(project):
 def test_only_what_was_fixed_is_claimed(project):
     fix = mend(project, {"app.py": "os.sep\nnonsense()\n"})
     assert [finding.name for finding in fix.findings] == ["os"]
-    assert "`nonsense`" in str(fix.notes[0])
+    assert "`nonsense`" in str(fix.leaves[0])
 
 
 def test_the_check_notices_a_name_that_is_still_undefined(project):

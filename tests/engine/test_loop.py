@@ -114,6 +114,13 @@ def test_a_misspelt_consent_is_named_when_a_fix_waits_for_it(example):
     assert note in result["handoff"]
 
 
+def test_what_a_fix_left_is_said_once_and_at_its_present_line(project):
+    project.commit({"a.py": "print(os.sep)\nprint(zzqq)\n"})
+    handoff = project.json("run", "--", "ruff", "check", "--select", "F821", "a.py")["handoff"]
+    assert handoff.count("fits `zzqq`") == 1
+    assert "a.py:2:" not in handoff
+
+
 def test_a_good_import_stays_beside_a_real_bug(project):
     project.commit({"test_a.py": "def test_a():\n    assert os.sep\n    assert 1 == 2\n"})
     result = project.json("run", "--", "pytest")

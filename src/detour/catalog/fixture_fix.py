@@ -58,7 +58,7 @@ def propose(situation: Situation) -> Proposal:
             left.append(install.reason)
         else:
             fix = _joined(fix, install) if fix else install
-    return fix._replace(notes=(*fix.notes, *left[:3])) if fix else Decline(left[0])
+    return fix._replace(leaves=tuple(left[:3])) if fix else Decline(left[0])
 
 
 def _install(

@@ -255,7 +255,7 @@ class _Plan:
             summary = say("imports.add_more", first=parts[0], count=len(parts) - 1)
         findings = tuple(self.fixed)
         return Fix(
-            summary, tuple(actions), findings, self._check, notes=tuple(self.reasons[:_MAX_SHOWN])
+            summary, tuple(actions), findings, self._check, leaves=tuple(self.reasons[:_MAX_SHOWN])
         )
 
     def _check(self) -> Message | None:

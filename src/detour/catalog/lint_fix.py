@@ -272,7 +272,7 @@ class _Plan:
             lambda: None if self._is_as_eslint_left_it(paths) else self._check(),
             persists=lambda _: self._check() is not None,
             safety="confirm" if self.doubts else None,
-            notes=notes,
+            leaves=notes,
         )
 
     def _is_as_eslint_left_it(self, paths: list[Path]) -> bool:

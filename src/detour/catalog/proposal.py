@@ -68,7 +68,8 @@ class Fix(NamedTuple):
     afterwards: tuple[Action, ...] = ()  # applied after the step is repeated, however that ends
     together: bool = False  # its files make sense only as a set: undo all of them or none
     may_differ: bool = False  # trying it again may end otherwise, so it gets all its attempts
-    notes: tuple[Message | str, ...] = ()  # for the user: what it left, how to make it permanent
+    notes: tuple[Message | str, ...] = ()  # for the user, such as how to make it permanent
+    leaves: tuple[Message | str, ...] = ()  # faults that it cannot fix, until its next answer
 
 
 class Decline(NamedTuple):

@@ -107,7 +107,7 @@ def _annotate(situation: Situation, asked: _Asked, oldest: tuple[int, int]) -> P
         return Decline(left[0] if left else say("types.real_errors"))
     after = _finished(situation, solver.chosen)
     fix = _fix(situation, asked, solver.chosen, after)
-    return fix._replace(check=partial(_still_wrong, solver, after), notes=tuple(left))
+    return fix._replace(check=partial(_still_wrong, solver, after), leaves=tuple(left))
 
 
 def _gaps(asked: _Asked) -> list[Gap]:

@@ -18,7 +18,7 @@ from detour.engine.results import DetourRecord, StepResult
 from detour.engine.run import Run
 from detour.system.process import Execution
 from detour.system.write_lock import repaired_by_another, writing
-from detour.text import Message
+from detour.text import Message, verbatim
 
 
 class Loop:
@@ -27,6 +27,7 @@ class Loop:
         self.chooser = Chooser(run, step, attempts)
         self.records: list[DetourRecord] = []
         self.notes: list[Message] = []
+        self.leftovers: dict[str, list[Message]] = {}  # by detour, as of its latest fix
         self.is_finished = False  # a fix completed the step's work
         self.rerun: str | None = None  # as in `Account`
 
@@ -60,6 +61,8 @@ class Loop:
         record, again, notes = Attempt(self.run, choice, seen).make()
         self.records.append(record)
         self.notes += notes
+        if record.outcome != "rolled-back":
+            self.leftovers[choice.id] = [*map(verbatim, choice.fix.leaves)]
         if record.outcome == "rolled-back":
             self.chooser.note_failure(choice)
         elif record.outcome == "stopped-short":
@@ -102,9 +105,12 @@ class Loop:
 
     def account(self, seen: Observation) -> Account:
         obstacles = [] if seen.passed or self.is_finished else self.chooser.obstacles
-        return Account(
-            self.run, self.step, seen, self.records, obstacles, self.notes, self.chooser.attempts
+        declined = {o.record.routing.detour_id for o in obstacles if o.record.outcome == "declined"}
+        left = (
+            each for name, many in self.leftovers.items() if name not in declined for each in many
         )
+        notes, attempts = [*self.notes, *left], self.chooser.attempts
+        return Account(self.run, self.step, seen, self.records, obstacles, notes, attempts)
 
     def end(self, seen: Observation) -> StepResult:
         account = self.account(seen)
@@ -112,5 +118,5 @@ class Loop:
             return endings.succeed(account)
         if seen.was_cut_off:
             return endings.cut_off(account)
-        notes = [*self.notes, *self.chooser.misspellings]
+        notes = [*account.notes, *self.chooser.misspellings]
         return endings.fail(account._replace(rerun=self.rerun, notes=notes))
