@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from detour.core.errors import UsageError
+from detour.core.model import is_time_limit
 from detour.engine.options import Options
 from detour.engine.results import RunResult
 from detour.engine.run import Run
@@ -38,7 +39,7 @@ def run(
     if command is not None and flow is not None:
         raise UsageError(say("run.command_or_flow"))
     for limit in (timeout, idle_timeout):
-        if limit is not None and not (isinstance(limit, int | float) and 0 < limit < 1e9):
+        if limit is not None and not is_time_limit(limit):
             raise UsageError(say("cli.wants_seconds", value=repr(limit)))
     names = frozenset([allow] if isinstance(allow, str) else allow)
     options = Options(yes, names, dry_run, fail_on_fix, streams=Streams(shown=not quiet))

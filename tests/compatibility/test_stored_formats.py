@@ -10,6 +10,7 @@ import pytest
 from detour.system import notices
 from detour.system.checkpoint import Checkpoint
 from detour.system.state import state_folder
+from support.runs import put_state
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*.json"))
 
@@ -19,10 +20,7 @@ def stored(project, request):
     """A flow that repaired its first step and was killed in its second, and one notice."""
     sample = json.loads(request.param.read_text().replace("@ROOT@", str(project.root)))
     project.write(sample["project"])
-    for name, lines in sample["state"].items():
-        path = Path(state_folder(project.root), name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(lines))
+    put_state(project, sample["state"])
     return project
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from detour.system.state import state_folder
+from support.runs import put_state
 
 SAMPLES = sorted(Path(__file__).parent.glob("packages-*.json"))
 SITE = ".venv/lib/python3.11/site-packages"
@@ -33,10 +33,7 @@ def sample(project, samples, kind):
     for name, target in sample["links"].items():
         (project / name).parent.mkdir(exist_ok=True)
         (project / name).symlink_to(target)
-    for name, lines in sample["state"].items():
-        path = Path(state_folder(project.root), name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(lines))
+    put_state(project, sample["state"])
     return sample
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from detour.system.state import state_folder
 from support import DETOUR, wait_until
 
 
@@ -49,6 +50,14 @@ def watcher_of(process):
 
 def events(project, *names):
     return [each for each in project.json("log")["events"] if each["event"] in names]
+
+
+def put_state(project, files):
+    """Write {name: lines} into the project's state folder, as a release left them."""
+    for name, lines in files.items():
+        path = Path(state_folder(project.root), name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(lines))
 
 
 def stored_bytes():

@@ -48,7 +48,7 @@ def failed_git(situation: Situation, *subcommands: str) -> FailedGit:
     fits = [at for at, each in enumerate(every) if _is_among(each.git_arguments, subcommands)]
     relocated = any(word.startswith(_RELOCATES) for each in every for word in each.words)
     leading = all(
-        every[at].git_arguments[0] == "add" and every[at].then == "&&" and at + 1 in fits
+        every[at].git_verb == "add" and every[at].then == "&&" and at + 1 in fits
         for at in fits[:-1]
     )
     if not fits or not leading:

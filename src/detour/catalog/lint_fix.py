@@ -248,7 +248,7 @@ class _Plan:
 
     def proposal(self, findings: Sequence[Finding]) -> Proposal:
         paths = list(dict.fromkeys(path for _, claimed in self.claims for path in claimed))
-        notes = tuple({str(note): note for note in self.notes}.values())[:_MAX_SHOWN]
+        notes = tuple(dict.fromkeys(self.notes))[:_MAX_SHOWN]
         if not paths:
             return Decline(notes[0] if notes else say("lint.none_safe", count=len(findings)))
         writes = (WriteFile(path, self.before[path], self.after[path]) for path in paths)

@@ -51,7 +51,7 @@ def propose(situation: Situation) -> Proposal:
 def _follows_a_check(situation: Situation) -> bool:
     """In `pre-commit run && git commit` the check may be what failed, so it must run again."""
     every = commands(situation.step.command)
-    earlier = takewhile(lambda each: each.git_arguments[:1] != ("commit",), every)
+    earlier = takewhile(lambda each: each.git_verb != "commit", every)
     lines = (shlex.join(each.words) for each in earlier if not each.git_arguments)
     return any(is_repeatable(line, situation.findings) for line in lines)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from detour.cli.reply import coloured_diff, tell
 from detour.core.errors import UsageError
+from detour.core.model import is_time_limit
 from detour.engine.options import Options, Question
 from detour.system.process import Streams
 from detour.text import say
@@ -68,7 +69,7 @@ def ask(question: Question) -> bool:
 
 def seconds(text: str) -> float:
     try:
-        if 0 < (value := float(text)) < 1e9:
+        if is_time_limit(value := float(text)):
             return value
     except ValueError:
         pass

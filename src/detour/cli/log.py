@@ -49,9 +49,8 @@ def _lines(run: RunView, whole: bool) -> Iterator[str]:
         for fix in unit.fixes:
             yield from _fix_lines(fix, run.run_id, whole)
     if whole:
-        failures = [event for event in run.events if event["event"] == "failure"]
-        if failures and run.status != "REPAIRED":
-            yield from (printable(f"  | {line}") for line in failures[-1].get("cause", []))
+        if run.status != "REPAIRED":
+            yield from (printable(f"  | {line}") for line in run.last_cause)
         yield printable(say("run.log", path=run.log))
 
 

@@ -1,7 +1,7 @@
 """The `detour` command, and the one place where errors become messages and exit codes.
 
 A command is the module of its name, with `configure(parser)` and `execute(args) -> Reply`.
-Only the one that is asked for is imported.
+It may also have `parse(parser, arguments)`. Only the one that is asked for is imported.
 """
 
 import contextlib
@@ -137,8 +137,8 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
         return execute_bare(arguments[2:])
     arguments.remove(name)
     module, parser = command_module(name), parser_for(name)
-    has_own_rules = name in ("run", "sync")
-    args = module.parse(parser, arguments) if has_own_rules else parser.parse_args(arguments)
+    parse = getattr(module, "parse", None)
+    args = parse(parser, arguments) if parse else parser.parse_args(arguments)
     if args.lang:
         if not (language := known_language(args.lang)):
             raise UsageError(say("cli.language", language=args.lang, known=LANGUAGES))

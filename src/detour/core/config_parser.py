@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from detour.core.config import DEFAULT_FLOW, Config, CustomDetour
 from detour.core.errors import ConfigError
-from detour.core.model import MAX_ATTEMPTS, Argv, Step
+from detour.core.model import MAX_ATTEMPTS, Argv, Step, is_time_limit
 from detour.text import Message, say
 
 MOST_ATTEMPTS = 10
@@ -118,7 +118,7 @@ class _Table:
 
     def seconds(self, key: str) -> float | None:
         value = self.data.get(key)
-        if value is not None and (type(value) not in (int, float) or not 0 < value < 1e9):
+        if value is not None and (isinstance(value, bool) or not is_time_limit(value)):
             self.refuse(key, say("config.wants_seconds"))
         return value
 

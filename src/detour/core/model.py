@@ -11,7 +11,12 @@ Safety = Literal["auto", "confirm", "manual"]
 Confidence = Literal["high", "medium", "low"]
 
 MAX_ATTEMPTS = 2
+MAX_TIME_LIMIT = 1e9  # seconds
 FACTS = ("gh-available", "gh-remote-eligible", "detached-head")
+
+
+def is_time_limit(value: object) -> bool:
+    return isinstance(value, int | float) and 0 < value < MAX_TIME_LIMIT
 
 
 class Step(NamedTuple):

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 MASK = "[redacted]"
-ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][0-9A-Z]|[=>78M])"
+_ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][0-9A-Z]|[=>78M])"
 _MIN_KNOWN_SECRET = 8
 _MAX_PLAIN_WORD = 11
 _MAX_SECRET = 2048  # how far past a cut a secret is followed
@@ -60,12 +60,17 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
 )
 
 
+def without_escapes(output: str) -> str:
+    """Output as a terminal showed it, less the colours."""
+    return re.sub(_ESCAPE, "", output)
+
+
 def redact(text: str) -> str:
     text = _redact_plain(text)
     if "\x1b" not in text:
         return text
     # Colour can part a secret from its label. Such a line loses its colour too.
-    plain = re.sub(ESCAPE, "", text)
+    plain = without_escapes(text)
     if (cleaned := _redact_plain(plain)) == plain:
         return text
     versions = [each.split("\n") for each in (text, plain, cleaned)]

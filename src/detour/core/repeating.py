@@ -43,9 +43,9 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     if not parts or ">>" in line or has_unread_commands or _substitutes_a_program(line):
         return False
     *earlier, last = parts
-    return all(_is_check(each, checked) or _is_idempotent_git(each) for each in earlier) and (
-        _is_check(last, checked) or last.program == "git"
-    )
+    return all(
+        _is_check(each, checked) or each.git_verb in _IDEMPOTENT_GIT for each in earlier
+    ) and (_is_check(last, checked) or last.program == "git")
 
 
 def is_git_only(line: str) -> bool:
@@ -55,7 +55,7 @@ def is_git_only(line: str) -> bool:
 def reads_stdin(line: str) -> bool:
     """Whether a check or git command is one that takes its work from stdin."""
     return any(
-        command.git_arguments[:1] in (("apply",), ("am",), ("fast-import",))
+        command.git_verb in ("apply", "am", "fast-import")
         or any(word in ("-", "/dev/stdin", "-F-") or "stdin" in word for word in command.argv)
         for command in commands(line)
     )
@@ -73,10 +73,6 @@ def _substitutes_a_program(line: str) -> bool:
     opening = r"\$\(" if "git " in line else r"\$\(|`(?=[^`]*`)"
     programs = re.findall(rf"(?:{opening})\s*([^\s)`]*)", line[:MAX_LINE])
     return not _SUBSTITUTED.issuperset(programs)
-
-
-def _is_idempotent_git(command: Command) -> bool:
-    return bool(command.git_arguments) and command.git_arguments[0] in _IDEMPOTENT_GIT
 
 
 def _is_check(command: Command, checked: bool) -> bool:

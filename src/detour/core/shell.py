@@ -64,6 +64,11 @@ class Command(NamedTuple):
             words = words[2 if words[0] in _GIT_OPTIONS_WITH_VALUE else 1 :]
         return words
 
+    @property
+    def git_verb(self) -> str:
+        """Git's subcommand; empty for any other program."""
+        return "".join(self.git_arguments[:1])
+
 
 def _wrapper_length(words: Argv) -> int:
     if not words:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from detour.core.redaction import ESCAPE, ends
+from detour.core.redaction import ends, without_escapes
 from detour.diagnose.screen import both_ends
 
 MAX_OUTPUT = 8_000_000  # characters read; of more, the first and the last half
@@ -27,7 +27,7 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     """The lines, and the folder of each line whose prefix named one."""
     output = both_ends(output, MAX_OUTPUT)
     if "\x1b" in output:
-        output = re.sub(ESCAPE, "", re.sub(_TO_FIRST_COLUMN, "\r", output))
+        output = without_escapes(re.sub(_TO_FIRST_COLUMN, "\r", output))
     output = output.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
     lines = [
         line.rstrip() if len(line) <= MAX_LINE else _clip(line.rstrip())

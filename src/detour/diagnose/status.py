@@ -37,7 +37,7 @@ def tools_of(line: Sequence[Command]) -> set[str]:
 
 
 def shows_history(command: Command) -> bool:
-    return bool(command.git_arguments) and command.git_arguments[0] in GIT_VIEWERS
+    return command.git_verb in GIT_VIEWERS
 
 
 def shows_a_file(line: Sequence[Command]) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+from pathlib import Path
 from typing import NamedTuple
 
 from detour.catalog.proposal import Decline
@@ -77,11 +78,14 @@ class Attempt:
             return None
         return self._try_failed_tests() or self._repeat()
 
+    def _fixed(self) -> list[Path]:
+        root = self.seen.situation.root
+        return [root / change.name for change in self.checkpoint.changed_files()]
+
     def _stage_again(self) -> bool:
         """Otherwise a hook that reads the worktree would pass, and git commit the unfixed file."""
         situation = self.seen.situation
-        changed = [situation.root / change.name for change in self.checkpoint.changed_files()]
-        if situation.unstaged_before is None or not changed or self.fix.finishes:
+        if situation.unstaged_before is None or self.fix.finishes or not (changed := self._fixed()):
             return True
         from detour.engine.committing import restage
 
@@ -97,7 +101,7 @@ class Attempt:
         line, situation, findings = self.seen.step.command, self.seen.situation, self.fix.findings
         if "git" not in line or any(finding.tool == "git" for finding in findings):
             return False
-        fixed = {situation.root / change.name for change in self.checkpoint.changed_files()}
+        fixed = set(self._fixed())
         reason = left_out.of_push(line, situation.cwd, fixed)
         if findings and situation.unstaged_before is None:
             reason = reason or left_out.of_hooked_git(line, situation.cwd, fixed)

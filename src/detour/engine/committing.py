@@ -30,7 +30,7 @@ def unstaged_files(step: Step, cwd: Path) -> frozenset[Path] | None:
     commit = CommitCommand(root, root)
     unstaged = commit.unstaged()
     for earlier, command in enumerate(every[:at]):
-        if command.git_arguments[:1] == ("add",):
+        if command.git_verb == "add":
             unstaged -= _added(commit._replace(cwd=place_of(step.command, earlier, cwd)), command)
         elif not _leaves_files(command):
             unstaged |= commit.staged()  # it may edit any of them
@@ -38,7 +38,7 @@ def unstaged_files(step: Step, cwd: Path) -> frozenset[Path] | None:
 
 
 def _first_commit(every: Sequence[Command]) -> int | None:
-    return next((n for n, each in enumerate(every) if each.git_arguments[:1] == ("commit",)), None)
+    return next((n for n, each in enumerate(every) if each.git_verb == "commit"), None)
 
 
 def _added(place: CommitCommand, add: Command) -> set[Path]:

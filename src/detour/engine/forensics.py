@@ -108,9 +108,8 @@ def _timeline(run: RunView) -> Iterator[str]:
         yield f"{unit.started_at}    {name}: {unit.status} {unit.summary}".rstrip()
         for fix in unit.fixes:
             yield f"{'':30}{fix.detour_id} ({fix.outcome}): {fix.summary} {fix.detail}".rstrip()
-    failures = [event for event in run.events if event["event"] == "failure"]
-    if failures and run.status not in ("PASSED", "REPAIRED"):
-        yield from (f"{'':30}| {line}" for line in failures[-1].get("cause", [])[:5])
+    if run.status not in ("PASSED", "REPAIRED"):
+        yield from (f"{'':30}| {line}" for line in run.last_cause[:5])
 
 
 def _block(lines: list[str]) -> Message | str:

@@ -27,9 +27,9 @@ def fixed_by(run_folder: str, root: str) -> set[Path]:
 def of_push(line: str, cwd: Path, fixed: Collection[Path]) -> Message | None:
     """For a line that pushes without committing first."""
     for at, command in enumerate(commands(line)):
-        if _verb(command) == "commit":
+        if command.git_verb == "commit":
             break
-        if _verb(command) == "push":
+        if command.git_verb == "push":
             return _uncommitted(place_of(line, at, cwd), fixed)
     return None
 
@@ -44,21 +44,15 @@ def of_hooked_git(line: str, cwd: Path, fixed: Collection[Path]) -> Message | No
 
 def of_calling_git(cwd: Path, fixed: Collection[Path]) -> Message | None:
     """For a run that one of git's hooks started."""
-    if "GIT_EXEC_PATH" not in os.environ:
-        return None
     verb = ""
     for caller in _callers():
         if any("lint-staged" in word for word in caller.words[:2]):
             return None  # it stages what its tasks change, and takes that back if one fails
-        if verb := _verb(caller):
+        if verb := caller.git_verb:
             break
     if verb == "push":
         return _uncommitted(cwd, fixed)
     return _unstaged(cwd, fixed) if verb in ("commit", "merge") else None
-
-
-def _verb(command: Command) -> str:
-    return "".join(command.git_arguments[:1])
 
 
 def _callers() -> Iterable[Command]:

@@ -61,11 +61,11 @@ class Loop:
         record, again, notes = Attempt(self.run, choice, seen).make()
         self.records.append(record)
         self.notes += notes
-        if record.outcome != "rolled-back":
-            self.leftovers[choice.id] = [*map(verbatim, choice.fix.leaves)]
         if record.outcome == "rolled-back":
             self.chooser.note_failure(choice)
-        elif record.outcome == "stopped-short":
+            return again or seen
+        self.leftovers[choice.id] = [*map(verbatim, choice.fix.leaves)]
+        if record.outcome == "stopped-short":
             self.chooser.give_up(choice)
         elif again:
             self.chooser.start_afresh()

@@ -14,7 +14,7 @@ from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult, conclude
 from detour.system import machine, marks
 from detour.system.journal import Journal
-from detour.system.output import Log
+from detour.system.output import Log, size_of
 from detour.system.process import Execution, Streams, execute
 from detour.system.state import find_root
 from detour.system.streams import reserve_standard_descriptors
@@ -89,7 +89,8 @@ class Run:
 
     def _stops_git(self, result: RunResult) -> bool:
         """A hook that passes on the fixed files must not let git go on with the unfixed ones."""
-        if not (result.detour_attempts and self.journal.folder):
+        is_hook = "GIT_EXEC_PATH" in os.environ
+        if not (is_hook and result.detour_attempts and self.journal.folder):
             return False
         from pathlib import Path
 
@@ -117,7 +118,8 @@ class Run:
         self._units += 1
         mark = f"{self.mark}.{self._units}"
         unit = Unit(self, unit_type, unit_id)
-        self.journal.write("unit-start", **unit.identity, mark=mark, log_at=self.log.size, **fields)
+        log_at = size_of(self.log.path)
+        self.journal.write("unit-start", **unit.identity, mark=mark, log_at=log_at, **fields)
         token = marks.current.set(mark)
         try:
             yield unit

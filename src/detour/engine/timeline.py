@@ -43,6 +43,11 @@ class RunView(NamedTuple):
     units: list[UnitView]
     events: list[Record]
 
+    @property
+    def last_cause(self) -> list[str]:
+        causes = [event.get("cause", []) for event in self.events if event["event"] == "failure"]
+        return causes[-1] if causes else []
+
 
 def recent_runs(cwd: str, wanted: str | None = None) -> list[RunView]:
     """One run, or the latest, oldest first."""

@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError
 
 from detour import __version__
 from detour.core.errors import DetourError, UsageError
+from detour.core.model import MAX_TIME_LIMIT
 from detour.core.redaction import ends, redact_json
 from detour.diagnose.explanation import explain
 from detour.engine.crashes import summarise_exception
@@ -35,7 +36,9 @@ Path = Annotated[str, Field(description="A file of the project, from the server'
 BaseHash = Annotated[str | None, Field(description="Refuse unless the file still has this hash.")]
 Flow = Annotated[str | None, Field(description="A flow of detour.toml; by default its steps.")]
 StepId = Annotated[str | None, Field(description="Run only this step of the flow.")]
-Seconds = Annotated[float | None, Field(gt=0, lt=1e9, description="Seconds allowed for a step.")]
+Seconds = Annotated[
+    float | None, Field(gt=0, lt=MAX_TIME_LIMIT, description="Seconds allowed for a step.")
+]
 Ran = Annotated[CallToolResult, replies.Ran] | InputRequiredResult
 
 

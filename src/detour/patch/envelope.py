@@ -55,10 +55,7 @@ def _read_hunk(reader: Reader) -> Hunk:
     body = []
     while not _at_marker(reader) and not reader.peek().startswith("@@"):
         body.append(reader.take())
-    if body and body[-1] in (
-        ADD + _END,
-        KEEP + _END,
-    ):  # it caught the prefix above it
+    if body and body[-1] in (ADD + _END, KEEP + _END):  # it caught the prefix above it
         body.pop()
         reader.at -= 1
         reader.lines[reader.at] = _END

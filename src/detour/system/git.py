@@ -45,7 +45,7 @@ def git_text(
     """The output of a git command that has to work."""
     done = git(cwd, *args, stdin=stdin, env=env)
     if not done.ok:
-        raise failure(Command(("git", *map(str, args))).git_arguments[0], done)
+        raise failure(Command(("git", *map(str, args))).git_verb, done)
     return done.text
 
 

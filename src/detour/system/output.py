@@ -14,6 +14,13 @@ _GAP = b"\n[...]\n"
 _MAX_OPEN_LINE = 16 * 1024
 
 
+def size_of(path: str | None) -> int:
+    try:
+        return os.path.getsize(path or "")
+    except OSError:
+        return 0
+
+
 class Clip:
     """The first and the last bytes of a stream."""
 
@@ -67,13 +74,6 @@ class Log:
     @property
     def is_behind(self) -> bool:
         return self._pending.size > 0
-
-    @property
-    def size(self) -> int:
-        try:
-            return os.path.getsize(self.path or "")
-        except OSError:
-            return 0
 
     def add(self, chunk: bytes) -> None:
         self._pending.add(chunk)

@@ -8,12 +8,13 @@ from typing import Literal
 
 from detour.core.kinds import KINDS
 from detour.core.model import Argv
+from detour.core.redaction import without_escapes
 from detour.engine.fixing import find_notice
 from detour.engine.status import notice_kind
 from detour.system.notices import Notice, open_notices
 from detour.system.state import names_in, state_folders
 from detour.text import Message, recalled, say
-from detour.web.wording import MAX_COMMAND, Json, translated, typed_in, without_escapes
+from detour.web.wording import MAX_COMMAND, Json, translated, typed_in
 
 LOCK_REMOVAL = "lock-removal"
 EXCERPT = 1500  # characters of an error in the overview; the rest is fetched on demand

@@ -4,19 +4,14 @@ import contextvars
 import os
 from functools import lru_cache
 
+from detour.core.redaction import without_escapes
 from detour.engine.crashes import interruption
 from detour.engine.timeline import FixView, UnitView, view_of
 from detour.system.history import StoredRun, find_run, stored_runs
 from detour.system.journal import JOURNAL
+from detour.system.output import size_of
 from detour.text import PACKAGES, use_language
-from detour.web.wording import (
-    MAX_COMMAND,
-    Json,
-    short_path,
-    translated,
-    typed_in,
-    without_escapes,
-)
+from detour.web.wording import MAX_COMMAND, Json, short_path, translated, typed_in
 
 MAX_LOG = 256 * 1024  # bytes, from the end
 MAX_DIFF_LINES = 2000
@@ -51,23 +46,16 @@ def timeline(root: str, run_id: str) -> Json:
 
 def log_of(root: str, run_id: str) -> Json:
     run = find_run(root, run_id)
-    text, is_cut = without_escapes(run.last_output(MAX_LOG)), _size(run.log) > MAX_LOG
+    text, is_cut = without_escapes(run.last_output(MAX_LOG)), size_of(run.log) > MAX_LOG
     # A progress bar redraws its line, and only the last drawing was left on the screen.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
     whole_lines = lines[1:] if is_cut and len(lines) > 2 else lines
     return {"text": "\n".join(whole_lines), "is_cut": is_cut, "path": short_path(run.log)}
 
 
-def _size(path: str) -> int:
-    try:
-        return os.path.getsize(path)
-    except OSError:
-        return 0
-
-
 def _revision(run: StoredRun) -> str:
     """A journal only grows, so a run that has the same revision need not be read again."""
-    return f"{_size(os.path.join(run.folder, JOURNAL))}-{run.is_alive:d}"
+    return f"{size_of(os.path.join(run.folder, JOURNAL))}-{run.is_alive:d}"
 
 
 @lru_cache(maxsize=8192)

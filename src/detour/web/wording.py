@@ -1,10 +1,9 @@
 """Text on its way to the page. It goes in every language, and the page composes what it shows."""
 
 import os
-import re
 import shlex
 
-from detour.core.redaction import ESCAPE, redact
+from detour.core.redaction import redact
 from detour.text import PACKAGES, Message, render
 
 Json = dict[str, object]
@@ -13,11 +12,6 @@ MAX_COMMAND = 500  # characters
 
 def translated(message: Message) -> dict[str, str]:
     return {language: redact(render(message, language).strip()) for language in PACKAGES}
-
-
-def without_escapes(output: str) -> str:
-    """Output as a terminal showed it, less the colours."""
-    return re.sub(ESCAPE, "", output)
 
 
 def short_path(path: str) -> str:

@@ -123,7 +123,7 @@ def _lock_kind(path: str) -> str:
 
 def _may_have_committed(out: Transcript) -> bool:
     """`git status`, `stash pop` and others end with the same words as a refused commit."""
-    verbs = {command.git_arguments[0] for command in out.commands if command.git_arguments}
+    verbs = {command.git_verb for command in out.commands if command.git_arguments}
     if not verbs:
         return bool(out.failure.exit_code) or not out.commands
     if verbs.isdisjoint({"commit", "cherry-pick", "revert"}):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.model import Argv
+from detour.system.actions.python_packages import site_folders
 from detour.system.checkpoint import Checkpoint
 
 # What says that an entry is fresh, in each of mypy's formats.
@@ -28,8 +29,11 @@ class RefreshMypyCache(NamedTuple):
         return ""
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        marks = (f"lib/python*/site-packages/{name}/py.typed" for name in self.packages)
-        if not all(any(self.prefix.glob(mark)) for mark in marks):
+        sites = site_folders(self.prefix)
+        typed = (
+            any(Path(site, name, "py.typed").exists() for site in sites) for name in self.packages
+        )
+        if not all(typed):
             data = {"folder": str(self.folder)}
             checkpoint.record("mypy_cache", data)
             reverse(data)

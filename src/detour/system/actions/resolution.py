@@ -1,13 +1,13 @@
 """Write and stage the resolutions of one stop: all of them, or none."""
 
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from detour.core.errors import DetourError, FileChangedError
 from detour.core.model import Argv
+from detour.core.shell import command_line
 from detour.system import lock_files
 from detour.system.checkpoint import Checkpoint
 from detour.system.conflicted_files import Resolution
@@ -76,8 +76,7 @@ def _stage(checkpoint: Checkpoint, stop: Stop, resolutions: Sequence[Resolution]
 def run_check(root: Path, check: Argv) -> None:
     done = run_tool(check, root, timeout=CHECK_TIMEOUT)
     if not done.ok:
-        command = check[2] if check[:2] == ("sh", "-c") else shlex.join(check)
-        output = done.output.strip()[-600:]
+        command, output = command_line(check), done.output.strip()[-600:]
         message = say("merge.check_failed", command=command, code=done.code, output=output)
         raise DetourError(message, "CHECK_FAILED")
 
