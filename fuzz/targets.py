@@ -36,6 +36,7 @@ def output(text: str) -> None:
     command, _, printed = text.rpartition(BREAK)
     failure = Failure(printed, command, (1, 0, None)[len(text) % 3])
     diagnosis = diagnose(failure)
+    assert not diagnosis.broken
     assert len("\n".join(digest.cause_lines(failure, diagnosis, 500)).encode()) <= 500
     digest.fingerprint(failure, diagnosis)
     digest.narrow_command(command, diagnosis.findings)

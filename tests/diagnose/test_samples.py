@@ -54,6 +54,7 @@ def test_findings(name):
     assert diagnosis.kind == sample.kind
     assert evidence(diagnosis) == sample.findings
     assert diagnosis.cut_short == sample.cut_short
+    assert not diagnosis.broken
     assert all(each.message for each in diagnosis.findings)
 
 

@@ -68,6 +68,18 @@ class Finding(NamedTuple):
     interpreter: str = ""  # the Python that failed, or its site-packages, where the output shows it
 
 
+def reporter(finding: Finding) -> str:
+    """The tool whose report a finding is part of. Node's runners also fail in Node's name."""
+    return "node" if finding.tool in ("jest", "vitest") else finding.tool
+
+
+class Reach(NamedTuple):
+    """How far one tool got in a step."""
+
+    extent: int = 0  # the tests that a runner ran, or the reports that a checker closed
+    is_whole: bool = False  # it gave no sign of stopping early, and all that it found was read
+
+
 class Diagnosis(NamedTuple):
     """The kind that explains a failure best, and every finding, also those of other kinds."""
 
@@ -76,3 +88,5 @@ class Diagnosis(NamedTuple):
     signature: Mapping[str, object] = {"type": "unknown"}  # for the routing record; plain JSON
     hidden: bool = False  # a tool failed, but a pipe or a chain hid its status
     cut_short: bool = False  # a test run stopped early, so more failures may be behind these
+    reach: Mapping[str, Reach] = {}  # by `reporter`, of each tool that is known to have run
+    broken: tuple[str, ...] = ()  # "reader: exception" for each that raised, and so found nothing

@@ -10,6 +10,12 @@ if TYPE_CHECKING:
 
 
 def diagnose(failure: "Failure") -> "Diagnosis":
-    from detour.diagnose.reading import read_failure
+    """Never raises: the user's failure, and its exit code, matter more than a fault of ours."""
+    from detour.core.model import Diagnosis
 
-    return read_failure(failure)
+    try:
+        from detour.diagnose.reading import read_failure
+
+        return read_failure(failure)
+    except Exception as error:
+        return Diagnosis(broken=(f"reading: {type(error).__name__}",))

@@ -6,11 +6,16 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from detour.core.model import Argv, Finding
-from detour.core.shell import Command, commands, directory_of
+from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
 
 MAX_SHOWN = 5  # tests in a command for a person
 MAX_NARROWED = 200  # tests in a command that Detour runs
 _RUNNERS = ("pytest", "python", "go", "cargo", "jest", "vitest")
+_TESTERS = ("pytest", "py.test", "unittest", "jest", "vitest", "mocha")
+_TASK_RUNNERS = ("go", "cargo", "node", "npm", "pnpm", "yarn", "bun", "make", "just")
+_SCENE = ("cd", "pushd", "popd", "export", "unset", "source", ".")
+_BRANCHING = ("if", "while", "until", "for", "case")
+_UNITTEST_FLAGS = ("-f", "--failfast", "-v", "--verbose", "-q", "--quiet", "-b", "--buffer")
 _PYTEST_FLAGS = frozenset({
     "--quiet", "--verbose", "--exitfirst", "--no-header", "--no-summary", "--showlocals",
     "--strict-markers", "--strict-config", "--disable-warnings", "--full-trace", "--no-cov",
@@ -33,6 +38,57 @@ def narrow_argv(argv: Sequence[str], tests: Iterable[str]) -> Argv | None:
         return None
     options = _pytest_options(own[1:])
     return None if options is None else (*argv[: len(argv) - len(own) + 1], *options, *ids)
+
+
+def only_tests(argv: Sequence[str], tests: Sequence[str]) -> Argv | None:
+    """As `narrow_argv`, also for unittest, where a name that it cannot import merely fails."""
+    own = Command(tuple(argv)).argv
+    if own[:1] != ("unittest",):
+        return narrow_argv(argv, tests)
+    is_plain = all(word in _UNITTEST_FLAGS or not word.startswith("-") for word in own[1:])
+    are_ids = all(re.fullmatch(r"\w+(?:\.\w+)*", test) for test in tests)
+    if not (is_plain and are_ids and 0 < len(tests) <= MAX_NARROWED):
+        return None
+    return (*argv[: len(argv) - len(own) + 1], *tests)
+
+
+def testing_part(argv: Sequence[str], tests: Sequence[str] = ()) -> Argv | None:
+    """Of a step such as `ruff check && pytest`, the one command that runs tests, on its own.
+
+    It keeps what sets its scene, such as `cd`. None if that is the whole step, or is not certain.
+    """
+    if not (text := shell_line(argv)) or len(text) > MAX_LINE or re.search(r"[$`*?~(){}<]", text):
+        return None
+    line = commands(text)
+    places = [at for at, command in enumerate(line) if _runs_tests(command)]
+    if len(places) != 1 or re.search(r"sh\s+-", text):
+        return None
+    earlier, runner = line[: places[0]], line[places[0]].words
+    if any(each.then not in ("&&", ";") or each.words[0] in _BRANCHING for each in earlier):
+        return None
+    scene = [each.words for each in earlier if each.program in _SCENE or _only_assigns(each)]
+    parts = [*scene, only_tests(runner, tests) or runner]
+    if parts == [each.words for each in line]:
+        return None
+    part = " && ".join(map(_spelt, parts))
+    return tuple(part if word == text else word for word in argv)
+
+
+def _only_assigns(command: Command) -> bool:
+    return all(re.match(r"\w+=", word) for word in command.words)
+
+
+def _runs_tests(command: Command) -> bool:
+    words = [word for word in command.argv[1:] if word != "run"]
+    return command.program in _TESTERS or (
+        command.program in _TASK_RUNNERS and words[:1] in (["test"], ["--test"])
+    )
+
+
+def _spelt(words: Argv) -> str:
+    """As `shlex.join`, but `NAME=value` stays an assignment."""
+    named = (re.match(r"(\w+=)?(.*)", word, re.DOTALL) for word in words)
+    return " ".join((each[1] or "") + shlex.quote(each[2]) for each in named if each)
 
 
 def _is_test_id(test: str) -> bool:

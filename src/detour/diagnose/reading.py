@@ -1,11 +1,14 @@
 """Run the readers over one failure, weigh what they saw, and name the kind."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from itertools import islice
 
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.diagnose import status
+from detour.diagnose.plain import MAX_OUTPUT
 from detour.diagnose.precedence import strongest
+from detour.diagnose.reach import reach_of
 from detour.diagnose.screen import CUES, may_be_json
 from detour.diagnose.transcript import Clue, Transcript
 from detour.diagnose.weighing import weigh
@@ -18,14 +21,18 @@ _STOPS_A_VIEWER = ("not-a-repository", "dubious-ownership", "no-upstream-branch"
 
 def read_failure(failure: Failure) -> Diagnosis:
     out = Transcript(failure)
-    clues = _forensics(out) or weigh(out, _own_clues(out))
+    clues = _guarded(out, "forensics", _forensics) or weigh(out, _own_clues(out))
     kind = strongest(clue.kind for clue in clues)
-    findings = _bounded([_located(out, clue) for clue in clues])
+    read = [_located(out, clue) for clue in clues]
+    findings = _bounded(read)
+    is_complete = len(findings) < MAX_FINDINGS and len(failure.output) <= MAX_OUTPUT
+    reach = reach_of(out, read, is_complete and not out.broken)
     signature = _signature(kind, [clue.finding for clue in clues if clue.kind == kind])
     unreported = failure.exit_code == 0 or (
         failure.exit_code is None and bool(status.masked(out.commands))
     )
-    return Diagnosis(kind, findings, signature, unreported and bool(findings), out.cut_short)
+    hidden = unreported and bool(findings)
+    return Diagnosis(kind, findings, signature, hidden, out.cut_short, reach, tuple(out.broken))
 
 
 def _forensics(out: Transcript) -> list[Clue]:
@@ -69,12 +76,25 @@ def _stopped_a_viewer(out: Transcript, clue: Clue) -> bool:
     return clue.finding.tool != "git" or clue.notice or clue.kind in ("unknown", *_STOPS_A_VIEWER)
 
 
-def _read(out: Transcript, reader: str) -> Iterator[Clue]:
-    if any(cue in out.text for cue in CUES.get(reader, ())):
+def _read(out: Transcript, reader: str) -> list[Clue]:
+    def read(out: Transcript) -> Iterable[Clue]:
         name = f"{__package__}.tools.{reader}"
         __import__(name)
-        for _, clue in zip(range(_MAX_CLUES), sys.modules[name].read(out), strict=False):
-            yield clue
+        return islice(sys.modules[name].read(out), _MAX_CLUES)
+
+    is_cued = any(cue in out.text for cue in CUES.get(reader, ()))
+    return _guarded(out, reader, read) if is_cued else []
+
+
+def _guarded(
+    out: Transcript, reader: str, read: Callable[[Transcript], Iterable[Clue]]
+) -> list[Clue]:
+    """A reader that raises costs its own findings, and no other's."""
+    try:
+        return list(read(out))
+    except Exception as error:
+        out.broken.append(f"{reader}: {type(error).__name__}")
+        return []
 
 
 def _located(out: Transcript, clue: Clue) -> Finding:

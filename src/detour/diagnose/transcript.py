@@ -41,6 +41,7 @@ class Transcript:
         self.lines, self._folders = plain_lines(failure.output)
         self.text = "\n".join(self.lines)
         self.cut_short = False
+        self.broken: list[str] = []  # as in `Diagnosis`
         self._claimed = bytearray(len(self.lines))
 
     @cached_property

@@ -1,39 +1,75 @@
-"""The step still fails after a fix. Is that the fix's fault?
+"""The step still fails after a fix. Gather the values by which `core.verdict` judges that."""
 
-A fix stays when its findings are gone and it caused no new failure, so that a good import stays
-beside a real bug. A new failure on a line that it fixed is its doing; elsewhere, only one that
-was seen not to happen without it.
-"""
+import os
+from collections.abc import Sequence
 
-from detour.catalog.proposal import Fix
-from detour.core.model import Finding
-from detour.core.shell import commands
-from detour.core.verdict import compare, fixed_lines, newly_failing_tests
+from detour.catalog.proposal import Fix, Situation
+from detour.core.model import Argv, Finding
+from detour.core.verdict import FixedLines, Report, Verdict, fixed_lines, judge
 from detour.diagnose.digest import fingerprint
+from detour.diagnose.narrowing import only_tests, testing_part
 from detour.engine.observing import Observation
 from detour.system.checkpoint import Checkpoint
 from detour.text import Message, say
-
-# These read every file on each run, so what they did not report before was not there.
-_WHOLE_RUN_KINDS = ("lint-errors", "type-errors")
 
 
 def objection(
     fix: Fix, before: Observation, after: Observation, checkpoint: Checkpoint
 ) -> Message | None:
-    remaining, new = compare(before.diagnosis.findings, fix.findings, after.diagnosis.findings)
-    if remaining:
-        return say("run.still_there", finding=_cite(remaining[0]))
+    verdict = _verdict(fix, before, after, checkpoint)
+    if verdict.remaining:
+        return say("run.still_there", finding=_cite(verdict.remaining[0]))
     if not fix.findings and _is_unchanged(fix, before, after):
         return say("run.no_better")
-    culprits = _on_fixed_lines(fix, after, new, checkpoint) or _absent_before(before, new)
-    return say("run.caused", finding=_cite(culprits[0])) if culprits else None
+    return None if verdict.keeps else say("run.caused", finding=_cite(verdict.caused[0]))
 
 
-def unsettled_tests(fix: Fix, before: Observation, after: Observation) -> list[str]:
-    """Tests that fail now, and may simply not have run before."""
-    new = compare(before.diagnosis.findings, fix.findings, after.diagnosis.findings).new
-    return list(newly_failing_tests(before.diagnosis.findings, new))
+def trial(fix: Fix, before: Observation, after: Observation) -> Argv | None:
+    """A command for the tests that fail now, and that the earlier run may not have reached."""
+    unseen, argv = _verdict(fix, before, after, None).unseen, after.step.argv
+    tests = list(dict.fromkeys(finding.test for finding in unseen if finding.test))
+    part = testing_part(argv, tests)
+    if any(finding.test for finding in before.diagnosis.findings):
+        # The runner stopped early, and would again, unless it is given just these tests.
+        return only_tests(argv, tests) or (part if part != testing_part(argv) else None)
+    # Not every runner has a reader, but a checker that still fails kept the tests from running.
+    return part if tests or after.diagnosis.kind not in ("lint-errors", "type-errors") else None
+
+
+def broken_test(without: Observation, with_fix: Observation) -> str | None:
+    """Of a trial that was run both ways: the first test that fails only with the fix."""
+    caused = judge(_report(without), (), _report(with_fix), {}).caused
+    failing = with_fix.diagnosis.findings if without.passed else caused
+    whole = with_fix.step.command if without.passed else None
+    return next((finding.test for finding in failing if finding.test), whole)
+
+
+def _verdict(
+    fix: Fix, before: Observation, after: Observation, checkpoint: Checkpoint | None
+) -> Verdict:
+    claimed, later = _placed(before.situation, fix.findings), _report(after)
+    reported = {finding.path for finding in later.findings}
+    lines: dict[str, FixedLines] = {}
+    for name, old, new in checkpoint.changed_files() if checkpoint else ():
+        if name in reported:
+            aimed_at = (finding.line for finding in claimed if finding.path == name)
+            lines[name] = fixed_lines(old or b"", new or b"", aimed_at)
+    return judge(_report(before), claimed, later, lines)
+
+
+def _report(seen: Observation) -> Report:
+    return Report(_placed(seen.situation, seen.diagnosis.findings), seen.diagnosis.reach)
+
+
+def _placed(situation: Situation, findings: Sequence[Finding]) -> list[Finding]:
+    """With paths from the root. Outside the project, folders may differ from run to run."""
+    names = {
+        printed: situation.relative(path)
+        if (path := situation.locate(printed))
+        else printed and f".../{os.path.basename(printed)}"
+        for printed in {finding.path for finding in findings}
+    }
+    return [finding._replace(path=names[finding.path]) for finding in findings]
 
 
 def _is_unchanged(fix: Fix, before: Observation, after: Observation) -> bool:
@@ -44,41 +80,10 @@ def _is_unchanged(fix: Fix, before: Observation, after: Observation) -> bool:
     return len({fingerprint(o.situation.failure, o.diagnosis) for o in (before, after)}) == 1
 
 
-def _on_fixed_lines(
-    fix: Fix, after: Observation, new: tuple[Finding, ...], checkpoint: Checkpoint
-) -> list[Finding]:
-    situation = after.situation
-    places = {
-        printed: situation.locate(printed) for printed in {f.path for f in (*new, *fix.findings)}
-    }
-    culprits = []
-    for name, old, current in checkpoint.changed_files():
-        path = situation.root / name
-        if here := [finding for finding in new if places[finding.path] == path]:
-            aimed_at = (finding.line for finding in fix.findings if places[finding.path] == path)
-            lines = fixed_lines(old or b"", current or b"", aimed_at)
-            # Python stops at a line's first undefined name, so the next was only hidden.
-            written = fixed_lines(old or b"", current or b"", ())
-            culprits += [f for f in here if f.line in (written if _is_undefined(f) else lines)]
-    return culprits
-
-
-def _is_undefined(finding: Finding) -> bool:
-    return finding.message.startswith("NameError")
-
-
-def _absent_before(before: Observation, new: tuple[Finding, ...]) -> list[Finding]:
-    """New findings of a tool that had run to its end without them."""
-    earlier = before.diagnosis.findings
-    if before.diagnosis.cut_short or len(commands(before.step.command)) > 1:
-        broken = []
-    else:
-        ran_tests = any(finding.test for finding in earlier)
-        broken = list(newly_failing_tests(earlier, new).values()) if ran_tests else []
-    checkers = {finding.tool for finding in earlier if finding.kind in _WHOLE_RUN_KINDS}
-    return broken + [finding for finding in new if finding.tool in checkers and finding.path]
-
-
 def _cite(finding: Finding) -> str:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path or finding.test
     return ": ".join(filter(None, (place, finding.message[:200])))
+
+
+def unsettled_tests(fix: Fix, before: Observation, after: Observation) -> list[str]:
+    return [each.test for each in _verdict(fix, before, after, None).unseen if each.test]
