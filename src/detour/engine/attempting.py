@@ -11,7 +11,7 @@ from detour.diagnose.digest import narrow_argv
 from detour.engine import left_out
 from detour.engine.applying import apply, new_checkpoint
 from detour.engine.choosing import Choice, may_repeat
-from detour.engine.judging import objection, unsettled_tests
+from detour.engine.judging import broken_test, objection, trial
 from detour.engine.observing import Observation, observe
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
@@ -132,16 +132,17 @@ class Attempt:
         return objection(self.fix, self.seen, again, self.checkpoint) or self._broken_test(again)
 
     def _broken_test(self, again: Observation) -> Message | None:
-        """A run that stopped early hid some tests: see how they fare without the fix."""
-        tests = unsettled_tests(self.fix, self.seen, again)
+        """The earlier run did not reach some tests: see how they fare with and without the fix."""
         actions = self.fix.actions
-        if not tests or not actions or not all(isinstance(a, WriteFile) for a in actions):
+        only_writes = actions and all(isinstance(action, WriteFile) for action in actions)
+        if not only_writes or not (argv := trial(self.fix, self.seen, again)):
             return None
-        if not narrow_argv(self.seen.step.argv, tests) or self.checkpoint.reverse("rolled-back"):
+        step = again.step._replace(argv=argv)
+        with_fix = observe(self.run, step, _ASIDE)
+        if with_fix.passed or with_fix.was_cut_off or self.checkpoint.reverse("rolled-back"):
             return None
-        without = self._run_tests(tests)
-        if without and without.passed:
-            return say("run.broke_test", test=tests[0])
+        if test := broken_test(observe(self.run, step, _ASIDE), with_fix):
+            return say("run.broke_test", test=test)
         self.checkpoint = new_checkpoint(self.run, self.choice.id, self.fix.together)
         apply(actions, self.checkpoint)
         return None

@@ -83,7 +83,3 @@ def _is_unchanged(fix: Fix, before: Observation, after: Observation) -> bool:
 def _cite(finding: Finding) -> str:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path or finding.test
     return ": ".join(filter(None, (place, finding.message[:200])))
-
-
-def unsettled_tests(fix: Fix, before: Observation, after: Observation) -> list[str]:
-    return [each.test for each in _verdict(fix, before, after, None).unseen if each.test]
