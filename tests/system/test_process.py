@@ -1,12 +1,16 @@
 """With nothing to fix, `detour run` is the bare command."""
 
 import os
+import re
 import signal
+import socket
 import subprocess
 import sys
 import termios
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support import DETOUR, needs, wait_until
@@ -214,3 +218,145 @@ def test_ctrl_z_lets_a_full_screen_program_tidy_up_first(project):
         terminal.expect("ready")
         terminal.type("x")
         terminal.expect("got x")
+
+
+RAW = """
+    import os, signal, sys, tty
+    side = int(sys.argv[2])
+    signal.signal(signal.SIGCONT, lambda *_: (tty.setraw(side), os.write(1, b"back\\r\\n")))
+    tty.setraw(side)
+    os.write(1, b"ready %d %d.\\r\\n" % (os.getpid(), os.getppid()))
+    while (key := os.read(0, 1)) != b"x":
+        os.kill(os.getpid(), getattr(signal, sys.argv[1]))
+    os.write(1, b"got x\\r\\n")
+"""
+
+
+def stops_and_goes_on(terminal):
+    terminal.expect("Stopped")
+    terminal.screen = b""
+    terminal.type("fg\n")
+    terminal.expect("back")
+    wait_until(lambda: not termios.tcgetattr(terminal.master)[3] & termios.ICANON)
+    terminal.type("x")
+    terminal.expect("got x")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "python raw.py SIGTSTP 0",
+        "python raw.py SIGSTOP 0",
+        "python raw.py SIGTSTP 1",
+        "detour run -- python raw.py SIGTSTP 0",
+        "sh -c 'python raw.py SIGTSTP 0; true'",
+    ],
+)
+def test_a_program_that_stops_itself_gives_the_shell_back(project, line):
+    project.write({"raw.py": RAW})
+    with Terminal(["bash", "--norc"], project.root) as terminal:
+        terminal.type(f"detour run -- {line}\n")
+        terminal.expect("ready")
+        terminal.type("z")
+        stops_and_goes_on(terminal)
+
+
+@pytest.mark.parametrize(("whom", "number"), [(1, signal.SIGSTOP), (2, signal.SIGTSTP)])
+def test_a_stop_from_outside_reaches_both_the_step_and_detour(project, whom, number):
+    project.write({"raw.py": RAW})
+    with Terminal(["bash", "--norc"], project.root) as terminal:
+        terminal.type("detour run -- python raw.py SIGTSTP 0\n")
+        terminal.expect(".\r")
+        pids = re.search(rb"ready (\d+) (\d+)", terminal.screen)
+        os.kill(int(pids[whom]), number)
+        terminal.expect("Stopped")
+        assert psutil.Process(int(pids[1])).status() == psutil.STATUS_STOPPED
+        stops_and_goes_on(terminal)
+
+
+def test_ctrl_z_at_a_node_prompt(project):
+    with Terminal(["bash", "--norc"], project.root) as terminal:
+        terminal.type(f"detour run -- {needs('node')}\n")
+        terminal.expect("> ")
+        terminal.type("\x1a")
+        terminal.expect("Stopped")
+        terminal.screen = b""
+        terminal.type("fg\n")
+        terminal.expect("> ")
+        terminal.type("111 * 3\r")
+        terminal.expect("333")
+        terminal.type("\x04")
+
+
+def test_a_program_that_turns_ctrl_z_down_keeps_the_terminal(project):
+    code = """
+        import signal, time
+        seen = []
+        signal.signal(signal.SIGTSTP, lambda *_: seen.append(1))
+        print("ready")
+        while not seen:
+            time.sleep(0.01)
+        time.sleep(1)
+        print("count", len(seen))
+    """
+    project.write({"busy.py": code})
+    with Terminal(["bash", "--norc"], project.root) as terminal:
+        terminal.type("detour run -- python busy.py\n")
+        terminal.expect("ready")
+        terminal.type("\x1a")
+        terminal.expect("count 1")
+        assert b"Stopped" not in terminal.screen
+
+
+def test_with_no_shell_to_return_to_a_stopped_step_can_be_continued(project):
+    line = "echo $$ > pid; kill -STOP $$; echo carried on"
+    with Terminal([*RUN, "sh", "-c", line], project.root) as terminal:
+        step = psutil.Process(pid_in(project / "pid"))
+        wait_until(lambda: step.status() == psutil.STATUS_STOPPED)
+        time.sleep(0.6)
+        assert step.status() == psutil.STATUS_STOPPED
+        step.resume()
+        terminal.expect("carried on")
+        assert terminal.finish() == 0
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+@pytest.mark.parametrize("channel", [os.pipe, lambda: [s.detach() for s in socket.socketpair()]])
+def test_the_first_write_after_the_reader_left_ends_the_step(project, stream, channel):
+    reading, writing = channel()
+    to = ">&2" * (stream == "stderr")
+    line = f"echo one {to}; until [ -e left ]; do sleep .05; done; sleep .3; echo two {to}; >late"
+    process = start(project, "run", "--", "sh", "-c", line, **{stream: writing})
+    os.close(writing)
+    assert os.read(reading, 4) == b"one\n"
+    os.close(reading)
+    project.write({"left": ""})
+    assert process.wait(30) == -signal.SIGPIPE
+    assert not (project / "late").exists()
+
+
+@pytest.mark.parametrize(("line", "status"), [("echo one; >late", -signal.SIGPIPE), ("true", 0)])
+def test_a_reader_that_left_before_the_start(project, line, status):
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = start(project, "run", "--", "sh", "-c", line, stdout=writing)
+    os.close(writing)
+    assert process.wait(30) == status
+    assert not (project / "late").exists()
+
+
+@pytest.mark.parametrize("line", ["true", "exit 3", "kill -SEGV $$"])
+def test_the_log_of_a_silent_step_exists(project, line):
+    assert Path(project.json("run", "--", "sh", "-c", line)["log"]).read_bytes() == b""
+
+
+def test_a_crash_report_names_only_a_log_with_something_in_it(project):
+    project.detour("run", "--", "sh", "-c", "kill -KILL $PPID")
+    [report] = project.json("status")["interrupted"]
+    assert "Log:" not in report["message"]
+
+    Path(report["log"]).write_text("last words\n")
+    assert f"Log: {report['log']}" in project.json("status")["interrupted"][0]["message"]
+
+    Path(report["log"]).unlink()
+    assert project.json("status")["interrupted"][0]["log"] is None

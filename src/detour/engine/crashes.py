@@ -16,6 +16,7 @@ from detour.system import journal, machine
 from detour.system.checkpoint import Checkpoint
 from detour.system.history import StoredRun, stored_runs
 from detour.system.jsonl import Record
+from detour.system.output import size_of
 from detour.system.tools import run_tool
 from detour.text import Message, recalled, say, verbatim
 
@@ -30,7 +31,7 @@ class Interruption(NamedTuple):
     unit_id: str
     pid: int | None
     started_at: str
-    log: str
+    log: str | None
     cause: Message
     last_output: str
     half_applied: tuple[str, ...]  # detour ids
@@ -42,6 +43,7 @@ class Interruption(NamedTuple):
         return say(
             "crash.report",
             **self._asdict(),
+            where=say("crash.log", path=self.log) if size_of(self.log) else "",
             output=say("crash.output", lines=quoted) if quoted else "",
             half=say("crash.half", detours=self.half_applied) if self.half_applied else "",
             next=say("crash.resume" if self.can_resume else "crash.dismiss", run=self.run_id),
@@ -113,7 +115,7 @@ def describe(run: StoredRun, root: str) -> Interruption:
         unit_id=str(unit.get("unit_id", "?")),
         pid=start.get("pid"),
         started_at=str(unit["time"]),
-        log=run.log,
+        log=run.log if os.path.exists(run.log) else None,
         cause=recalled(cause) if isinstance(cause, dict) else likely_cause(run),
         last_output="\n".join(shown[-_LAST_LINES:]),
         half_applied=tuple(checkpoint.detour for checkpoint in half_applied(run, root)),

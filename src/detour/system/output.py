@@ -62,6 +62,11 @@ class Log:
 
     def __init__(self, path: str | None) -> None:
         self.path = path
+        if path:  # results and reports name it, however silent the run
+            try:
+                os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            except OSError:
+                self.path = None
         self._pending = self._empty()
         self._flushed_at = 0.0
         # A line that has not ended is written, then written again whole, to be redacted whole.

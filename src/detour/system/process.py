@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from detour.core.model import Step
-from detour.system import marks
+from detour.system import machine, marks
 from detour.system.output import FLUSH_INTERVAL, Clip, Log
 from detour.system.streams import Relay, input_position, open_relays
 from detour.system.unattended import step_environment
@@ -25,7 +25,7 @@ from detour.text import Message
 TIMED_OUT = 124
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _TYPED_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
-_TICK, _TICKS_TO_TIDY = 0.05, 4
+_TICK, _TIME_TO_TIDY = 0.05, 0.2
 _DRAIN_READS = 64  # far more than a pipe holds, yet an end to a background process that floods it
 
 
@@ -88,12 +88,14 @@ class _Supervisor:
         self.output = Clip()
         self.child: subprocess.Popen[bytes] | None = None
         self.stopped_by = 0
-        self.is_suspending = False
+        self.can_stop = self.was_told_to_stop = self.is_child_stopped = self.was_stopped = False
         self.began = self.heard = time.monotonic()
         for relay in relays:
             relay.deadline = step.timeout and self.began + step.timeout
 
     def run(self, reads: bool, on_start: Callable[[int], None]) -> Execution:
+        for relay in self.relays:
+            relay.follow_reader()
         try:
             child = self.child = self._spawn(self.step.argv, reads)
         except OSError as error:
@@ -141,7 +143,8 @@ class _Supervisor:
         searched = missing and "/" not in program and error.filename != self.step.cwd
         reason = "command not found" if searched else error.strerror
         line = os.fsencode(f"detour: {program if searched else error.filename}: {reason}\n")
-        os.write(self.relays[-1].sink, line)
+        with contextlib.suppress(BrokenPipeError):
+            os.write(self.relays[-1].sink, line)
         self._drain(hand_over=False)
         return Execution(127 if missing else 126, line, started=False)
 
@@ -156,18 +159,50 @@ class _Supervisor:
                 if self.step.idle_timeout and now - self.heard >= self.step.idle_timeout:
                     return "idle"
                 self._relay_once(child, notice)
-                if self.is_suspending:
-                    self._suspend(child, notice)
+                if self.can_stop:
+                    self._follow_stop(child, notice)
         return None
 
-    def _suspend(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
-        """On Ctrl-Z a full-screen program first tidies the screen, which has to get through."""
-        for _ in range(_TICKS_TO_TIDY):
+    def _follow_stop(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
+        """Stop when the step does, and only then: the shell sees Detour alone.
+
+        A program in raw mode reads Ctrl-Z as a key and stops itself; another may ignore it.
+        """
+        was_stopped, self.was_stopped = self.was_stopped, self._is_stopped(child)
+        if not self.was_told_to_stop and (was_stopped or not self.was_stopped):
+            return
+        from detour.system import job_control
+
+        # A full-screen program first tidies the screen, which has to get through.
+        until = time.monotonic() + _TIME_TO_TIDY
+        while time.monotonic() < until and child.poll() is None:
             self._relay_once(child, notice)
-        self.is_suspending = False
-        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
-        signal.raise_signal(signal.SIGTSTP)
-        signal.signal(signal.SIGTSTP, handler)
+        was_told, self.was_told_to_stop = self.was_told_to_stop, False
+        if not self._is_stopped(child):
+            if was_told and child.returncode is None and job_control.may_have_missed(child.pid):
+                child.send_signal(signal.SIGTSTP)
+        elif (was_told or job_control.is_watched()) and job_control.stop_until_continued():
+            self.heard = time.monotonic()
+            for relay in self.relays:
+                if relay.terminal and relay.is_open:
+                    relay.terminal.take_up_again()
+            if self._is_stopped(child):  # only Detour was continued
+                child.send_signal(signal.SIGCONT)
+            self.is_child_stopped = self.was_told_to_stop = self.was_stopped = False
+
+    def _is_stopped(self, child: "subprocess.Popen[bytes]") -> bool:
+        if child.returncode is None:
+            with contextlib.suppress(ChildProcessError):
+                pid, status = os.waitpid(child.pid, os.WNOHANG | os.WUNTRACED | os.WCONTINUED)
+                if pid:
+                    self.is_child_stopped = os.WIFSTOPPED(status)
+                    if os.WIFEXITED(status) or os.WIFSIGNALED(status):
+                        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode is not None:
+            return False
+        # The `sh` of a shell line would wait for ever for a program that has stopped.
+        may_wait = self.step.argv[:2] == ("sh", "-c") and time.monotonic() - self.heard > _TICK
+        return self.is_child_stopped or bool(may_wait and machine.children_are_stopped(child.pid))
 
     def _relay_once(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
         relays = {relay.source: relay for relay in self.relays if relay.is_open}
@@ -176,12 +211,15 @@ class _Supervisor:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(_TICK)
             return
-        ready = _readable([*relays, *keyboards, *([] if notice is None else [notice])], _TICK)
+        others = (notice, *(relay.reader for relay in relays.values()))
+        ready = _readable([*relays, *keyboards, *(n for n in others if n is not None)], _TICK)
         for relay in relays.values():
             if relay.terminal:
                 relay.terminal.follow(child.pid)
             if relay.source in ready:
                 self._carry(relay)
+            if relay.reader in ready:
+                relay.follow_reader()
         for descriptor, terminal in keyboards.items():
             if descriptor in ready and terminal.keyboard is not None:
                 terminal.pass_keys()
@@ -220,9 +258,10 @@ class _Supervisor:
         wanted = (*STOP_SIGNALS, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH)
         previous = {}
         with contextlib.suppress(ValueError):  # only the main thread may set handlers
-            for number in (*wanted, *[signal.SIGTSTP] * bool(self.terminals)):
+            for number in (*wanted, *[signal.SIGTSTP] * self.attended):
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup stays in force
                     previous[number] = signal.signal(number, self._on_signal)
+        self.can_stop = signal.SIGTSTP in previous
         try:
             yield
         finally:
@@ -231,7 +270,7 @@ class _Supervisor:
 
     def _on_signal(self, number: int, _frame: object) -> None:
         if number == signal.SIGTSTP:
-            self.is_suspending = True
+            self.was_told_to_stop = True
             return
         if number == signal.SIGWINCH:
             for relay in self.relays:

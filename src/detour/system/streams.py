@@ -33,6 +33,18 @@ class Relay:
         ends = (self.terminal.master, self.terminal.slave) if self.terminal else os.pipe()
         self.source, self.sink = ends
         os.set_blocking(self.source, False)
+        self.reader = destination if _has_reader(destination) else None  # stirs when it leaves
+
+    def follow_reader(self) -> None:
+        """Close as soon as the reader has gone, so that the step's very next write fails."""
+        if self.reader is not None:
+            watch = select.poll()
+            watch.register(self.reader, select.POLLIN)
+            events = sum(each for _, each in watch.poll(0))
+            if events & (select.POLLERR | select.POLLHUP):
+                self.close()
+            elif events:  # a two-way channel with input waiting would stir for ever
+                self.reader = None
 
     def carry(self) -> bytes:
         """Pass on what has arrived, and return it."""
@@ -85,6 +97,11 @@ class Relay:
             with contextlib.suppress(OSError):
                 subprocess.run(argv, stdin=self.source, stdout=out, start_new_session=True)
             self.close()
+
+
+def _has_reader(descriptor: int | None) -> bool:
+    mode = 0 if descriptor is None else os.fstat(descriptor).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
 
 
 def open_relays(shown: bool) -> list[Relay]:

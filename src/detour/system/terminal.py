@@ -58,6 +58,11 @@ class StandIn:
         if self.is_taken_over:
             self._set(self._original)
 
+    def take_up_again(self) -> None:
+        """After a stop: the shell has set its own modes, and the window may have changed."""
+        self._seen, self._feeds_pager = self._resting, False
+        self.resize()
+
     def _set(self, modes: list[Any]) -> None:
         modes = list(modes)
         modes[_OUTPUT] |= self._original[_OUTPUT] & termios.OPOST
