@@ -12,7 +12,7 @@ from detour.system import lock_owner
 from detour.system.checkpoint import Checkpoint
 from detour.system.lock_owner import find_owner
 from detour.system.worktree import Worktree
-from support import Project, wait_until
+from support import DETOUR, Project, needs, wait_until
 from support.remotes import hook, run, subjects
 
 
@@ -148,3 +148,37 @@ def test_a_git_that_shows_no_folder_counts_unless_it_is_ending(project, lock, mo
         monkeypatch.setattr(psutil.Process, "environ", lambda _: {})
         owner = find_owner(lock, project.root)
     assert owner is None if ends else "cannot see" in str(owner)
+
+
+@pytest.fixture(params=["-rpf --mount-proc", "-rpf", "-r"])
+def sandbox(request, project):
+    argv = [needs("unshare"), *request.param.split(), "sh", "-c", '"$@"; exit', "sh"]
+    if project.call(*argv, "true").returncode:
+        pytest.skip("this system allows no namespaces")
+    return argv
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run --allow lock-removal -- git add .",
+        "fix --allow lock-removal",
+        "doctor --fix --allow lock-removal",
+    ],
+)
+def test_a_sandbox_cannot_tell_so_the_lock_stays(project, lock, sandbox, words):
+    if words.startswith("fix"):
+        run(project, "git", "add", ".")
+    with lock.open():
+        done = project.call(*sandbox, DETOUR, *words.split())
+    assert done.returncode and lock.exists()
+    assert f"rm {lock}" in done.stdout + done.stderr
+
+
+def test_a_hidden_process_list_is_a_doubt(project, lock, monkeypatch):
+    def hidden(process):
+        raise psutil.AccessDenied(process.pid)
+
+    assert find_owner(lock, project.root) is None
+    monkeypatch.setattr(psutil.Process, "name", hidden)
+    assert "cannot see" in str(find_owner(lock, project.root))

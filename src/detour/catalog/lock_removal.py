@@ -9,7 +9,7 @@ from detour.catalog.failed_git import FailedGit, failed_git
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.system.actions.lock import RemoveLock, identity
 from detour.system.git import LOCKED, git
-from detour.system.lock_owner import find_owner
+from detour.system.lock_owner import find_owner, sees_every_process, why_kept
 from detour.text import Message, say
 
 PATIENCE = 2.0  # seconds; many locks belong to an editor's brief `git status`
@@ -34,6 +34,8 @@ def propose(situation: Situation) -> Proposal:
         summary = say("git.lock_cleared", locks=[lock.name for lock in locks])
         return Fix(summary, (), findings, safety="auto", retry=failed.retry, may_differ=True)
     for lock in left:
+        if not sees_every_process():
+            return Decline(why_kept(lock), needs_person=True)
         if owner := find_owner(lock, failed.cwd):
             return Decline(say("git.lock_live", lock=lock.name, owner=owner))
 

@@ -19,7 +19,7 @@ from detour.system.config_file import find_config, load_config
 from detour.system.files import write_atomically
 from detour.system.git import git
 from detour.system.history import StoredRun, stored_runs
-from detour.system.lock_owner import find_owner
+from detour.system.lock_owner import find_owner, sees_every_process, why_kept
 from detour.system.state import LOCAL_FOLDER, find_root, has_foreign_state, state_folder
 from detour.text import Message, say
 
@@ -113,7 +113,9 @@ def _git_locks(root: str, options: Options) -> Iterator[Issue]:
     own, common = map(Path, asked.text.splitlines())
     locks = {*own.glob("*.lock"), *common.glob("packed-refs.lock"), *common.glob("refs/**/*.lock")}
     for lock in sorted(locks):
-        if find_owner(lock, Path(root)) is None:
+        if not sees_every_process():
+            yield Issue("leftover_git_lock", why_kept(lock))
+        elif find_owner(lock, Path(root)) is None:
             message = say("doctor.git_lock", lock=lock)
             yield Issue("leftover_git_lock", message, None, partial(_unlock, lock, root, options))
 

@@ -1,10 +1,13 @@
 """Who may own one of git's lock files.
 
 Git writes no pid into a lock, and keeps it closed while a hook or an editor runs. So any git
-process at work in the repository counts as the owner, and so does any doubt.
+process at work in the repository counts as the owner, and so does any doubt, such as a view
+that leaves some of the machine's processes out.
 """
 
 import os
+import shlex
+import sys
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +22,9 @@ from detour.text import Message, say
 _BYSTANDERS = frozenset({"fsmonitor--daemon", "cat-file"})
 _LOOKS = 60  # a process shows nothing of itself for a moment as it starts and as it ends
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+# Linux gives the machine's own namespaces these fixed numbers. From any other, processes outside
+# are either not listed (pid) or closed to inspection (user).
+_OUTERMOST = {"pid": 0xEFFFFFFC, "user": 0xEFFFFFFD}
 
 
 def find_owner(lock: Path, cwd: Path) -> Message | None:
@@ -30,6 +36,8 @@ def find_owner(lock: Path, cwd: Path) -> Message | None:
         return None
     if os.geteuid() not in (0, user):
         return say("git.owner_other_user")
+    if not sees_every_process():
+        return say("doctor.owner_out_of_sight")
     places = _places(cwd)
     for process in psutil.process_iter():
         try:
@@ -40,6 +48,24 @@ def find_owner(lock: Path, cwd: Path) -> Message | None:
         except psutil.AccessDenied:
             continue  # not even its name shows, so it is not this user's
     return None
+
+
+def sees_every_process() -> bool:
+    """No container is exempt: from inside, nothing shows who else has the repository mounted."""
+    try:
+        psutil.Process(1).name()  # `hidepid` hides it, as does a sandbox that withholds the list
+        return sys.platform != "linux" or all(
+            os.stat(f"/proc/self/ns/{name}").st_ino == number
+            for name, number in _OUTERMOST.items()
+            if name in os.listdir("/proc/self/ns")  # a kernel may be built without them
+        )
+    except (psutil.Error, OSError):
+        return False
+
+
+def why_kept(lock: Path) -> Message:
+    """What to do about a lock whose owner would be out of sight."""
+    return say("doctor.lock_out_of_sight", lock=lock, command=shlex.join(("rm", str(lock))))
 
 
 def _places(cwd: Path) -> list[Path]:

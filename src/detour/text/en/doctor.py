@@ -15,8 +15,16 @@ MESSAGES: Catalog = {
     "hook_fired": "The {agent} hook in {settings} last saw a failure at {time}.",
     "hook_unfired": "The {agent} hook in {settings} has seen no failure here yet.",
     "issue": "{code}: {message}",
+    "lock_out_of_sight": (
+        "{lock} may be in use: some processes cannot be seen from here, as in a sandbox or "
+        "container. Run `detour doctor` outside it. Or, once you know that no git or editor is at"
+        " work in this repository, inside or outside, run `{command}`."
+    ),
     "mended": "Mended {code} ({run}).",
     "next_fix": "`detour doctor --fix` mends what is safe to mend.",
+    "owner_out_of_sight": (
+        "Detour is in a sandbox or container, and cannot see the processes outside it"
+    ),
     "stale_crash_lock": (
         "Run {run_id} (PID {pid}, started {started_at}) died in {unit_type} {unit_id}. `detour "
         "status` says how to go on."
