@@ -12,8 +12,9 @@ from detour.engine import handoff
 from detour.engine.account import Account
 from detour.engine.crashes import summarise_signal
 from detour.engine.next_steps import next_step
-from detour.engine.observing import Observation
+from detour.engine.observing import Observation, workplace
 from detour.engine.results import DetourRecord, NextAction, Status, StepResult
+from detour.engine.revisiting import scene_for
 from detour.system import notices
 from detour.text import Message, say, store
 
@@ -152,15 +153,21 @@ def _leave_notice(account: Account, status: Status, headline: Message) -> str | 
         notices.close(run.root, account.notice_id)
         return None
     waiting = next((o.record.routing.detour_id for o in account.obstacles if o.flag), None)
+    failure = seen.situation.failure._replace(command=account.step.command)
+    # A retry may have failed in another environment than the step's own.
+    step = account.step._replace(cwd=account.step.cwd or run.cwd, env=seen.step.env)
+    cwd = workplace(run, step, step.command)
+    situation = seen.situation._replace(cwd=cwd, step=step, failure=failure)
     with contextlib.suppress(OSError, DetourError):
         return notices.leave(
             run.root,
-            account.step.cwd or run.cwd,
-            seen.situation.failure._replace(command=account.step.command),
+            step.cwd,
+            failure,
             seen.diagnosis.kind,
             seen.diagnosis.findings,
             detour_id=waiting,
             run_id=run.id,
             advice=headline if seen.was_cut_off else account.advice,
+            scene=scene_for(situation),
         ).id
     return None

@@ -1,6 +1,7 @@
 """`detour fix`: repair from a notice, or from output that the user already has.
 
 The fix is proposed afresh and checked by the detour's own check. No command is ever replayed.
+A notice's fix acts on its scene, or declines.
 """
 
 import contextlib
@@ -11,16 +12,19 @@ from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import commands
-from detour.engine import handoff
+from detour.diagnose.explanation import route
+from detour.engine import handoff, revisiting
+from detour.engine.choosing import Choice, Chooser, Obstacle
 from detour.engine.loop import Loop
-from detour.engine.observing import hear_of
+from detour.engine.observing import Observation, hear_of
 from detour.engine.options import Options
-from detour.engine.results import RunResult
+from detour.engine.results import DetourRecord, RunResult
 from detour.engine.run import Run
 from detour.engine.status import notice_kind
 from detour.system import notices
 from detour.system.locks import BusyError, locked
 from detour.system.notices import Notice
+from detour.system.scene import Scene
 from detour.system.state import find_root, state_folder
 from detour.text import say
 
@@ -50,7 +54,9 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
         known = notice_kind(notice)
         findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
         diagnosis = Diagnosis(known, findings, {"type": known.replace("-", "_")})
-        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis)
+        if not os.path.isdir(notice.cwd):
+            raise DetourError(revisiting.folder_gone(notice, notice.cwd), "NO_DIRECTORY")
+        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis, notice)
         if fixed.applied:
             notices.close(root, name)
         return fixed
@@ -75,15 +81,48 @@ def _may_have_fix(notice: Notice) -> bool:
     return bool(notice.detour_id) or any(kind in KINDS and KINDS[kind].detour for kind in kinds)
 
 
+class _AtTheScene(Chooser):
+    """Compares before its first choice, which comes after the wait for the turn to write."""
+
+    def __init__(self, run: Run, step: Step, notice: Notice, scene: Scene | None) -> None:
+        super().__init__(run, step, None)
+        self.notice, self.scene = notice, scene
+        self.refusal: Obstacle | None = None
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        return [self.refusal] if self.refusal else super().obstacles
+
+    def choose(self, seen: Observation, tried: list[DetourRecord]) -> Choice | None:
+        if not tried and (reason := revisiting.what_changed(self.notice, self.scene, seen)):
+            routing = route(seen.diagnosis, self.step.id, self.step.max_attempts)
+            name = self.notice.detour_id or routing.detour_id or self.step.id
+            record = DetourRecord("declined", routing._replace(detour_id=name), detail=reason)
+            self.refusal = Obstacle(record)
+            return None
+        return super().choose(seen, tried)
+
+
 def fix_diagnosed(
-    cwd: str, options: Options, failure: Failure, diagnosis: Diagnosis | None
+    cwd: str,
+    options: Options,
+    failure: Failure,
+    diagnosis: Diagnosis | None,
+    notice: Notice | None = None,
 ) -> Fixed:
     run = Run(cwd, options)
     run.leaves_notices = False
-    step = Step("fix", _argv_of(failure.command), "fix")
+    scene = notices.scene_of(run.root, notice) if notice else None
+    env = revisiting.variables_of(notice, scene) if notice else {}
+    step = Step("fix", _argv_of(failure.command), "fix", env=env)
     with run.recording(command="detour fix"), run.unit(step.type, step.id) as unit:
-        loop = Loop(run, step)
-        seen = loop.repair(hear_of(run, step, failure, diagnosis))
+        loop, seen = Loop(run, step), hear_of(run, step, failure, diagnosis)
+        if notice:
+            loop.chooser = _AtTheScene(run, step, notice, scene)
+        if scene and scene.checkouts and KINDS[seen.diagnosis.kind].detour == "rescue-branch":
+            at_risk = scene.checkouts[0].commit
+            seen = seen._replace(situation=seen.situation._replace(head_before=at_risk))
+        seen = loop.repair(seen)
         account = loop.account(seen)
         outcomes = {r.outcome for r in (*account.records, *(o.record for o in account.obstacles))}
         applied = "verified" in outcomes and outcomes <= {"verified", "declined"}

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from detour.core.model import Failure, Finding
 from detour.core.redaction import redact, redact_json
@@ -11,6 +11,9 @@ from detour.system.journal import FORMAT, now
 from detour.system.shapes import by_language, fits, os_text
 from detour.system.state import names_in, short_hash, state_folder, state_folders
 from detour.text import Message, store
+
+if TYPE_CHECKING:  # closing a notice is on the start-up path
+    from detour.system.scene import Scene
 
 MAX_NOTICES = 200
 MAX_ERROR = 64 * 1024  # characters kept of the output: its start and its end
@@ -61,14 +64,20 @@ def leave(
     detour_id: str | None = None,
     run_id: str | None = None,
     advice: Message | None = None,
+    scene: "Scene | None" = None,
 ) -> Notice:
-    """Store a notice, in place of an earlier one for the same command."""
+    """Store a notice, in place of an earlier one for the same command.
+
+    A caller that did not run the command gives no `scene`, and its own is taken for a hint.
+    """
     from pathlib import Path
 
     from detour.system.files import write_atomically
+    from detour.system.scene import capture
 
     folder, name = state_folder(root, "notices"), notice_id(failure.command, cwd)
     earlier = _read(os.path.join(folder, f"{name}.json"))
+    scene = scene or capture(cwd, failure.command, os.environ)
     data = redact_json(
         {
             "kind": kind,
@@ -82,7 +91,7 @@ def leave(
             "advice": advice and store(advice),
             "repeats": earlier.repeats + 1 if earlier and earlier.kind == kind else 1,
         }
-    ) | {"format": FORMAT, "id": name, "cwd": cwd, "time": now()}
+    ) | {"format": FORMAT, "id": name, "cwd": cwd, "time": now(), "scene": scene.as_json()}
     write_atomically(Path(folder, f"{name}.json"), json.dumps(data).encode(), 0o600)
     if len(names_in(folder)) > MAX_NOTICES:
         for old in open_notices(root)[:-MAX_NOTICES]:
@@ -102,6 +111,17 @@ def open_notices(root: str) -> list[Notice]:
     return list({notice.id: notice for notice in found}.values())
 
 
+def scene_of(root: str, notice: Notice) -> "Scene | None":
+    """None for a notice that was stored without one."""
+    from detour.system.scene import SHAPE, Scene
+
+    for state in state_folders(root):
+        data = _load(os.path.join(state, "notices", f"{notice.id}.json"))
+        if data and data.get("time") == notice.time and fits(data.get("scene"), SHAPE):
+            return Scene.from_json(data["scene"])
+    return None
+
+
 def close(root: str, name: str) -> None:
     for state in state_folders(root):
         with contextlib.suppress(OSError):
@@ -113,12 +133,19 @@ def _clipped(text: str) -> str:
     return text if len(text) <= MAX_ERROR else f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
-def _read(path: str) -> Notice | None:
+def _load(path: str) -> dict[str, Any] | None:
     try:
         with open(path, "rb") as file:
             data = json.load(file)
-        return _parse(data) if fits(data, _SHAPE) and data["format"] <= FORMAT else None
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return data if fits(data, _SHAPE) and data["format"] <= FORMAT else None
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def _read(path: str) -> Notice | None:
+    try:
+        return _parse(data) if (data := _load(path)) else None
+    except (KeyError, TypeError):
         return None
 
 
