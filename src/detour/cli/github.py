@@ -18,7 +18,7 @@ MAX_PATCH = 100_000  # characters; a step's whole summary may not pass 1 MiB
 
 
 def annotate(result: RunResult) -> None:
-    steps = [step for step in result.steps if step.status != "PASSED"]
+    steps = [step for step in result.steps if step.status != "PASSED" or step.handoff]
     if not steps or os.environ.get("GITHUB_ACTIONS", "").lower() in ("", "false"):
         return
     with contextlib.suppress(OSError, DetourError):  # a report must not change how the run ends
@@ -41,9 +41,9 @@ def _annotations(step: StepResult, root: str) -> Iterator[str]:
                 yield _command("warning", text, file=file, title=title)
             if not record.changed:
                 yield _command("warning", text, title=title)
-    if step.status != "REPAIRED":
+    if step.status != "REPAIRED" or step.handoff:
         text_or_status = step.handoff or say("run.failed", code=step.exit_code)
-        level = "warning" if step.goes_on else "error"
+        level = "warning" if step.action == "ADVANCE_WITH_WARNINGS" else "error"
         yield _command(level, text_or_status, title=f"Detour: {step.id}")
 
 

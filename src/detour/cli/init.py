@@ -15,7 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    path, steps = write_first_config(os.getcwd())
+    path, steps, passed_over = write_first_config(os.getcwd())
     listing = "".join(f"\n  {name}: {line}" for name, line in steps.items())
+    listing += "".join(str(say("flow.rewrites", command=line)) for line in passed_over)
     message = say("flow.written" if steps else "flow.written_empty", file=path, steps=listing)
     return Reply({"path": str(path), "steps": steps}, message)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from detour.core.errors import Interrupted
+from detour.core.errors import DetourError, Interrupted
 from detour.core.model import Step
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult, conclude
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from detour.core.config import Config
 
 DRY_RUN = "DETOUR_DRY_RUN"  # tells a Detour that a step starts, as from a Makefile or a git hook
+_MOST_NAMED = 5
 
 
 class Run:
@@ -47,6 +48,7 @@ class Run:
         self.has_crashed = self.is_flow = False
         self.leaves_notices = True
         self.stopped_by = 0  # a signal sent to Detour while a step ran
+        self._rewritten: dict[str, dict[str, None]] = {}  # by step, under --fail-on-fix
         self._given_config, self._units = config, 0
         self._ending: dict[str, object] = {"status": "PASSED"}
 
@@ -81,11 +83,22 @@ class Run:
                 watcher.dismiss()
 
     def end(self, steps: list[StepResult], *, has_log: bool = True) -> RunResult:
+        steps = [self._naming_rewrites(step) for step in steps]
         result = conclude(self.id, self.log.path if has_log else None, steps)
+        if self._rewritten and not result.handoff:
+            result = result._replace(handoff=next((s.handoff for s in steps if s.handoff), None))
         if not result.exit_code and (self._stops_git(result) or self._fails_on_fix(result)):
             result = result._replace(exit_code=1)
         self._ending = {key: getattr(result, key) for key in ("status", "action", "exit_code")}
         return result._replace(stopped_by=self.stopped_by)
+
+    def _naming_rewrites(self, step: StepResult) -> StepResult:
+        if not (names := list(self._rewritten.get(step.id, ()))):
+            return step
+        files = names[:_MOST_NAMED] + ["..."] * (len(names) > _MOST_NAMED)
+        message = say("run.step_rewrote", step=step.id, files=files)
+        self.options.tell(message)
+        return step._replace(handoff=step.handoff or str(message), notes=(*step.notes, message))
 
     def _stops_git(self, result: RunResult) -> bool:
         """A hook that passes on the fixed files must not let git go on with the unfixed ones."""
@@ -102,7 +115,7 @@ class Run:
         return reason is not None
 
     def _fails_on_fix(self, result: RunResult) -> bool:
-        """On a fix of its own, or on one of a run that a step started or that ran beside it."""
+        """On a fix of its own, a step's, or that of a run that a step started or ran beside."""
         if not self.options.fail_on_fix:
             return False
         if result.status == "REPAIRED" or result.detour_attempts:
@@ -111,7 +124,7 @@ class Run:
 
         if helped := repaired_by_another(self.root, self.id, self.began):
             self.options.tell(say("run.repaired_by_another"))
-        return helped
+        return helped or bool(self._rewritten)
 
     @contextlib.contextmanager
     def unit(self, unit_type: str, unit_id: str, **fields: object) -> Iterator["Unit"]:
@@ -137,11 +150,31 @@ class Run:
 
         env = {**step.env, DRY_RUN: "1"} if self.options.dry_run else step.env
         placed = step._replace(cwd=step.cwd or self.cwd, env=env)
-        execution = execute(placed, streams or self.options.streams, self.log, started)
+        with self._noting_rewrites(step) if self.options.fail_on_fix else contextlib.nullcontext():
+            execution = execute(placed, streams or self.options.streams, self.log, started)
         self.stopped_by = self.stopped_by or execution.stopped_by
         seconds = round(execution.seconds, 3)
         self.journal.write("command-end", exit_code=execution.exit_code, seconds=seconds)
         return execution
+
+    @contextlib.contextmanager
+    def _noting_rewrites(self, step: Step) -> Iterator[None]:
+        from detour.system.tracked import TrackedFiles
+
+        tracked = None
+        with self._telling_if_git_fails():
+            tracked = TrackedFiles(self.root) if os.path.exists(f"{self.root}/.git") else None
+        yield
+        with self._telling_if_git_fails():
+            if tracked and (names := tracked.rewritten()):
+                self._rewritten.setdefault(step.id, {}).update(dict.fromkeys(names))
+
+    @contextlib.contextmanager
+    def _telling_if_git_fails(self) -> Iterator[None]:
+        try:
+            yield
+        except DetourError as error:
+            self.options.tell(say("run.rewrites_unknown", error=error.message))
 
 
 class Unit:

@@ -2,6 +2,9 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "exists": "{file} exists already, and was left as it is. Edit it, or move it away first.",
+    "rewrites": (
+        "\n`{command}` rewrites files, so it is not a step. Add any of its checks that are missing."
+    ),
     "written": "Wrote {file}. Run its steps with `detour run`.{steps}",
     "written_empty": (
         "Wrote {file}, but found no tools to make steps from. Add your own, then `detour "

@@ -59,8 +59,13 @@ MESSAGES: Catalog = {
     ),
     "repaired_undo": "Repaired. `detour undo` puts it back.{details}",
     "repeat": "run `{command}` again",
+    "rewrites_unknown": "--fail-on-fix cannot tell whether the step rewrites files: {error}",
     "run_it_yourself": "Run it yourself: {command}",
     "step_not_run": "The step was not run.",
+    "step_rewrote": (
+        "Step `{step}` rewrote {files}, so --fail-on-fix exits 1. Commit the changes, or use a "
+        "command that only checks."
+    ),
     "still_there": "the failure remained: {finding}",
     "timed_out": "Ended at the time limit of {seconds} s. {waiting}",
     "unknown": "No known fix for this failure (exit code {code}).",

@@ -2,6 +2,7 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "exists": "{file} 已經存在，冇作改動。請直接編輯，或者先移走佢。",
+    "rewrites": "\n`{command}` 會改寫檔案，所以冇列為步驟。如果漏咗當中嘅檢查，請自行加入。",
     "written": "已經建立 {file}。可以用 `detour run` 執行當中嘅步驟。{steps}",
     "written_empty": "已經建立 {file}，但搵唔到可以用嚟建立步驟嘅工具。請自行加入，再執行 `detour run`。{steps}",
     "no_steps": "{file} 冇任何步驟。請加入有 `id` 同 `run` 嘅 [[steps]]。",

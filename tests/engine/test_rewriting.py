@@ -1,0 +1,147 @@
+"""A command that rewrites files is never taken for a check."""
+
+import json
+import random
+import tomllib
+
+import pytest
+
+from detour.engine.first_config import write_first_config
+from detour.engine.rewriting import calls_of, writes
+from support.runs import flow
+
+
+def package(**scripts):
+    return json.dumps({"scripts": {name.replace("_", ":"): v for name, v in scripts.items()}})
+
+
+def rewrites(project, line):
+    return any(map(writes, calls_of(line, project.root)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("prettier --write .", "npx prettier -w .", "tsc && eslint --fix src", "ruff format ."),
+        *("uv run ruff check --fix", "python -m black .", "isort .", "cargo +nightly fmt"),
+        *("gofmt -s -w .", "gofmt -lw .", "go fmt ./...", "biome check --write", "jest -u"),
+        *("sed -i.bak s/a/b/ x", "cross-env CI=1 black .", "yarn prettier -w .", "dprint fmt"),
+        *("concurrently 'tsc' 'eslint --fix .'", "git ls-files | xargs clang-format -i"),
+    ],
+)
+def test_commands_that_write(project, line):
+    assert rewrites(project, line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("prettier --check .", "eslint --fix-dry-run .", "ruff format --check", "ruff check ."),
+        *("black --diff .", "isort -c .", "cargo fmt -- --check", "gofmt -l .", "biome format"),
+        *("echo try --fix", "eslint --format json", "jest -i", "tsc -w", "sed -n 1p x"),
+        *("golangci-lint run --fix=false", "eslint -f unix .", "pytest tests/format"),
+    ],
+)
+def test_commands_that_only_check(project, line):
+    assert not rewrites(project, line)
+
+
+@pytest.mark.parametrize("tool", ["black .", "black --check ."])
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("npm run lint", {"package.json": package(lint="yarn tidy", tidy="TOOL")}),
+        ("npm run lint", {"package.json": package(lint="tsc", prelint="TOOL")}),
+        ("npm test", {"package.json": package(test="run-s 'lint:*'", lint_py="TOOL")}),
+        ("npm test", {"package.json": package(test="concurrently npm:a:*", a_b="TOOL")}),
+        ("pnpm -r lint", {"parts/a/package.json": package(lint="TOOL")}),
+        ("cd a && npm run lint", {"a/package.json": package(lint="TOOL")}),
+        ("npm run a", {"package.json": package(a="make b"), "Makefile": "b:\n\t@TOOL\n"}),
+        ("make lint", {"Makefile": "lint: one two # all\r\none:\r\n\ttrue\r\ntwo: ; TOOL\r\n"}),
+        ("make lint", {"Makefile": "A := TOOL\nB = $(A)\nlint:\n\tcd x\n\t-${B}\n"}),
+        ("make lint", {"Makefile": "lint:\n\t$(MAKE) -C a\n", "a/Makefile": "all:\n\tTOOL\n"}),
+        ("make lint", {"Makefile": "include a.mk\nlint: a lint\n", "a.mk": "a:\n\tTOOL\n"}),
+        ("./tidy", {"tidy": "#!/usr/bin/env bash\nset -e\nTOOL\n./tidy\n"}),
+        ("bash -e a.sh", {"a.sh": "TOOL\n"}),
+    ],
+)
+def test_scripts_and_targets_are_followed(project, line, files, tool):
+    project.write({name: text.replace("TOOL", tool).encode() for name, text in files.items()})
+    assert rewrites(project, line) == (tool == "black .")
+
+
+def test_any_text_is_read_to_an_end(project):
+    pieces = ["a", "b", ":", "\n", "\t", " ", "=", "$(a)", "make ", "npm run ", "cd ", "'", "-C"]
+    pieces += ["include ", "\0", "*", "[", "/", "..", ";", "é", "\\\n", "sh ", "yarn "]
+    dice = random.Random(14)
+    for _ in range(300):
+        text, line = ("".join(dice.choices(pieces, k=count)) for count in (40, 8))
+        project.write({"Makefile": f"{text}\nz:\n\tblack .\n".encode()})
+        project.write({"package.json": package(a=line, b="black .")})
+        assert rewrites(project, "make a; npm run a; npm run b")
+
+
+@pytest.mark.parametrize(
+    ("files", "steps"),
+    [
+        ({"package.json": package(lint="eslint .", lint_fix="eslint --fix .")}, ["npm run lint"]),
+        ({"package.json": package(lint="eslint --fix", lint_ci="eslint")}, ["npm run lint:ci"]),
+        (
+            {"package.json": package(lint='tsc && prettier -w "a/**"', lint_ci="npm run lint")},
+            ["npx --no-install tsc && npx --no-install prettier 'a/**' --check"],
+        ),
+        (
+            {"package.json": package(lint="npm run a -- --fix", a="eslint ."), "yarn.lock": ""},
+            ["yarn run eslint ."],
+        ),
+        ({"package.json": package(lint="mytool --fix", test="jest")}, ["npm run test"]),
+        ({"Makefile": "lint:\n\tblack .\nlint-check:\n\tblack --check .\n"}, ["make lint-check"]),
+        ({"Makefile": "lint: fmt\nfmt:\n\truff format *.py\n"}, ["ruff format *.py --check"]),
+        ({"ruff.toml": "fix = true\n"}, ["ruff check . --no-fix --no-fix-only"]),
+    ],
+)
+def test_init_picks_what_only_checks(project, files, steps):
+    write_first_config(str(project.write(files).root))
+    assert [step["run"] for step in tomllib.loads(project.read("detour.toml"))["steps"]] == steps
+
+
+def test_after_init_broken_code_fails_in_ci(project):
+    project.commit({"Makefile": "lint:\n\truff format a.py\n", "a.py": "a=1\n"})
+    assert "`make lint` rewrites files" in project.detour("init").stdout
+    assert project.detour("run", "--dry-run").returncode == 1
+    assert project.read("a.py") == "a=1\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("echo new > clean", "clean"),
+        ("echo new > clean; git add clean", "clean"),
+        ("echo new > edited", "edited"),
+        ("echo old > edited", "edited"),
+        ("rm clean", "clean"),
+        ("echo old > clean; touch edited; echo x > report", None),
+        ("git add -A; git rm -q --cached clean", None),
+    ],
+)
+def test_fail_on_fix_names_the_step_that_rewrote_tracked_files(project, line, named):
+    steps = flow({"id": "tidy", "run": line}, {"id": "test", "run": "true"})
+    project.commit({"clean": "old\n", "edited": "old\n", "detour.toml": steps})
+    project.write({"edited": "mine\n", "untracked": ""})
+    done = project.detour("run", "--json", "--fail-on-fix", env={"GITHUB_ACTIONS": "true"})
+    result = json.loads(done.stdout)
+    assert done.returncode == result["exit_code"] == bool(named)
+    if named:
+        assert f"Step `tidy` rewrote {named}," in result["handoff"]
+        assert "::error title=Detour%3A tidy::" in done.stderr
+        assert result["steps"][1]["handoff"] is None
+
+
+def test_without_the_flag_or_without_git_a_step_may_write(project, tmp_path):
+    project.commit({"a": "old\n"})
+    write = ("--", "sh", "-c", "echo new > a")
+    for done in (
+        project.detour("run", *write),
+        project.detour("run", "--fail-on-fix", *write, cwd=tmp_path),
+    ):
+        assert (done.returncode, done.stderr) == (0, "")
