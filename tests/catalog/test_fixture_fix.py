@@ -271,3 +271,50 @@ def test_a_plugin_is_installed_in_the_same_fix_as_a_correction(
     assert repaired(project, files)["detour_attempts"] == {"fixture-fix": 1}
     assert "pytest-mock" in installed(project / ".venv")
     assert "pytest-mock" in project.read("pyproject.toml")
+
+
+SENDS = "def test_send({}):\n    open('sent', 'w')\n"
+IN_CLASS = "class Base:\n    def test_send(self, user):\n        open('sent', 'w')\n"
+VIA = "import pytest\n\n\n@pytest.fixture\ndef session(user): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"test_z.py": "from mail import test_send\n"}, ()),
+        ({"test_z.py": "from mail import *\n"}, ("--tb=line",)),
+        ({"test_z.py": "from mail import test_send\n", "test_b.py": ASKS}, ("-x",)),
+        ({"mail.py": "def go(user): open('sent', 'w')", "test_z.py": "from mail import go as test_go"}, ()),
+        ({"mail.py": IN_CLASS, "test_b.py": ASKS, "test_z.py": "import mail\nclass TestZ(mail.Base): ..."}, ("-x",)),
+        ({"mail.py": SENDS.format("session"), "conftest.py": VIA, "test_z.py": "from mail import test_send"}, ()),
+        ({}, ("mail.py",)),
+    ],
+    ids=["imported", "star", "not reached", "renamed", "inherited", "through a fixture", "named"],
+)  # fmt: skip
+def test_application_code_is_not_made_to_run_as_a_test(project, files, options):
+    project.write({"mail.py": SENDS.format("user"), "a/test_a.py": f"{USER}\n\n{ASKS}"} | files)
+    before = project.snapshot()
+    run = project.json("run", "--yes", "--", "python", "-m", "pytest", *options)
+    assert (run["status"], project.snapshot()) == ("FAILED", before)
+    assert "not in a test module" in run["handoff"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"shared.py": f"import pytest\n{ASKS}", "test_b.py": "from shared import test_user\n"},
+        {"pytest.ini": "[pytest]\npython_files = *_spec.py\n", "b_spec.py": ASKS},
+        {"mail.py": SENDS.format("user"), "test_b.py": f"import mail\n{ASKS}"},
+    ],
+    ids=["shared tests", "another pattern", "not collected"],
+)
+def test_tests_in_unusual_places_still_get_their_fixture(project, files):
+    repaired(project, {"a/test_a.py": USER} | files)
+    assert not (project / "sent").exists()
+
+
+@pytest.mark.parametrize("name", ["self", "cls"])
+def test_a_methods_first_parameter_is_no_fixture(project, name):
+    handoff = left_alone(project, {"test_a.py": f"def test_a({name}):\n    assert True\n"})
+    assert "put the test in its class" in handoff
+    assert f"def {name}" not in handoff

@@ -1,13 +1,16 @@
 """Give a test the fixture that it asks for: move, respell, install or create from a template."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.python.environment import find_environment
+from detour.python.fixtures import strays
 from detour.python.fixtures.misspelling import listed_by_pytest
 from detour.python.fixtures.planning import Missing, Plan
 from detour.python.fixtures.plugins import providers
@@ -41,6 +44,7 @@ def propose(situation: Situation) -> Proposal:
     plugins: dict[str, list[Finding]] = {}
     for missing in [*reported, *plan.hidden_by(reported)][:MAX_NAMES]:
         try:
+            _refuse_non_requests(situation, plan.suite, missing.name, findings)
             if isinstance(repair := _repair(situation, plan, missing), Message):
                 done[missing] = repair
             else:
@@ -87,6 +91,23 @@ def _missing(situation: Situation, suite: Suite, name: str, findings: list[Findi
     askers = filter(None, map(situation.locate, dict.fromkeys(each.path for each in findings)))
     listed = frozenset(listed_by_pytest(situation.failure.output, name))
     return Missing(name, tuple(tests), tuple(dict.fromkeys((*askers, *tests))), listed)
+
+
+def _refuse_non_requests(
+    situation: Situation, suite: Suite, name: str, findings: list[Finding]
+) -> None:
+    """Pytest takes every parameter of whatever is named like a test for a fixture's name."""
+    if name in ("self", "cls"):
+        raise DetourError(say("fixtures.receiver", name=name))
+    places = {(e.path, e.line, e.test.partition("::")[0]) for e in findings if e.name == name}
+    asking = (
+        strays.reported(suite, path, line, situation.locate(test))
+        for printed, line, test in sorted(places)
+        if (path := situation.locate(printed) or situation.cwd / printed).suffix == ".py"
+        and os.path.isfile(path)
+    )
+    if stray := next(filter(None, chain(asking, strays.waiting_for(suite, name))), None):
+        raise DetourError(say("fixtures.stray", name=name, function=stray))
 
 
 def _repair(situation: Situation, plan: Plan, missing: Missing) -> Message | str:

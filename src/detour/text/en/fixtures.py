@@ -13,6 +13,14 @@ MESSAGES: Catalog = {
     "uses": "The tests use it as: {uses}",
     "unused": "The tests never use its value. If they do not need it, remove the request.",
     "no_test": "No test file of this project asks for fixture {name}. Run the tests again here.",
+    "receiver": (
+        "Pytest takes {name} for a fixture, because a test that is no method has it as a "
+        "parameter. Remove the parameter, or put the test in its class."
+    ),
+    "stray": (
+        "Pytest collected {function} by its name, but it is not in a test module, and with a "
+        "fixture {name} it would run. Import it under another name, or set its `__test__` to False."
+    ),
     "several": "Fixture {name} is defined at {places}. Move the right one to a conftest.py.",
     "ambiguous": "Fixture {name} could be a misspelling of any of {matches}. Choose one.",
     "plugins": "Fixture {name} could come from any of {plugins}. Install the right one.",

@@ -10,6 +10,8 @@ MESSAGES: Catalog = {
     "uses": "測試咁樣用佢：{uses}",
     "unused": "測試冇用過佢嘅值。如果唔需要，請移除呢個要求。",
     "no_test": "呢個項目冇測試檔案要求 fixture {name}。請喺呢度再執行測試。",
+    "receiver": "有個唔係方法嘅測試用咗 {name} 做參數，所以 pytest 當佢係 fixture。請移除呢個參數，或者將測試放返入佢嘅 class。",
+    "stray": "pytest 按名稱收集咗 {function}，但佢唔喺測試模組入面，有咗 fixture {name} 就會被執行。請用另一個名稱 import，或者將佢嘅 `__test__` 設為 False。",
     "several": "fixture {name} 喺 {places} 都有定義。請將正確嗰個搬去 conftest.py。",
     "ambiguous": "fixture {name} 可能係 {matches} 其中一個串錯咗。請揀一個。",
     "plugins": "fixture {name} 可能來自 {plugins} 其中一個。請安裝正確嗰個。",
