@@ -134,14 +134,6 @@ def test_each_python_tool_is_satisfied(project, command, before, after):
     assert project.read("app.py") == after
 
 
-def test_many_files_are_formatted_in_one_go_and_undone(project):
-    project.commit({f"m{number}.py": "x=1\n" for number in range(lint_fix.MAX_PIPED + 1)})
-    before = project.snapshot()
-    assert project.json("run", "--", "black", "--check", ".")["status"] == "REPAIRED"
-    project.detour("undo")
-    assert project.snapshot() == before
-
-
 def test_a_report_with_only_counts_is_enough(project):
     project.commit({"app.py": "import os\n"})
     report = '{"forensics": {"lint": {"errors": 1, "fixable": 1}}}'

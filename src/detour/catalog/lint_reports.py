@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from detour.catalog.proposal import Situation
@@ -11,7 +12,8 @@ from detour.core.model import Failure, Finding
 from detour.diagnose import diagnose
 from detour.node import linters as node
 from detour.python.linting import tools as python
-from detour.system.linters import Linter, Problem, invocation
+from detour.system.files import read_if_present
+from detour.system.linters import Files, Linter, Problem, for_each, invocation
 
 Reported = dict[Path, list[Finding]]
 
@@ -33,7 +35,23 @@ def files_with_problems(situation: Situation, linter: Linter) -> Iterator[Path]:
         yield from filter(None, (situation.worktree.locate(each, [linter.cwd]) for each in printed))
 
 
-def problems_in(linter: Linter, path: Path, data: bytes) -> list[Problem]:
+def formatted(formatter: Linter, files: Files) -> dict[Path, bytes]:
+    piped = python.isort_bytes if formatter.profile is python.ISORT else Linter.format
+    return formatter.format_all(files, piped)
+
+
+def problems_of(linter: Linter, files: Files) -> dict[Path, list[Problem]]:
+    """What any of the tools would report if the files held these bytes."""
+    if linter.profile.filter:
+        untidy, results = Problem("", "unformatted"), formatted(linter, files)
+        return {path: [untidy] * (results[path] != data) for path, data in files.items()}
+    if linter.profile is node.ESLINT:
+        reports = node.eslint_reports_on(linter, files, fix=False)
+        return {path: report.problems for path, report in reports.items()}
+    return for_each(files, partial(_problems_in, linter))
+
+
+def _problems_in(linter: Linter, path: Path, data: bytes) -> list[Problem]:
     if linter.profile is python.FLAKE8:
         return python.flake8_problems(linter, path, data)
     found = python.ruff_problems(linter, [f"--stdin-filename={path}", "-"], data)
@@ -51,7 +69,7 @@ def has_accepted(linter: Linter, claimed: Reported) -> bool:
 
 def _problems_on_disk(linter: Linter, paths: list[Path]) -> dict[Path, list[Problem]]:
     if linter.profile is python.FLAKE8:
-        return {path: problems_in(linter, path, path.read_bytes()) for path in paths}
+        return problems_of(linter, {path: read_if_present(path) or b"" for path in paths})
     if linter.profile is python.RUFF:
         return python.ruff_problems(linter, [*map(str, paths)])
     reports = node.eslint_reports(linter, [*map(str, paths)], fix=False)
@@ -60,15 +78,15 @@ def _problems_on_disk(linter: Linter, paths: list[Path]) -> dict[Path, list[Prob
 
 def gone(findings: list[Finding], left: list[Problem]) -> list[Finding]:
     """The findings that are no longer among a file's problems. Lines move, so words decide."""
-    remaining = Counter(_words(problem.message) for problem in left)
+    remaining = Counter(words(problem.message) for problem in left)
     fixed = set()
     for finding in sorted(findings, key=lambda each: each.fixable):
-        if remaining[words := _words(finding.message)] > 0:
-            remaining[words] -= 1
+        if remaining[said := words(finding.message)] > 0:
+            remaining[said] -= 1
         else:
             fixed.add(finding)
     return [finding for finding in findings if finding in fixed]
 
 
-def _words(message: str) -> str:
+def words(message: str) -> str:
     return re.sub(r"\d+|\W", "", message.partition("\n")[0])[:80]

@@ -1,10 +1,15 @@
-"""Run a project's linter or formatter on bytes, with the options that the failed command had."""
+"""Run a project's linter or formatter on bytes, with the options that the failed command had.
 
+A tool never writes to the project: it gets stdin, or for many files, a scratch copy.
+"""
+
+import contextlib
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
@@ -13,6 +18,11 @@ from detour.system.tools import Completed, run_tool
 from detour.text import say
 
 TIMEOUT = 120.0
+MAX_PIPED = 4  # a tool is started once for each of so many files; for more, once on a scratch copy
+_MAX_AT_ONCE = 8
+
+Files = Mapping[Path, bytes]
+_Result = TypeVar("_Result")
 
 
 class LinterError(DetourError):
@@ -28,7 +38,7 @@ class Profile(NamedTuple):
     skipped: str = ""  # options that take a value and must not be passed on
     filter: str = ""  # to format stdin as the file `{path}`
     check: str = ""  # to fail if files are not formatted
-    write: str = ""  # to format files in place
+    write: str = ""  # to format the files of a scratch copy
 
     @property
     def program(self) -> str:
@@ -87,6 +97,14 @@ class Linter(NamedTuple):
     argv: Argv  # the program, its subcommand and the options passed on
     cwd: Path
     env: Mapping[str, str]
+    options: Argv = ()  # those at the end of `argv`
+
+    def with_options(self, options: Argv) -> "Linter":
+        bare = self.argv[: len(self.argv) - len(self.options)]
+        return self._replace(argv=(*bare, *options), options=options)
+
+    def adding(self, *options: str) -> "Linter":
+        return self.with_options((*self.options, *options))
 
     def run(self, *args: str, stdin: bytes = b"", statuses: Sequence[int] = (0,)) -> Completed:
         env = {name: value for name, value in self.env.items() if name != "RUFF_OUTPUT_FILE"}
@@ -108,11 +126,62 @@ class Linter(NamedTuple):
     def accepts(self, paths: Iterable[Path]) -> bool:
         return self.run(*self.profile.check.split(), *map(str, paths), statuses=(0, 1)).ok
 
-    def in_place(self, paths: Iterable[Path]) -> Argv:
-        names = (os.path.join(".", os.path.relpath(path, self.cwd)) for path in paths)
-        return (*self.argv, *self.profile.write.split(), *names)
+    def format_all(
+        self, files: Files, piped: Callable[["Linter", Path, bytes], bytes] = format
+    ) -> dict[Path, bytes]:
+        """What the tool makes of these bytes, as the content of these files."""
+        if len(files) > MAX_PIPED:
+            with contextlib.suppress(OSError, LinterError), self.aside(files) as (tool, copies):
+                tool.run(*self.profile.write.split(), *map(str, copies.values()))
+                results = {path: copy.read_bytes() for path, copy in copies.items()}
+                # Settings that name an absolute path may not reach a copy: one file tells.
+                first = next(iter(files))
+                if piped(self, first, files[first]) == results[first]:
+                    return results
+        return for_each(files, lambda path, data: piped(self, path, data))
+
+    @contextlib.contextmanager
+    def aside(self, files: Files) -> Iterator[tuple["Linter", dict[Path, Path]]]:
+        """The tool at work in a likeness of the file system, and where each file is in it.
+
+        The folders above the files are real, and hold links to all else, so settings are found.
+        """
+        with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
+            top = Path(scratch).resolve()
+            copies = {path: top.joinpath(*path.parts[1:]) for path in (*files, self.cwd)}
+            folders = {self.cwd, *(folder for path in copies for folder in path.parents)}
+            real = {*folders, *files}
+            for folder in sorted(folders):
+                _mirror(folder, top.joinpath(*folder.parts[1:]), real)
+            cwd = copies.pop(self.cwd)
+            for path, copy in copies.items():
+                with copy.open("xb") as file:
+                    file.write(files[path])
+            env = {**self.env, "PWD": str(cwd), "BLACK_CACHE_DIR": str(top / ".detour-cache")}
+            yield self._replace(cwd=cwd, env=env), copies
+
+
+def _mirror(folder: Path, copy: Path, real: set[Path]) -> None:
+    copy.mkdir(exist_ok=True)
+    with contextlib.suppress(PermissionError):  # a folder above the project need not be listable
+        for entry in folder.iterdir():
+            if entry not in real:
+                (copy / entry.name).symlink_to(entry)
+
+
+def for_each(files: Files, work: Callable[[Path, bytes], _Result]) -> dict[Path, _Result]:
+    """Start a tool for several files side by side."""
+    if len(files) < 2:
+        return {path: work(path, data) for path, data in files.items()}
+    from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_AT_ONCE))
+    try:
+        return dict(zip(files, pool.map(work, files, files.values()), strict=True))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def start(profile: Profile, program: Argv, line: str, cwd: Path, env: Mapping[str, str]) -> Linter:
     options = (invocation(profile, line) or Invocation()).options
-    return Linter(profile, (*program, *profile.command.split()[1:], *options), cwd, env)
+    return Linter(profile, (*program, *profile.command.split()[1:]), cwd, env).adding(*options)

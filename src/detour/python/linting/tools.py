@@ -59,6 +59,7 @@ FLAKE8 = Profile(
 _HOOKS = ".pre-commit-config.yaml"
 _MARKS = {
     "ruff": {"ruff.toml": "", ".ruff.toml": "", "pyproject.toml": "[tool.ruff", _HOOKS: "id: ruff"},
+    "flake8": {".flake8": "", "setup.cfg": "[flake8]", "tox.ini": "[flake8]", _HOOKS: "id: flake8"},
     "black": {"pyproject.toml": "[tool.black", _HOOKS: "id: black"},
     "isort": {
         ".isort.cfg": "",
@@ -80,7 +81,7 @@ def find(step: FailedStep, profile: Profile, path: Path) -> Linter | None:
 
 
 def is_configured(tool: str, path: Path, root: Path) -> bool:
-    """Whether the project has settings for ruff, black or isort that could cover a file."""
+    """Whether the project has settings for a tool that could cover a file."""
     return any(
         (folder / name).is_file() and mark in read_text(folder / name)
         for folder in folders_up(path, root)

@@ -6,11 +6,12 @@ from collections.abc import Collection
 from itertools import islice
 
 from detour.python.dependencies.well_known import known_prefix
+from detour.python.imports.effects import is_dormant
 from detour.python.imports.loading import reachable, users
 from detour.python.imports.modules import INIT, Modules, is_test
 from detour.python.imports.scan import Scan, Seen
 from detour.python.imports.spelling import is_one_slip
-from detour.python.imports.statements import Import, is_type_checking, statements
+from detour.python.imports.statements import Import, statements
 from detour.python.imports.symbols import Symbol, resolve
 from detour.python.project import read_text
 from detour.text import Message, say
@@ -133,14 +134,8 @@ def may_have_effects(modules: Modules, file: str, seen: Seen, after: bytes) -> b
 def _acts_on_load(modules: Modules, file: str) -> bool:
     if not (source := modules.source(file)):
         return True
-    body = [node for node in source.tree.body if not _is_dormant(node)]
+    body = [node for node in source.tree.body if not is_dormant(node)]
     return any(map(_acts, statements(body)))
-
-
-def _is_dormant(node: ast.stmt) -> bool:
-    return is_type_checking(node) or (
-        isinstance(node, ast.If) and "__main__" in ast.dump(node.test)
-    )
 
 
 def _acts(node: ast.stmt) -> bool:

@@ -27,5 +27,17 @@ MESSAGES: Catalog = {
     "kept_fixture": "Kept `{name}` in {file}: pytest finds it there by name. Move it to "
     "conftest.py, or list it in `__all__`.",
     "kept_misspelt": "Kept `{name}` in {file}: the undefined `{slip}` may be a slip for it.",
+    "summary_order": "{summary}, and move imports whose order may matter: {moves}",
+    "doubt_order": "{file} ({why})",
+    "kept_order": "Kept the order of the imports in {file}: {why}. Tell the sorter to skip them, "
+    "or make them work in any order.",
+    "order_set_up": "loading `{a}` may change how `{b}` loads",
+    "order_name": "`{a}` and `{b}` may set the same name",
+    "order_code": "`{statement}` would run before the code that is above it",
+    "order_cycle": "in the sorted order, a circular import would fail",
+    "order_circular": "`{a}` or `{b}` is part of a circular import",
+    "own_run": "Left a fix out of {file}: with it, `{command}` would report {problem}.",
+    "own_style": "Left {file} alone: `{command}` accepts it as it is, and would not afterwards.",
+    "saved": "{file} was saved while its fix was being worked out, so it was left alone.",
     "still_failing": "{tool} still reports the same problems",
 }

@@ -1,0 +1,89 @@
+"""Whether a new order of a script's imports may change what the program does."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.text import Message, say
+
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
+MAX_FOLLOWED = 200  # files read for one import
+_MAX_BYTES = 2**20
+_LOAD = re.compile(
+    rb"""(?mx) ^[ \t]*+(?:
+        (?P<bare> import[ \t]*+ | require\( )
+      | (?:import|export)\b(?![ ]type\b)[^'";=()]{0,2000}?\bfrom\s*+
+      | (?:const|let|var|import)\b[^'";=()]{0,2000}=\s*+require\(
+    ) ['"](?P<name>[^'"\n]++)['"]"""
+)
+# At the margin: a call or an assignment that is neither a declaration nor an export.
+_ACTS = re.compile(
+    rb"(?m)^(?:(?:if|try|for|await)\b|\(|(?!(?:module|exports|import|function|require)\b)"
+    rb"[\w$]++(?:\.[\w$]++|\[[^\]\n]*+\])*+(?:\(| *+(?:\|\||\?\?)?=(?!=)))"
+)
+_SETS_UP = re.compile(rb"(?m)^(?:process\.env|globalThis|global|window)\b[^=\n(]*+=(?!=)")
+
+
+class Risk(NamedTuple):
+    why: Message
+    is_sure: bool  # otherwise the order only may matter
+
+
+def risks(path: Path, before: bytes, after: bytes) -> Iterator[Risk]:
+    old, places = _loads(before), {name: at for at, name in enumerate(_loads(after))}
+    kept = [name for name in old if name in places]
+    swaps = [(a, b) for a, b in combinations(kept, 2) if places[a] > places[b]]
+    moved = {name: _set_off(path, name) for name in {name for pair in swaps for name in pair}}
+    for first, second in swaps:
+        for one, other in ((first, second), (second, first)):
+            why = say("lint.order_set_up", a=one, b=other)
+            alone = [data for file, data in moved[one].items() if file not in moved[other]]
+            if old[one] or any(map(_SETS_UP.search, alone)):
+                yield Risk(why, True)
+            elif any(map(_ACTS.search, alone)) and not other.startswith("node:"):
+                yield Risk(why, False)
+        starts = [_resolve(path, name) for name in (first, second)]
+        in_cycle = starts[0] in moved[second] and starts[1] in moved[first]
+        if all(starts) and (in_cycle or path in moved[first] or path in moved[second]):
+            yield Risk(say("lint.order_circular", a=first, b=second), False)
+
+
+def _loads(data: bytes) -> dict[str, bool]:
+    """What a script loads, in order, and whether just for what loading it does."""
+    found: dict[str, bool] = {}
+    for match in _LOAD.finditer(data.removeprefix(b"\xef\xbb\xbf")):
+        name = match["name"].decode(errors="replace")
+        found[name] = found.get(name, False) or bool(match["bare"])
+    return found
+
+
+def _resolve(importer: Path, name: str) -> Path | None:
+    if not name.startswith(".") or "\0" in name:
+        return None
+    base = os.path.normpath(importer.parent / name)
+    stems = (base, f"{base}/index", re.sub(r"\.[cm]?jsx?$", "", base))  # TypeScript writes `.js`
+    places = (stem + suffix for stem in stems for suffix in ("", *SUFFIXES))
+    return next((Path(each) for each in places if os.path.isfile(each)), None)
+
+
+def _set_off(importer: Path, name: str) -> dict[Path, bytes]:
+    """The files that a relative import loads. The importer, if it comes round again, is empty."""
+    found: dict[Path, bytes] = {}
+    waiting = deque([_resolve(importer, name)])
+    while waiting and len(found) < MAX_FOLLOWED:
+        if (file := waiting.popleft()) and file not in found:
+            found[file] = _read(file) if file != importer and file.suffix in SUFFIXES else b""
+            waiting += (_resolve(file, each) for each in _loads(found[file]))
+    return found
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_MAX_BYTES)
+    except OSError:
+        return b""
