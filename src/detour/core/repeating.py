@@ -12,7 +12,7 @@ _CHECKERS = frozenset(
     | {"eslint", "prettier", "tsc", "jest", "vitest", "mocha", "lint-staged", "golangci-lint"}
 )
 _TASK_RUNNERS = frozenset(
-    {"make", "just", "task", "mise", "npm", "pnpm", "yarn", "bun", "tox", "nox", "hatch", "invoke"}
+    {"make", "just", "task", "mise", "npm", "pnpm", "yarn", "bun", "hatch", "invoke"}
     | {"poe", "go", "cargo", "turbo", "nx"}
 )
 _TESTERS = ("tox", "nox")  # with no target, these test, whereas make may do anything
@@ -42,6 +42,8 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     has_unread_commands = re.search(r"[;&|\n(`]", line[MAX_LINE:].rstrip())
     if not parts or ">>" in line or has_unread_commands or _substitutes_a_program(line):
         return False
+    if not all(each.is_understood for each in parts):
+        return False
     *earlier, last = parts
     return all(
         _is_check(each, checked) or each.git_verb in _IDEMPOTENT_GIT for each in earlier
@@ -62,6 +64,10 @@ def reads_stdin(line: str) -> bool:
 
 
 def _is_harmless(command: Command) -> bool:
+    # `./test` is the project's own script, whatever it is named after.
+    folder = "".join(command.argv[:1]).rpartition("/")[0]
+    if not command.is_understood or folder not in ("", "/bin", "/usr/bin"):
+        return False
     if command.program in ("source", "."):
         return command.argv[-1].endswith("/activate")
     appends = command.program == "tee" and any(word.startswith("-") for word in command.argv)
@@ -70,7 +76,7 @@ def _is_harmless(command: Command) -> bool:
 
 def _substitutes_a_program(line: str) -> bool:
     """Backticks in a git command are taken for the Markdown of a commit message."""
-    opening = r"\$\(" if "git " in line else r"\$\(|`(?=[^`]*`)"
+    opening = r"[$<>]\(" if "git " in line else r"[$<>]\(|`(?=[^`]*`)"
     programs = re.findall(rf"(?:{opening})\s*([^\s)`]*)", line[:MAX_LINE])
     return not _SUBSTITUTED.issuperset(programs)
 
@@ -80,24 +86,41 @@ def _is_check(command: Command, checked: bool) -> bool:
     words = [w for w in command.argv[1:] if not w.startswith(("-", "./...")) and "=" not in w]
     if program in _CHECKERS:
         return True
-    if (verb := _django_verb(program, words)) is not None:
+    if (verb := _django_verb(command)) is not None:
         return verb in ("test", "check")
     if program == "coverage":
         return words[:1] != ["run"] or not _CHECKERS.isdisjoint(words[1:2])
+    if program in _TESTERS:
+        return all(map(_names_a_check, words)) if words else checked
     if program in _TASK_RUNNERS:
-        if words[:1] == ["run"] and program not in ("go", "cargo"):
-            words = words[1:]
-        targets = words if program in ("make", "tox", "nox") else words[:1]
-        return all(map(_names_a_check, targets)) if targets else checked and program in _TESTERS
-    runs_script = program.startswith(("python", "node")) or program in ("sh", "bash")
-    name = words[0].rpartition("/")[2] if runs_script and words else program
+        targets = _targets(command)
+        return bool(targets) and all(map(_names_a_check, targets))
+    name = program
+    if program.startswith(("python", "node")) or program in ("sh", "bash"):
+        name = "".join((command.operands or ())[:1]).rpartition("/")[2]
     return checked and _names_a_check(name.partition(".")[0])
 
 
-def _django_verb(program: str, words: list[str]) -> str | None:
-    if program.startswith("python") and words:
-        program, words = words[0].rpartition("/")[2], words[1:]
-    return "".join(words[:1]) if program in ("manage.py", "django-admin", "django") else None
+def _targets(command: Command) -> list[str]:
+    """What a task runner is asked to run: the `test` of `npm --prefix test start` is not."""
+    rest = command.operands or ()
+    if command.program == "make":
+        targets = []
+        while rest:  # its options may stand between its targets
+            targets += [rest[0]] if "=" not in rest[0] and not rest[0].isdigit() else []
+            if (later := Command(("make", *rest[1:])).operands) is None:
+                return []
+            rest = later
+        return targets
+    if rest[:1] == ("run",) and command.program not in ("go", "cargo"):
+        rest = Command((command.program, *rest[1:])).operands or ()
+    return [word for word in rest if "=" not in word][:1]
+
+
+def _django_verb(command: Command) -> str | None:
+    words = (command.operands or ()) if command.program.startswith("python") else command.argv
+    program = "".join(words[:1]).rpartition("/")[2]
+    return "".join(words[1:2]) if program in ("manage.py", "django-admin", "django") else None
 
 
 def _names_a_check(name: str) -> bool:

@@ -4,26 +4,20 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from detour.core.model import Argv
+
+if TYPE_CHECKING:
+    from detour.core.wrappers import Reading
 
 MAX_LINE = 20_000  # characters read of one command line
 _MAX_NESTING = 4
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 _KEYWORDS = frozenset({"!", "{", "}", "if", "then", "else", "elif", "while", "until", "do"})
-_PREFIXES = frozenset(
-    {"env", "time", "nice", "nohup", "sudo", "command", "exec", "timeout", "stdbuf", "npx", "uvx"}
-    | {"bunx", "xargs"}
-)
-_RUNNERS = frozenset(
-    {(tool, "run") for tool in ("uv", "poetry", "pdm", "pipenv", "pipx", "conda", "rye", "pixi")}
-    | {(tool, verb) for tool in ("npm", "pnpm", "yarn", "mise") for verb in ("exec", "dlx")}
-)
-_WRAPPER_OPTIONS_WITH_VALUE = frozenset(
-    {"--with", "--python", "-p", "--project", "--directory", "--extra", "--group", "--package"}
-    | {"--from", "-n", "--name", "-u", "-s", "-k", "--env-file"}
-)
+# Their arguments are only text, which may well speak of a force-push.
+_TEXT_PROGRAMS = frozenset({"echo", "printf", "grep", "rg", "cat", "gh"})
+_TEXT_GIT_VERBS = frozenset({"commit", "tag", "merge", "notes", "stash", "log", "grep"})
 _GIT_OPTIONS_WITH_VALUE = frozenset(
     {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 )
@@ -45,10 +39,18 @@ class Command(NamedTuple):
     @property
     def argv(self) -> Argv:
         """The words from the real program on: past `VAR=x`, `timeout 5`, `uv run`, `python -m`."""
-        words = self.words
-        while skip := _wrapper_length(words):
-            words = words[skip:]
-        return words
+        return self.words[_unwrap(self.words)[0] :]
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether every option before the real program is known. If not, `argv` is a guess."""
+        return _unwrap(self.words)[1]
+
+    @property
+    def operands(self) -> Argv | None:
+        """A runner's script or target, and what follows; None behind an unknown option or `-c`."""
+        own = _read(argv) if (argv := self.argv) else None
+        return argv[own.end :] if own and own.certain and not own.lines else None
 
     @property
     def program(self) -> str:
@@ -70,28 +72,47 @@ class Command(NamedTuple):
         return "".join(self.git_arguments[:1])
 
 
-def _wrapper_length(words: Argv) -> int:
-    if not words:
-        return 0
-    first = os.path.basename(words[0])
-    if words[0] in _KEYWORDS or ("=" in words[0] and words[0].partition("=")[0].isidentifier()):
-        return 1
-    if first.startswith("python") and "-m" in words[1:-1]:
-        at = words.index("-m")
-        return at + 1 if all(word.startswith("-") for word in words[1:at]) else 0
-    at = 1 if first in _PREFIXES else 2 if (first, *words[1:2]) in _RUNNERS else 0
-    while at and at < len(words) and words[at].startswith(("-", *"0123456789")):
-        at += 2 if words[at] in _WRAPPER_OPTIONS_WITH_VALUE else 1
-    return at if at < len(words) else 0
+def _read(words: Sequence[str], at: int = 0) -> "Reading":
+    from detour.core.wrappers import read  # a command that passes never needs the table
+
+    return read(words, at)
+
+
+def _unwrap(words: Argv) -> tuple[int, bool]:
+    """Where the real program stands, and whether that is certain."""
+    at, certain = 0, True
+    while at < len(words):
+        name, equals, _ = words[at].partition("=")
+        if words[at] in _KEYWORDS or (equals and name.isidentifier()):
+            at += 1
+            continue
+        own = _read(words, at)
+        if not own.has_program or own.end >= len(words):
+            break
+        at, certain = own.end, certain and own.certain
+    return at, certain
 
 
 def shell_line(argv: Sequence[str]) -> str | None:
-    """The line of an argv such as `sh -c LINE` or `bash -lc LINE`."""
+    """The line of an argv such as `sh -c LINE` or `bash -eo pipefail -c -- LINE`."""
     if len(argv) < 3 or os.path.basename(argv[0]) not in _SHELLS:
         return None
-    flags = (at for at, word in enumerate(argv[:-1]) if word[:1] == "-" and word.endswith("c"))
-    at = next(flags, None)
-    return None if at is None else argv[at + 1]
+    return next(iter(_read(argv).lines), None)
+
+
+def _inner_line(command: Command) -> str | None:
+    """The line that a shell, `env -S` or `npx -c` is given, where that is all that it runs."""
+    argv = command.argv
+    if not argv or not (own := _read(argv)).lines or not (own.certain and command.is_understood):
+        return None
+    line, rest = "\n".join(own.lines), argv[own.end :]
+    if command.program in _SHELLS:
+        return line
+    if "(" in line or "\\" in line:  # fish and env read these in their own ways
+        return None
+    if command.program == "env" and len(own.lines) == 1:
+        return f"env {line} {shlex.join(rest)}"
+    return None if rest else line
 
 
 def command_line(argv: Sequence[str]) -> str:
@@ -104,7 +125,7 @@ def commands(line: str, depth: int = 0, limit: int | None = MAX_LINE) -> list[Co
     """The simple commands of a line in order, also those inside `sh -c`."""
     found: list[Command] = []
     for command in _split(line[:limit]):
-        inner = shell_line(command.argv) if depth < _MAX_NESTING else None
+        inner = _inner_line(command) if depth < _MAX_NESTING else None
         if inner and (nested := commands(inner, depth + 1, limit)):
             found += [*nested[:-1], nested[-1]._replace(then=command.then)]
         else:
@@ -173,17 +194,56 @@ def contains_force_push(command: str | Sequence[str] | Sequence[Sequence[str]]) 
     return _line_forces(shlex.join(words))
 
 
-def _line_forces(line: str) -> bool:
-    # A command may hide in a substitution or an `eval`, where quotes would keep it one word.
-    hides = "$(" in line or "`" in line or "eval " in line
-    bare = re.sub(r"""\$\(|`|(?<!\S)eval\s""", ";", re.sub("[\"']", "", line)) if hides else ""
-    for each in (*commands(line, limit=None), *commands(bare, limit=None)):
-        words = each.words
-        if "push" in words and (words[0] == "push" or "git" in map(os.path.basename, words)):
-            at = words.index("push")
-            if any(map(_forces, words[at + 1 :])) or any(map(_configures_force, words[:at])):
+def _line_forces(line: str, depth: int = 0) -> bool:
+    """Quotes and here-documents are taken for mere text only where that is known to be so."""
+    if "push" not in _unquoted(line):
+        return False
+    is_opaque = "$(" in line or "`" in line or depth > _MAX_NESTING
+    for command in () if depth > _MAX_NESTING else _split(line):
+        if _words_force(command.words):
+            return True
+        inner = _inner_line(command)
+        # A line that is followed by arguments can bring them in as "$@".
+        if inner is not None and ("$" not in inner or inner == command.words[-1]):
+            if _line_forces(inner, depth + 1):
                 return True
-    return False
+        elif not command.is_understood or _runs_other_text(command):
+            is_opaque = True
+        elif not _only_carries_text(command) and _text_forces(" ".join(command.words)):
+            return True
+    return is_opaque and _text_forces(line)
+
+
+def _runs_other_text(command: Command) -> bool:
+    """Whether what it runs may stand elsewhere in the line: in a pipe, or in a variable."""
+    is_shell = command.program in _SHELLS or command.program == "fish"
+    if is_shell and (command.operands or ("-",))[0] in ("-", "/dev/stdin"):
+        return True
+    return command.program in ("eval", "ssh")
+
+
+def _only_carries_text(command: Command) -> bool:
+    return command.program in _TEXT_PROGRAMS or command.git_verb in _TEXT_GIT_VERBS
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"""\\\n|["'\\]""", "", text.replace("\\_", " "))  # env -S has \_ for a space
+
+
+def _text_forces(text: str) -> bool:
+    """Look at everything: any stretch between two operators may be a command."""
+    stretches = re.split(r"(?<![<>])&(?!>)|[;|\n]", _unquoted(text))
+    return any(_words_force(re.findall(r"[^\s()`,\[\]]+", each)) for each in stretches)
+
+
+def _words_force(words: Sequence[str]) -> bool:
+    if "push" not in words:
+        return False
+    at = words.index("push")
+    is_git = at == 0 or any(word.endswith("git") for word in words)
+    return is_git and (
+        any(map(_forces, words[at + 1 :])) or any(map(_configures_force, words[:at]))
+    )
 
 
 def _forces(word: str) -> bool:
