@@ -63,10 +63,13 @@ SEEDS: dict[str, list[str]] = {
     "shell_line": [
         "cd 'a b' && X=1 timeout 5 uv run pytest -q 2>&1 | tail; git -C x -c a=b push -f +a",
         'sh -c "git commit -m \\"$(cat <<E\nx\nE\n)\\" || (env a `b`) &" < c # d',
+        "time -p env -S 'bash --norc -eo a -c -- \"make -C b c\"' | sudo -u d su -c 'git push'",
     ],
     "redaction": [
         'a://b:c@d --token e "password": "f" API_KEY=g\x1b[1m Authorization: Bearer h curl -u i:j',
         "-----BEGIN PRIVATE KEY-----\neyJa.b.c sk-d xoxb-e AKIA secret = 'f' https://g@h",
+        "['mysql', '-pa', '--pass',\n'b'] docker login -p c Cookie: d=e ?sig=f DB_PASS=g&h pwd:i",
+        "a | -----BEGIN PRIVATE KEY-----\na | " + "b" * 32 + "\na | -----END curl -b c=d redis-cli",
     ],
     "hook": list(_PAYLOADS),
     "state": [chr(field) + chr(field // 3) for field in range(0, 600, 7)],

@@ -30,6 +30,42 @@ FORMS = [
     "\x1b[1msk-ant-{}",
     '\x1b[34m"password"\x1b[0m: \x1b[32m"{}"',
     "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----",
+    "Command '['backup', '--password', '{}']' died",
+    '["tool","--api-key","{}"]',
+    '"tool" "--token" "{}"',
+    r'"[\"tool\", \"--token\", \"{}\"]"',
+    r'"{{\"password\": \"{}\"}}"',
+    "spawnargs: [\n  '--db-pass',\n  '{}'\n]",
+    "api | '--secret',\napi |   '{}',",
+    "['curl', '-u', 'me:{}']",
+    "('http', '--user', 'me:{}')",
+    "['mysql', '-u', 'root', '-p{}']",
+    "['docker', 'login', '-u', 'me', '-p', '{}']",
+    "DB_PASS={}",
+    "SMTPPASS={}",
+    "MYSQL_PWD={}",
+    "db_pass: {}",
+    "Server=db;Uid=me;Pwd={};",
+    "GPG_PASSPHRASE={}",
+    "SECRET_KEY_BASE={}",
+    "mysql -u mysql -p{} shop",
+    "/usr/bin/mysqldump -h db \\\n  -p'{}' shop",
+    "docker login -u me -p {} registry.invalid",
+    "podman login -p={}",
+    "sshpass -p {} ssh host",
+    "redis-cli -h db -a {}",
+    "> Cookie: theme=dark; sid={}",
+    "set-cookie: sid={}; HttpOnly",
+    'Cookie: sid="{}"',
+    "{{'Cookie': 'sid={}'}}",
+    "curl --cookie 'sid={}' x",
+    "curl -b sid={} x",
+    "https://b.invalid/o?X-Amz-Expires=60&X-Amz-Signature={}",
+    "https://b.invalid/o?sv=2024&sig=a%2B{}&se=1",
+    "https://b.invalid/o?Expires=1&amp;Signature={}",
+    "db | -----BEGIN EC PRIVATE KEY-----\ndb | {0}\ndb | Zq9=\ndb | -----END EC PRIVATE KEY-----",
+    "10:01 -----BEGIN PRIVATE KEY-----\r\n10:02 {0}\r\n10:03 {0}\r\n",
+    "#8 -----BEGIN RSA PRIVATE KEY-----\n#8 Proc-Type: 4,ENCRYPTED\n#8\n#8 {0}\n#8 {0}\n",
 ]
 
 
@@ -60,11 +96,84 @@ def test_a_secret_is_removed_from_any_surroundings(form):
         '{"url":"http://localhost:8080","by":"me@example.invalid"}',
         "docker run -u 1000:1000 a; docker exec --user postgres:postgres b",
         "\x1b[31mplain colour\x1b[0m",
+        "unexpected token=')'",
+        'unexpected token="=>" at 3',
+        "unexpected token='else'",
+        "unexpected token=; near 3",
+        "Unexpected token: '}'",
+        "pass=12 fail=0 NUM_PASS=3 BYPASS=always first_pass=True",
+        "--- PASS: TestLoad2Items3AtOnce (0.00s)",
+        "PWD=/home/me OLDPWD=/srv",
+        'parser.add_argument("--password", "-p", help="x")',
+        "password = getpass(prompt)",
+        "token = tokens[0]",
+        "password: ${{ secrets.DB }}",
+        "mysql -u root -p shop",
+        "docker run --name mysql -p3306:3306 mysql",
+        "find /var/lib/mysql -print",
+        "docker login --password-stdin && mkdir -p out",
+        "pytest tests/login -p no:cacheprovider",
+        "cookie: str = None",
+        "https://a.invalid/?key=name&design=flat",
+        'if "-----BEGIN PRIVATE KEY-----" in text:\n    end = "-----END PRIVATE KEY-----"',
         "task-runner-with-a-very-long-name-indeed",
     ],
 )
 def test_ordinary_text_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "DB_PASSWORD={}",
+        "export DB_PASS='{}'",
+        'SECRET_KEY = "{}"',
+        "SECRET_KEY: str = '{}'",
+        "config['password'] = '{}'",
+        "password: {}",
+        "tool --password {}",
+        "['tool', '--password', '{}']",
+        "mysql -p{}",
+        "docker login -p {}",
+    ],
+)
+def test_no_sign_in_a_password_ends_it_early(form):
+    rng = random.Random(form)
+    for _ in range(300):
+        signs = [rng.choice("#&!@%^*"), *rng.choices("#&!@$%^*()+-_;,", k=2)]
+        password = "Zq9" + "Zq9".join(signs) + "Zq9"
+        cleaned = redact(f"{form.format(password)} next")
+        assert "Zq9" not in cleaned, password
+        assert cleaned.endswith(" next")
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ("/?access_token=a1b2&page=2", "/?access_token=[redacted]&page=2"),
+        ("Password=a!b;Database=shop", "Password=[redacted];Database=shop"),
+        ("login(password=a1b2, user=3)", "login(password=[redacted], user=3)"),
+        ("API_TOKEN=a1b2; make", "API_TOKEN=[redacted]; make"),
+        ("['x', '--token', 'a b', 'y']", "['x', '--token', [redacted], 'y']"),
+    ],
+)
+def test_what_follows_a_secret_stays(text, cleaned):
+    assert redact(text) == cleaned
+
+
+def test_each_line_of_a_variables_secret_is_known(monkeypatch):
+    monkeypatch.setenv("SIGNING_PASS", f"{SECRET}a\n{SECRET}b")
+    assert redact(f"1 | {SECRET}a\n2 | {SECRET}b") == "1 | [redacted]\n2 | [redacted]"
+
+
+def test_no_form_is_stored_from_output_or_from_arguments(project):
+    project.write({"log": "".join(f"{form.format(SECRET)}\n" for form in FORMS)})
+    for arguments in (["mysql", f"-p{SECRET}"], ["docker", "login", "-p", SECRET]):
+        done = project.detour("run", "--", "sh", "-c", "cat log; exit 1", *arguments)
+        assert SECRET in done.stdout
+    assert b"[redacted]" in stored_bytes()
+    assert b"Zq9" not in stored_bytes()
 
 
 def test_no_secret_reaches_anything_stored_or_reported(project):

@@ -14,19 +14,60 @@ _ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][
 _MIN_KNOWN_SECRET = 8
 _MAX_PLAIN_WORD = 11
 _MAX_SECRET = 2048  # how far past a cut a secret is followed
-_WORDS = ("token", "secret", "passw", "api_key", "apikey", "api-key", "access_key", "private_key")
+_KEYS = ("api_key", "apikey", "api-key", "access_key", "private_key")
+_WORDS = ("token", "secret", "passw", "passphrase", *_KEYS)
+_NAMED = (*_WORDS, "pass=", "_pass", "-pass", "pwd")
 # Variables that tell about a secret, and hold none.
 _ABOUT_A_SECRET = r"tokenizer|tokens$|_(?:name|file|path|dir|type|backend|field|header)$"
 # A pattern that starts with a plain letter is searched for several times faster.
 _ANY_CASE = "|".join(f"{first}(?i:{w[1:]})" for w in _WORDS for first in (w[0], w[0].upper()))
-_NAME = f"(?:{_ANY_CASE})(?i:or|)(?i:d|_key|)"
-# Source code: `token=None`, `TOKEN=$OTHER`, `login(password=args.password)`.
-_CODE = rf"""(?:None|True|False|null|true|false)\b|"?\$[{{(A-Z_]|[A-Za-z_.]{{0,64}}?{_NAME}[,)]"""
-_QUOTED = r"""'[^'\n]{1,4096}+'|"[^"\n]{1,4096}+["]"""
-_BARE = r"""[^\s"'&;,(){}\[\]]{1,4096}+(?![(\[])"""
-_VALUE = f"(?!{_CODE})({_QUOTED}|{_BARE})"
-# After `: ` or ` = ` prose and code are likelier, so a value must look generated.
-_GENERATED = r"(?=[A-Za-z+/=_-]{0,32}+\d)([\w+/=-]{16,4096}+)(?![(\[.])"
+# `DB_PASS` and `--pass`, but not `bypass`, a count of passes or the shell's `PWD`.
+_SHORT = (
+    r"p(?<=[_-]p)(?:ass|wd)|P(?<=[_;]P)(?i:ass|wd)|P(?<!BYP)(?<!COMP)ASS(?==)"
+    r"|p(?<![\w-]p)(?:ass|wd)(?==[^/])"
+)
+_NAME = (
+    rf"""(?:(?:{_ANY_CASE})(?i:or|)(?i:d|[_-]?key(?:_base)?|)|(?:{_SHORT})(?!=\d{{1,3}}(?!\w)))"""
+)
+# Source code: `token=None`, `TOKEN=$OTHER`, `login(password=args.password)`, `token=read(path)`.
+_CODE = (
+    r"""(?:None|True|False|null|true|false)\b|"?\$(?:[{(]|[A-Z_][A-Z_0-9]{0,64}+(?![a-z]))"""
+    r"|[A-Za-z_.]{0,64}?(?i:token|secret|key|pass(?:w(?:or)?d)?)[,)]"
+    r"""|[A-Za-z_][\w.]{0,64}+[(\[](?:\s|[\w.=*(\[:-]{0,64}+(?:["',]|[)\]]++(?![\w#&!@$%^*])))"""
+)
+# What a parser calls a token: a sign such as `')'`, or after the bare word a keyword too.
+_SYNTAX = (
+    r"""["'][^\w\s]{1,3}["'](?!\w)|[^\w\s"']{1,3}(?!\S)"""
+    r"""|(?<=[ (]token=)["']?[A-Za-z]{1,11}+["']?(?![^\s,)])"""
+)
+_QUOTE = r"""\\?["']"""  # it is escaped where JSON is printed inside JSON
+_QUOTED = r"""'(?:[^'\\\n]|\\.){1,4096}+'|"(?:[^"\\\n]|\\.){1,4096}+"|\\"[^"\n]{1,4096}+["]"""
+# Punctuation is a part of the value as long as more of the value follows. After a name that is
+# not in capitals, `&next=` starts the next field of a query or a connection string.
+_PLAIN = r"""[^\s"'&;,)}\]]++"""
+_MORE = rf"""(?:[&;,)}}\]]++|["'](?=\w)){_PLAIN}"""
+_BARE = rf"""(?![({{\[])&?{_PLAIN}(?:(?![&;,][\w.-]{{1,64}}+=){_MORE})*+"""
+_VALUE = rf"(?!{_CODE}|{_SYNTAX})({_QUOTED}|(?<=[A-Z]=)(?![({{\[])&?{_PLAIN}(?:{_MORE})*+|{_BARE})"
+# After `: ` or ` = ` prose and code are likelier, so a value must look made up.
+_GENERATED = (
+    r"""(?:(?=[A-Za-z+/=_-]{0,32}+\d)(?:[\w+/=-]{16}|[A-Za-z\d]{8,15}+(?![^\s"']))"""
+    r"""(?![\w+/=-]{0,256}+[(\[.])"""
+    r"""|(?=[^\s"']{8})(?=[\w()+=-]{0,64}+[#&!@$%^*])(?![$%*]|[#&!@^]\w{0,64}+(?<!\d)\s))"""
+)
+_LITERAL = r"""(?=["'][A-Za-z_. -]{0,64}+[\d#&!@$%^*])(?=.[^\s"'{]{6})"""
+# Between two arguments: a space, or what a printed list has there, a line's log prefix included.
+_IN_LIST = rf"""{_QUOTE}(?:,\r?\n[^\n"']{{0,120}}+|, ?b?| )(?={_QUOTE})"""
+_NEXT = rf"(?: |{_IN_LIST})(?!(?:{_QUOTE})?-)"
+_ARGUMENT = rf"""(?!"?\$[{{(A-Z_])({_QUOTED}|(?!\[){_PLAIN}(?:{_MORE})*+)"""
+_KEY_LINE = r"[^\n]{0,200}?(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{32}[^\n]*+"
+_KEY_START = r"PRIVATE KEY(?: BLOCK)?-----"
+
+
+def _option_of(program: str, option: str) -> str:
+    """A short option that is a password only for this program, further on in its command."""
+    between = rf"(?:(?!{program})[^\n;|&]|(?<=[,\\])\n(?:[^\n|]{{0,80}}+\|)?){{0,1024}}?"
+    return rf"""{program}{between}[ "']{option}"""
+
 
 _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("://",), r'://[^\s/:@"]{0,256}+:([^\s/"]+)@'),
@@ -46,16 +87,50 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
         r"([\w.~+/=-]{6,}+)(?![(\[])",
     ),
     (("bearer ",), r"\b[Bb]earer ([\w.~+/=-]{16,}+)"),
-    (("private key",), r"PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=\s]|\\n){16,}+)"),
-    (_WORDS, rf"""{_NAME}(?:=(?!=)|["']: ?(?=["'])){_VALUE}"""),
-    (_WORDS, rf"""{_NAME}(?:: | = )["']?{_GENERATED}"""),
-    (_WORDS, rf"--(?<![\w-]--)[\w-]{{0,24}}?{_NAME} (?!-){_VALUE}"),
+    # A key's lines may each have a log's prefix, and its end may be cut off.
+    (
+        ("private key",),
+        rf"{_KEY_START}(?=(?:[^\n]{{0,200}}+\n){{1,5}}?{_KEY_LINE})"
+        r"((?:(?!PRIVATE KEY|-----END)[\s\S]){16,16384}+)-----END",
+    ),
+    (
+        ("private key",),
+        rf"{_KEY_START}((?:[^\n]{{0,200}}+\n){{1,5}}?{_KEY_LINE}(?:\n{_KEY_LINE})*+)",
+    ),
+    (("private key",), rf"{_KEY_START}((?:[A-Za-z0-9+/=\s]|\\n){{16,}}+)"),
+    (_NAMED, rf"{_NAME}(?:=(?![=>])|{_QUOTE}(?:: ?| ?=> ?)(?={_QUOTE})){_VALUE}"),
+    (
+        _NAMED,
+        rf"""{_NAME}(?:["']\]?|: str)?[ \t]{{0,32}}+(?::=?|=>?)[ \t]{{1,32}}+"""
+        rf"""(?:{_LITERAL}|(?=["']?{_GENERATED})){_VALUE}""",
+    ),
+    (_NAMED, rf"--(?<![\w-]--)[\w-]{{0,24}}?{_NAME}{_NEXT}{_VALUE}"),
+    (
+        ("mysql", "mariadb"),
+        _option_of(r"m(?:(?<![\w./-]m)|(?<=bin/m))(?:ysql|ariadb)", r"-p(?!\d+:\d)") + _ARGUMENT,
+    ),
+    (
+        ("login", "sshpass"),
+        _option_of(r"(?:login(?<![\w./-]login)|sshpass)\b", rf"-p(?:{_NEXT}|=|(?=\w))") + _ARGUMENT,
+    ),
+    (("redis-cli",), _option_of("redis-cli", f"-a{_NEXT}") + _ARGUMENT),
+    (
+        ("cookie",),
+        rf"""(?:[Cc]ookie|COOKIE)(?:(?:{_QUOTE})?[:=,] ?| )\[?b?(?:{_QUOTE})?"""
+        r"""([\w.%-]{1,128}+=(?![=\s])(?:[^\r\n"']|(?<==)"[^\s"]*+")++)""",
+    ),
+    (("curl",), _option_of("curl", rf"-b{_NEXT}(?=\S{{1,128}}?=)") + _ARGUMENT),
+    (
+        ("sig=", "signature=", "credential=", "hmac=", "key="),
+        r"(?i)(?:[?&]|&amp;|\\u0026)(?:x-[a-z]{1,8}-)?(?:sig|signature|credential|hmac|key(?==\S{20}))"
+        r"=([\w%+/=~.-]{8,}+)",
+    ),
     (("-token: ", "-key: "), r"(?i)-(?:token|api-key): ([\w.~+/=-]{8,}+)"),
-    (("curl ",), r"""(?: -u| --user)[ =]["']?[^\s:]{1,128}+:([^\s"']++)"""),
+    (("curl",), rf"""[ "'](?:-u|--user)(?:=|{_NEXT})["']?[^\s:]{{1,128}}+:([^\s"']++)"""),
     # For any other tool, but not docker's `-u 1000:1000` or `-u node:node`.
     (
-        (" -u", " --user"),
-        r""" -(?:u|-user)[ =]["']?([\w.@-]++):(?!\1\b|[:/$]|\d+\b)([^\s"']{6,})""",
+        (" -u", "-u'", '-u"', "--user"),
+        rf"""[ "']-(?:u|-user)(?:=|{_NEXT})["']?([\w.@-]++):(?!\1\b|[:/$]|\d+\b)([^\s"']{{6,}})""",
     ),
 )
 
@@ -122,9 +197,15 @@ def _mask(match: re.Match[str]) -> str:
 @lru_cache(maxsize=1)
 def _known_secrets(_variables: int) -> list[str]:
     """The values of variables named like secrets. They are read again if one is added."""
-    names = [name for name in os.environ if any(word in name.lower() for word in _WORDS)]
+    names = [name for name in os.environ if _is_named_like_a_secret(name.lower())]
     values = [os.environ[name] for name in names if not re.search(_ABOUT_A_SECRET, name.lower())]
+    # A log may put its prefix before each line of a value that has several.
+    values += [line for value in values if "\n" in value for line in value.split() if line[15:]]
     return sorted(filter(_is_distinctive, values), key=len, reverse=True)
+
+
+def _is_named_like_a_secret(name: str) -> bool:
+    return any(word in name for word in _WORDS) or name.endswith(("_pass", "_pwd", "sshpass"))
 
 
 def _is_distinctive(value: str) -> bool:
