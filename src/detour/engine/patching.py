@@ -69,7 +69,7 @@ class PatchSession:
         def draft_content(draft: Draft) -> None:
             self._check_hash(draft, file, base_hash)
             try:
-                draft.put(file, rewrite(content, draft.original(file)))
+                draft.put(file, rewrite(content, draft.original(file), file.name))
             except InvalidDiffError as error:
                 raise InvalidDiffError(self._about(file, error.message)) from None
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
+from detour.patch.blocks import refuse_borrowed_divider
 from detour.patch.document import BOM, Document, read_document
 from detour.patch.fit import Fit
 from detour.patch.model import (
@@ -21,6 +22,7 @@ from detour.patch.model import (
 from detour.patch.place import place
 from detour.patch.placeholders import refuse_placeholders
 from detour.patch.residue import is_prose, refuse_fences, refuse_line_numbers, refuse_residue
+from detour.patch.wrapping import refuse_wrapping
 from detour.text import say
 
 MAX_CHAINED = 20  # blocks that are tried one upon another, at one pass over the file each
@@ -53,11 +55,12 @@ def apply(edit: FileEdit, before: bytes | None, name: str = "") -> bytes | None:
     return None
 
 
-def rewrite(content: str, before: bytes | None) -> bytes:
+def rewrite(content: str, before: bytes | None, name: str = "") -> bytes:
     """Whole new content, in the old file's encoding and line endings."""
     old = read_document(before or b"")
     new = old.rewritten(content)
-    refuse_placeholders(old.lines, new.lines)
+    refuse_wrapping(old.lines, new.lines, name)
+    refuse_placeholders(old.lines, new.lines, prose=is_prose(name))
     refuse_line_numbers(old.lines, new.lines, 0)
     return new.encode()
 
@@ -116,7 +119,8 @@ def _all_at_once(document: Document, hunks: list[Hunk], prose: bool) -> Document
     placed = list(zip(hunks, place(document.lines, hunks), strict=True))
     changes = []
     for number, (hunk, fit) in enumerate(placed, 1):
-        refuse_placeholders(*_sides(document.lines, fit), dots=not hunk.counted)
+        refuse_borrowed_divider(document.lines, hunk, fit.end)
+        refuse_placeholders(*_sides(document.lines, fit), counted=hunk.counted, prose=prose)
         for change in fit.changes:
             refuse_residue(document.lines, hunk, change, prose=prose)
             changes.append((change, number))

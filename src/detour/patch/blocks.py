@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from detour.patch.model import (
     ADD,
@@ -88,6 +88,20 @@ def _read_block(reader: Reader) -> Hunk:
         raise InvalidDiffError(say("patch.one_divider", line=opened))
     rows = compare(body[: dividers[0]], body[dividers[0] + 1 :])
     return Hunk(rows, line=line, new_line=line, inferred=True)
+
+
+def refuse_borrowed_divider(lines: list[str], hunk: Hunk, end: int) -> None:
+    """Refuse a block whose divider, with what follows it, may be more of the file's own text."""
+    if not hunk.inferred:
+        return
+    new = [*filter(None, map(str.strip, hunk.new))]
+    rest = filter(None, (lines[at].strip() for at in range(end, len(lines))))
+    if not DIVIDER.match(next(rest, "")):
+        return
+    below = list(islice(rest, len(new) + 1))
+    copied = set(new).intersection(below).difference(map(str.strip, hunk.old))
+    if not new or new[:1] == below[:1] or copied:
+        raise InvalidDiffError(say("patch.borrowed_divider"))
 
 
 def compare(old: list[str], new: list[str]) -> Rows:

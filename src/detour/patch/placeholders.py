@@ -1,10 +1,15 @@
-"""Lines that stand for code which the writer left out."""
+"""Lines that stand for code which the writer left out.
+
+Where many lines are lost, `notes` goes by shape alone. Words are needed only where the shape
+cannot tell: in new text, in context, and where a line or two are lost.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from detour.patch.model import InvalidDiffError
+from detour.patch.notes import Shape, note_for_lost_lines, shape_of
 from detour.patch.syntax import clip
 from detour.text import say
 
@@ -13,7 +18,6 @@ _MAX_SIGNATURE = 12  # lines from a decorator to the body
 _OPENER = re.compile(
     r"#|//|/\*|\{/\*|<!--|--|;|%|\.\.\.|…|[\[(<](?:\.\.\.|…|rest |existing )", re.I
 )
-_WRAPPED = ('"""...', "<unchanged", "[unchanged", "(unchanged")
 _DOTS = re.compile(r"\.\.\.|…")
 _SPREAD = re.compile(r"\.\.\.[\w.]+\W*")  # JavaScript's `...existing,`
 _DECORATION = "#/*{}<>!-;%.…[]() \t"
@@ -32,18 +36,11 @@ _WORDED = re.compile(
     r"|(?:\w+ ){0,4}omitted for brevity"
     r"|(?:其餘|其余|其他).{0,8}(?:不變|不变|省略)"
 )
-# A remark of these words alone, with one of the first set, may also be an honest one.
-_TELLING = frozenset({
-    "rest", "remainder", "remaining", "existing", "previous", "original", "same", "unchanged",
-    "unmodified", "untouched", "omitted", "elided", "truncated", "snip", "etc", "changes", "change",
-    "省略", "不變", "不变",
-})  # fmt: skip
-_FILLERS = frozenset({
-    "the", "of", "to", "as", "is", "are", "and", "in", "no", "all", "your", "other", "more", "todo",
-    "keep", "leave", "left", "goes", "stay", "stays", "remain", "remains", "exactly", "needed",
-    "here", "above", "below", "before", "continues", "follows",
-})  # fmt: skip
-_TRAILING = re.compile(r"""[^"'`]*?[\s{]((?:#|//|/\*).*)""")
+# A short remark that ends like this may also be an honest one.
+_TERSE = re.compile(
+    rf"(?:\S+ ){{0,8}}(?:{_SAME}|unmodified|untouched|elided|truncated|snip|etc|no changes?"
+    rf"|(?:existing|previous|original|remaining) {_CODE})(?: here| above| below| needed)?"
+)
 _ABOVE_A_STUB = re.compile(r"@(?:\w+\.)?(?:overload|abstractmethod)|Protocol\b")
 _BESIDE_DOTS = re.compile(
     rf"(?:the |keep |your )?(?:{_REST}|existing\b|unchanged\b|remaining\b|same as\b|snip$"
@@ -71,14 +68,8 @@ def is_worded(line: str) -> bool:
 
 def _is_terse(line: str) -> bool:
     """A remark such as `# (same as before)`, also behind `pass` or a signature."""
-    if len(line) > MAX_LENGTH or _SPREAD.fullmatch(line):
-        return False
-    if not _OPENER.match(line) and not line.startswith(_WRAPPED):
-        trailing = _TRAILING.fullmatch(line)
-        return trailing is not None and is_worded(trailing[1])
-    words = set(re.findall(r"\w+", line.lower()))
-    others = words - _TELLING - _FILLERS
-    return bool(words & _TELLING) and all(re.fullmatch(rf"{_CODE}|\d+", word) for word in others)
+    is_remark = shape_of(line) in (Shape.COMMENT, Shape.ASIDE)
+    return is_remark and bool(_TERSE.fullmatch(_words(line.strip('"'))))
 
 
 def _words(remark: str) -> str:
@@ -89,8 +80,12 @@ def is_elision(line: str) -> bool:
     return is_dots(line) or is_worded(line)
 
 
-def refuse_placeholders(old: Sequence[str], new: Sequence[str], *, dots: bool = True) -> None:
-    """Refuse new text that has gained a placeholder. Dots or a terse remark need lost text."""
+def refuse_placeholders(
+    old: Sequence[str], new: Sequence[str], *, counted: bool = False, prose: bool = False
+) -> None:
+    """Refuse new text that has gained a placeholder. A `counted` hunk means what it removes."""
+    if not counted and (note := note_for_lost_lines(old, new, prose=prose)):
+        raise InvalidDiffError(say("patch.note", text=clip(note)))
     old, new = ([*filter(None, map(str.strip, lines))] for lines in (old, new))
     gained, gone = Counter(new) - Counter(old), Counter(old) - Counter(new)
     # Lines below which at least two old ones have vanished.
@@ -101,7 +96,7 @@ def refuse_placeholders(old: Sequence[str], new: Sequence[str], *, dots: bool = 
             continue
         lost = len(new) < len(old) or (at > 0 and new[at - 1] in bereft)
         suspect = lost or (bool(old) and _trails_off(new, at))
-        if is_worded(line) or (dots and suspect and _may_stand_for_code(new, at)):
+        if is_worded(line) or (not counted and suspect and _may_stand_for_code(new, at)):
             raise InvalidDiffError(say("patch.placeholder", text=clip(line)))
 
 

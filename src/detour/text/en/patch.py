@@ -75,6 +75,22 @@ MESSAGES: Catalog = {
         "`{text}` stands for code that was left out, which would be lost. Write that code out "
         "in full."
     ),
+    "note": (
+        "`{text}` stands where many lines were left out, which would be lost. Write them out in "
+        "full; or, if they are meant to go, remove them in one edit and add the note in another."
+    ),
+    "borrowed_divider": (
+        "The block's only ======= line may be the file's own, so its new text is not known. Send "
+        "a unified diff."
+    ),
+    "fenced_content": (
+        "The content is in a code fence, which would be written into the file. Send the file's "
+        "text alone; or, if the fence is meant, send a unified diff with exact counts as an edit."
+    ),
+    "edit_as_content": (
+        "The content is an edit (`{text}`), which would be written into the file. Send the file's "
+        "whole text; or send the edit to safe_patch, or to `detour patch` without --write."
+    ),
     "residue": (
         "`{text}` looks like a line number, a diff's sign or a marker, and would be written into "
         "the file. Send the new lines as the file should have them."
