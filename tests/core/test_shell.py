@@ -124,3 +124,8 @@ def test_a_force_push_is_seen_in_gits_own_arguments_and_in_a_list_of_commands(co
 def test_djangos_tests_are_a_check_and_its_migrations_are_not(start):
     assert is_repeatable(f"{start} test shop", [])
     assert not is_repeatable(f"{start} migrate", [])
+
+
+def test_a_word_loses_its_quotes_escapes_and_continued_lines():
+    [command] = commands("""x "a\\"\\\\\\d"'\\e'\\ f pu\\\nsh "g\\\nh" ''""")
+    assert command.words == ("x", 'a"\\\\d\\e f', "push", "gh", "")

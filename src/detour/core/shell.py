@@ -157,10 +157,13 @@ def _split(line: str) -> Iterator[Command]:
 def _unquote(word: str) -> str:
     if not any(mark in word for mark in "'\"\\"):
         return word
-    try:
-        return "".join(shlex.split(word))
-    except ValueError:
-        return word
+    # Not shlex, whose time grows with the square of a word's length.
+    return re.sub(r"""(?s)'([^']*+)'|"((?:\\.|[^"\\])*+)"|\\(.)""", _unquote_part, word)
+
+
+def _unquote_part(part: re.Match[str]) -> str:
+    single, double, escaped = part.groups("")
+    return single + re.sub(r'\\(["\\])|\\\n', r"\1", double) + escaped.strip("\n")
 
 
 def directory_of(line: str) -> str:
