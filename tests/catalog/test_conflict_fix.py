@@ -85,7 +85,7 @@ def test_bolder_rules_need_a_check_that_passes(project):
     failed = run(
         project,
         *MERGE,
-        options=["--merge-check", "sh -c 'echo Broken >> app.py; cat app.py; exit 3'"],
+        options=["--merge-check", "sh -c 'echo Broken; exit 3'"],
     )
     assert failed["exit_code"] == 1
     assert "Broken" in failed["handoff"]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from detour.system.actions.conflicts import resolve_stop
@@ -218,7 +220,7 @@ def test_undo_of_a_merge_keeps_uncommitted_work(project):
         (lambda project: project.commit({"later": "1\n"}), "moved on"),
         (lambda project: project.git("switch", "-qc", "other"), "moved on"),
         (lambda project: project.git("push", "origin", "main"), "pushed"),
-        (lambda project: project.write({"app.py": "mine\n"}), "uncommitted work"),
+        (lambda project: project.write({"app.py": "mine\n"}), "Uncommitted work in app.py"),
     ],
 )
 def test_undo_of_a_merge_refuses_once_the_world_has_moved(project, tmp_path, afterwards, reason):
@@ -302,3 +304,74 @@ def test_fix_names_the_rest_of_a_line_and_does_not_run_it(project):
     done = project.detour("fix", "--yes")
     assert (done.returncode, (project / "built").exists()) == (0, False)
     assert "Still to run: `touch built`" in done.stderr
+
+
+STAGE_A_FEATURE = "echo new > feature.py; env -u GIT_INDEX_FILE git add feature.py"
+
+
+@pytest.mark.parametrize("command", [MERGE, REBASE, ("git", "cherry-pick", "theirs")])
+def test_work_staged_during_the_check_enters_no_commit_and_outlives_an_undo(project, command):
+    diverge(project, {"app.py": LOWER_THERE})
+    result = run(project, *command, options=["--merge-check", STAGE_A_FEATURE])
+    assert "Other work is staged too (feature.py)" in result["handoff"]
+    assert_undoes(project)
+    assert project.git("status", "--short").splitlines() == ["UU app.py", "A  feature.py"]
+
+
+def test_work_staged_while_a_commit_hook_runs_stays_staged(project):
+    ours = diverge(project, {"app.py": VERSIONS})
+    hook(project, "pre-commit", STAGE_A_FEATURE)
+    assert run(project, *MERGE)["status"] == "REPAIRED"
+    assert project.git("status", "--short") == "A  feature.py"
+    assert_undoes(project)
+    assert (project.git("rev-parse", "HEAD"), project.read("feature.py")) == (ours, "new\n")
+
+
+def test_what_a_hook_adds_to_the_commit_outlives_an_undo(project):
+    diverge(project, {"app.py": VERSIONS})
+    hook(project, "pre-commit", "echo stamped >> notes; git add notes")
+    assert run(project, *MERGE)["status"] == "REPAIRED"
+    assert project.git("status", "--short") == ""
+    assert_undoes(project)
+    assert project.read("notes") == "none\nstamped\n"
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_save_during_the_check_stays_and_is_named(project, status):
+    ours = diverge(project, {"app.py": VERSIONS})
+    check = f"echo saved = 1 >> app.py; exit {status}"
+    result = run(project, *MERGE, options=["--merge-check", check])
+    assert (result["exit_code"], project.git("rev-parse", "HEAD")) == (1, ours)
+    assert re.search("app.py (changed meanwhile|has been edited)", result["handoff"])
+    assert project.read("app.py").endswith("saved = 1\n")
+
+
+@pytest.mark.parametrize(
+    ("texts", "name"),
+    [
+        (LOWER_THERE, "post-commit"),
+        (LOWER_THERE, "post-rewrite"),
+        (("a\n", "b\n", "a\n"), "post-checkout"),
+        (("a\n", "b\n", "a\n"), "prepare-commit-msg"),
+        (("a\n", "b\n", "a\n"), "post-commit"),
+    ],
+)
+def test_resume_finishes_a_rebase_that_was_killed(project, texts, name):
+    stack(project, texts, texts)
+    pid = project / ".git/pid"
+    script = hook(project, name, f"kill -9 $(cat {pid}); sleep 60")
+    project.call("sh", "-c", f'echo $$ > {pid}; exec detour run --yes -- "$@"', "sh", *REBASE)
+    script.unlink()
+
+    done = project.detour("resume", "--yes")
+
+    assert done.returncode == 0, done.stderr
+    assert subjects(project) == ["Change f1.py", "Change f0.py", "Their change", "Base"]
+    assert project.git("status", "--short", "--branch") == "## main"
+
+
+def test_another_rebase_than_the_one_that_waits_does_not_finish_it(project):
+    stack(project, LOWER_THERE)
+    left_by_git = stop_at(project, *REBASE)
+    assert run(project, "git", "rebase", "theirs^")["status"] == "FAILED"
+    assert state(project) == left_by_git

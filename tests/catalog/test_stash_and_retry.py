@@ -1,9 +1,11 @@
 import random
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 
-from support import DETOUR
+from support import DETOUR, Project
 from support.remotes import TEN_LINES, Team, hook, run, state, subjects
 
 MINE = TEN_LINES.replace("line 9", "mine")
@@ -49,15 +51,20 @@ def test_changes_that_would_conflict_are_not_touched(team, how):
     assert "shared.txt" in result["handoff"]
 
 
-def test_a_conflict_that_could_not_be_foreseen_keeps_the_stash_and_says_so(team):
-    team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "mine")})
+def named_folder(result):
+    return Path(re.search(r"safe in (/\S+/set-aside)", result["handoff"])[1])
+
+
+def test_a_conflict_that_could_not_be_foreseen_names_the_changes_and_how_to_merge_them(team):
+    team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "mine"), "notes.txt": "kept\n"})
 
     result = run(team.ours, "git", "pull", "--rebase", "../theirs", "main", yes=True)
 
-    assert result["status"] != "REPAIRED"
-    assert "safe in stash@{0}" in result["handoff"]
-    assert team.ours.git("show", "stash:shared.txt").startswith("mine")
-    assert "<<<" not in team.ours.read("shared.txt")
+    assert (result["status"], team.ours.read("notes.txt")) == ("FAILED", "kept\n")
+    assert team.ours.read("shared.txt").startswith("theirs")
+    command = re.search(r"`(git merge-file .*)`", result["handoff"])[1]
+    team.ours.call("sh", "-c", command, cwd=named_folder(result))
+    assert {"mine", "theirs"} <= set(team.ours.read("shared.txt").split())
 
 
 def test_changes_come_back_when_the_command_fails_again(team):
@@ -66,13 +73,13 @@ def test_changes_come_back_when_the_command_fails_again(team):
     assert state(team.ours) == before
 
 
-def test_changes_wait_in_the_stash_while_the_command_is_stopped_at_a_conflict(team):
+def test_changes_wait_aside_while_the_command_is_stopped_at_a_conflict(team):
     team.ours.commit({"shared.txt": TEN_LINES.replace("line 0", "ours")})
     team.ours.write({"notes.txt": "mine\n"})
     assert "would stop at a conflict" in run(team.ours, "git pull --rebase", yes=True)["handoff"]
 
     unforeseen = run(team.ours, "git pull --rebase ../theirs main", yes=True)
-    assert "safe in stash@{0}" in unforeseen["handoff"]
+    assert (named_folder(unforeseen) / "yours/notes.txt").read_text() == "mine\n"
 
     team.ours.git("rebase", "--abort")
     team.ours.detour("undo")
@@ -105,7 +112,7 @@ def test_a_finished_stash_leaves_nothing_to_undo(team):
 
 def test_a_file_that_git_cannot_stash_is_named(team):
     team.ours.write({"shared.txt": MINE, "later.txt": "new\n"}).git("add", "-N", "later.txt")
-    assert "cannot stash later.txt" in run(team.ours, "git", "pull", yes=True)["handoff"]
+    assert "cannot set later.txt aside" in run(team.ours, "git", "pull", yes=True)["handoff"]
 
 
 def test_the_folder_that_the_user_is_in_is_not_stashed_away(team):
@@ -130,7 +137,7 @@ EDITS = (
 )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_mix_of_uncommitted_work_comes_back_exactly(team, seed):
     def work():
         files = {name: file for name, file in team.ours.snapshot().items() if name != "shared.txt"}
@@ -145,11 +152,69 @@ def test_any_mix_of_uncommitted_work_comes_back_exactly(team, seed):
     result = run(team.ours, "git", "pull", "--rebase", yes=True)
 
     assert work() == before
-    assert result["status"] == "REPAIRED" or "cannot stash" in result["handoff"]
+    assert result["status"] == "REPAIRED", result["handoff"]
 
 
 def test_an_untracked_file_in_place_of_a_tracked_folder_is_not_lost(team):
     team.ours.commit({"d/c": "3\n"})
     team.ours.call("sh", "-c", "rm -r d; echo only copy > d")
-    assert "cannot stash d" in run(team.ours, "git", "pull", "--rebase", yes=True)["handoff"]
+    assert run(team.ours, "git", "pull", "--rebase", yes=True)["status"] == "REPAIRED"
     assert team.ours.read("d") == "only copy\n"
+
+
+@pytest.mark.parametrize("command", ["pull", "pull --rebase", "switch --detach origin/main"])
+def test_a_file_that_the_command_does_not_touch_is_never_moved(team, command):
+    team.ours.git("fetch", "-q")
+    team.ours.write({"shared.txt": MINE, "notes.txt": "mine\n"})
+    before = (team.ours / "notes.txt").stat().st_ctime_ns
+
+    assert run(team.ours, "git", *command.split(), yes=True)["status"] == "REPAIRED"
+
+    assert (team.ours / "notes.txt").stat().st_ctime_ns == before
+    assert team.ours.git("diff", "--name-only").split() == ["notes.txt", "shared.txt"]
+
+
+def test_files_hidden_from_a_rebase_that_stops_survive_its_abort(team):
+    team.ours.commit({"shared.txt": TEN_LINES.replace("line 0", "ours")})
+    team.ours.commit({"shared.txt": TEN_LINES})  # so the two ends merge cleanly
+    result = run(team.ours.write({"notes.txt": "mine\n"}), "git pull --rebase", yes=True)
+    assert (named_folder(result) / "yours/notes.txt").read_text() == "mine\n"
+    assert "S " not in team.ours.git("ls-files", "-v")
+
+    team.ours.git("rebase", "--abort")
+    assert team.ours.detour("undo").returncode == 0
+
+    assert team.ours.git("diff", "--name-only") == "notes.txt"
+
+
+def test_the_stash_that_all_worktrees_share_is_not_used(team):
+    team.ours.git("worktree", "add", "-q", "../linked")
+    linked = Project(team.folder / "linked").write({"notes.txt": "next door\n"})
+    linked.git("stash")
+    hook(team.ours, "post-merge", "unset GIT_DIR GIT_INDEX_FILE; git -C ../linked stash pop -q")
+
+    assert run(team.ours.write({"shared.txt": MINE}), "git", "pull", yes=True)["exit_code"] == 0
+
+    assert team.ours.read("shared.txt") == MINE.replace("line 0", "theirs")
+    assert linked.git("diff", "--name-only") == "notes.txt"
+
+
+def test_a_save_made_while_the_changes_are_aside_is_merged_with_them(team):
+    hook(team.ours, "post-merge", "sed -i 's/line 5/saved/' shared.txt")
+    assert run(team.ours.write({"shared.txt": MINE}), "git", "pull", yes=True)["exit_code"] == 0
+    assert team.ours.read("shared.txt").split("\n")[:10:5] == ["theirs", "saved"]
+    assert team.ours.read("shared.txt").endswith("mine\n")
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(1, "REPAIRED"), (None, "FAILED")])
+def test_a_lock_on_the_index_never_keeps_the_files_from_coming_back(team, seconds, status):
+    release = f"(sleep {seconds}; rm .git/index.lock) >/dev/null 2>&1 &" if seconds else ""
+    hook(team.ours, "post-merge", f"touch .git/index.lock; {release}")
+    team.ours.write({"shared.txt": MINE}).git("add", "shared.txt")
+
+    assert run(team.ours, "git", "pull", yes=True)["status"] == status
+
+    assert team.ours.read("shared.txt") == MINE.replace("line 0", "theirs")
+    (team.ours / ".git/index.lock").unlink(missing_ok=True)
+    team.ours.detour("undo")
+    assert team.ours.git("status", "--short") == "M  shared.txt"

@@ -219,7 +219,7 @@ def test_undo_says_why_it_cannot(team, since, reason):
     assert reason in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("moment", ["rebase --merge", "read-tree -m -i", "update-ref -m"])
+@pytest.mark.parametrize("moment", ["rebase --merge", "--index-info", "update-ref -m"])
 def test_after_a_kill_at_any_point_undo_restores_everything(team, moment):
     team.they_push({"shared.txt": TEN_LINES.replace("line 0", "theirs"), "new/file": "x"})
     team.ours.commit({"ours.txt": "ours\n"})
@@ -304,3 +304,31 @@ def test_a_pull_from_a_second_remote_does_not_rewrite_what_the_first_has(team):
     team.diverge()
     team.ours.git("push", "-qu", "fork", "main")
     assert_declined(team, "fork/main already has", "git", "pull", "origin", "main")
+
+
+@pytest.mark.parametrize(
+    "driver",
+    ["true", "cp %B %A", "git merge-file --ours %A %O %B", "git merge-file --theirs %A %O %B"],
+)
+def test_a_merge_driver_that_drops_either_sides_change_is_no_success(team, driver):
+    team.ours.git("config", "merge.one.driver", driver)
+    team.they_push({".gitattributes": "*.txt merge=one\n"})
+    team.they_push({"shared.txt": TEN_LINES.replace("line 0", "theirs")})
+    team.ours.commit({"shared.txt": TEN_LINES.replace("line 0", "ours").replace("line 9", "too")})
+    assert_declined(team, "merge driver of shared.txt")
+    before = state(team.ours)
+    assert (team.ours.json("sync")["status"], state(team.ours)) == ("FAILED", before)
+
+
+def test_a_merge_driver_that_keeps_both_changes_is_used(team):
+    team.ours.git("config", "merge.both.driver", "git merge-file --union %A %O %B")
+    team.they_push({".gitattributes": "*.txt merge=both\n", "notes.txt": "notes\ntheirs\n"})
+    team.ours.commit({"notes.txt": "notes\nours\n"})
+    assert sync(team)["status"] == "REPAIRED"
+    assert team.ours.read("notes.txt") == "notes\ntheirs\nours\n"
+
+
+def test_a_default_strategy_of_ours_drops_no_commit(team):
+    team.ours.git("config", "pull.twohead", "ours")
+    team.diverge()
+    assert (sync(team)["status"], team.ours.read("ours.txt")) == ("REPAIRED", "ours\n")

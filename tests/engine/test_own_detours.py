@@ -1,6 +1,7 @@
 """Detours of the user's own: declared, plugged in, drafted, and the fallback agent."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -161,7 +162,8 @@ def test_a_rollback_names_what_it_reverts_and_how_to_bring_it_back(project):
     done = with_agent(project, r"echo meanwhile >> notes.txt; printf 'a\0' > binary").detour(
         "run", "--", "pytest"
     )
-    assert "The rollback reverted notes.txt, binary" in done.stderr
+    kept = Path(re.search(r"(\S+) keeps binary, notes.txt", done.stderr)[1])
+    assert (kept / "notes.txt").read_text() == "my own edit\nmeanwhile\n"
     assert project.read("notes.txt") == "my own edit\n"
     project.git("apply", re.search(r"`git apply (\S+)`", done.stderr)[1])
     assert project.read("notes.txt") == "my own edit\nmeanwhile\n"
@@ -181,3 +183,14 @@ def test_a_pass_after_editing_the_tests_is_flagged_and_shown(project):
     assert done.returncode == 0
     assert "It edited the tests in test_calc.py" in done.stderr
     assert "+    assert double(2) == 6" in done.stderr
+
+
+def test_an_undo_keeps_and_names_whatever_changed_while_the_fix_ran(project):
+    script = "sed -i s/4/6/ test_calc.py; echo staged > notes.txt; git add notes.txt"
+    with_agent(project, f"{script}; echo saved > notes.txt").detour("run", "--", "pytest")
+
+    [note] = project.json("undo")["notes"]
+
+    kept = Path(note.partition(" keeps notes.txt, test_calc.py")[0])
+    assert [path.read_text() for path in sorted(kept.glob("notes*"))] == ["saved\n", "staged\n"]
+    assert project.read("notes.txt") == "my own edit\n"

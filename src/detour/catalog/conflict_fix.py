@@ -1,5 +1,6 @@
 """Resolve the conflicts that git stopped at, and finish what the command set out to do."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from detour.system.actions.conflicts import HandOver, ResolveConflicts, next_ste
 from detour.system.actions.stash_drop import DropStash
 from detour.system.conflicted_files import Resolution, plan_stop
 from detour.system.git import git, git_dir, resolve
+from detour.system.index import staged_now
 from detour.system.stop import Stop, reason_to_wait, resolved_by_hand, staged_besides, unmerged
 from detour.text import Message, say
 
@@ -38,12 +40,15 @@ class _Sequel(NamedTuple):
 def propose(situation: Situation) -> Proposal:
     failed = _failed_command(situation)
     root = situation.root
+    is_again = failed.root == root and _rebases_this(root, failed)
+    if situation.of_kind("operation-in-progress") and not is_again:
+        return None
     if failed.root != root:
         return Decline(say("merge.elsewhere", path=failed.root)) if failed.root else None
     if not unmerged(root):
         return None
     stop, check = Stop.of(root), situation.config.merge_check
-    plan = plan_stop(root, stop, bold=bool(check))
+    staged, plan = staged_now(root), plan_stop(root, stop, bold=bool(check))
     if isinstance(plan, Message):
         return Decline(stacked([plan, next_step(stop)]))
 
@@ -53,7 +58,8 @@ def propose(situation: Situation) -> Proposal:
     continues = commits and not wait
     reproducible = not resuming and _is_reproducible(situation, stop)
     env = _committer_settings(situation, failed)
-    actions: list[Action] = [ResolveConflicts(stop, plan, check, continues, reproducible, env)]
+    resolving = ResolveConflicts(stop, plan, staged, check, continues, reproducible, env)
+    actions: list[Action] = [resolving]
     notes: tuple[Message, ...] = ()
     stash = None if stop.operation else _conflicting_stash(root, failed)
     if failed.arguments[:2] == ("stash", "pop") and not stop.operation:
@@ -62,7 +68,7 @@ def propose(situation: Situation) -> Proposal:
         else:
             notes = (say("merge.stash_kept"),)
 
-    sequel = _sequel(situation, failed, stop, is_own=resuming or bool(stash))
+    sequel = _sequel(situation, failed, stop, is_own=resuming or is_again or bool(stash))
     if sequel is None:
         wait, sequel = wait or say("merge.rest_not_run"), _Sequel()
     return Fix(
@@ -70,6 +76,7 @@ def propose(situation: Situation) -> Proposal:
         (*actions, *([HandOver(wait)] if wait else [])),
         situation.of_kind("merge-conflict"),
         check=lambda: say("merge.still_unmerged") if unmerged(root) else None,
+        safety="confirm",
         retry=sequel.retry,
         finishes=sequel.finishes,
         notes=(*notes, *sequel.notes),
@@ -150,6 +157,21 @@ def _picks_this(root: Path, failed: FailedGit, stop: Stop) -> bool:
     listings = (git(root, "rev-list", "--no-walk", word, "--") for word in failed.operands)
     named = {commit for listing in listings for commit in listing.text.split()}
     return stop.incoming in named and (len(named) == 1 or _is_sequence(root))
+
+
+def _rebases_this(root: Path, failed: FailedGit) -> bool:
+    """Whether the command is the very rebase that git is waiting in."""
+    others = {*_RESUMING, "-i", "--interactive", "--abort", "--quit"}
+    if failed.subcommand != "rebase" or not others.isdisjoint(failed.arguments):
+        return False
+    folders = (git_dir(root) / name for name in ("rebase-merge", "rebase-apply"))
+    if (state := next((each for each in folders if (each / "onto").exists()), None)) is None:
+        return False
+    onto, branch = (os.fsdecode((state / n).read_bytes()).strip() for n in ("onto", "head-name"))
+    target = (*failed.operands, f"{branch.removeprefix('refs/heads/')}@{{upstream}}")[0]
+    named = failed.operands[2 if "--onto" in failed.arguments else 1 :]
+    is_same_branch = all(f"refs/heads/{each}" == branch for each in named)
+    return is_same_branch and onto == resolve(root, f"{target}^{{commit}}")
 
 
 def _is_sequence(root: Path) -> bool:

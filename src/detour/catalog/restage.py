@@ -6,7 +6,7 @@ change that its author left out.
 
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import takewhile
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from detour.core.repeating import is_repeatable
 from detour.core.shell import commands
 from detour.system.actions import Action
 from detour.system.actions.staging import StageFiles
+from detour.system.swapping import FileState, look
 from detour.system.uncommitted import MAX_NAMED
 from detour.text import say
 
@@ -35,7 +36,9 @@ def propose(situation: Situation) -> Proposal:
     suspects = rewritten or edited & (commit.staged() | taken)
     if not suspects:
         return None
-    actions = stage_again(commit, suspects, situation.unstaged_before)
+    actions = stage_again(
+        commit, {path: look(path) for path in suspects}, situation.unstaged_before
+    )
     if isinstance(actions, Decline):
         return actions
     if failed.retry is None:
@@ -57,7 +60,7 @@ def _follows_a_check(situation: Situation) -> bool:
 
 
 def stage_again(
-    commit: CommitCommand, changed: Iterable[Path], unstaged_before: frozenset[Path]
+    commit: CommitCommand, changed: Mapping[Path, FileState], unstaged_before: frozenset[Path]
 ) -> tuple[Action, ...] | Decline:
     """What gets changed files into the repeated commit."""
     needed = {path for path in changed if path.is_relative_to(commit.root)}
@@ -70,7 +73,8 @@ def stage_again(
         pick = ("--patch",) if left & unstaged_before else ()
         command = shlex.join(("git", "add", *pick, "--", *_names(commit, left, commit.cwd)))
         return Decline(say("git.not_wholly_staged", files=names[:MAX_NAMED], command=command))
-    return (StageFiles(commit.root, _names(commit, needed)),) if needed else ()
+    files = {os.path.relpath(path, commit.root): changed[path] for path in sorted(needed)}
+    return (StageFiles(commit.root, files),) if files else ()
 
 
 def _names(commit: CommitCommand, paths: Iterable[Path], start: Path | None = None) -> Argv:

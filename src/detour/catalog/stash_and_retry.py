@@ -1,14 +1,14 @@
 """Uncommitted changes block a command: set them aside, run it, and bring them back."""
 
-import os
+import re
 from pathlib import Path
 
 from detour.catalog.failed_git import FailedGit, failed_git, pulled_from, will_repeat
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
-from detour.system.actions.stash import Stash, Unstash, read_originals
+from detour.system.actions.set_aside import BringBack, SetAside
 from detour.system.git import current_branch, git, git_paths, operation_in_progress, resolve
 from detour.system.remote import fetch
-from detour.system.uncommitted import MAX_NAMED, Trees, files_at, in_the_way, staged_entries
+from detour.system.uncommitted import MAX_NAMED, Trees, differences, in_the_way, is_sparse
 from detour.text import say
 
 _SWITCHES = ("checkout", "switch")
@@ -28,31 +28,47 @@ def propose(situation: Situation) -> Proposal:
     status = git_paths(root, "status", "--porcelain", "--no-renames", "--ignore-submodules")
     if not (dirty := {row[3:] for row in status if not row.startswith("??")}):
         return None
-    if files := _unstashable(root, status):
-        return Decline(say("git.cannot_stash", files=files[:MAX_NAMED]))
+    is_switch, rebases = failed.subcommand in _SWITCHES, _rebases(situation, failed)
     change = _expected_change(root, head, failed)
+    touched = _touched(root, head, *change, rebases=rebases) if change else dirty
+    announced = [row[3:] for row in status if row.startswith(" A")]  # by `git add -N`
+    if announced and not (is_switch and touched.isdisjoint(announced)):
+        return Decline(say("git.cannot_stash", files=announced[:MAX_NAMED]))
     if change and (files := in_the_way(root, *(Trees.of(root, commit) for commit in change))):
         if dirty.isdisjoint(files) and git_paths(
             root, "ls-tree", "--name-only", head, "--", *files
         ):
             return Decline(say("git.would_stop", files=files[:MAX_NAMED]))
         return Decline(say("git.work_in_the_way", files=files[:MAX_NAMED]))
-    stash = Stash(root, f"detour-{os.urandom(4).hex()}", read_originals(root))
+    # In a sparse checkout, git looks at every file that is there, whatever it is told.
+    hides = rebases and not is_sparse(root)
+    moved = dirty if rebases and not hides else dirty & touched
     return Fix(
         say("git.stash", command=failed.subcommand),
-        (stash,),
+        (SetAside(root, head, tuple(sorted(moved)), not is_switch, hides),),
         situation.of_kind("local-changes-overwritten"),
         retry=failed.retry,
-        afterwards=(Unstash(stash),),
+        afterwards=(BringBack(),),
     )
 
 
-def _unstashable(root: Path, status: list[str]) -> list[str]:
-    """Files added with -N, and untracked ones that lie where a deleted file would come back."""
-    announced = {row[3:] for row in status if row.startswith(" A")}
-    deleted = {row[3:] for row in status if "D" in row[:2]}
-    blocking = set(files_at(root, deleted))
-    return sorted(announced | (blocking - staged_entries(root, blocking).keys() - deleted))
+def _rebases(situation: Situation, failed: FailedGit) -> bool:
+    if failed.subcommand != "pull":
+        return failed.subcommand == "rebase"
+    # A merge lists the files in its way, indented. A rebase wants no changes at all.
+    return not re.search(r":\r?\n(?:\t|  )\S", situation.failure.output)
+
+
+def _touched(root: Path, head: str, start: str, end: str, *, rebases: bool) -> set[str]:
+    """The files that the command may write: for a rebase, also those of the replayed commits."""
+    names = set(differences(root, start, end))
+    if start != head:  # the change follows a file that this branch has renamed
+        renames = ("-r", "--name-only", "--find-renames", "--diff-filter=R", start, head)
+        names.update(git_paths(root, "diff-tree", *renames))
+    if rebases:
+        replayed = ("--format=", "--name-only", "--no-renames", "--no-show-signature")
+        names.update(git_paths(root, "log", *replayed, f"{start}..{head}", "--"))
+    return names
 
 
 def _expected_change(root: Path, head: str, failed: FailedGit) -> tuple[str, str] | None:

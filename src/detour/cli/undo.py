@@ -18,6 +18,7 @@ def execute(args: argparse.Namespace) -> Reply:
     result = undo_run(args.run, os.getcwd(), tell=tell)
     lines = [say("undo.undone", detours=result.undone, run=result.run_id)] * bool(result.undone)
     lines += [say("undo.restored", files=result.restored)] * bool(result.restored)
+    lines += result.notes
     if result.left and not args.json:
         for reason in (*result.left, say("undo.incomplete", run=result.run_id)):
             tell(reason)

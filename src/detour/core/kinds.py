@@ -66,7 +66,7 @@ KINDS: dict[str, Kind] = {
     "secret-push-protection": _PERSON,
     "unrelated-histories": _MANUAL,
     "hook-rejected": _MANUAL,
-    "operation-in-progress": _MANUAL,
+    "operation-in-progress": Kind(safety="manual", try_first="conflict-fix"),
     "nothing-to-commit": _MANUAL,
     "not-a-repository": _MANUAL,
     "branch-already-exists": _MANUAL,

@@ -11,7 +11,9 @@ from detour.engine.configuring import config_for
 from detour.engine.crashes import current_unit, describe, likely_cause, run_notifier
 from detour.system import descendants
 from detour.system.checkpoint import Checkpoint
+from detour.system.git import git_dir
 from detour.system.history import StoredRun
+from detour.system.index import free_abandoned_lock
 from detour.text import store
 
 
@@ -32,6 +34,8 @@ def main(folder: str, root: str) -> None:
     command = run.last("command-start", "command-end")
     descendants.end(lambda: descendants.family(command["pid"]) if "pid" in command else [])
     descendants.end(lambda: survivors(run))
+    with contextlib.suppress(Exception):
+        free_abandoned_lock(git_dir(Path(root)))
     for checkpoint in Checkpoint.of_run(folder, Path(root)):
         with contextlib.suppress(Exception):
             checkpoint.seal()

@@ -46,6 +46,7 @@ class Attempt:
         try:
             problem = self._try()
         except StoppedShortError as stop:
+            self.again = None  # however the step fared, the user has something to do first
             return self._end("stopped-short", stop.message)
         except DetourError as error:
             problem = error.message
@@ -89,7 +90,8 @@ class Attempt:
             return True
         from detour.engine.committing import restage
 
-        staging = restage(situation, changed)
+        left_as = self.checkpoint.left_as
+        staging = restage(situation, {path: left_as(situation.relative(path)) for path in changed})
         if isinstance(staging, Decline):
             self.notes.append(verbatim(staging.reason))
             return False
@@ -170,17 +172,15 @@ class Attempt:
             "detour-end", outcome=outcome, changed=changed, detail=detail and store(detail)
         )
         record = self.choice.record(outcome, detail)._replace(changed=changed)
-        return Result(record, self.again, (*self.notes, *checkpoint.remarks))
+        return Result(record, self.again, tuple(dict.fromkeys((*self.notes, *checkpoint.remarks))))
 
     def _show_changes(self, changed: tuple[str, ...], outcome: Outcome) -> None:
         """Nobody can tell these from edits that the user made meanwhile, so none goes unseen."""
-        files = changed[:MOST_NAMED]
         if outcome != "rolled-back":
             shown = "\n".join(self.checkpoint.diff().splitlines()[:_SHOWN_DIFF_LINES])
-            self.run.options.tell(say("custom.changes", files=files, diff=shown))
+            self.run.options.tell(say("custom.changes", files=changed[:MOST_NAMED], diff=shown))
             return
         patch = self.checkpoint.folder / "rolled-back.patch"
-        self.checkpoint.remarks.append(say("custom.reverted", files=files, run=self.run.id))
         with contextlib.suppress(OSError, DetourError):  # a full disk, or no git
             patch.write_bytes(whole_patch([self.checkpoint]).encode(errors="surrogateescape"))
             self.run.options.tell(say("custom.bring_back", patch=shlex.quote(str(patch))))

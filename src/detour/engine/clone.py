@@ -12,8 +12,10 @@ from typing import Literal
 
 from detour.core.errors import DetourError, UsageError
 from detour.core.redaction import redact
+from detour.engine.recorded_moves import RecordedMoves
 from detour.engine.upstream import tracked_branch
 from detour.system import rebasing, remote
+from detour.system.actions.rebase import MoveBranch
 from detour.system.committer import commit_files
 from detour.system.git import git, resolve
 from detour.system.locks import locked
@@ -60,6 +62,7 @@ class Clone:
         self._lock = folder / "lock"
         self._failed_fetch = folder / "failed-fetch"  # its time is the failure's
         self._unpushed = UnpushedWrite(self.root, folder / "unpushed")
+        self._moves = RecordedMoves(self.root, folder / "moving")
 
     def sync(self) -> SyncResult:
         """Fetch, integrate, and push the writes that were left local."""
@@ -195,6 +198,7 @@ class Clone:
         return rebasing.count_commits(self.root, *lacking)
 
     def _integrate(self, branch: str, upstream: remote.RemoteBranch) -> None:
+        self._moves.take_back_unfinished()
         known = resolve(self.root, upstream.tracking_ref)
         try:
             tip = remote.fetch(self.root, upstream)
@@ -213,7 +217,8 @@ class Clone:
         onto = upstream.tracking_ref
         if head and (reason := rebasing.obstacle(self.root, branch, onto, publishing=False)):
             raise rebasing.RebaseError(reason)
-        rebasing.move_branch(self.root, branch, head, rebasing.rebased(self.root, head, tip).commit)
+        new = rebasing.rebased(self.root, head, tip).commit
+        self._moves.make(MoveBranch(self.root, branch, head, new, tip))
 
     def _push(self, branch: str, upstream: remote.RemoteBranch) -> None:
         for attempt in range(MAX_PUSHES):

@@ -1,7 +1,7 @@
 """Fixes under `git commit`: a hook may check the files, but git commits the index."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from detour.catalog.commit_command import CommitCommand, read_commit, split_arguments
@@ -12,6 +12,7 @@ from detour.core.model import Step
 from detour.core.repeating import is_repeatable
 from detour.core.shell import Command, commands
 from detour.system.actions import Action
+from detour.system.swapping import FileState
 
 _LEAVE_FILES = frozenset({"cd", "export", "set", "true"})
 _GIT_LEAVES_FILES = frozenset({"status", "diff", "log", "show", "fetch", "branch", "config"})
@@ -70,7 +71,9 @@ def stopped_before_committing(situation: Situation, retry: Step) -> bool:
     return is_repeatable(ran, situation.findings)
 
 
-def restage(situation: Situation, changed: Sequence[Path]) -> tuple[Action, ...] | Decline:
+def restage(
+    situation: Situation, changed: Mapping[Path, FileState]
+) -> tuple[Action, ...] | Decline:
     """The actions that get a fix's changes into the commit that is about to be repeated."""
     failed = failed_git(situation, "commit")
     if failed.root is None or situation.unstaged_before is None:

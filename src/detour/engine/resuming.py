@@ -1,13 +1,16 @@
 """Go on with a run that was interrupted, or with a flow that stopped at a step."""
 
+import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from detour.core.errors import DetourError
 from detour.core.model import Step
+from detour.core.shell import commands
 from detour.engine import flows
 from detour.engine.aftermath import survivors
 from detour.engine.choosing import REPEAT
@@ -19,8 +22,10 @@ from detour.engine.run import Run
 from detour.engine.steps import run_step
 from detour.system import descendants
 from detour.system.config_file import ConfigFile, load_config
+from detour.system.git import GitError
 from detour.system.history import StoredRun, find_run, stored_runs
 from detour.system.journal import Journal
+from detour.system.saved_files import SavedFiles
 from detour.system.state import find_root
 from detour.system.write_lock import writing
 from detour.text import say
@@ -41,6 +46,7 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
         _end_survivors(stored, options)
         _confirm_restart(stored, steps, options)
         roll_back_half_applied(stored, root, options)
+        _take_back_killed_rebase(stored, root, options)
         cwd = str(start.get("cwd", root))
         run = Run(cwd, flows.for_flow(options), config=file and file.config, journal=journal)
         journal.hold()
@@ -59,12 +65,30 @@ def roll_back_half_applied(stored: StoredRun, root: str, options: Options) -> No
         return
     with writing(root, options.tell):
         for checkpoint in checkpoints:
-            if left := checkpoint.reverse("rolled-back"):
+            left = checkpoint.reverse("rolled-back")
+            for remark in checkpoint.remarks:
+                options.tell(remark)
+            if left:
                 message = say("resume.cannot_roll_back", detour=checkpoint.detour, why=left)
                 raise DetourError(message, "HALF_APPLIED_FIX")
             identity = {"detour_id": checkpoint.detour, "checkpoint": checkpoint.folder.name}
             stored.write("detour-end", **identity, outcome="rolled-back", changed=[])
             options.tell(say("resume.rolled_back", detour=checkpoint.detour))
+
+
+def _take_back_killed_rebase(stored: StoredRun, root: str, options: Options) -> None:
+    """Otherwise git would refuse to start the step's rebase again."""
+    unit = stored.last("unit-start")
+    verbs = {each.git_verb for each in commands(str(unit.get("command", "")))}
+    if stored.is_interrupted and not verbs.isdisjoint(("rebase", "pull")):
+        from detour.system.killed_rebase import take_back
+
+        since = datetime.fromisoformat(unit["time"]).timestamp()
+        saved = SavedFiles(Path(stored.folder))
+        with writing(root, options.tell), contextlib.suppress(GitError):
+            if take_back(Path(root), since, saved):
+                for message in (say("resume.rebase_taken_back"), *saved.remarks):
+                    options.tell(message)
 
 
 def _newest(root: str) -> StoredRun:

@@ -19,6 +19,7 @@ class UndoResult(NamedTuple):
     undone: tuple[str, ...]  # detour ids
     restored: tuple[str, ...]  # files
     left: tuple[Message, ...]  # why anything was left as it is
+    notes: tuple[Message, ...] = ()  # where replaced versions are that may hold someone's work
 
     @property
     def complete(self) -> bool:
@@ -27,7 +28,8 @@ class UndoResult(NamedTuple):
     def as_json(self) -> dict[str, object]:
         left = [str(message) for message in self.left]
         refusal = {"error_type": "UNDO_INCOMPLETE", "message": " ".join(left)} if left else {}
-        return self._asdict() | {"left": left, "complete": self.complete, **refusal}
+        said = {"left": left, "notes": [*map(str, self.notes)]}
+        return self._asdict() | {**said, "complete": self.complete, **refusal}
 
 
 def undo_run(
@@ -84,6 +86,8 @@ def _undo(run: StoredRun, root: str) -> UndoResult:
             left += problems
             undone += [] if problems else [checkpoint.detour]
             restored += [name for name in checkpoint.restored_files() if name not in earlier]
-        result = UndoResult(run.id, tuple(undone), tuple(dict.fromkeys(restored)), tuple(left))
+        notes = tuple(dict.fromkeys(note for each in checkpoints for note in each.remarks))
+        files = tuple(dict.fromkeys(restored))
+        result = UndoResult(run.id, tuple(undone), files, tuple(left), notes)
         run.write("undo", undone=result.undone, restored=result.restored, complete=result.complete)
     return result

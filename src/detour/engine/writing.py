@@ -7,6 +7,7 @@ from detour.core.errors import DetourError
 from detour.engine.applying import apply, new_checkpoint
 from detour.engine.options import Options
 from detour.engine.run import Run
+from detour.merge.summary import stacked
 from detour.system.actions import Action
 from detour.system.checkpoint import Checkpoint
 from detour.system.write_lock import writing
@@ -27,7 +28,7 @@ def write_files(
     with run.recording(command=f"{unit_type} {unit_id}"), run.unit(unit_type, unit_id) as unit:
         try:
             with writing(run.root):
-                checkpoint = _apply_whole(run, actions, unit_type)
+                checkpoint = apply_whole(run, actions, unit_type)
         except DetourError as refusal:
             unit.end("FAILED", summary=str(refusal))
             raise
@@ -43,12 +44,14 @@ def write_files(
     return run.id
 
 
-def _apply_whole(run: Run, actions: Sequence[Action], name: str) -> Checkpoint:
+def apply_whole(run: Run, actions: Sequence[Action], name: str) -> Checkpoint:
     checkpoint = new_checkpoint(run, name, together=True)
     try:
         apply(actions, checkpoint)
-    except BaseException:
-        checkpoint.reverse("rolled-back")
+    except BaseException as error:
+        said = [*checkpoint.reverse("rolled-back"), *checkpoint.remarks]
+        if said and isinstance(error, DetourError):
+            error.message = stacked(list(dict.fromkeys([error.message, *said])))
         raise
     checkpoint.set_stage("kept")
     return checkpoint

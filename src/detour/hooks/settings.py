@@ -2,7 +2,7 @@
 
 import json
 import os
-import stat
+import tempfile
 import tomllib
 from pathlib import Path
 from typing import Any, NoReturn
@@ -10,7 +10,9 @@ from typing import Any, NoReturn
 from detour.core.errors import DetourError, FileChangedError
 from detour.hooks import json_text, toml_text
 from detour.system.diffs import unified_diff
-from detour.system.files import read_if_present, write_atomically
+from detour.system.files import read_if_present
+from detour.system.saved_files import SavedFiles
+from detour.system.swapping import look
 from detour.text import say
 
 MAX_BYTES = 64 * 2**20
@@ -74,9 +76,13 @@ class Settings:
     def save(self) -> None:
         """A linked file, as in a dotfiles repository, stays linked."""
         target = Path(os.path.realpath(self.path))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
-        write_atomically(target, self.after or b"", mode, durable=True)
+        with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
+            files, found = SavedFiles(Path(scratch)), look(target)
+            mode = found["mode"] if found else 0o600
+            expected, new = (files.keep(data, mode) for data in (self.before, self.after or b""))
+            if not files.put(target, expected, new):
+                changed = say("agents.changed_meanwhile", file=self.path)
+                raise FileChangedError(next(iter(files.remarks), changed))
 
     @property
     def _json_text(self) -> str:

@@ -5,24 +5,26 @@ exactly. The manifest only grows: a later line with the same `entry` adds to an 
 """
 
 import contextlib
-import importlib
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 from detour.core.errors import DetourError, FileChangedError
 from detour.system import journal, jsonl, pulse
 from detour.system.diffs import unified_diff
-from detour.system.saved_files import FileState, SavedFiles, same_content
+from detour.system.reversals import module_for
+from detour.system.saved_files import SavedFiles
 from detour.system.shapes import fits, os_text
+from detour.system.swapping import FileState, look, same_content
 from detour.text import Message, say
 
 # "open" is half-applied: its own check has not passed.
 Stage = Literal["open", "kept", "rolled-back", "undone"]
 MOST_NAMED = 10
 _FILE, _DAMAGED = "file", "damaged"
+# A program made the change, so it cannot be told from a save that was made while that ran.
+_OBSERVED = {"observed": True}
 _MODE = (lambda mode: isinstance(mode, int) and 0 <= mode <= 0o7777, None)
 _STATE = ({"sha256!": os_text, "mode!": _MODE}, {"link!": os_text}, None)
 _FILE_DATA = {"path!": os_text, "before!": _STATE, "after": _STATE, "new_folders!": [os_text]}
@@ -39,17 +41,13 @@ class FileChange(NamedTuple):
     after: bytes | None
 
 
-def _module(kind: str) -> ModuleType:
-    return importlib.import_module(f"detour.system.actions.{kind}")
-
-
 class Checkpoint:
     def __init__(self, folder: Path, root: Path) -> None:
         self.folder, self.root = folder, root
         self.files = SavedFiles(folder)
         self.header: dict[str, Any] = {}
         self.entries: dict[int, Entry] = {}
-        self.remarks: list[Message] = []  # what an action has to tell the user; not stored
+        self.remarks = self.files.remarks  # what an action has to tell the user; not stored
         self.may_hold_others_work = False  # it took on whatever changed while a program ran
         self._is_late = False
         self._unclaimed: list[str] = []
@@ -95,6 +93,16 @@ class Checkpoint:
         """Add what is known only once the change is made."""
         self._append({"entry": entry, "data": dict(data)})
 
+    def amend(self, data: Mapping[str, Any], **more: object) -> None:
+        """`update`, for a reversal, which knows its entry by its data."""
+        self.update(next(n for n, entry in self.entries.items() if entry.data is data), more)
+
+    def retire(self, entries: Iterable[int]) -> None:
+        """These changes need no reversal of their own any more."""
+        for number in entries:
+            if not self.entries[number].data.get("reversed"):
+                self.update(number, {"reversed": True})
+
     def write(
         self, path: Path, before: bytes | None, after: bytes | None, mode: int | None = None
     ) -> None:
@@ -107,17 +115,25 @@ class Checkpoint:
             raise DetourError(say("system.read_only", path=name), "READ_ONLY")
         new = self.files.keep(after, old["mode"] if old and mode is None else mode)
         entry = self.record(_FILE, self._describe(path, old) | {"after": new})
-        if self.files.look(path) != old:  # the disk may have taken a while over the copies
+        if not self.files.put(path, old, new):
             self.update(entry, {"after": old})
             raise FileChangedError(say("system.changed_meanwhile", path=name))
-        self.files.put(path, new)
+
+    def left_as(self, name: str) -> FileState:
+        """A file as this fix last left it."""
+        states = (d for kind, d in self.entries.values() if kind == _FILE and d["path"] == name)
+        state: FileState = [data["after"] for data in states if "after" in data][-1]
+        return state
 
     @contextlib.contextmanager
     def guard(self, paths: Iterable[Path]) -> Iterator[None]:
         """Save files that a program is about to change by itself, and note how it leaves them."""
         first = len(self.entries)
         saved = [self._describe(path, self.files.save(path)) for path in dict.fromkeys(paths)]
-        entries = ({"entry": n, "kind": _FILE, "data": data} for n, data in enumerate(saved, first))
+        entries = (
+            {"entry": number, "kind": _FILE, "data": data | _OBSERVED}
+            for number, data in enumerate(saved, first)
+        )
         self._append(*entries, durable=True)
         try:
             with pulse.beating(self.folder / "pulse"):
@@ -134,7 +150,7 @@ class Checkpoint:
 
     def adopt(self, path: Path, before: FileState, known: Collection[str]) -> None:
         """Take on a change that has happened unforeseen. `known` are the files from before it."""
-        data = self._describe(path, before) | {"after": self.files.save(path)}
+        data = self._describe(path, before) | {"after": self.files.save(path)} | _OBSERVED
         if before is None:
             folders = map(str, Path(self._name(path)).parents[:-1])
             data["new_folders"] = [
@@ -149,10 +165,10 @@ class Checkpoint:
                 continue
             if kind == _FILE and "after" not in data:
                 path, before = self.root / data["path"], data["before"]
-                is_ours = self.files.look(path) != before and self.may_claim(path)
+                is_ours = look(path) != before and self.may_claim(path)
                 self.update(number, {"after": self.files.save(path) if is_ours else before})
-            elif kind != _FILE and hasattr(_module(kind), "settle"):
-                _module(kind).settle(data, self)
+            elif kind != _FILE and hasattr(module_for(kind), "settle"):
+                module_for(kind).settle(data, self)
                 self.update(number, {"reversed": True})  # its changes are now entries of their own
 
     def changed_files(self) -> list[FileChange]:
@@ -174,8 +190,15 @@ class Checkpoint:
         left = self._seal_late()
         if self.header.get("together") and (edited := self._edited_since()):
             return left + [say("system.edited_since", path=name) for name in edited]
+        if not (left := left + self.reverse_from(0)):
+            with contextlib.suppress(OSError):
+                self.set_stage(stage)
+        return left
+
+    def reverse_from(self, first: int) -> list[Message]:
+        left = []
         for number, entry in sorted(self.entries.items(), reverse=True):
-            if entry.data.get("reversed"):
+            if number < first or entry.data.get("reversed"):
                 continue
             if problem := self._reverse_entry(entry):
                 left.append(problem)
@@ -184,15 +207,25 @@ class Checkpoint:
             else:
                 with contextlib.suppress(OSError):  # on a full disk, restoring matters more
                     self.update(number, {"reversed": True})
-        if not left:
-            with contextlib.suppress(OSError):
-                self.set_stage(stage)
+        if files := self._reverted():
+            folder = self.folder / "reverted"
+            self.remarks.append(say("system.reverted", folder=folder, files=files[:MOST_NAMED]))
         return left
+
+    def keep_reverted(self, name: str, data: bytes | None, *, staged: bool = False) -> None:
+        """Keep a version that is about to be reverted, and that may hold someone's work."""
+        with contextlib.suppress(OSError):  # the disk is full; the copy under its hash remains
+            self.files.lay_out(self.folder / "reverted" / (name + ".staged" * staged), data)
+
+    def _reverted(self) -> list[str]:
+        folder = self.folder / "reverted"
+        copies = (path for path in folder.rglob("*") if path.is_file())
+        return sorted({str(path.relative_to(folder)).removesuffix(".staged") for path in copies})
 
     def _seal_late(self) -> list[Message]:
         """There is something to seal only if the watcher died too."""
         self._is_late, self._unclaimed = True, []
-        with contextlib.suppress(OSError, ImportError, DetourError):
+        with contextlib.suppress(OSError, KeyError, DetourError):
             self.seal()
         unclaimed = self._unclaimed[:MOST_NAMED]
         return [say("system.unclaimed", files=unclaimed, folder=self.folder)] * bool(unclaimed)
@@ -204,10 +237,10 @@ class Checkpoint:
             if entry.kind == _FILE:
                 self._restore(entry.data)
             else:
-                _module(entry.kind).reverse(entry.data)
+                module_for(entry.kind).reverse(entry.data, self)
         except DetourError as error:
             return error.message
-        except (OSError, ImportError, KeyError) as error:
+        except (OSError, KeyError) as error:
             what = entry.data.get("path", entry.kind)
             return say("system.cannot_reverse", what=what, error=error, folder=self.folder)
         return None
@@ -215,8 +248,8 @@ class Checkpoint:
     def _restore(self, data: Mapping[str, Any]) -> None:
         path, before = self.root / data["path"], data["before"]
         self._name(path)
-        self.files.discard_staging(path)
-        found = self.files.look(path)
+        self.files.recover(path, (before, data.get("after")))
+        found = look(path)
         # It has no "after" only if the disk is too full to note one.
         after = data["after"] if "after" in data else found if self.may_claim(path) else before
         if after != before and found != before:
@@ -224,7 +257,10 @@ class Checkpoint:
                 raise FileChangedError(say("system.edited_since", path=data["path"]))
             if before and found and after and after.get("mode") not in (None, found.get("mode")):
                 before = before | {"mode": found["mode"]}  # someone's chmod stays
-            self.files.put(path, before)
+            if data.get("observed"):
+                self.keep_reverted(data["path"], self.files.load(self.files.save(path)))
+            if not self.files.put(path, found, before):
+                raise FileChangedError(say("system.edited_since", path=data["path"]))
         for name in data["new_folders"]:
             with contextlib.suppress(OSError):
                 (self.root / name).rmdir()
@@ -232,7 +268,7 @@ class Checkpoint:
     def _edited_since(self) -> list[str]:
         live = (d for kind, d in self._changes() if kind == _FILE and not d.get("reversed"))
         newest = {data["path"]: data for data in live if "after" in data}
-        found = {name: self.files.look(self.root / name) for name in newest}
+        found = {name: look(self.root / name) for name in newest}
         return [
             name
             for name, data in newest.items()

@@ -17,19 +17,15 @@ def staging_path(path: Path, token: str) -> Path:
 
 
 def write_atomically(
-    path: Path, data: bytes, mode: int | None = None, *, token: str = "", durable: bool = False
+    path: Path, data: bytes, mode: int | None = None, *, durable: bool = False
 ) -> None:
-    """Write beside `path`, then rename. Without `mode`, a new file gets the umask's."""
-    staging = staging_path(path, token or os.urandom(6).hex())
+    """For Detour's own files; `swapping` is for anyone else's. The default mode is the umask's."""
+    staging = staging_path(path, os.urandom(6).hex())
     try:
-        staging.unlink(missing_ok=True)
         descriptor = os.open(staging, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666)
         with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            with contextlib.suppress(OSError):  # no old file, or an owner that only root may set
-                old = path.lstat()
-                os.fchown(descriptor, old.st_uid, old.st_gid)
             if mode is not None:
                 os.fchmod(descriptor, mode)
             if durable:

@@ -53,6 +53,11 @@ def clear_open_marker(folder: str) -> None:
             os.unlink(marker(folder, "open") + suffix)
 
 
+def clear_fixed_marker(folder: str) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(marker(folder, "fixed"))
+
+
 def record(folder: str, event: str, **fields: object) -> None:
     head = {"event": event, "time": now(), "run_id": os.path.basename(folder)}
     with contextlib.suppress(OSError):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from detour.system.checkpoint import Checkpoint
 from detour.system.git import failure, git, git_text
-from detour.system.saved_files import FileState
+from detour.system.swapping import FileState
 
 
 def whole_patch(repairs: Iterable[Checkpoint]) -> str:

@@ -5,11 +5,8 @@ Only its result is moved in, underneath any uncommitted work.
 """
 
 import os
-import shutil
-import tempfile
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +14,6 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.system.files import read_if_present
 from detour.system.git import (
-    GitError,
     current_branch,
     failure,
     git,
@@ -27,13 +23,15 @@ from detour.system.git import (
     operation_in_progress,
     resolve,
 )
+from detour.system.index import scratch_folder
+from detour.system.merge_drivers import dropped_by_a_driver
 from detour.system.tools import Completed
-from detour.system.uncommitted import MAX_NAMED, Trees, shift
+from detour.system.uncommitted import MAX_NAMED
 from detour.text import Message, say
 
 UNDO_NOTE = "detour: undo"  # in the reflog
-_SCRATCH = "detour-rebase-"
-_ABANDONED = 24 * 3600  # seconds after which a scratch checkout was left by a kill
+# The strategy is named, since a `pull.twohead` of `ours` would drop every commit.
+_REBASE = ("rebase", "--merge", "--strategy=ort", "--no-fork-point")
 _PLAIN = (
     "core.hooksPath=/dev/null",  # hooks expect the real checkout
     "core.fsmonitor=false",
@@ -125,12 +123,19 @@ def rebased(root: Path, head: str | None, onto: str, resolver: Resolver | None =
     if head is None or not count_commits(root, f"{onto}..{head}"):
         return Rebased(onto)
     _ask_hook(root, onto)
+    result = _replayed(root, head, onto, resolver)
+    if files := dropped_by_a_driver(root, head, onto, result.commit):
+        raise RebaseError(say("git.driver_drops", files=files[:MAX_NAMED]))
+    return result
+
+
+def _replayed(root: Path, head: str, onto: str, resolver: Resolver | None) -> Rebased:
     # Most rebases need no files at all, which matters in a large repository.
     with _scratch(root, head, sparse=True) as folder:
-        if _git(folder, "rebase", "--merge", "--no-fork-point", onto).ok:
+        if _git(folder, *_REBASE, onto).ok:
             return Rebased(git_text(folder, "rev-parse", "HEAD"))
     with _scratch(root, head, sparse=False) as folder:
-        done = _git(folder, "rebase", "--merge", "--no-fork-point", onto)
+        done = _git(folder, *_REBASE, onto)
         resolved: set[str] = set()
         while not done.ok:
             resolved.update(_settle(folder, done, resolver))
@@ -167,12 +172,8 @@ def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
     """
     common = root / git_text(root, "rev-parse", "--git-common-dir")
     parent = git_dir(root)
-    for left in parent.glob(f"{_SCRATCH}*"):
-        with suppress(OSError):
-            if time.time() - left.stat().st_mtime > _ABANDONED:
-                shutil.rmtree(left)
-    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent) as name:
-        own = Path(name, ".git")
+    with scratch_folder(root) as folder:
+        own = folder / ".git"
         (own / "info").mkdir(parents=True)
         (own / "commondir").write_bytes(os.fsencode(common) + b"\n")
         (own / "HEAD").write_text(f"{head}\n")
@@ -198,21 +199,3 @@ def require_checked_out(root: Path, branch: str, commit: str | None) -> None:
         raise RebaseError(say("git.in_progress", operation=operation))
     if current_branch(root) != branch or resolve(root, "HEAD") != commit:
         raise RebaseError(say("git.branch_moved", branch=branch))
-
-
-def move_branch(
-    root: Path,
-    branch: str,
-    old: str | None,
-    new: str,
-    announce: Callable[[Trees, Trees], None] | None = None,
-) -> None:
-    """Move the checked-out branch and its files, keeping uncommitted work."""
-    require_checked_out(root, branch, old)
-    start, end = Trees.of(root, old), Trees.of(root, new)
-    shift(root, start, end, announce)
-    try:
-        git_text(root, "update-ref", "-m", "detour: rebase", f"refs/heads/{branch}", new, old or "")
-    except GitError:
-        shift(root, end, start)
-        raise

@@ -3,35 +3,33 @@
 import contextlib
 import hashlib
 import os
-import stat
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from detour.core.errors import DetourError
+from detour.system import swapping
 from detour.system.files import staging_path, write_atomically
-from detour.text import say
+from detour.system.swapping import OTHER, FileState, look, same_content
+from detour.text import Message, say
 
-# {"sha256": ..., "mode": ...} for a file, {"link": ...} for a symbolic link, None for nothing.
-FileState = dict[str, Any] | None
 MAX_FILE_BYTES = 256 * 2**20
-
-
-def same_content(one: FileState, other: FileState) -> bool:
-    return all((one or {}).get(key) == (other or {}).get(key) for key in ("sha256", "link"))
 
 
 class SavedFiles:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.remarks: list[Message] = []  # where someone's save had to be put
         # Fixed, so that a staging file left by a kill can be found again.
         self._token = hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]
 
-    def look(self, path: Path) -> FileState:
-        return _read(path)[0]
-
     def save(self, path: Path) -> FileState:
-        state, data = _read(path)
-        return self.keep(data, state["mode"]) if state and data is not None else state
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if path.lstat().st_size > MAX_FILE_BYTES or (state := look(path)) is OTHER:
+                message = say("system.cannot_save", path=path, limit=MAX_FILE_BYTES // 2**20)
+                raise DetourError(message, "CANNOT_CHECKPOINT")
+            is_file = state is not None and "sha256" in state
+            return self.keep(path.read_bytes(), state["mode"]) if state and is_file else state
+        return None
 
     def keep(self, data: bytes | None, mode: int | None) -> FileState:
         if data is None:
@@ -44,43 +42,37 @@ class SavedFiles:
     def load(self, state: FileState) -> bytes | None:
         if state is None or "link" in state:
             return os.fsencode(state["link"]) if state else None
-        path = self.folder / Path(state["sha256"]).name
-        data = path.read_bytes()
-        if hashlib.sha256(data).hexdigest() != state["sha256"]:
+        return self.copy_of(state).read_bytes()
+
+    def copy_of(self, state: FileState) -> Path:
+        path = self.folder / Path((state or {}).get("sha256", "")).name
+        if state and "sha256" in state and not same_content(look(path), state):
             raise DetourError(say("system.damaged_copy", path=path), "DAMAGED_CHECKPOINT")
-        return data
+        return path
 
-    def put(self, path: Path, state: FileState) -> None:
-        if state is None:
-            path.unlink(missing_ok=True)
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if "link" in state:
-            self.discard_staging(path)
-            staging_path(path, self._token).symlink_to(state["link"])
-            staging_path(path, self._token).replace(path)
-            return
-        old = path.stat() if path.exists() else None
-        write_atomically(path, self.load(state) or b"", state["mode"], token=self._token)
-        new = path.stat()
-        # Python, pytest and mypy trust their caches while the size and whole seconds are equal.
-        if old and old.st_size == new.st_size and int(new.st_mtime) <= int(old.st_mtime):
-            os.utime(path, (new.st_atime, int(old.st_mtime) + 1))
+    def put(
+        self, path: Path, expected: FileState, new: FileState, content: Path | None = None
+    ) -> bool:
+        """False if the file is not as expected, and so was left. `content` stands for a copy."""
+        self.recover(path, (expected, new))
+        staging = staging_path(path, self._token)
+        done, kept = swapping.swap(path, expected, new, content or self.copy_of(new), staging)
+        self._mention(path, kept)
+        return done
 
-    def discard_staging(self, path: Path) -> None:
+    def recover(self, path: Path, known: Iterable[FileState]) -> None:
+        """Clear up after a `put` that was cut short."""
         with contextlib.suppress(OSError):
             staging_path(path, self._token).unlink()
+        kept = swapping.recover(path, lambda found: any(same_content(found, k) for k in known))
+        self._mention(path, kept)
 
+    def _mention(self, path: Path, kept: Path | None) -> None:
+        if kept:
+            self.remarks.append(say("system.saved_twice", file=path.name, path=kept))
 
-def _read(path: Path) -> tuple[FileState, bytes | None]:
-    try:
-        found = path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None, None
-    if stat.S_ISLNK(found.st_mode):
-        return {"link": os.readlink(path)}, None
-    if not stat.S_ISREG(found.st_mode) or found.st_size > MAX_FILE_BYTES:
-        limit = MAX_FILE_BYTES // 2**20
-        raise DetourError(say("system.cannot_save", path=path, limit=limit), "CANNOT_CHECKPOINT")
-    data = path.read_bytes()
-    return {"sha256": hashlib.sha256(data).hexdigest(), "mode": stat.S_IMODE(found.st_mode)}, data
+    def lay_out(self, path: Path, data: bytes | None) -> None:
+        """A copy under a name that a person can be given."""
+        if data is not None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, data, 0o600, durable=True)

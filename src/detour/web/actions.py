@@ -10,6 +10,7 @@ from detour.engine.fixing import Fixed, find_notice, fix_notice
 from detour.engine.handoff import outcome_line
 from detour.engine.options import Options
 from detour.engine.undoing import undo_run
+from detour.merge.summary import stacked
 from detour.system import notices
 from detour.system.history import find_run
 from detour.system.locks import BusyError
@@ -77,7 +78,9 @@ def undo(root: str, run_id: str) -> Json:
     if not result.complete:
         message = say("page.not_undone", why=result.left[0], count=len(result.left))
         raise DetourError(message, "UNDO_INCOMPLETE")
-    return {"message": translated(say("page.undone", detours=result.undone))}
+    return {
+        "message": translated(stacked([say("page.undone", detours=result.undone), *result.notes]))
+    }
 
 
 def dismiss_notices(root: str, ids: list[str]) -> Json:

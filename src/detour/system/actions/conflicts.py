@@ -14,6 +14,7 @@ from detour.system.actions.resolution import apply_resolutions
 from detour.system.checkpoint import Checkpoint
 from detour.system.conflicted_files import Resolution, plan_stop
 from detour.system.diffs import unified_diff
+from detour.system.index import staged_now
 from detour.system.stop import Stop, reason_to_wait, unmerged
 from detour.system.tools import Completed
 from detour.text import Message, say
@@ -29,16 +30,21 @@ def resolve_stop(root: Path, *, bold: bool) -> Message | None:
     return outcome if isinstance(outcome, Message) else None
 
 
-def _resolve(
-    checkpoint: Checkpoint, stop: Stop, check: Argv, *, bold: bool
-) -> tuple[Resolution, ...] | Message:
-    plan = plan_stop(checkpoint.root, stop, bold=bold)
+class _Resolved(NamedTuple):
+    plan: tuple[Resolution, ...]
+    staged: Mapping[str, str]
+
+
+def _resolve(checkpoint: Checkpoint, stop: Stop, check: Argv, *, bold: bool) -> _Resolved | Message:
+    staged, plan = staged_now(checkpoint.root), plan_stop(checkpoint.root, stop, bold=bold)
+    if isinstance(plan, Message):
+        return plan
     try:
-        if not isinstance(plan, Message):
-            apply_resolutions(checkpoint, stop, plan, check)
+        return _Resolved(plan, apply_resolutions(checkpoint, stop, plan, check, staged))
+    except StoppedShortError:
+        raise
     except DetourError as error:
         return error.message
-    return plan
 
 
 def next_step(stop: Stop) -> Message:
@@ -50,6 +56,7 @@ def next_step(stop: Stop) -> Message:
 class ResolveConflicts(NamedTuple):
     stop: Stop
     resolutions: tuple[Resolution, ...]
+    staged: Mapping[str, str]  # the index as it was when they were planned
     check: Argv = ()
     continues: bool = False  # through every later stop
     reproducible: bool = False  # git alone brought the operation here, so undo may go to its start
@@ -68,16 +75,16 @@ class ResolveConflicts(NamedTuple):
         return "".join(diffs) + as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        apply_resolutions(checkpoint, self.stop, self.resolutions, self.check)
+        staged = apply_resolutions(checkpoint, self.stop, self.resolutions, self.check, self.staged)
         if self.continues:
-            self._see_through(checkpoint)
+            self._see_through(checkpoint, staged)
 
-    def _see_through(self, checkpoint: Checkpoint) -> None:
+    def _see_through(self, checkpoint: Checkpoint, staged: Mapping[str, str]) -> None:
         root, stop, plan = checkpoint.root, self.stop, self.resolutions
         continuation = Continuation(checkpoint, stop)
         for _ in range(MAX_STOPS):
             by_rule = (each.name for each in plan if each.rules != ("rerere",))
-            done = continuation.proceed(stop, by_rule, self.env)
+            done = continuation.proceed(stop, staged, by_rule, self.env)
             stop, conflicted = Stop.of(root), unmerged(root)
             if stop == self.stop:
                 raise DetourError(_refusal(self.stop, done), "FIX_FAILED")
@@ -90,7 +97,7 @@ class ResolveConflicts(NamedTuple):
                 return
             if reason := reason_to_wait(root, stop, take_staged=True):
                 raise StoppedShortError(reason)
-            plan = outcome
+            plan, staged = outcome
         else:
             raise StoppedShortError(
                 say("merge.many_stops", limit=MAX_STOPS, operation=stop.operation)

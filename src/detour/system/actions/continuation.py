@@ -1,20 +1,23 @@
 """Continue a git operation whose conflicts are resolved, and take that back."""
 
+import contextlib
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from detour.core.errors import DetourError
-from detour.system.actions.resolution import retire
+from detour.system.actions.resolution import require_as_staged
 from detour.system.checkpoint import Checkpoint
 from detour.system.files import read_if_present, write_atomically
 from detour.system.git import current_branch, git, git_dir, git_text, is_pushed, resolve
+from detour.system.index import Index, held_index, index_copy
 from detour.system.rebasing import UNDO_NOTE
 from detour.system.saved_files import SavedFiles
-from detour.system.stop import Stop
+from detour.system.stop import Stop, unmerged
+from detour.system.swapping import look
 from detour.system.tools import Completed
+from detour.system.uncommitted import Change, Mover, Trees, differences, shift
 from detour.text import say
 
 TIMEOUT = 3600.0  # hooks run
@@ -33,36 +36,48 @@ class Continuation:
         folder = git_dir(self.root)
         self.branches = _branches_to_move(self.root, folder)
         self.start = resolve(self.root, _start_of(folder))
-        data = {
+        data: dict[str, object] = {
             "root": str(self.root),
-            "saved_in": str(checkpoint.folder),
             "label": self.label,
             "stop": stop,
             "branch": current_branch(self.root),
             "tips": self._tips(),
-            "tree": git_text(self.root, "write-tree"),
+            "steps": [],  # at each stop, HEAD and the tree that git was given to commit
             "state": {name: checkpoint.files.save(folder / name) for name in _state_files(folder)},
         }
         self.entry = checkpoint.record("continuation", data)
 
-    def proceed(self, stop: Stop, by_rule: Iterable[str], env: Mapping[str, str]) -> Completed:
-        """Go on to the next stop, or to the end."""
-        tree = git_text(self.root, "write-tree")
-        self.checkpoint.update(self.entry, {"reached": None, "last_tree": tree})
-        retire(self.checkpoint, range(self.entry + 1, len(self.checkpoint.entries)))
-        _hide_from_rerere(git_dir(self.root), set(by_rule))
-        # Where a rebase drops a commit that has become empty, these two want to be told.
-        empty = tree == resolve(self.root, "HEAD^{tree}")
-        verb = "--skip" if empty and stop.operation in ("cherry-pick", "revert") else "--continue"
-        env = {**env, "GIT_REFLOG_ACTION": self.label}
-        done = git(self.root, str(stop.operation), verb, env=env, timeout=TIMEOUT)
-        reached = {"stop": Stop.of(self.root), "tips": self._tips()}
+    def proceed(
+        self, stop: Stop, staged: Mapping[str, str], by_rule: Iterable[str], env: Mapping[str, str]
+    ) -> Completed:
+        """Go on to the next stop, or to the end, with exactly this index."""
+        root, data = self.root, self.checkpoint.entries[self.entry].data
+        with index_copy(root) as index:
+            require_as_staged(index, stop, staged)
+            tree = index.git("write-tree")
+            steps = [*data["steps"], (stop.head, tree)]
+            progress = {"tree": steps[0][1], "last_tree": tree, "steps": steps}
+            self.checkpoint.update(self.entry, {"reached": None, **progress})
+            self.checkpoint.retire(range(self.entry + 1, len(self.checkpoint.entries)))
+            _hide_from_rerere(git_dir(root), set(by_rule))
+            # Where a rebase drops a commit that has become empty, these two want to be told.
+            is_empty = tree == resolve(root, "HEAD^{tree}")
+            skips = is_empty and stop.operation in ("cherry-pick", "revert")
+            # Git reads the index again after a hook, so it gets one that nobody else stages in.
+            is_private = not skips and _only_commits(git_dir(root))
+            env = {**env, "GIT_REFLOG_ACTION": self.label, **(index.env if is_private else {})}
+            verb = "--skip" if skips else "--continue"
+            done = git(root, str(stop.operation), verb, env=env, timeout=TIMEOUT)
+        reached = {"stop": Stop.of(root), "tips": self._tips()}
         self.checkpoint.update(self.entry, {"reached": reached})
+        if is_private and done.ok and (by_hooks := differences(root, tree, "HEAD")):
+            with held_index(root) as index:
+                Mover(index, self.checkpoint.files).move_entries(Change({}, by_hooks))
         return done
 
     def undo_to_the_start(self) -> None:
         """For a finished operation that holds nobody's handwork: undo need not stop half-way."""
-        retire(self.checkpoint, range(self.entry))
+        self.checkpoint.retire(range(self.entry))
         self.checkpoint.update(self.entry, {"start": self.start})
 
     def _tips(self) -> dict[str, str | None]:
@@ -71,6 +86,11 @@ class Continuation:
 
 def _read(folder: Path, name: str) -> str:
     return os.fsdecode(read_if_present(folder / name) or b"")
+
+
+def _only_commits(folder: Path) -> bool:
+    """Whether continuing makes one commit, and changes no file."""
+    return not any((folder / name).exists() for name in (*_FOLDERS, "MERGE_AUTOSTASH"))
 
 
 def _start_of(folder: Path) -> str:
@@ -101,38 +121,49 @@ def _hide_from_rerere(folder: Path, names: set[str]) -> None:
         write_atomically(folder / "MERGE_RR", os.fsencode("".join(f"{row}\0" for row in kept)))
 
 
-def reverse(data: Mapping[str, Any]) -> None:
-    root, first = Path(data["root"]), Stop(*data["stop"])
-    now = Stop.of(root)
-    if now == first and not data.get("start"):
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
+    root, first, start = Path(data["root"]), Stop(*data["stop"]), data.get("start")
+    if "tree" not in data or (Stop.of(root) == first and not start and "undoing" not in data):
         return
-    _require_unmoved(root, now, data)
-    _require_unpushed(root, str(first.head))
-    if now.operation:
-        _leave_later_stop(root, data)
-    git(root, "update-index", "-q", "--refresh")
-    # Like a checkout, this carries uncommitted work along, or else changes nothing.
-    moved = git(root, "read-tree", "-m", "-u", "HEAD", data.get("start") or data["tree"])
-    if not moved.ok:
-        raise DetourError(say("merge.undo_overwrites", output=moved.output.strip()[-300:]))
-    update = ("update-ref", "-m", UNDO_NOTE)
-    if data.get("start"):
-        git_text(root, *update, "HEAD", data["start"])
-    else:
-        git_text(
-            root, *update, *([] if data["branch"] else ["--no-deref"]), "HEAD", str(first.head)
+    with held_index(root) as index:
+        now, head = Stop.of(root), start or first.head
+        undoing: Any = data.get("undoing")  # an earlier undo was cut short
+        if undoing is None:
+            _require_unmoved(root, now, data)
+            _require_unpushed(root, str(first.head))
+            undoing = {"head": now.head, "tips": _tips(root, data), "tree": _left(root, now, data)}
+        elif now.head not in (undoing["head"], head):
+            raise DetourError(say("merge.undo_moved"), "MOVED_ON")
+        if conflicted := unmerged(root):
+            _unstage(index, undoing["tree"], conflicted)
+        trees = Trees.of(root, undoing["tree"]), Trees.of(root, start or data["tree"])
+        shift(
+            index, checkpoint.files, *trees, begin=lambda: checkpoint.amend(data, undoing=undoing)
         )
-        _restore_state(git_dir(root), data)
-    for ref, tip in data["tips"].items():
-        git_text(root, *update, ref, tip)
+        update = ("update-ref", "-m", UNDO_NOTE)
+        detach = () if start or data["branch"] else ("--no-deref",)
+        git_text(root, *update, *detach, "HEAD", str(head), str(now.head))
+        if not start:
+            _restore_state(git_dir(root), data, checkpoint.files)
+        for ref, tip in data["tips"].items():
+            if resolve(root, ref) != tip:
+                git_text(root, *update, ref, tip, undoing["tips"][ref])
+
+
+def _tips(root: Path, data: Mapping[str, Any]) -> dict[str, str | None]:
+    return {ref: resolve(root, ref) for ref in data["tips"]}
+
+
+def _unstage(index: Index, tree: str, names: Iterable[str]) -> None:
+    options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
+    index.git("--literal-pathspecs", "reset", *options, tree, names=list(names))
 
 
 def _require_unmoved(root: Path, now: Stop, data: Mapping[str, Any]) -> None:
     branch = current_branch(root)
     on_its_branch = branch == data["branch"] or f"refs/heads/{branch}" in data["tips"]
     if reached := data.get("reached"):
-        tips = {ref: resolve(root, ref) for ref in data["tips"]}
-        unmoved = now == Stop(*reached["stop"]) and tips == reached["tips"]
+        unmoved = now == Stop(*reached["stop"]) and _tips(root, data) == reached["tips"]
     else:  # Detour was killed while git was at work
         last_move = git(
             root, "log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--"
@@ -148,24 +179,24 @@ def _require_unpushed(root: Path, earlier: str) -> None:
         raise DetourError(say("merge.undo_pushed"), "ALREADY_PUSHED")
 
 
-def _leave_later_stop(root: Path, data: Mapping[str, Any]) -> None:
-    """Clear what git left at a later stop, provided that nobody has worked on it."""
-    known = ("AUTO_MERGE", data["last_tree"], "HEAD")
-    if not any(git(root, "diff", "--quiet", "--no-ext-diff", tree, "--").ok for tree in known):
-        raise DetourError(say("merge.undo_worked_on"), "MOVED_ON")
-    git(root, "update-index", "-q", "--unmerged", "--refresh")
-    git_text(root, "reset", "--quiet", "--merge")
+def _left(root: Path, now: Stop, data: Mapping[str, Any]) -> str:
+    """The tree that the operation left. Whatever differs from it is someone's work, and stays."""
+    for head, tree in data.get("steps", ()):
+        made = git_text(root, "rev-list", "--first-parent", f"{head}..HEAD", "--").split()[-1:]
+        is_its_commit = made and resolve(root, f"{made[0]}^") == head
+        if is_its_commit and tree not in (Trees.of(root, c).staged for c in (head, made[0])):
+            if made[0] != now.head or now.operation:
+                raise DetourError(say("merge.undo_holds_more", commit=made[0][:12]), "MOVED_ON")
+            return str(tree)
+    for tree in ("AUTO_MERGE", data["last_tree"], "HEAD") if now.operation else ("HEAD",):
+        if not now.operation or git(root, "diff", "--quiet", "--no-ext-diff", tree, "--").ok:
+            return Trees.of(root, tree).working
+    raise DetourError(say("merge.undo_worked_on"), "MOVED_ON")
 
 
-def _restore_state(folder: Path, data: Mapping[str, Any]) -> None:
-    autostashes = {name: read_if_present(folder / name / "autostash") for name in _FOLDERS}
+def _restore_state(folder: Path, data: Mapping[str, Any], saved: SavedFiles) -> None:
+    for name in {*_state_files(folder), *data["state"]}:  # an autostash is not among them
+        saved.put(folder / name, look(folder / name), data["state"].get(name))
     for name in _FOLDERS:
-        shutil.rmtree(folder / name, ignore_errors=True)
-    for name in _FILES:
-        (folder / name).unlink(missing_ok=True)
-    saved = SavedFiles(Path(data["saved_in"]))
-    for name, state in data["state"].items():
-        saved.put(folder / name, state)
-    for name, waiting in autostashes.items():
-        if waiting:
-            write_atomically(folder / name / "autostash", waiting)
+        with contextlib.suppress(OSError):
+            (folder / name).rmdir()

@@ -30,7 +30,7 @@ class Building(NamedTuple):
         checkpoint.update(entry, {"after": _folders(self.project)})
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     now = _folders(Path(data["project"]))
     for folder in set(now).intersection(data.get("after", now)).difference(data["before"]):
         shutil.rmtree(folder)

@@ -98,7 +98,7 @@ def settle(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
         checkpoint.remarks.append(say("custom.not_undoable", files=sorted(lost)[:MOST_NAMED]))
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     """`settle` has turned each change into an entry of its own."""
 
 
@@ -155,7 +155,7 @@ def _matching(root: Path, cwd: Path, patterns: Iterable[str]) -> set[str]:
 
 
 def _not_in_git(root: Path) -> set[str]:
-    """Dirty and untracked files, and those whose line endings a checkout would not reproduce."""
+    """Dirty and untracked files, and those that a checkout would not reproduce byte for byte."""
     names = set(git_paths(root, "ls-files", "--modified", "--others", "--exclude-standard"))
     autocrlf = git(root, "config", "core.autocrlf").text.lower()
     for row in git_paths(root, "ls-files", "--eol", "-v"):
@@ -165,6 +165,9 @@ def _not_in_git(root: Path) -> set[str]:
         is_odd = "w/lf" in facts if wants_crlf else "i/lf" in facts and "w/lf" not in facts
         if not is_watched or is_odd or "w/mixed" in facts:
             names.add(name)
+    names.update(
+        git_paths(root, "ls-files", "--", ":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)")
+    )
     own = Worktree(root).names
     nested = (name for name in own if not _stamp(root / name) and (root / name / ".git").exists())
     inside = {os.path.join(name, inner) for name in nested for inner in _not_in_git(root / name)}

@@ -1,7 +1,6 @@
 """Put back HEAD and the index after a foreign program has committed or staged something."""
 
 import hashlib
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from detour.core.errors import DetourError
 from detour.system.checkpoint import Checkpoint
 from detour.system.files import read_if_present
 from detour.system.git import current_branch, git, git_dir, git_text, is_pushed, resolve
-from detour.system.saved_files import SavedFiles
+from detour.system.index import held_index
 from detour.text import say
 
 
@@ -26,37 +25,34 @@ def record_change(checkpoint: Checkpoint, captured: Mapping[str, Any]) -> None:
     after, folder = _state(checkpoint.root), git_dir(checkpoint.root)
     witnesses = (path for path in (folder / "index", folder / "logs/HEAD") if path.exists())
     if after != captured["state"] and all(map(checkpoint.may_claim, witnesses)):
-        places = {"root": str(checkpoint.root), "folder": str(checkpoint.folder)}
-        checkpoint.record("head_and_index", {**captured, **places, "after": after})
+        data = {**captured, "root": str(checkpoint.root), "after": after}
+        checkpoint.record("head_and_index", data)
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
+    """Whoever made these changes, what they held is kept and named."""
     root, before, after = Path(data["root"]), data["state"], data["after"]
-    now = _state(root)
-    if any(now[key] not in (before[key], after[key]) for key in now):
-        raise DetourError(say("custom.repository_moved"))
-    if now["branch"] != before["branch"] or (now["head"] and not before["head"]):
-        raise DetourError(say("custom.branch_switched", branch=before["branch"] or before["head"]))
-    if now["head"] != before["head"]:
-        if is_pushed(root, now["head"]):
-            raise DetourError(say("custom.pushed", commit=now["head"][:12]))
-        git_text(root, "update-ref", "-m", "detour: undo", "HEAD", before["head"], now["head"])
-    if now["entries"] != before["entries"]:
-        _replace_index(git_dir(root), SavedFiles(Path(data["folder"])).load(data["index"]))
+    with held_index(root) as index:
+        now = _state(root)
+        if any(now[key] not in (before[key], after[key]) for key in now):
+            raise DetourError(say("custom.repository_moved"))
+        if now["branch"] != before["branch"] or (now["head"] and not before["head"]):
+            branch = before["branch"] or before["head"]
+            raise DetourError(say("custom.branch_switched", branch=branch))
+        if now["head"] != before["head"]:
+            if is_pushed(root, now["head"]):
+                raise DetourError(say("custom.pushed", commit=now["head"][:12]))
+            git_text(root, "update-ref", "-m", "detour: undo", "HEAD", before["head"], now["head"])
+            checkpoint.remarks.append(say("custom.commit_dropped", commit=now["head"][:12]))
+        if now["entries"] != before["entries"]:
+            replaced = index.entries()
+            index.load(checkpoint.files.load(data["index"]))
+            for name, entry in replaced.items() - index.entries().items():
+                blob = git(root, "cat-file", "blob", entry.split()[1]).stdout
+                checkpoint.keep_reverted(name, blob, staged=True)
+            index.publish()
 
 
 def _state(root: Path) -> dict[str, Any]:
     entries = hashlib.sha256(git(root, "ls-files", "--stage", "-z").stdout).hexdigest()
     return {"head": resolve(root, "HEAD"), "branch": current_branch(root), "entries": entries}
-
-
-def _replace_index(folder: Path, content: bytes | None) -> None:
-    """By git's own protocol: create the lock, fill it, rename it."""
-    lock = folder / "index.lock"
-    with open(lock, "xb") as file:
-        file.write(content or b"")
-    # Dated in the past, so that git distrusts its cached file times and compares content.
-    os.utime(lock, (1, 1))
-    lock.replace(folder / "index")
-    if content is None:
-        (folder / "index").unlink()

@@ -55,7 +55,7 @@ class RemoveLock(NamedTuple):
             raise DetourError(message) from error
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     lock, content = Path(data["lock"]), Path(data["saved"]).read_bytes()
     try:
         with lock.open("xb") as file:

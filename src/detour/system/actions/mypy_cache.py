@@ -36,10 +36,10 @@ class RefreshMypyCache(NamedTuple):
         if not all(typed):
             data = {"folder": str(self.folder)}
             checkpoint.record("mypy_cache", data)
-            reverse(data)
+            reverse(data, checkpoint)
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     """The same again, since the cache would not notice the package's removal either."""
     folder = Path(data["folder"])
     with contextlib.suppress(OSError):  # no cache, or not ours to write

@@ -35,7 +35,7 @@ class CreateVenv(NamedTuple):
         checkpoint.update(entry, {"installed": installed_in(self.folder)})
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     folder = Path(data["folder"])
     if not folder.is_dir():
         return

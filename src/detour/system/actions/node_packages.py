@@ -95,7 +95,7 @@ def _identity(package: str) -> str:
         return ""
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     now = inventory(map(Path, data["folders"])).keys()
     new = now - set(data["before"])
     # With no list of additions, Detour was killed while the manager worked.

@@ -30,7 +30,7 @@ class AliasProgram(NamedTuple):
         write_atomically(self.alias, script.encode(errors="surrogateescape"), 0o700)
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     alias = Path(data["alias"])
     alias.unlink(missing_ok=True)
     with contextlib.suppress(OSError):

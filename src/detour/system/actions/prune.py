@@ -41,7 +41,7 @@ class PruneRefs(NamedTuple):
             git_text(self.root, *argv[1:])
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     root, present = Path(data["root"]), tracking_refs(Path(data["root"]))
     pruned = {ref: commit for ref, commit in data["refs"].items() if ref not in present}
     for ref, commit in present.items():

@@ -101,7 +101,7 @@ def installed_in(prefix: Path) -> dict[str, str]:
     return {_key(part.rpartition("-")[0]): part.rpartition("-")[2] for part in parts}
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     prefix, added = Path(data["prefix"]), data["added"]
     now = installed_in(prefix)
     if replaced := [name for name, version in added.items() if now.get(name, version) != version]:

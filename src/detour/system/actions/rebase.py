@@ -13,8 +13,9 @@ from detour.system.actions.preview import as_typed
 from detour.system.actions.resolution import run_check
 from detour.system.checkpoint import Checkpoint
 from detour.system.git import git, git_text, is_pushed, resolve
+from detour.system.index import held_index
 from detour.system.remote import RemoteBranch, fetch
-from detour.system.uncommitted import MAX_NAMED, Trees, shift
+from detour.system.uncommitted import MAX_NAMED, Change, Mover, Trees, WorkInTheWayError, shift
 from detour.text import Message, say
 
 
@@ -52,13 +53,7 @@ class PullRebase(NamedTuple):
         # A scratch checkout has no environment for the check, so that runs once, on the result.
         resolver = partial(resolve_stop, bold=bool(self.merge_check))
         result = rebasing.rebased(self.root, self.head, onto, resolver)
-
-        def record(before: Trees, after: Trees) -> None:
-            commits = {"old": self.head, "new": result.commit, "onto": onto}
-            place = {"root": str(self.root), "branch": self.branch}
-            checkpoint.record("rebase", {**place, **commits, "before": before, "after": after})
-
-        rebasing.move_branch(self.root, self.branch, self.head, result.commit, record)
+        MoveBranch(self.root, self.branch, self.head, result.commit, onto).apply(checkpoint)
         if result.resolved:
             self._check(result.resolved[:MAX_NAMED])
             checkpoint.remarks.append(say("git.resolved", files=result.resolved[:MAX_NAMED]))
@@ -72,13 +67,51 @@ class PullRebase(NamedTuple):
             raise rebasing.RebaseError(message) from error
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+class MoveBranch(NamedTuple):
+    """Move the checked-out branch and its files, underneath any uncommitted work."""
+
+    root: Path
+    branch: str
+    old: str | None
+    new: str
+    onto: str  # what `new` was rebased onto
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        return ()
+
+    def preview(self, root: Path) -> str:
+        return ""
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        root, trees = self.root, [Trees.of(self.root, each) for each in (self.old, self.new)]
+        with held_index(root) as index:
+            rebasing.require_checked_out(root, self.branch, self.old)
+            mover = Mover(index, checkpoint.files)
+            change = mover.between(*trees)
+            work = mover.plan(change)
+            data = {**self._asdict(), "root": str(root), "before": trees[0], "after": trees[1]}
+            entry = checkpoint.record("rebase", data | work._asdict())
+            if stuck := mover.move_files(change):
+                untouched = dict.fromkeys(stuck, (None, None))
+                checkpoint.update(entry, {"files": {**work.files, **untouched}})
+                raise WorkInTheWayError(stuck)
+            mover.move_entries(change)
+            ref = f"refs/heads/{self.branch}"
+            git_text(root, "update-ref", "-m", "detour: rebase", ref, self.new, self.old or "")
+
+
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     root, branch, old, new = Path(data["root"]), data["branch"], data["old"], data["new"]
-    moved = resolve(root, f"refs/heads/{branch}") != old
-    rebasing.require_checked_out(root, branch, new if moved else old)
-    replayed = git_text(root, "rev-list", "--reverse", f"{data['onto']}..{new}", "--").split()
-    if moved and replayed and is_pushed(root, replayed[0]):
-        raise DetourError(say("git.already_pushed", branch=branch, commit=old[:12]))
-    shift(root, Trees(*data["after"]), Trees(*data["before"]))
-    if moved:
-        git_text(root, "update-ref", "-m", rebasing.UNDO_NOTE, f"refs/heads/{branch}", old, new)
+    ref = f"refs/heads/{branch}"
+    with held_index(root) as index:
+        moved = resolve(root, ref) != old
+        rebasing.require_checked_out(root, branch, new if moved else old)
+        replayed = git_text(root, "rev-list", "--reverse", f"{data['onto']}..{new}", "--").split()
+        if moved and replayed and is_pushed(root, replayed[0]):
+            raise DetourError(say("git.already_pushed", branch=branch, commit=old[:12]))
+        trees = Trees(*data["after"]), Trees(*data["before"])
+        shift(index, checkpoint.files, *trees, Change.stored(data).backwards())
+        if moved:
+            target = (ref, old) if old else ("-d", ref)
+            git_text(root, "update-ref", "-m", rebasing.UNDO_NOTE, *target, new)

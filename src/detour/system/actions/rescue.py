@@ -42,7 +42,7 @@ class CreateRescueBranch(NamedTuple):
             git_text(root, "symbolic-ref", "-m", note, "HEAD", ref)
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     root, branch, commit = Path(data["root"]), data["branch"], data["commit"]
     tip = resolve(root, f"refs/heads/{branch}")
     if tip is None:

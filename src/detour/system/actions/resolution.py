@@ -1,76 +1,93 @@
 """Write and stage the resolutions of one stop: all of them, or none."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from detour.core.errors import DetourError, FileChangedError
+from detour.core.errors import DetourError, FileChangedError, StoppedShortError
 from detour.core.model import Argv
 from detour.core.shell import command_line
 from detour.system import lock_files
 from detour.system.checkpoint import Checkpoint
 from detour.system.conflicted_files import Resolution
-from detour.system.files import read_if_present
-from detour.system.git import git_text
-from detour.system.stop import Stop, index_entries, unmerged
+from detour.system.index import Index, held_index, index_copy
+from detour.system.stop import Stop, unmerged
+from detour.system.swapping import FileState, look, same_content
 from detour.system.tools import run_tool
+from detour.system.uncommitted import MAX_NAMED
 from detour.text import say
 
 CHECK_TIMEOUT = 3600.0
-# Git stages a file unconverted if the index already held it with CRLF.
-_HASHINGS = ((), ("--no-filters",))
 
 
 def apply_resolutions(
-    checkpoint: Checkpoint, stop: Stop, resolutions: Sequence[Resolution], check: Argv
-) -> None:
-    """If a lock file's tool or the check fails, the stop is put back as git left it."""
+    checkpoint: Checkpoint,
+    stop: Stop,
+    resolutions: Sequence[Resolution],
+    check: Argv,
+    staged: Mapping[str, str],
+) -> dict[str, str]:
+    """`staged` is the index as it was when they were planned. Returns the index with them.
+
+    If a lock file's tool or the check fails, the stop is put back as git left it.
+    """
     root, first = checkpoint.root, len(checkpoint.entries)
-    stages = {each.name: each.stages for each in resolutions}
-    if Stop.of(root) != stop or unmerged(root) != stages:
-        raise FileChangedError(say("merge.moved_on"))
-    written: list[Resolution] = []
-    staged = None
+    _require_unmoved(root, stop, resolutions)
     try:
         for each in resolutions:
             checkpoint.write(root / each.name, each.before, each.after)
-            written.append(each)
         for each in resolutions:  # only now is every manifest free of markers
             if each.tool:
                 with checkpoint.guard([root / each.name]):
                     lock_files.regenerate(root / each.name, each.tool)
-        staged = _stage(checkpoint, stop, resolutions)
+        files = {each.name: checkpoint.left_as(each.name) for each in resolutions}
+        expected = {**staged, **_stage(checkpoint, stop, resolutions, files)}
         if check:
-            with checkpoint.guard(root / each.name for each in resolutions):
-                run_check(root, check)
+            run_check(root, check)
     except DetourError:
-        if staged:
-            reverse(staged)
-        for each in written:
-            checkpoint.write(root / each.name, read_if_present(root / each.name), each.before)
-        retire(checkpoint, range(first, len(checkpoint.entries)))
+        checkpoint.remarks += checkpoint.reverse_from(first)
         raise
+    # A check can take minutes, and what it passed must be what git goes on with.
+    if saved := [
+        name for name, state in files.items() if not same_content(look(root / name), state)
+    ]:
+        raise StoppedShortError(say("merge.saved_meanwhile", files=saved[:MAX_NAMED]))
+    with index_copy(root) as index:
+        require_as_staged(index, stop, expected)
+    return expected
 
 
-def retire(checkpoint: Checkpoint, entries: Iterable[int]) -> None:
-    """Tell the checkpoint that these changes need no reversal of their own any more."""
-    for number in entries:
-        if not checkpoint.entries[number].data.get("reversed"):
-            checkpoint.update(number, {"reversed": True})
+def require_as_staged(index: Index, stop: Stop, expected: Mapping[str, str]) -> None:
+    if Stop.of(index.root) != stop:
+        raise StoppedShortError(say("merge.moved_on"))
+    if names := sorted({name for name, _ in index.entries().items() ^ expected.items()}):
+        if not stop.operation:
+            raise StoppedShortError(say("merge.saved_meanwhile", files=names[:MAX_NAMED]))
+        where = {"files": names[:MAX_NAMED], "operation": stop.operation}
+        raise StoppedShortError(say("merge.staged_besides", **where))
 
 
-def _stage(checkpoint: Checkpoint, stop: Stop, resolutions: Sequence[Resolution]) -> dict[str, Any]:
-    root, files = checkpoint.root, {}
-    for each in resolutions:
-        blobs = [git_text(root, "hash-object", *how, "--", each.name) for how in _HASHINGS]
-        rows = [f"{mode} {old} {number}" for number, (mode, old) in each.stages.items()]
-        files[each.name] = {"unmerged": rows, "blobs": blobs}
-    record = {"root": str(root), "stop": stop, "files": files}
-    checkpoint.record("resolution", record)
-    names = os.fsencode("".join(f"{name}\0" for name in files))
-    git_text(root, "update-index", "-z", "--stdin", stdin=names)
-    return record
+def _require_unmoved(root: Path, stop: Stop, resolutions: Sequence[Resolution]) -> None:
+    if Stop.of(root) != stop or unmerged(root) != {each.name: each.stages for each in resolutions}:
+        raise FileChangedError(say("merge.moved_on"))
+
+
+def _stage(
+    checkpoint: Checkpoint,
+    stop: Stop,
+    resolutions: Sequence[Resolution],
+    files: Mapping[str, FileState],
+) -> dict[str, str]:
+    with held_index(checkpoint.root) as index:
+        _require_unmoved(index.root, stop, resolutions)
+        index.add(files)
+        entries, record = index.entries(), {}
+        for each in resolutions:
+            rows = [f"{mode} {old} {number}" for number, (mode, old) in each.stages.items()]
+            record[each.name] = {"unmerged": rows, "blobs": [entries[each.name].split()[1]]}
+        checkpoint.record("resolution", {"root": str(index.root), "stop": stop, "files": record})
+        index.publish()
+    return {name: entries[name] for name in files}
 
 
 def run_check(root: Path, check: Argv) -> None:
@@ -81,19 +98,18 @@ def run_check(root: Path, check: Argv) -> None:
         raise DetourError(message, "CHECK_FAILED")
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     """Make the files unmerged again. The checkpoint brings back their markers."""
-    root, files = Path(data["root"]), data["files"]
-    if Stop.of(root) != Stop(*data["stop"]):
-        raise DetourError(say("merge.undo_moved"), "MOVED_ON")
-    now = index_entries(root, "--stage", "--", *files)
-    rows = []
-    for name, file in files.items():
-        stages = now.get(name, {})
-        if stages and 0 not in stages:
-            continue
-        if not stages or stages[0].blob not in file["blobs"]:
-            raise FileChangedError(say("system.edited_since", path=name))
-        removal = f"0 {'0' * len(stages[0].blob)} 0"
-        rows += [f"{row}\t{name}\0" for row in (removal, *file["unmerged"])]
-    git_text(root, "update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+    with held_index(Path(data["root"])) as index:
+        if Stop.of(index.root) != Stop(*data["stop"]):
+            raise DetourError(say("merge.undo_moved"), "MOVED_ON")
+        now, rows = index.entries(), []
+        for name, file in data["files"].items():
+            _, blob, stage = now.get(name, "0 0 0").split()
+            if stage != "0":
+                continue
+            if blob not in file["blobs"]:
+                raise FileChangedError(say("system.edited_since", path=name))
+            rows += [f"{row}\t{name}" for row in (f"0 {blob} 0", *file["unmerged"])]
+        index.git("update-index", "-z", "--index-info", names=rows)
+        index.publish()

@@ -1,6 +1,5 @@
 """Stage files again after they were fixed."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,47 +8,45 @@ from detour.core.errors import FileChangedError
 from detour.core.model import Argv
 from detour.system.actions.preview import as_typed
 from detour.system.checkpoint import Checkpoint
-from detour.system.git import git, git_text, resolve
-from detour.system.uncommitted import MAX_NAMED, entries_if_staged, staged_entries
+from detour.system.git import resolve
+from detour.system.index import held_index
+from detour.system.swapping import FileState
+from detour.system.uncommitted import MAX_NAMED
 from detour.text import say
 
 
 class StageFiles(NamedTuple):
     root: Path
-    names: tuple[str, ...]
+    files: Mapping[str, FileState]  # as they must still be: a later save is not staged
 
     @property
     def commands(self) -> tuple[Argv, ...]:
-        return (("git", "add", "--", *self.names),)
+        return (("git", "add", "--", *self.files),)
 
     def preview(self, root: Path) -> str:
         return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        before = staged_entries(self.root, self.names)
-        after = entries_if_staged(self.root, self.names)
-        place = {"root": str(self.root), "head": resolve(self.root, "HEAD")}
-        checkpoint.record("staging", {**place, "before": before, "after": after})
-        _set_entries(self.root, after, before)
+        with held_index(self.root) as index:
+            before = _only(index.entries(), self.files)
+            index.add(self.files)
+            place = {"root": str(self.root), "head": resolve(self.root, "HEAD")}
+            after = _only(index.entries(), self.files)
+            checkpoint.record("staging", {**place, "before": before, "after": after})
+            index.publish()
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     root, before, after = Path(data["root"]), data["before"], data["after"]
     if resolve(root, "HEAD") != data["head"]:
         return  # committed: the old entries would now stage the fix's removal
-    names = sorted({*before, *after})
-    now = staged_entries(root, names)
-    if moved := [
-        name for name in names if now.get(name) not in (before.get(name), after.get(name))
-    ]:
-        raise FileChangedError(say("git.staged_since", files=moved[:MAX_NAMED]))
-    _set_entries(root, before, now)
+    with held_index(root) as index:
+        names, now = sorted({*before, *after}), index.entries()
+        if moved := [n for n in names if now.get(n) not in (before.get(n), after.get(n))]:
+            raise FileChangedError(say("git.staged_since", files=moved[:MAX_NAMED]))
+        index.set({name: before.get(name) for name in names})
+        index.publish()
 
 
-def _set_entries(root: Path, wanted: Mapping[str, str], present: Mapping[str, str]) -> None:
-    # Mode 0 removes an entry.
-    removals = {name: "0 " + entry.partition(" ")[2] for name, entry in present.items()}
-    entries = {**removals, **wanted}
-    listing = "".join(f"{entry}\t{name}\0" for name, entry in entries.items())
-    git_text(root, "update-index", "-z", "--index-info", stdin=os.fsencode(listing))
-    git(root, "update-index", "-q", "--refresh")
+def _only(entries: Mapping[str, str], names: Mapping[str, object]) -> dict[str, str]:
+    return {name: entries[name] for name in names if name in entries}

@@ -27,12 +27,24 @@ class DropStash(NamedTuple):
         root = checkpoint.root
         if resolve(root, self.entry) != self.commit:
             raise FileChangedError(say("merge.moved_on"))
-        title = git_text(root, "log", "-1", "--no-show-signature", "--format=%s", self.commit, "--")
-        checkpoint.record("stash_drop", {"root": str(root), "commit": self.commit, "title": title})
-        git_text(root, *self.commands[0][1:])
+        checkpoint.record("stash_drop", {"root": str(root), "commit": self.commit})
+        drop(root, self.entry, self.commit)
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def drop(root: Path, entry: str, commit: str) -> None:
+    """Git drops by position, which a stash in any worktree moves. So see which one went."""
+    dropped = git_text(root, "stash", "drop", entry).rpartition("(")[2].rstrip(")")
+    if dropped != commit:
+        _store(root, dropped)
+        raise FileChangedError(say("merge.moved_on"))
+
+
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     root = Path(data["root"])
     if data["commit"] not in git_text(root, "stash", "list", "--format=%H"):
-        git_text(root, "stash", "store", f"--message={data['title']}", data["commit"])
+        _store(root, data["commit"])
+
+
+def _store(root: Path, commit: str) -> None:
+    title = git_text(root, "log", "-1", "--no-show-signature", "--format=%s", commit, "--")
+    git_text(root, "stash", "store", f"--message={title}", commit)

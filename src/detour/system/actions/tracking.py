@@ -42,7 +42,7 @@ class SetUpstream(NamedTuple):
             git_text(self.root, *argv[1:])
 
 
-def reverse(data: Mapping[str, Any]) -> None:
+def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
     root, changes = Path(data["root"]), data["changes"]
     if any(setting(root, key) not in (old, new) for key, old, new in changes):
         raise DetourError(say("git.upstream_changed", branch=data["branch"]))

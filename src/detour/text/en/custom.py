@@ -16,6 +16,10 @@ MESSAGES: Catalog = {
     ),
     "changes": "These changes were made to {files}:\n{diff}",
     "check_failed": "its check `{command}` failed. {output}",
+    "commit_dropped": (
+        "The branch was moved back from commit {commit}. If that holds work of yours, `git "
+        "cherry-pick {commit}` brings it back."
+    ),
     "edited_tests": "It edited the tests in {files}. Check that they still test what they did.",
     "matched": "The failure matches {detour}.",
     "not_undoable": (
@@ -25,10 +29,6 @@ MESSAGES: Catalog = {
     "repository_moved": (
         "Something has been committed or staged since the fix, so it was left. `detour log` shows "
         "its changes."
-    ),
-    "reverted": (
-        "The rollback reverted {files}, and any commit made meanwhile, whoever made them; `detour "
-        "log {run}` shows the diff."
     ),
     "run": "run `{command}`",
     "slow_regex": (

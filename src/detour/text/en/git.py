@@ -4,6 +4,22 @@ MESSAGES: Catalog = {
     "already_pushed": (
         "{branch} has been pushed since it was rebased, so it stays. Its earlier tip was {commit}."
     ),
+    "aside_conflicts": (
+        "Your changes are safe in {folder}, but those to {files} conflict with what is there now."
+        " In that folder, merge each in as with `{command}`."
+    ),
+    "aside_locked": (
+        "Not all of your changes are back and staged as they were; they are safe in {folder}. "
+        "{reason} Then run `detour undo`."
+    ),
+    "aside_unstaged": (
+        "Your changes are back, but {files} has been staged again meanwhile. The version that you"
+        " had staged is in {folder}."
+    ),
+    "aside_waits": (
+        "Your uncommitted changes are safe in {folder}. Finish or abort the `git {operation}`, "
+        "then `detour undo {run}` brings them back."
+    ),
     "behind": (
         "{branch} is 1 commit behind {source}",
         "{branch} is {count} commits behind {source}",
@@ -12,16 +28,18 @@ MESSAGES: Catalog = {
         "{branch} has moved or is no longer checked out, so Detour left it alone. See `git reflog`."
     ),
     "cannot_stash": (
-        "Git cannot stash {files} without `git add`. Stage it or move it aside, then try again."
-    ),
-    "changes_moved": (
-        "The uncommitted changes have changed since the fix was proposed. Run the command again."
+        "Detour cannot set {files} aside without `git add`. Stage it or move it aside, then try "
+        "again."
     ),
     "committed_rest_left": (
         "The commit was made ({commit}), so it is not repeated. Run only what comes after it."
     ),
     "conflict": (
         "There are conflicts in {files}. Resolve them by hand; `git pull --rebase` shows them."
+    ),
+    "driver_drops": (
+        "In a rebase, the merge driver of {files} would drop one side's change, so nothing was "
+        "changed. Run `git pull --no-rebase`, and check the result."
     ),
     "gc_may_have_worked": (
         "Git tidies up after its work, so the work may be done. Check `git log`; if it is not, "
@@ -67,10 +85,6 @@ MESSAGES: Catalog = {
     "locked": (
         "{lock} is in the way. Let the other git finish; if none is running, `detour doctor "
         "--fix` offers to remove it."
-    ),
-    "merge_tree_failed": (
-        "Could not carry uncommitted changes along, which takes git 2.38 or newer. Commit or "
-        "stash them first. Git said: {output}"
     ),
     "no_branch": (
         "No branch with commits is checked out, so there is nothing to rebase. Run `git switch "
@@ -147,12 +161,17 @@ MESSAGES: Catalog = {
         "Pulling would bring the old commits back. Whether to replace them on the remote is "
         "your decision; Detour never force-pushes."
     ),
+    "saved_meanwhile": (
+        "{files} was saved just as Detour was changing it, so it is as you saved it. `git diff` "
+        "shows what it holds."
+    ),
+    "set_aside": "Set aside for the moment: {files}",
     "source_unclear": (
         "Detour cannot tell which remote branch to rebase onto. Run `git pull --rebase REMOTE "
         "BRANCH`."
     ),
     "staged_since": "{files} has been staged again since, so the index stays as it is.",
-    "stash": "stash the uncommitted changes, repeat `git {command}`, and bring them back",
+    "stash": "set the uncommitted changes aside, repeat `git {command}`, and bring them back",
     "stash_by_hand": "Run `git stash`, then the git command on its own, then `git stash pop`.",
     "stash_conflicts": (
         "Your changes to {files} conflict with what is now checked out. They are safe in "

@@ -3,6 +3,10 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "resolve": "resolve and stage {files}",
     "resolve_and_continue": "resolve {files}, and continue the {operation}",
+    "saved_meanwhile": (
+        "The conflicts are resolved and staged, but {files} changed meanwhile, so Detour did not "
+        "go on. `git status` shows what is left to do."
+    ),
     "stacked": "{first}\n{rest}",
     "left": (
         "1 conflict needs a decision, so no file was changed.",
@@ -35,6 +39,10 @@ MESSAGES: Catalog = {
     "begun": "{path}: it was edited after git stopped, so it is yours to finish.",
     "staged_markers": "{path}: it is staged with conflict markers in it.",
     "driver": "{path}: its merge driver ({driver}) left it in conflict.",
+    "undo_holds_more": (
+        "Commit {commit} holds more than Detour staged, perhaps someone's work, so nothing was "
+        "undone. `git reflog` shows the earlier commits."
+    ),
     "unsound": "{path}: the two sides' changes do not make a sound file together.",
     "no_tool": "{path}: regenerating it needs {tool} on PATH, and {manifest} beside it.",
     "elsewhere": "The conflict is in another repository. Run Detour from inside {path}.",
@@ -59,6 +67,4 @@ MESSAGES: Catalog = {
     "undo_pushed": "The result has been pushed, so nothing was undone. Use `git revert`.",
     "undo_worked_on": "Files were edited at the conflict where git is waiting, so nothing was "
     "undone. Finish that operation, or abort it with git.",
-    "undo_overwrites": "Undoing would overwrite uncommitted work. Stash it, then run "
-    "`detour undo` again.\n{output}",
 }

@@ -22,6 +22,7 @@ MESSAGES: Catalog = {
         "Run it again yourself."
     ),
     "nothing": "There is nothing to resume here. `detour log` lists the recent runs.",
+    "rebase_taken_back": "Took the half-done rebase back to its start.",
     "restarting": "Restarting `{command}`.",
     "rolled_back": "Rolled back the half-applied {detour}.",
     "superseded": "go on with an old run, although the same flow has passed since",

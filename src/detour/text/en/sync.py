@@ -15,6 +15,7 @@ MESSAGES: Catalog = {
         "or push the branch."
     ),
     "committed_locally": "Committed locally; the next successful sync pushes it. {reason}",
+    "half_done": "An earlier sync was cut short, and its changes cannot be taken back yet.",
     "inside_write": "Using the local clone, in the middle of a write.",
     "message_and_paths": (
         "A write needs both a message and paths: `detour sync --message TEXT PATH…`."

@@ -29,6 +29,14 @@ MESSAGES: Catalog = {
         "Nothing can be checkpointed in {path} ({error}), so nothing is changed. Set "
         "DETOUR_STATE_DIR to a writable folder."
     ),
+    "reverted": (
+        "{folder} keeps {files} as Detour found them before it put the old versions back, in case"
+        " you edited them while the fix ran."
+    ),
+    "saved_twice": (
+        "{path} holds a save of {file} that was made just as Detour wrote it. Compare the two, "
+        "then delete it."
+    ),
     "state_deleted": (
         "{path} was deleted during the run, as by `git clean -x`, so nothing was checkpointed or "
         "changed. Set DETOUR_STATE_DIR to a writable folder outside the worktree, and run again."

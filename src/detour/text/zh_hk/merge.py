@@ -3,6 +3,7 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "resolve": "解決 {files} 嘅衝突並加入暫存區",
     "resolve_and_continue": "解決 {files} 嘅衝突，然後繼續 {operation}",
+    "saved_meanwhile": "衝突已經解決同暫存，但係 {files} 期間有改動，所以 Detour 冇繼續。`git status` 會顯示仲有咩要做。",
     "stacked": "{first}\n{rest}",
     "left": "有 {count} 個衝突要人決定，所以冇改任何檔案。",
     "left_between": "有 {count} 個衝突要人決定，所以冇改任何檔案。我方：{ours}。對方：{theirs}。",
@@ -26,6 +27,7 @@ MESSAGES: Catalog = {
     "begun": "{path}：git 停低之後有人改過，所以留返畀你完成。",
     "staged_markers": "{path}：已經加入暫存區，但入面仲有衝突標記。",
     "driver": "{path}：佢嘅 merge driver（{driver}）解決唔到衝突。",
+    "undo_holds_more": "Commit {commit} 包含 Detour 冇暫存過嘅內容，可能係其他人嘅改動，所以冇復原任何嘢。`git reflog` 會顯示之前嘅 commit。",
     "unsound": "{path}：雙方嘅改動合埋之後，檔案唔完整。",
     "no_tool": "{path}：要重新產生，PATH 入面要有 {tool}，同一個資料夾要有 {manifest}。",
     "elsewhere": "衝突喺另一個儲存庫。請喺 {path} 入面執行 Detour。",
@@ -43,5 +45,4 @@ MESSAGES: Catalog = {
     "undo_moved": "解決衝突之後，HEAD 或者該操作已經有變，所以冇復原任何嘢。`git reflog` 會列出之前嘅 commit。",
     "undo_pushed": "結果已經推送咗，所以冇復原任何嘢。請用 `git revert`。",
     "undo_worked_on": "git 而家停低嘅衝突入面有檔案被改過，所以冇復原任何嘢。請完成該操作，或者用 git 中止。",
-    "undo_overwrites": "復原會覆寫未 commit 嘅改動。請先 stash，再執行 `detour undo`。\n{output}",
 }

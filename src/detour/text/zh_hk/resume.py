@@ -10,6 +10,7 @@ MESSAGES: Catalog = {
     "not_a_command": "編號 {run} 嘅執行唔係指令或者流程，Detour 重新啟動唔到。請自行啟動；`detour doctor --fix` 會還原未完成嘅修改。",
     "not_stored": "編號 {run} 嘅執行用咗嘅指令含有機密資料或者讀取咗管道輸入，兩者都唔會儲存。請自行再執行該指令。",
     "nothing": "呢度冇嘢可以繼續。`detour log` 會列出最近嘅執行。",
+    "rebase_taken_back": "已經將做到一半嘅 rebase 還原到開始之前。",
     "restarting": "重新執行 `{command}`。",
     "rolled_back": "已經還原未完成嘅 {detour}。",
     "superseded": "繼續舊嘅執行，即使同一個流程之後已經通過",

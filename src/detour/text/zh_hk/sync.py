@@ -6,6 +6,7 @@ MESSAGES: Catalog = {
     "block_raised": "區塊拋出咗例外，所以冇 commit；改動已經保留。",
     "branch_gone": "遠端冇 {source}。請用 `git branch -u` 揀另一個上游，或者推送呢個分支。",
     "committed_locally": "已經喺本機 commit；下次同步成功時會推送。{reason}",
+    "half_done": "之前一次同步中途中斷，佢嘅改動暫時未能還原。",
     "inside_write": "寫入進行中，使用本機 clone。",
     "message_and_paths": "寫入需要訊息同路徑：`detour sync --message TEXT PATH…`。",
     "nested": "呢個執行緒已經喺度寫入呢個 clone。請先結束該區塊。",

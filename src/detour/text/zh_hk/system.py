@@ -15,6 +15,8 @@ MESSAGES: Catalog = {
     "newer_run": "編號 {run} 嘅執行記錄係由較新版本嘅 Detour 寫入。請升級之後再讀取或者復原。",
     "no_directory": "{path} 唔係資料夾，或者已經唔存在。請檢查路徑。",
     "no_state": "喺 {path} 建立唔到還原點（{error}），所以冇作任何修改。請將 DETOUR_STATE_DIR 設為可以寫入嘅資料夾。",
+    "reverted": "{folder} 保存咗 {files} 還原之前嘅版本，以防你喺修正期間改過佢哋。",
+    "saved_twice": "{path} 保存咗 Detour 寫入 {file} 嗰一刻有人儲存嘅內容。請比較兩個檔案，然後刪除佢。",
     "state_deleted": "{path} 喺執行期間被刪除（例如 `git clean -x`），所以冇建立還原點，亦冇作任何修改。請將 DETOUR_STATE_DIR 設為 worktree 以外可以寫入嘅資料夾，再執行一次。",
     "no_such_run": "呢度冇 `{run}` 呢次執行。`detour log` 會列出最近嘅執行。",
     "outside": "{path} 喺項目以外，所以冇改動佢。",
