@@ -13,6 +13,7 @@ from detour.system.checkpoint import Checkpoint
 from detour.system.lock_owner import find_owner
 from detour.system.worktree import Worktree
 from support import DETOUR, Project, needs, wait_until
+from support.conflicts import DISPUTE, MERGE, diverge, stop_at
 from support.remotes import hook, run, subjects
 
 
@@ -182,3 +183,54 @@ def test_a_hidden_process_list_is_a_doubt(project, lock, monkeypatch):
     assert find_owner(lock, project.root) is None
     monkeypatch.setattr(psutil.Process, "name", hidden)
     assert "cannot see" in str(find_owner(lock, project.root))
+
+
+def merge_stopped_by_a_lock(project):
+    """As git 2.39 leaves it."""
+    project.commit({"base": "1\n"})
+    project.git("switch", "-qc", "topic")
+    project.commit({"feature": "theirs\n"})
+    project.git("switch", "-q", "main")
+    head = project.commit({"mine": "1\n"})
+    project.git("merge", "--no-commit", "--strategy=ours", "topic")
+    return head
+
+
+@pytest.mark.parametrize(
+    "line", ["git commit --no-edit", "git merge --continue", "git add -A && git commit -m Work"]
+)
+def test_a_merge_that_the_lock_stopped_is_called_off_and_not_committed_empty(project, line):
+    head = merge_stopped_by_a_lock(project)
+    project.write({".git/index.lock": "", "mine": "2\n"})
+
+    result = run(project, line, allow="lock-removal")
+
+    assert (result["status"], project.git("rev-parse", "HEAD")) == ("FIX_APPLIED", head)
+    assert "called off" in result["handoff"]
+    assert not (project / ".git/MERGE_HEAD").exists()
+    project.detour("undo")
+    assert project.git("rev-parse", "MERGE_HEAD") == project.git("rev-parse", "topic")
+
+
+def test_a_merge_that_meets_a_lock_is_made_whole(project):
+    merge_stopped_by_a_lock(project)
+    project.git("merge", "--quit")
+    project.write({".git/index.lock": ""})
+    assert run(project, "git merge --no-edit topic", allow="lock-removal")["status"] == "REPAIRED"
+    assert project.git("show", "HEAD:feature") == "theirs"
+
+
+def test_no_other_fix_commits_such_a_merge_either(project):
+    head = merge_stopped_by_a_lock(project)
+    hook(project, "pre-commit", "ruff check --select F401 a.py")
+    project.write({"a.py": "import os\n"}).git("add", "a.py")
+    assert "holds none of" in run(project, "git commit --no-edit")["handoff"]
+    assert project.git("rev-parse", "HEAD") == head
+
+
+def test_a_merge_resolved_wholly_for_our_side_is_committed(project):
+    diverge(project, {"app.py": DISPUTE})
+    stop_at(project, *MERGE)
+    project.write({"app.py": DISPUTE[1]}).git("add", "app.py")
+    project.write({".git/index.lock": ""})
+    assert run(project, "git commit --no-edit", allow="lock-removal")["status"] == "REPAIRED"

@@ -6,6 +6,7 @@ from detour.core.shell import directory_of
 from detour.engine.committing import unstaged_files
 from support import needs
 from support.remotes import hook, run, subjects
+from support.runs import trusted
 
 PRE_COMMIT = """
 repos:
@@ -132,3 +133,20 @@ def test_hooks_that_the_line_runs_itself_are_not_skipped(hooked):
     hooked.write({".pre-commit-config.yaml": PRE_COMMIT + refusal}).git("add", "-A")
     result = run(hooked, "pre-commit run && git commit -m Two")
     assert (result["exit_code"], subjects(hooked)) == (1, ["Start"])
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "said"),
+    [("git add other.txt", "other.txt was staged"), ("echo 'saved = 1' >> a.py", "a.py changed")],
+)
+def test_nothing_done_while_a_fix_is_checked_joins_the_commit(project, meanwhile, said):
+    head = project.commit({"other.txt": "old\n"})
+    hook(project, "pre-commit", "! grep broken a.py")
+    config = f'[detours.own]\nmatch = "broken"\nfix = "echo > a.py"\nverify = "{meanwhile}"\n'
+    trusted(project, config + 'changes = ["a.py"]\n')
+    project.write({"a.py": "broken\n", "other.txt": "not yet\n"}).git("add", "a.py")
+
+    result = run(project, "git commit -m Work", yes=True)
+
+    assert said in result["handoff"]
+    assert project.git("rev-parse", "HEAD") == head

@@ -1,15 +1,18 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import detour
 from detour.core.errors import UsageError
 from detour.engine import clone as module
 from detour.engine.clone import Clone
 from detour.system import remote
-from support import Project
+from support import Project, needs
 from support.remotes import Team, closed_port, hook, silent_server, state, subjects
 
 READER = """
@@ -285,3 +288,34 @@ def test_paths_may_stand_on_both_sides_of_the_message(team):
     team.ours.write({"a": "1", "b": "2", "-c": "3"})
     assert team.ours.json("sync", "a", "-m", "Add", "b", "--", "-c")["status"] == "SYNCED"
     assert team.ours.git("status", "--short") == ""
+
+
+def signalled_midway(team, number):
+    """Sync, with the signal sent once the files have moved and before the branch has."""
+    team.they_push({f"new/{n}": "theirs\n" for n in range(20)})
+    before = state(team.ours.write({"notes.txt": "mine\n"}))
+    script = (
+        f'case "$*" in *--index-info*) kill -{number} $PPID; exit;; esac; exec {needs("git")} "$@"'
+    )
+    hook(team.remote, "git", script, folder="bin")
+    done = team.ours.detour("sync", env={"PATH": f"{team.remote / 'bin'}:{os.environ['PATH']}"})
+    assert done.returncode == -number
+    return before
+
+
+def test_a_sync_that_is_told_to_stop_puts_the_files_back_and_leaves_a_record(team):
+    assert signalled_midway(team, signal.SIGTERM) == state(team.ours)
+    assert "SIGTERM" in team.ours.detour("log").stdout
+
+
+def test_half_of_a_killed_sync_is_not_committed_as_the_next_writes_work(team):
+    assert signalled_midway(team, signal.SIGKILL) != state(team.ours)
+    assert [run["unit_type"] for run in team.ours.json("status")["interrupted"]] == ["sync"]
+
+    with detour.Clone(team.ours.root).write("Mine") as result:
+        pass
+
+    assert result.status == "SYNCED"
+    assert team.remote.git("show", "--name-only", "--format=", "main") == "notes.txt"
+    assert team.ours.json("status")["interrupted"] == []
+    assert team.ours.json("undo")["error_type"] == "NOTHING_TO_UNDO"

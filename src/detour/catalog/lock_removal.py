@@ -7,6 +7,7 @@ from pathlib import Path
 
 from detour.catalog.failed_git import FailedGit, failed_git
 from detour.catalog.proposal import Decline, Fix, Proposal, Situation
+from detour.system.actions.hollow_merge import ForgetMerge, hollow_merge
 from detour.system.actions.lock import RemoveLock, identity
 from detour.system.git import LOCKED, git
 from detour.system.lock_owner import find_owner, sees_every_process, why_kept
@@ -22,6 +23,19 @@ _TAKE_LOCKS = (
 
 def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, *_TAKE_LOCKS)
+    fix = _unlocking(situation, failed)
+    if not isinstance(fix, Fix) or not failed.root or not (commit := hollow_merge(failed.root)):
+        return fix
+    actions = (*fix.actions, ForgetMerge(failed.root, commit))
+    if failed.subcommand in ("merge", "pull") and "--continue" not in failed.arguments:
+        return fix._replace(actions=actions)
+    if not fix.actions:  # nobody is asked, and it may be a deliberate `merge -s ours`
+        return Decline(say("git.hollow_merge", commit=commit[:12]))
+    note = say("git.hollow_merge_dropped", commit=commit[:12])
+    return fix._replace(actions=actions, retry=None, repeats=False, notes=(note,))
+
+
+def _unlocking(situation: Situation, failed: FailedGit) -> Proposal:
     findings = situation.of_kind(*_KINDS)
     locks = _locks(situation, failed)
     if isinstance(locks, Decline):

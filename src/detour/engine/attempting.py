@@ -101,12 +101,16 @@ class Attempt:
     def _is_left_out(self) -> bool:
         """Whether repeating the step would have git go on with the unfixed files."""
         line, situation, findings = self.seen.step.command, self.seen.situation, self.fix.findings
-        if "git" not in line or any(finding.tool == "git" for finding in findings):
+        if "git" not in line:
             return False
-        fixed = set(self._fixed())
-        reason = left_out.of_push(line, situation.cwd, fixed)
-        if findings and situation.unstaged_before is None:
-            reason = reason or left_out.of_hooked_git(line, situation.cwd, fixed)
+        reason = left_out.of_merge((self.fix.retry or self.seen.step).command, situation.cwd)
+        if not any(finding.tool == "git" for finding in findings):
+            fixed = set(self._fixed())
+            reason = reason or left_out.of_push(line, situation.cwd, fixed)
+            if findings and situation.unstaged_before is None:
+                reason = reason or left_out.of_hooked_git(line, situation.cwd, fixed)
+            if self.seen.staged is not None:
+                reason = reason or left_out.staged_since(self.seen.staged, self.checkpoint)
         if reason:
             self.notes.append(reason)
         return reason is not None

@@ -5,6 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
+from detour.core.model import Diagnosis, Finding
+from detour.diagnose.tools.git import NO_INDEX
 from detour.system.git import git, operation_in_progress
 from detour.system.remote import push_remote, remote_urls
 from detour.system.tools import run_tool
@@ -22,6 +24,15 @@ def gather(cwd: Path, output: str) -> frozenset[str]:
         if (host := _https_host(cwd, output)) and _is_logged_in(cwd, host):
             facts.add("gh-remote-eligible")
     return frozenset(facts)
+
+
+def lock_behind(cwd: Path, output: str) -> Diagnosis | None:
+    """Git 2.39 does not name the lock that stopped a merge, and asks for the merge's commit."""
+    said = next((line for line in output.splitlines() if line.endswith(NO_INDEX)), None)
+    if said is None or not git(cwd, "rev-parse", "--verify", "--quiet", "MERGE_HEAD").ok:
+        return None
+    kind = "stale-index-lock"
+    return Diagnosis(kind, (Finding(kind, "git", said),), {"type": "stale_index_lock"})
 
 
 def _is_detached(cwd: Path) -> bool:

@@ -5,14 +5,17 @@ So a repaired check could let the unfixed code through. A message from here says
 
 import contextlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from detour.catalog.failed_git import place_of, worktree_root
 from detour.core.repeating import is_git_only
 from detour.core.shell import Command, command_line, commands
+from detour.system.actions.hollow_merge import hollow_merge
+from detour.system.checkpoint import Checkpoint
 from detour.system.git import git
 from detour.system.history import StoredRun
+from detour.system.index import staged_now
 from detour.system.uncommitted import MAX_NAMED
 from detour.text import Message, say
 
@@ -32,6 +35,24 @@ def of_push(line: str, cwd: Path, fixed: Collection[Path]) -> Message | None:
         if command.git_verb == "push":
             return _uncommitted(place_of(line, at, cwd), fixed)
     return None
+
+
+def of_merge(line: str, cwd: Path) -> Message | None:
+    """For a line that would commit a merge in which nothing was merged."""
+    for at, command in enumerate(commands(line)):
+        if command.git_verb == "commit" or command.git_arguments[:2] == ("merge", "--continue"):
+            root = worktree_root(place_of(line, at, cwd))
+            commit = root and hollow_merge(root)
+            return say("git.hollow_merge", commit=commit[:12]) if commit else None
+    return None
+
+
+def staged_since(before: Mapping[str, str], checkpoint: Checkpoint) -> Message | None:
+    """For a commit that is about to be repeated: it must gain the fix, and nothing else."""
+    own = (data["after"] for kind, data in checkpoint.entries.values() if kind == "staging")
+    changed = {name for name, _ in staged_now(checkpoint.root).items() ^ before.items()}
+    others = sorted(changed.difference(*own, (each.name for each in checkpoint.changed_files())))
+    return say("git.staged_meanwhile", files=others[:MAX_NAMED]) if others else None
 
 
 def of_hooked_git(line: str, cwd: Path, fixed: Collection[Path]) -> Message | None:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ class Observation(NamedTuple):
     diagnosis: Diagnosis
     execution: Execution | None = None  # None: Detour did not run the command
     began: float = 0.0
+    staged: Mapping[str, str] | None = None  # the index as a failed `git commit` left it
 
     @property
     def step(self) -> Step:
@@ -51,6 +53,10 @@ def observe(run: Run, step: Step, streams: Streams | None = None) -> Observation
         if (unstaged := unstaged_files(step, cwd)) is not None:
             head = resolve(cwd, "HEAD") or ""
     seen = examine(run, step, run.execute(step, streams))
+    if unstaged is not None and not seen.passed and (Path(run.root) / ".git").exists():
+        from detour.system.index import staged_now
+
+        seen = seen._replace(staged=staged_now(Path(run.root)))
     return seen._replace(
         situation=seen.situation._replace(unstaged_before=unstaged, head_before=head)
     )
@@ -76,6 +82,10 @@ def hear_of(
 
             failure = failure._replace(facts=gather(cwd, failure.output))
         diagnosis = diagnose(failure)
+        if diagnosis.kind == "unknown" and "git" in failure.command:
+            from detour.engine.facts import lock_behind
+
+            diagnosis = lock_behind(cwd, failure.output) or diagnosis
     placed = step._replace(cwd=step.cwd or run.cwd)
     worktree, allow = Worktree(Path(run.root)), run.options.allow
     return Observation(

@@ -14,7 +14,7 @@ _WILDCARD = r"(\*|\{path\}|\{name\})"
 _PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
-_NO_INDEX = ("Unable to write index.", "Konnte Index nicht schreiben.")
+NO_INDEX = ("Unable to write index.", "Konnte Index nicht schreiben.")
 _QUOTES_AN_ARGUMENT = ("' did not match any", "' is not a valid ", "': unknown revision")
 _MAX_LISTED = 2_000
 _MAX_EXCERPT = 200
@@ -105,7 +105,7 @@ def _is_look_alike(out: Transcript, clue: Clue) -> bool:
     if clue.kind == "push-non-fast-forward":
         return _is_fetch(out, clue.at)
     if clue.kind == "merge-conflict":  # a merge that cannot lock the index also ends in these words
-        return out.line(clue.at - 1).endswith(_NO_INDEX)
+        return out.line(clue.at - 1).endswith(NO_INDEX)
     return clue.kind == "auto-gc-retry" and _is_manual_gc(out)
 
 

@@ -13,7 +13,7 @@ from detour.system.actions.preview import as_typed
 from detour.system.checkpoint import Checkpoint
 from detour.system.git import git, git_dir, operation_in_progress, resolve
 from detour.system.index import staged_now
-from detour.system.stop import resolved_by_hand, unmerged
+from detour.system.stop import Stages, index_entries, unmerged
 from detour.system.uncommitted import differences
 from detour.text import say
 
@@ -22,8 +22,11 @@ _NOTES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG")
 
 def hollow_merge(root: Path) -> str | None:
     """The commit being merged, if it brings changes and the index has none of them."""
-    if operation_in_progress(root) != "merge" or unmerged(root) or resolved_by_hand(root):
+    if operation_in_progress(root) != "merge" or unmerged(root):
         return None
+    for name, stages in index_entries(root, "--resolve-undo").items():
+        if _is_of_this_merge(root, name, stages):
+            return None  # a conflict of this very merge was resolved by hand
     options = ("--write-tree", "--allow-unrelated-histories", "--no-messages")
     merged = git(root, "merge-tree", *options, "HEAD", "MERGE_HEAD").text.partition("\n")[0]
     merged = merged or "MERGE_HEAD"  # git is older than 2.38
@@ -33,6 +36,12 @@ def hollow_merge(root: Path) -> str | None:
     holds_one = any(staged.get(name) == new for name, (_, new) in brought.items())
     # A file that is neither may be an edit that `git add -A` has staged since.
     return resolve(root, "MERGE_HEAD") if lacks_one and not holds_one else None
+
+
+def _is_of_this_merge(root: Path, name: str, stages: Stages) -> bool:
+    """Git remembers the conflicts of earlier merges too."""
+    sides = {2: resolve(root, f"HEAD:{name}"), 3: resolve(root, f"MERGE_HEAD:{name}")}
+    return all((stages[n].blob if n in stages else None) == blob for n, blob in sides.items())
 
 
 class ForgetMerge(NamedTuple):

@@ -59,6 +59,14 @@ MESSAGES: Catalog = {
         "A rebase would leave the tag {tag} behind on a commit that {branch} no longer holds. Run "
         "`git pull --no-rebase`."
     ),
+    "hollow_merge": (
+        "The merge of {commit} holds none of that commit's changes, as happens when a lock stops "
+        "it, and committing it would discard them. Run `git merge --quit`, then merge again."
+    ),
+    "hollow_merge_dropped": (
+        "The lock had stopped a merge of {commit} before it merged anything, so that merge is "
+        "called off. Run it again."
+    ),
     "in_progress": (
         "A `git {operation}` is unfinished. Finish or abort it first; `git status` shows how."
     ),
@@ -169,6 +177,10 @@ MESSAGES: Catalog = {
     "source_unclear": (
         "Detour cannot tell which remote branch to rebase onto. Run `git pull --rebase REMOTE "
         "BRANCH`."
+    ),
+    "staged_meanwhile": (
+        "{files} was staged while Detour worked, and would join the commit. Check `git status`, "
+        "then commit again."
     ),
     "staged_since": "{files} has been staged again since, so the index stays as it is.",
     "stash": "set the uncommitted changes aside, repeat `git {command}`, and bring them back",
