@@ -4,9 +4,9 @@ A round's seed picks a detour, whether its fix is kept, and whether and when Det
 Every save is a line of its own, which must afterwards be in its file, in a stash that the writer
 made, or in a place that Detour named.
 
-Git rewrites files without looking twice, with or without Detour. So while a git command that is not
-Detour's doing changes a file (the step's own checkout or merge, or the writer's stash), the writer
-saves only to files that git leaves alone.
+Git and other programs rewrite files without looking twice, with or without Detour. So while one of
+those is at work (a checkout, merge or rebase, or a project's own fix), only an untracked file is
+saved. Nothing holds the writer back while Detour itself writes.
 """
 
 import contextlib
@@ -187,7 +187,7 @@ class Writer(threading.Thread):
             try:
                 fcntl.flock(turn, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                self.save(project / BYSTANDER)
+                self.save(project / "untracked.txt")
                 return
             name = self.chance.choice(self.scene.files) if roll < self.aim else BYSTANDER
             action = self.chance.random()
@@ -274,7 +274,7 @@ def play(folder, seed):
     for _ in range(2 * killed):
         done = project.detour("undo")
         said += done.stdout + done.stderr
-    assert "bug in Detour" not in said, said
+    assert "a bug of its own" not in said, said
     assert start_early or checkpoints(), f"no fix was tried: {said}"
     lost = _lost(project, writer.saves, said)
     return Round(build.__name__, killed, bool(checkpoints()), len(writer.saves), lost, said)

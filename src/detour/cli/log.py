@@ -51,7 +51,8 @@ def _lines(run: RunView, whole: bool) -> Iterator[str]:
     if whole:
         if run.status != "REPAIRED":
             yield from (printable(f"  | {line}") for line in run.last_cause)
-        yield printable(say("run.log", path=run.log))
+        if os.path.exists(run.log):
+            yield printable(say("run.log", path=run.log))
 
 
 def _fix_lines(fix: FixView, run_id: str, whole: bool) -> Iterator[str]:
