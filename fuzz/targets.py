@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from detour.agents.events import READERS, read_event
+from detour.agents.main import respond
 from detour.cli.main import command_module, parser_for
 from detour.core import repeating, shell
 from detour.core.config_parser import parse_config
@@ -16,15 +18,13 @@ from detour.core.errors import DetourError
 from detour.core.model import Failure
 from detour.core.redaction import redact
 from detour.diagnose import diagnose, digest
-from detour.engine import resuming
+from detour.engine import resume
 from detour.engine.options import Options
-from detour.hooks.events import READERS, read_event
-from detour.hooks.main import respond
 from detour.merge import hunks
 from detour.merge.resolve import Texts, resolve
 from detour.patch.apply import apply
 from detour.patch.parse import parse
-from detour.system.state import state_folder
+from detour.store.state import state_folder
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 BREAK = "\f"  # between the parts of one input
@@ -89,8 +89,8 @@ def state(text: str) -> None:
         with suppress(DetourError):
             reply = command_module(name).execute(parser_for(name).parse_args([]))
             json.dumps([reply.data, str(reply.text)])
-    with mock.patch.object(resuming, "run_step"), mock.patch.object(resuming.flows, "run_steps"):
-        resuming.resume(None, ".", Options())  # it reads and rolls back, but starts no step
+    with mock.patch.object(resume, "run_step"), mock.patch.object(resume.flows, "run_steps"):
+        resume.resume(None, ".", Options())  # it reads and rolls back, but starts no step
 
 
 def _store_damaged_sample(choices: str) -> None:

@@ -8,25 +8,25 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api": ("run", "undo", "unit"),
-    "catalog.proposal": ("Decline", "Detour", "Fix", "Situation"),
+    "fix.proposal": ("Decline", "Detour", "Fix", "Situation"),
     "core.errors": ("ConfigError", "DetourError"),
     "core.model": ("Failure",),
     "core.shell": ("contains_force_push",),
     "diagnose.explanation": ("Explanation", "Routing", "explain"),
-    "engine.clone": ("Clone", "SyncResult"),
-    "engine.patch_results": (
+    "engine.sync.clone": ("Clone", "SyncResult"),
+    "engine.edits.results": (
         "FileContent",
         "HashMismatchError",
         "PatchedFile",
         "PatchLimitError",
         "PatchResult",
     ),
-    "engine.patching": ("PatchSession",),
+    "engine.edits.session": ("PatchSession",),
     "engine.results": ("DetourRecord", "RunResult", "StepResult"),
-    "engine.undoing": ("UndoResult",),
+    "engine.undo": ("UndoResult",),
     "patch.model": ("AlreadyAppliedError", "InvalidDiffError"),
-    "system.actions.files": ("RunCommand", "WriteFile"),
-    "system.remote": ("RemoteTimeoutError",),
+    "fix.files": ("RunCommand", "WriteFile"),
+    "git.remote": ("RemoteTimeoutError",),
 }
 __all__ = [
     "AlreadyAppliedError",
@@ -65,25 +65,25 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from detour.api import run, undo, unit
-    from detour.catalog.proposal import Decline, Detour, Fix, Situation
     from detour.core.errors import ConfigError, DetourError
     from detour.core.model import Failure
     from detour.core.shell import contains_force_push
     from detour.diagnose.explanation import Explanation, Routing, explain
-    from detour.engine.clone import Clone, SyncResult
-    from detour.engine.patch_results import (
+    from detour.engine.edits.results import (
         FileContent,
         HashMismatchError,
         PatchedFile,
         PatchLimitError,
         PatchResult,
     )
-    from detour.engine.patching import PatchSession
+    from detour.engine.edits.session import PatchSession
     from detour.engine.results import DetourRecord, RunResult, StepResult
-    from detour.engine.undoing import UndoResult
+    from detour.engine.sync.clone import Clone, SyncResult
+    from detour.engine.undo import UndoResult
+    from detour.fix.files import RunCommand, WriteFile
+    from detour.fix.proposal import Decline, Detour, Fix, Situation
+    from detour.git.remote import RemoteTimeoutError
     from detour.patch.model import AlreadyAppliedError, InvalidDiffError
-    from detour.system.actions.files import RunCommand, WriteFile
-    from detour.system.remote import RemoteTimeoutError
 else:
 
     def __getattr__(name: str) -> object:

@@ -13,8 +13,8 @@ from detour.engine.options import Options
 from detour.engine.results import RunResult
 from detour.engine.run import Run
 from detour.engine.steps import report_interrupted, run_command
-from detour.engine.undoing import UndoResult, undo_run
-from detour.system.process import Streams
+from detour.engine.undo import UndoResult, undo_run
+from detour.host.process import Streams
 from detour.text import Message, say
 
 

@@ -7,12 +7,12 @@ import pytest
 
 from detour.catalog import lint_fix
 from detour.core.model import Failure
-from detour.node import ordering
-from detour.python.imports.modules import Modules
-from detour.python.imports.reordering import Reordering
-from detour.python.imports.sorting import keep_sorted
-from detour.python.source import Source
-from detour.system.worktree import Worktree
+from detour.ecosystems.node import ordering
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.imports.reordering import Reordering
+from detour.ecosystems.python.imports.sorting import keep_sorted
+from detour.ecosystems.python.source import Source
+from detour.git.worktree import Worktree
 from support import needs
 from support.proposing import apply, propose, reason
 

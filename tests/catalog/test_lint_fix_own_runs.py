@@ -3,7 +3,7 @@
 import pytest
 
 from detour.catalog import lint_fix
-from detour.system.linters import MAX_PIPED
+from detour.fix.linters import MAX_PIPED
 from support import needs
 from support.proposing import apply, propose, reason
 

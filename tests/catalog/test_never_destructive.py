@@ -34,9 +34,7 @@ def test_the_search_finds_a_force_push(code):
 
 
 def test_no_detour_or_action_spells_a_force_push():
-    files = [
-        path for part in ("catalog", "system", "engine") for path in (SOURCE / part).rglob("*.py")
-    ]
+    files = [path for path in SOURCE.rglob("*.py") if "core" not in path.parts]
     pushes = [argv for path in files for argv in literal_pushes(path.read_bytes())]
     assert pushes
     assert [argv for argv in pushes if contains_force_push(argv)] == []

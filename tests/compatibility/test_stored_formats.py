@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from detour.system import notices
-from detour.system.checkpoint import Checkpoint
-from detour.system.state import state_folder
+from detour.store import notices
+from detour.store.checkpoint import Checkpoint
+from detour.store.state import state_folder
 from support.runs import put_state
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*.json"))

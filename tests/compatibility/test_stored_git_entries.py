@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from detour.system.state import state_folder
+from detour.store.state import state_folder
 from support.remotes import state
 
 SAMPLES = {

@@ -9,16 +9,16 @@ import pytest
 
 import detour
 from detour.core.errors import UsageError
-from detour.engine import clone as module
-from detour.engine.clone import Clone
-from detour.system import remote
+from detour.engine.sync import clone as module
+from detour.engine.sync.clone import Clone
+from detour.git import remote
 from support import Project, needs
 from support.remotes import Team, closed_port, hook, silent_server, state, subjects
 
 READER = """
 import sys
-from detour.engine.clone import Clone
-from detour.system import remote
+from detour.engine.sync.clone import Clone
+from detour.git import remote
 remote.DEADLINE = 2
 with Clone(sys.argv[1]).read() as result:
     print(result.status, result.error is not None)

@@ -13,10 +13,10 @@ import pytest
 
 import detour
 from detour.engine.options import Options
-from detour.engine.resuming import resume
+from detour.engine.resume import resume
 from detour.engine.status import status
-from detour.system import machine
-from detour.system.history import StoredRun
+from detour.host import machine
+from detour.store.history import StoredRun
 from support import wait_until
 from support.runs import events, flow, is_alive, pid_in, start, trusted, watcher_of
 

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from detour.core.errors import DetourError
-from detour.engine.patch_results import HashMismatchError, PatchLimitError
-from detour.engine.patching import PatchSession
+from detour.engine.edits.results import HashMismatchError, PatchLimitError
+from detour.engine.edits.session import PatchSession
 from support.edits import SHOP, block, diff, envelope
 
 GOOD, BAD = block("a = 1\n", "a = 2\n"), block("missing = 0\n", "other = 0\n")

@@ -9,7 +9,7 @@ import pytest
 
 from detour.core.model import Failure
 from detour.diagnose import diagnose
-from detour.system import notices
+from detour.store import notices
 from detour.web.actions import Fixer
 from support import needs
 from support.remotes import Team, run, state, subjects

@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
-from detour.engine.first_config import write_first_config
-from detour.engine.rewriting import calls_of, writes
+from detour.engine.init.first_config import write_first_config
+from detour.engine.init.rewriting import calls_of, writes
 from support.runs import flow
 
 

@@ -2,10 +2,10 @@
 
 import shlex
 
-from detour.catalog.proposal import Decline, Fix, Situation
 from detour.core.model import Failure, Step
 from detour.diagnose import diagnose
-from detour.system.worktree import Worktree
+from detour.fix.proposal import Decline, Fix, Situation
+from detour.git.worktree import Worktree
 
 
 def propose(detour, project, command):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from detour.system.state import state_folder
+from detour.store.state import state_folder
 from support import DETOUR, wait_until
 
 

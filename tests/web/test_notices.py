@@ -6,7 +6,7 @@ import subprocess
 from playwright.sync_api import expect
 
 from detour.core.model import Failure
-from detour.system import notices
+from detour.store import notices
 from support import Project, wait_until
 from support.page import detach, fail, lock_index, rescue_branches
 from support.remotes import Team, hook

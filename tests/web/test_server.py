@@ -13,8 +13,8 @@ import pytest
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
 from detour.diagnose import diagnose
-from detour.system import notices
-from detour.system.history import StoredRun
+from detour.store import notices
+from detour.store.history import StoredRun
 from detour.text import catalog
 from detour.web import gate, runs
 from support import REPOSITORY, Project, wait_until

@@ -7,15 +7,15 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from detour.catalog.proposal import Decline, Detour, Fix, Proposal, Situation
 from detour.core.config import CustomDetour
 from detour.core.errors import DetourError
 from detour.core.model import Argv, Failure
 from detour.core.shell import command_line, shell_line
 from detour.core.signatures import captures
 from detour.diagnose.plain import plain_lines
-from detour.system.actions.foreign import TIMEOUT, RunForeign
-from detour.system.tools import run_tool
+from detour.fix.foreign import TIMEOUT, RunForeign
+from detour.fix.proposal import Decline, Detour, Fix, Proposal, Situation
+from detour.host.programs import run_tool
 from detour.text import Message, say
 
 MAX_CAPTURE = 4096

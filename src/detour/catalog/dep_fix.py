@@ -9,27 +9,27 @@ from pathlib import Path
 from detour.catalog.installed_copy import for_installed_copy
 from detour.catalog.moved_module import for_moved_module
 from detour.catalog.node_dependencies import is_node, propose_packages
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import in_venv, shown, tools_absent_from
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.core.shell import commands
-from detour.python.dependencies.choice import Chooser, Want
-from detour.python.dependencies.groups import Purpose
-from detour.python.dependencies.installed import missing_modules, survey
-from detour.python.dependencies.manifest import Manifest
-from detour.python.dependencies.places import places_for
-from detour.python.dependencies.plan import Plan, Planner
-from detour.python.dependencies.requirements import key
-from detour.python.dependencies.usage import Usage
-from detour.python.environment import Environment, find_environment, inline_script
-from detour.python.mypy_cache import cache_folder
-from detour.python.project import nearest_project
-from detour.python.venvs import broken_venv, project_venv
-from detour.system.actions.files import WriteFile
-from detour.system.actions.mypy_cache import RefreshMypyCache
-from detour.system.actions.python_packages import installed_in
-from detour.system.files import read_if_present
+from detour.ecosystems.python.actions.mypy_cache import RefreshMypyCache
+from detour.ecosystems.python.actions.packages import installed_in
+from detour.ecosystems.python.dependencies.choice import Chooser, Want
+from detour.ecosystems.python.dependencies.groups import Purpose
+from detour.ecosystems.python.dependencies.installed import missing_modules, survey
+from detour.ecosystems.python.dependencies.manifest import Manifest
+from detour.ecosystems.python.dependencies.places import places_for
+from detour.ecosystems.python.dependencies.plan import Plan, Planner
+from detour.ecosystems.python.dependencies.requirements import key
+from detour.ecosystems.python.dependencies.usage import Usage
+from detour.ecosystems.python.environment import Environment, find_environment, inline_script
+from detour.ecosystems.python.mypy_cache import cache_folder
+from detour.ecosystems.python.project import nearest_project
+from detour.ecosystems.python.venvs import broken_venv, project_venv
+from detour.fix.files import WriteFile
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.host.files import read_if_present
 from detour.text import Message, say
 
 MAX_MODULES = 50  # in one fix

@@ -3,9 +3,9 @@
 from detour.catalog.inactive_python import for_modules
 from detour.catalog.missing_program import for_program
 from detour.catalog.node_dependencies import is_node
-from detour.catalog.proposal import Decline, Proposal, Situation
 from detour.catalog.wrong_directory import for_directory
 from detour.core.errors import DetourError
+from detour.fix.proposal import Decline, Proposal, Situation
 
 
 def propose(situation: Situation) -> Proposal:

@@ -1,11 +1,11 @@
 """Generic iteration: give a failure that no detour can fix to the project's own agent."""
 
-from detour.catalog.proposal import Detour, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.shell import command_line
 from detour.core.weakened_tests import is_test_file, weakened
-from detour.system.actions.foreign import RunForeign
-from detour.system.checkpoint import FileChange
+from detour.fix.foreign import RunForeign
+from detour.fix.proposal import Detour, Fix, Proposal, Situation
+from detour.store.checkpoint import FileChange
 from detour.text import Message, say
 
 ID = "fallback"

@@ -6,21 +6,21 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.model import Finding
-from detour.python.environment import find_environment
-from detour.python.fixtures import strays
-from detour.python.fixtures.misspelling import listed_by_pytest
-from detour.python.fixtures.planning import Missing, Plan
-from detour.python.fixtures.plugins import providers
-from detour.python.fixtures.suite import CONFTEST, Suite
-from detour.python.imports.modules import Modules
-from detour.python.project import nearest_project
-from detour.python.source import Source
-from detour.python.tidying import tidy
-from detour.system.actions.files import WriteFile
-from detour.system.tools import run_tool
+from detour.ecosystems.python.environment import find_environment
+from detour.ecosystems.python.fixtures import strays
+from detour.ecosystems.python.fixtures.misspelling import listed_by_pytest
+from detour.ecosystems.python.fixtures.planning import Missing, Plan
+from detour.ecosystems.python.fixtures.plugins import providers
+from detour.ecosystems.python.fixtures.suite import CONFTEST, Suite
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.project import nearest_project
+from detour.ecosystems.python.source import Source
+from detour.ecosystems.python.tidying import tidy
+from detour.fix.files import WriteFile
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.host.programs import run_tool
 from detour.text import Message, say
 
 MAX_NAMES = 30  # fixtures in one fix
@@ -130,7 +130,7 @@ def _repair(situation: Situation, plan: Plan, missing: Missing) -> Message | str
 
 
 def _is_declared(project: Path, root: Path, distribution: str) -> bool:
-    from detour.python.dependencies.manifest import Manifest  # slow to import
+    from detour.ecosystems.python.dependencies.manifest import Manifest  # slow to import
 
     return bool(Manifest(project, root).declarations(distribution))
 

@@ -9,24 +9,24 @@ from pathlib import Path
 
 from detour.catalog.installed_copy import for_installed_copy, rebuilt_from
 from detour.catalog.moved_module import for_moved_module
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Finding
 from detour.core.shell import commands
-from detour.python.environment import Environment, find_environment
-from detour.python.imports import moved
-from detour.python.imports.choosing import Choice, Chooser
-from detour.python.imports.evidence import Site
-from detour.python.imports.history import earlier_versions
-from detour.python.imports.installed import Question, ask
-from detour.python.imports.loading import reachable
-from detour.python.imports.modules import Modules, is_test
-from detour.python.imports.placement import add_imports
-from detour.python.imports.scan import Scan
-from detour.python.imports.scopes import Names, Use, may_have_undefined
-from detour.python.imports.sorting import keep_sorted
-from detour.python.imports.statements import Import
-from detour.python.source import Source, SourceError
-from detour.system.actions.files import WriteFile
+from detour.ecosystems.python.environment import Environment, find_environment
+from detour.ecosystems.python.imports import moved
+from detour.ecosystems.python.imports.choosing import Choice, Chooser
+from detour.ecosystems.python.imports.evidence import Site
+from detour.ecosystems.python.imports.history import earlier_versions
+from detour.ecosystems.python.imports.installed import Question, ask
+from detour.ecosystems.python.imports.loading import reachable
+from detour.ecosystems.python.imports.modules import Modules, is_test
+from detour.ecosystems.python.imports.placement import add_imports
+from detour.ecosystems.python.imports.scan import Scan
+from detour.ecosystems.python.imports.scopes import Names, Use, may_have_undefined
+from detour.ecosystems.python.imports.sorting import keep_sorted
+from detour.ecosystems.python.imports.statements import Import
+from detour.ecosystems.python.source import Source, SourceError
+from detour.fix.files import WriteFile
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import Message, say
 
 MAX_NAMES = 60  # undefined names weighed in one file

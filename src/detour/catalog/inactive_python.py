@@ -8,22 +8,22 @@ from pathlib import Path
 
 from detour.catalog.dep_fix import propose_distribution
 from detour.catalog.installed_copy import for_installed_copy
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import in_venv, shown, tools_absent_from, with_pythonpath
 from detour.catalog.wrong_directory import run_in
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
-from detour.python.dependencies import well_known
-from detour.python.dependencies.choice import own_places
-from detour.python.dependencies.installed import missing_modules, survey
-from detour.python.dependencies.installer import choose_installer
-from detour.python.dependencies.manifest import Manifest
-from detour.python.dependencies.usage import Usage
-from detour.python.environment import Environment, find_environment
-from detour.python.project import nearest_project, table
-from detour.python.venvs import poetry_venv, project_venv
-from detour.system.actions.egg_info import Building
-from detour.system.actions.new_venv import CreateVenv
+from detour.ecosystems.python.actions.egg_info import Building
+from detour.ecosystems.python.actions.new_venv import CreateVenv
+from detour.ecosystems.python.dependencies import well_known
+from detour.ecosystems.python.dependencies.choice import own_places
+from detour.ecosystems.python.dependencies.installed import missing_modules, survey
+from detour.ecosystems.python.dependencies.installer import choose_installer
+from detour.ecosystems.python.dependencies.manifest import Manifest
+from detour.ecosystems.python.dependencies.usage import Usage
+from detour.ecosystems.python.environment import Environment, find_environment
+from detour.ecosystems.python.project import nearest_project, table
+from detour.ecosystems.python.venvs import poetry_venv, project_venv
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import say
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from detour.catalog.proposal import Fix, Situation
 from detour.catalog.relaunch import shown, with_pythonpath
 from detour.core.model import Finding
+from detour.fix.proposal import Fix, Situation
 from detour.text import say
 
 _INSTALLED = re.compile(r"-packages/([\w/]{1,300}\.py)\b")

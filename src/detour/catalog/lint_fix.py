@@ -14,20 +14,20 @@ from detour.catalog.lint_reports import (
     has_accepted,
     problems_of,
 )
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Finding
-from detour.node import linters as node
-from detour.node import ordering as node_order
-from detour.python.imports.history import contents
-from detour.python.imports.installed import declared_packages
-from detour.python.imports.modules import Modules
-from detour.python.imports.reordering import Reordering, Risk
-from detour.python.linting import tools as python
-from detour.python.linting.fixing import Fixed, fix_with_ruff
-from detour.python.project import nearest_project
-from detour.system.actions.files import WriteFile
-from detour.system.files import read_if_present
-from detour.system.linters import Files, Linter, LinterError, Problem, Profile, invocation
+from detour.ecosystems.node import linters as node
+from detour.ecosystems.node import ordering as node_order
+from detour.ecosystems.python.imports.history import contents
+from detour.ecosystems.python.imports.installed import declared_packages
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.imports.reordering import Reordering, Risk
+from detour.ecosystems.python.linting import tools as python
+from detour.ecosystems.python.linting.fixing import Fixed, fix_with_ruff
+from detour.ecosystems.python.project import nearest_project
+from detour.fix.files import WriteFile
+from detour.fix.linters import Files, Linter, LinterError, Problem, Profile, invocation
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.host.files import read_if_present
 from detour.text import Message, say
 
 MAX_FILES = 2_000

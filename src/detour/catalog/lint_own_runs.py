@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.catalog.lint_reports import problems_of, words
-from detour.catalog.proposal import Situation
-from detour.node import linters as node
-from detour.python.linting import tools as python
-from detour.python.project import read_text
-from detour.system.linters import Files, Linter, LinterError, Problem, invocation
+from detour.ecosystems.node import linters as node
+from detour.ecosystems.python.linting import tools as python
+from detour.ecosystems.python.project import read_text
+from detour.fix.linters import Files, Linter, LinterError, Problem, invocation
+from detour.fix.proposal import Situation
 
 MAX_WRITTEN = 3  # different calls of one tool taken from the project's scripts
 _SCRIPTS = ("Makefile", "justfile", "tox.ini", "lint.sh", "scripts/lint*", ".github/workflows/*")

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from detour.catalog.proposal import Situation
 from detour.core.model import Failure, Finding
 from detour.diagnose import diagnose
-from detour.node import linters as node
-from detour.python.linting import tools as python
-from detour.system.files import read_if_present
-from detour.system.linters import Files, Linter, Problem, for_each, invocation
+from detour.ecosystems.node import linters as node
+from detour.ecosystems.python.linting import tools as python
+from detour.fix.linters import Files, Linter, Problem, for_each, invocation
+from detour.fix.proposal import Situation
+from detour.host.files import read_if_present
 
 Reported = dict[Path, list[Finding]]
 

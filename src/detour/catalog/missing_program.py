@@ -8,20 +8,20 @@ from pathlib import Path
 from detour.catalog.dep_fix import propose_distribution
 from detour.catalog.inactive_python import activate, create_from_lock
 from detour.catalog.node_dependencies import allows_scripts
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import in_venv, shown, with_on_path
 from detour.catalog.wrong_directory import for_directory
 from detour.core.model import Finding
-from detour.node import well_known
-from detour.node.installer import install
-from detour.node.project import NodeProject
-from detour.python.dependencies.manifest import Manifest
-from detour.python.dependencies.requirements import key
-from detour.python.environment import find_environment, is_python
-from detour.python.project import nearest_project, table
-from detour.python.venvs import poetry_venv, project_venv
-from detour.system.actions.program_alias import AliasProgram
-from detour.system.state import short_hash, user_folder
+from detour.ecosystems.node import well_known
+from detour.ecosystems.node.installer import install
+from detour.ecosystems.node.project import NodeProject
+from detour.ecosystems.python.dependencies.manifest import Manifest
+from detour.ecosystems.python.dependencies.requirements import key
+from detour.ecosystems.python.environment import find_environment, is_python
+from detour.ecosystems.python.project import nearest_project, table
+from detour.ecosystems.python.venvs import poetry_venv, project_venv
+from detour.fix.program_alias import AliasProgram
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.store.state import short_hash, user_folder
 from detour.text import say
 
 _PROGRAM = re.compile(r"\w[\w.+-]{0,100}")

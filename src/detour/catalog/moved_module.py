@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 
-from detour.catalog.proposal import Fix, Situation
 from detour.core.model import Finding
-from detour.python.imports.modules import Modules
-from detour.python.imports.moved import Moves, move
-from detour.python.imports.renames import recent_moves
-from detour.python.imports.sorting import keep_sorted
-from detour.python.source import Source
-from detour.system.actions.files import WriteFile
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.imports.moved import Moves, move
+from detour.ecosystems.python.imports.renames import recent_moves
+from detour.ecosystems.python.imports.sorting import keep_sorted
+from detour.ecosystems.python.source import Source
+from detour.fix.files import WriteFile
+from detour.fix.proposal import Fix, Situation
 from detour.text import say
 
 

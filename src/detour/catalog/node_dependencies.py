@@ -5,14 +5,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.core.shell import commands
-from detour.node import well_known
-from detour.node.imports import loaded_from
-from detour.node.installer import install
-from detour.node.project import NodeProject, package_of
+from detour.ecosystems.node import well_known
+from detour.ecosystems.node.imports import loaded_from
+from detour.ecosystems.node.installer import install
+from detour.ecosystems.node.project import NodeProject, package_of
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import Message, say
 
 _TOOLS = frozenset({"node", "jest", "vitest", "vite", "tsc", "eslint", "prettier", "mocha"})

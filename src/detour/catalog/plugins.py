@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import NamedTuple
 
-from detour.catalog.proposal import Detour
+from detour.fix.proposal import Detour
 
 GROUP = "detour.detours"
 

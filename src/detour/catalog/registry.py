@@ -1,13 +1,14 @@
 """Which detours to try for a failure, in order."""
 
-import importlib
+import importlib.util
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from detour.catalog.proposal import Detour, Proposal, Situation
 from detour.core.config import Config
 from detour.core.kinds import KINDS
+from detour.fix.proposal import Detour, Proposal, Situation
 
+_ROOMS = ("detour.catalog.git", "detour.catalog")  # a detour is the module of its name in one
 # Each of these can cause the ones after it, so it is repaired first.
 CAUSES_FIRST = (
     "missing-dependency",
@@ -26,7 +27,8 @@ class Candidate(NamedTuple):
 
 def _built_in(detour_id: str, kind: str) -> Candidate:
     def propose(situation: Situation) -> Proposal:
-        module = importlib.import_module(f"detour.catalog.{detour_id.replace('-', '_')}")
+        names = (f"{room}.{detour_id.replace('-', '_')}" for room in _ROOMS)
+        module = importlib.import_module(next(filter(importlib.util.find_spec, names)))
         proposal: Proposal = module.propose(situation)
         return proposal
 

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from detour.catalog.proposal import Situation
 from detour.core.model import Step
 from detour.core.shell import commands
-from detour.python.environment import is_python
+from detour.ecosystems.python.environment import is_python
+from detour.fix.proposal import Situation
 
 _IMPORTING_TOOLS = ("pytest", "mypy")  # they see only the environment that they are installed in
 

@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
-from detour.python.annotations.checker import TOOLS, Checker, CheckerError
-from detour.python.annotations.codebase import Codebase, Unit
-from detour.python.annotations.gaps import (
+from detour.ecosystems.python.annotations.checker import TOOLS, Checker, CheckerError
+from detour.ecosystems.python.annotations.codebase import Codebase, Unit
+from detour.ecosystems.python.annotations.gaps import (
     CODES,
     IMPLICIT_OPTIONAL,
     Gap,
@@ -20,16 +19,17 @@ from detour.python.annotations.gaps import (
     function_at,
     reads_annotations,
 )
-from detour.python.annotations.solver import Solver
-from detour.python.annotations.spelling import Spelling, Style
-from detour.python.annotations.writing import written
-from detour.python.environment import find_environment, find_tool
-from detour.python.leftovers import without_unused
-from detour.python.project import folders_up, nearest_project, oldest_python, read_text
-from detour.python.source import Source
-from detour.python.tidying import tidy
-from detour.system.actions.files import WriteFile
-from detour.system.files import read_if_present
+from detour.ecosystems.python.annotations.solver import Solver
+from detour.ecosystems.python.annotations.spelling import Spelling, Style
+from detour.ecosystems.python.annotations.writing import written
+from detour.ecosystems.python.environment import find_environment, find_tool
+from detour.ecosystems.python.leftovers import without_unused
+from detour.ecosystems.python.project import folders_up, nearest_project, oldest_python, read_text
+from detour.ecosystems.python.source import Source
+from detour.ecosystems.python.tidying import tidy
+from detour.fix.files import WriteFile
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.host.files import read_if_present
 from detour.text import Message, say
 
 MAX_GAPS = 300  # annotations in one fix

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from detour.catalog.proposal import Decline, Fix, Proposal, Situation
 from detour.catalog.relaunch import shown
 from detour.core.model import Finding
 from detour.core.shell import commands
-from detour.python.project import folders_up, read_text
+from detour.ecosystems.python.project import folders_up, read_text
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import say
 
 MAX_DEPTH = 2  # folders looked into below the working directory

@@ -6,7 +6,7 @@ import traceback
 
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
-from detour.system.state import user_folder
+from detour.store.state import user_folder
 from detour.text import say
 
 

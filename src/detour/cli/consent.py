@@ -8,7 +8,7 @@ from detour.cli.reply import coloured_diff, tell
 from detour.core.errors import UsageError
 from detour.core.model import is_time_limit
 from detour.engine.options import Options, Question
-from detour.system.process import Streams
+from detour.host.process import Streams
 from detour.text import say
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 import argparse
 import os
 
+from detour.agents.health import Installation, installations
 from detour.cli.consent import ask, at_terminal
 from detour.cli.reply import Reply, printable, tell
 from detour.engine.doctor import Issue, examine, mend
 from detour.engine.options import Options
-from detour.hooks.health import Installation, installations
 from detour.text import Message, say
 
 

@@ -8,7 +8,7 @@ from detour.cli.consent import add_consent_options, options_from
 from detour.cli.reply import Reply, coloured_diff
 from detour.core.encoding import decode_document
 from detour.core.errors import DetourError, UsageError
-from detour.engine.fixing import fix_notice, fix_output
+from detour.engine.later_fix import fix_notice, fix_output
 from detour.text import say
 
 MAX_INPUT = 64 * 2**20

@@ -122,7 +122,7 @@ def _run(args: argparse.Namespace) -> Reply:
 
 
 def _branch(name: str | None) -> str | None:
-    from detour.system.git import git
+    from detour.git.calls import git
 
     if name is None or git(Path("/"), "check-ref-format", "--branch", name).ok:
         return name

@@ -10,7 +10,7 @@ from detour.cli.reply import printable
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
 from detour.engine.results import RunResult, StepResult
-from detour.system.state import find_root
+from detour.store.state import find_root
 from detour.text import Message, say
 
 MAX_FILES = 10  # GitHub shows no more annotations of one level for a step
@@ -61,7 +61,7 @@ def _escaped(text: Message | str) -> str:
 
 def _summary(result: RunResult, steps: list[StepResult]) -> Iterator[str]:
     """In HTML, within which GitHub reads no Markdown, so that output cannot add links or images."""
-    from detour.engine.undoing import patch_of
+    from detour.engine.undo import patch_of
 
     yield f"\n<h3>Detour: {result.status}</h3>"
     for step in steps:

@@ -4,7 +4,7 @@ import argparse
 import os
 
 from detour.cli.reply import Reply
-from detour.engine.first_config import write_first_config
+from detour.engine.init.first_config import write_first_config
 from detour.text import say
 
 

@@ -5,14 +5,14 @@ import os
 import sys
 from pathlib import Path
 
+from detour.agents.agents import AGENTS
+from detour.agents.installing import Plan, plan_install
+from detour.agents.main import STOP_LOOPS
 from detour.cli.consent import at_terminal
 from detour.cli.reply import Reply, coloured_diff, printable
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
-from detour.hooks.agents import AGENTS
-from detour.hooks.installing import Plan, plan_install
-from detour.hooks.main import STOP_LOOPS
-from detour.system.state import find_root
+from detour.store.state import find_root
 from detour.text import Message, say
 
 

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     if args.patch:
-        from detour.engine.undoing import patch_of
+        from detour.engine.undo import patch_of
 
         patch = patch_of(args.run, os.getcwd())
         if not args.json:

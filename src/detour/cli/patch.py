@@ -6,8 +6,8 @@ import sys
 
 from detour.cli.reply import Reply, tell
 from detour.core.errors import UsageError
-from detour.engine.patch_results import PatchedFile
-from detour.engine.patching import PatchSession
+from detour.engine.edits.results import PatchedFile
+from detour.engine.edits.session import PatchSession
 from detour.patch.document import MAX_BYTES, decode_input
 from detour.text import Message, say
 

@@ -6,7 +6,7 @@ import os
 from detour.cli.consent import add_consent_options, options_from
 from detour.cli.reply import Reply
 from detour.cli.run import reply_for
-from detour.engine.resuming import resume
+from detour.engine.resume import resume
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import os
 from detour.cli.reply import Reply, printable
 from detour.core.kinds import KINDS
 from detour.engine.status import dismiss, notice_kind, status
-from detour.system.notices import Notice
+from detour.store.notices import Notice
 from detour.text import Message, recalled, say
 
 _MAX_COMMAND = 100

@@ -5,7 +5,7 @@ import os
 
 from detour.cli.reply import Reply, printable
 from detour.core.errors import UsageError
-from detour.engine.clone import Clone, SyncResult
+from detour.engine.sync.clone import Clone, SyncResult
 from detour.text import say
 
 

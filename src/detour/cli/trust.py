@@ -6,7 +6,7 @@ import os
 from detour.cli.reply import Reply, printable
 from detour.core.config import Config
 from detour.core.shell import command_line
-from detour.engine.configuring import trust
+from detour.engine.project_config import trust
 from detour.text import say
 
 

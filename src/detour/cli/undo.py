@@ -4,7 +4,7 @@ import argparse
 import os
 
 from detour.cli.reply import Reply, printable, tell
-from detour.engine.undoing import undo_run
+from detour.engine.undo import undo_run
 from detour.text import say
 
 

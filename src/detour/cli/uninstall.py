@@ -2,10 +2,10 @@
 
 import argparse
 
+from detour.agents.agents import AGENTS
+from detour.agents.installing import plan_uninstall
 from detour.cli.install import add_agent_options, project_of, review_and_apply
 from detour.cli.reply import Reply
-from detour.hooks.agents import AGENTS
-from detour.hooks.installing import plan_uninstall
 from detour.text import say
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import psutil
 
-from detour.engine.configuring import config_for
 from detour.engine.crashes import current_unit, describe, likely_cause, run_notifier
-from detour.system import descendants
-from detour.system.checkpoint import Checkpoint
-from detour.system.git import git_dir
-from detour.system.history import StoredRun
-from detour.system.index import free_abandoned_lock
+from detour.engine.project_config import config_for
+from detour.git.calls import git_dir
+from detour.git.index import free_abandoned_lock
+from detour.host import descendants
+from detour.store.checkpoint import Checkpoint
+from detour.store.history import StoredRun
 from detour.text import store
 
 

@@ -13,10 +13,10 @@ from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.shell import command_line
 from detour.core.signatures import common_phrase
-from detour.engine.configuring import require_config
-from detour.system.config_file import find_config, load_config
-from detour.system.history import stored_runs
-from detour.system.state import find_root
+from detour.engine.project_config import require_config
+from detour.store.config_file import find_config, load_config
+from detour.store.history import stored_runs
+from detour.store.state import find_root
 from detour.text import Message, say, verbatim
 
 

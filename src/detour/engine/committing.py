@@ -4,15 +4,15 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from detour.catalog.commit_command import CommitCommand, read_commit, split_arguments
-from detour.catalog.failed_git import failed_git, new_commit, place_of, worktree_root
-from detour.catalog.proposal import Decline, Situation
-from detour.catalog.restage import stage_again
+from detour.catalog.git.restage import stage_again
 from detour.core.model import Step
 from detour.core.repeating import is_repeatable
 from detour.core.shell import Command, commands
-from detour.system.actions import Action
-from detour.system.swapping import FileState
+from detour.fix.action import Action
+from detour.fix.git.failed_git import failed_git, new_commit, place_of, worktree_root
+from detour.fix.proposal import Decline, Situation
+from detour.git.commit_command import CommitCommand, read_commit, split_arguments
+from detour.host.swapping import FileState
 
 _LEAVE_FILES = frozenset({"cd", "export", "set", "true"})
 _GIT_LEAVES_FILES = frozenset({"status", "diff", "log", "show", "fetch", "branch", "config"})

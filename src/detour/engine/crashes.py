@@ -12,12 +12,13 @@ from detour.core.model import Argv
 from detour.core.redaction import redact
 from detour.diagnose.plain import plain_lines
 from detour.engine.results import GOING_ON
-from detour.system import journal, machine
-from detour.system.checkpoint import Checkpoint
-from detour.system.history import StoredRun, stored_runs
-from detour.system.jsonl import Record
-from detour.system.output import size_of
-from detour.system.tools import run_tool
+from detour.host import machine
+from detour.host.output import size_of
+from detour.host.programs import run_tool
+from detour.store import journal
+from detour.store.checkpoint import Checkpoint
+from detour.store.history import StoredRun, stored_runs
+from detour.store.jsonl import Record
 from detour.text import Message, recalled, say, verbatim
 
 NOTIFY_TIMEOUT = 30.0

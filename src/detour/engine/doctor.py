@@ -11,16 +11,17 @@ from detour.core.errors import ConfigError, DetourError
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.engine.aftermath import survivors
 from detour.engine.crashes import interruption
-from detour.engine.fixing import fix_diagnosed
+from detour.engine.later_fix import fix_diagnosed
 from detour.engine.options import Options
-from detour.engine.resuming import roll_back_half_applied
-from detour.system import descendants, journal
-from detour.system.config_file import find_config, load_config
-from detour.system.files import write_atomically
-from detour.system.git import git
-from detour.system.history import StoredRun, stored_runs
-from detour.system.lock_owner import find_owner, sees_every_process, why_kept
-from detour.system.state import LOCAL_FOLDER, find_root, has_foreign_state, state_folder
+from detour.engine.resume import roll_back_half_applied
+from detour.git.calls import git
+from detour.git.lock_owner import find_owner, sees_every_process, why_kept
+from detour.host import descendants
+from detour.host.files import write_atomically
+from detour.store import journal
+from detour.store.config_file import find_config, load_config
+from detour.store.history import StoredRun, stored_runs
+from detour.store.state import LOCAL_FOLDER, find_root, has_foreign_state, state_folder
 from detour.text import Message, say
 
 

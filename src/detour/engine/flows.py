@@ -10,12 +10,12 @@ from detour.core.config_parser import nearest
 from detour.core.errors import ConfigError
 from detour.core.model import Step
 from detour.core.shell import directory_of
-from detour.engine.configuring import require_config, warned
 from detour.engine.options import Options
+from detour.engine.project_config import require_config, warned
 from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
 from detour.engine.steps import report_interrupted, run_step
-from detour.system.config_file import ConfigFile, load_config
+from detour.store.config_file import ConfigFile, load_config
 from detour.text import Message, say
 
 

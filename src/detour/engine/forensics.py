@@ -10,7 +10,7 @@ from typing import NamedTuple
 import detour
 from detour.core.redaction import redact
 from detour.engine.timeline import RunView, recent_runs, summary_of
-from detour.system.jsonl import Record
+from detour.store.jsonl import Record
 from detour.text import Message, say
 
 STUCK_AFTER = 3

@@ -8,15 +8,15 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from detour.catalog.failed_git import place_of, worktree_root
 from detour.core.repeating import is_git_only
 from detour.core.shell import Command, command_line, commands
-from detour.system.actions.hollow_merge import hollow_merge
-from detour.system.checkpoint import Checkpoint
-from detour.system.git import git
-from detour.system.history import StoredRun
-from detour.system.index import staged_now
-from detour.system.uncommitted import MAX_NAMED
+from detour.fix.git.failed_git import place_of, worktree_root
+from detour.fix.git.hollow_merge import hollow_merge
+from detour.git.calls import git
+from detour.git.index import staged_now
+from detour.git.uncommitted import MAX_NAMED
+from detour.store.checkpoint import Checkpoint
+from detour.store.history import StoredRun
 from detour.text import Message, say
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from detour.core.model import Argv
-from detour.system.process import Streams
+from detour.host.process import Streams
 from detour.text import Message
 
 

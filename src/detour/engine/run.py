@@ -12,13 +12,13 @@ from detour.core.errors import DetourError, Interrupted
 from detour.core.model import Step
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult, conclude
-from detour.system import machine, marks
-from detour.system.journal import Journal
-from detour.system.output import Log, size_of
-from detour.system.process import Execution, Streams, execute
-from detour.system.state import find_root
-from detour.system.streams import reserve_standard_descriptors
-from detour.system.watcher import Watcher
+from detour.host import machine, marks
+from detour.host.output import Log, size_of
+from detour.host.process import Execution, Streams, execute
+from detour.host.streams import reserve_standard_descriptors
+from detour.host.watcher import Watcher
+from detour.store.journal import Journal
+from detour.store.state import find_root
 from detour.text import Message, say, store
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Run:
     @cached_property
     def config(self) -> "Config":
         """Read only once something has failed. A broken file is reported, and the run goes on."""
-        from detour.engine.configuring import config_for
+        from detour.engine.project_config import config_for
 
         config = self._given_config or config_for(self.cwd, self.root, self.options.tell)
         return config._replace(merge_check=self.options.merge_check or config.merge_check)
@@ -120,7 +120,7 @@ class Run:
             return False
         if result.status == "REPAIRED" or result.detour_attempts:
             return True
-        from detour.system.write_lock import repaired_by_another
+        from detour.store.turns import repaired_by_another
 
         if helped := repaired_by_another(self.root, self.id, self.began):
             self.options.tell(say("run.repaired_by_another"))
@@ -159,7 +159,7 @@ class Run:
 
     @contextlib.contextmanager
     def _noting_rewrites(self, step: Step) -> Iterator[None]:
-        from detour.system.tracked import TrackedFiles
+        from detour.git.tracked import TrackedFiles
 
         tracked = None
         with self._telling_if_git_fails():

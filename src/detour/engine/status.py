@@ -5,10 +5,10 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.engine.crashes import Interruption, current_unit, interruption
-from detour.system import journal, notices
-from detour.system.history import StoredRun, stored_runs
-from detour.system.notices import Notice
-from detour.system.state import find_root
+from detour.store import journal, notices
+from detour.store.history import StoredRun, stored_runs
+from detour.store.notices import Notice
+from detour.store.state import find_root
 from detour.text import Message, recall, say
 
 

@@ -10,9 +10,9 @@ from detour.core.shell import command_line
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
-from detour.system.journal import REPORTED
-from detour.system.state import names_in, state_folders
-from detour.system.streams import is_fed
+from detour.host.streams import is_fed
+from detour.store.journal import REPORTED
+from detour.store.state import names_in, state_folders
 from detour.text import say
 
 _MAX_ID = 60
@@ -59,13 +59,13 @@ def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) ->
     """`attempts` are those already used, in a run that is being resumed."""
     with run.unit(step.type, step.id, command=step.command) as unit:
         if step.needs_upstream or "commit" in step.command:
-            from detour.engine.loop import Loop
+            from detour.engine.repair.loop import Loop
 
             result = Loop(run, step, attempts).run_step()
         elif (execution := run.execute(step)).passed and not execution.stopped_by:
             result = StepResult(step.id, "PASSED", "CONTINUE", 0)
         else:
-            from detour.engine.loop import Loop
+            from detour.engine.repair.loop import Loop
 
             result = Loop(run, step, attempts).carry_on(execution)
         if result.signal:
@@ -78,6 +78,6 @@ def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) ->
 
 def _close_notice(run: Run, step: Step) -> None:
     if any(names_in(f"{state}/notices") for state in state_folders(run.root)):
-        from detour.system import notices
+        from detour.store import notices
 
         notices.close(run.root, notices.notice_id(step.command, step.cwd or run.cwd))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
-from detour.system.checkpoint import Checkpoint
-from detour.system.history import StoredRun, find_run, stored_runs
-from detour.system.jsonl import Record
-from detour.system.shapes import by_language
-from detour.system.state import find_root
+from detour.store.checkpoint import Checkpoint
+from detour.store.history import StoredRun, find_run, stored_runs
+from detour.store.jsonl import Record
+from detour.store.shapes import by_language
+from detour.store.state import find_root
 from detour.text import recall
 
 RECENT_RUNS = 20

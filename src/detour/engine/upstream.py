@@ -4,9 +4,9 @@ from pathlib import Path
 
 from detour.core.errors import DetourError
 from detour.core.model import Diagnosis, Finding
-from detour.system.git import current_branch
-from detour.system.rebasing import conflicts_likely, count_commits
-from detour.system.remote import RemoteBranch, fetch, upstream_of
+from detour.git.calls import current_branch
+from detour.git.rebasing import conflicts_likely, count_commits
+from detour.git.remote import RemoteBranch, fetch, upstream_of
 from detour.text import say
 
 

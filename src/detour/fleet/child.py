@@ -14,7 +14,7 @@ from pathlib import Path
 
 from detour.fleet.model import Outcome, Recipe, Target, crashed
 from detour.fleet.repository import visit
-from detour.system import lifeline
+from detour.host import lifeline
 from detour.text import say, use_language
 
 

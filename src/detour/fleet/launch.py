@@ -9,8 +9,8 @@ from asyncio.subprocess import PIPE
 
 from detour.core.redaction import redact
 from detour.fleet.model import Json, Outcome, Recipe, Target, crashed
-from detour.system import lifeline
-from detour.system.git import LOCATORS
+from detour.git.calls import LOCATORS
+from detour.host import lifeline
 from detour.text import render, say
 
 _MAX_LAST_WORDS = 4000
@@ -48,7 +48,7 @@ async def _supervise(request: Json) -> Outcome:
         await ending
     if code == 0:
         return Outcome(**json.loads(printed.splitlines()[-1]))
-    from detour.system import descendants
+    from detour.host import descendants
 
     await asyncio.to_thread(descendants.end, lambda: descendants.family(mark=mark))
     message = say("fleet.killed", signal=-code) if code < 0 else say("fleet.exited", code=code)

@@ -12,10 +12,10 @@ from typing import Any
 from detour.core.errors import DetourError
 from detour.fleet.model import Json, Outcome, Target
 from detour.fleet.sources import short_name
-from detour.system import jsonl
-from detour.system.files import write_atomically
-from detour.system.locks import BusyError, locked
-from detour.system.state import short_hash, user_folder
+from detour.host.file_locks import BusyError, locked
+from detour.host.files import write_atomically
+from detour.store import jsonl
+from detour.store.state import short_hash, user_folder
 from detour.text import say
 
 KEPT_RUNS = 10

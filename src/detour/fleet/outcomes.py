@@ -8,7 +8,7 @@ from detour.core.redaction import redact
 from detour.engine.options import Question
 from detour.engine.results import RunResult, StepResult
 from detour.fleet.model import SUCCESSES, WAITING, Outcome
-from detour.system.state import short_hash
+from detour.store.state import short_hash
 from detour.text import render, say
 
 MAX_MESSAGE = 1000  # characters

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from detour.core.errors import DetourError
 from detour.fleet.transfer import complaint
-from detour.system.checkpoint import Checkpoint
-from detour.system.git import git
-from detour.system.history import stored_runs
-from detour.system.state import find_root
+from detour.git.calls import git
+from detour.store.checkpoint import Checkpoint
+from detour.store.history import stored_runs
+from detour.store.state import find_root
 from detour.text import say
 
 _NAMELESS = ("-c", "user.name=Detour", "-c", "user.email=detour@localhost")

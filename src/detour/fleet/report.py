@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.fleet.model import STATUSES, SUCCESSES, Json, Outcome
-from detour.system.files import read_if_present, write_atomically
+from detour.host.files import read_if_present, write_atomically
 
 
 class Group(NamedTuple):

@@ -14,12 +14,12 @@ from detour.fleet.outcomes import refused, summarise
 from detour.fleet.patches import commit_patch, repairs_of
 from detour.fleet.sources import is_checkout
 from detour.fleet.transfer import Transfer
-from detour.system.config_file import NAME, ConfigFile
-from detour.system.git import resolve
-from detour.system.history import StoredRun
-from detour.system.patches import whole_patch
-from detour.system.process import Streams
-from detour.system.state import find_root, short_hash
+from detour.git.calls import resolve
+from detour.host.process import Streams
+from detour.store.config_file import NAME, ConfigFile
+from detour.store.history import StoredRun
+from detour.store.patches import whole_patch
+from detour.store.state import find_root, short_hash
 from detour.text import say
 
 MAX_LOG = 64 * 2**10  # bytes, from its end

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from detour.core.config import DEFAULT_FLOW
 from detour.core.encoding import decode_document
 from detour.core.errors import DetourError
-from detour.engine.configuring import require_config, warned
 from detour.engine.flows import steps_of
+from detour.engine.project_config import require_config, warned
 from detour.fleet.lanes import Tally, work_through
 from detour.fleet.launch import launch
 from detour.fleet.ledger import Ledger, fleet_folder, last_run, new_run
@@ -20,7 +20,7 @@ from detour.fleet.listing import read_list
 from detour.fleet.model import Outcome, Recipe, Target
 from detour.fleet.report import Report
 from detour.fleet.stopping import until_signalled
-from detour.system.config_file import load_config
+from detour.store.config_file import load_config
 from detour.text import Message, current_language, say
 
 

@@ -7,11 +7,11 @@ from detour.core.errors import DetourError
 from detour.core.model import Step
 from detour.core.redaction import redact
 from detour.fleet.sources import short_name, split_secret
-from detour.system.files import write_atomically
-from detour.system.git import is_pushed
-from detour.system.output import Log
-from detour.system.process import Streams, execute
-from detour.system.remote import RemoteError, RemoteTimeoutError, push_remote
+from detour.git.calls import is_pushed
+from detour.git.remote import RemoteError, RemoteTimeoutError, push_remote
+from detour.host.files import write_atomically
+from detour.host.output import Log
+from detour.host.process import Streams, execute
 from detour.text import say
 
 _UNATTENDED = {"LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": ""}

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from detour.core.errors import DetourError
-from detour.engine.clone import Clone
-from detour.engine.patch_files import Project
-from detour.engine.patch_results import PatchResult
-from detour.engine.patching import PatchSession
+from detour.engine.edits.files import Project
+from detour.engine.edits.results import PatchResult
+from detour.engine.edits.session import PatchSession
+from detour.engine.sync.clone import Clone
 from detour.patch.parse import parse
 from detour.text import say
 

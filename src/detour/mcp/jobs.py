@@ -25,8 +25,8 @@ from mcp.types import (
 from pydantic import BaseModel, Field, create_model
 
 from detour.core.errors import DetourError
+from detour.host import lifeline
 from detour.mcp.replies import answer, refusal
-from detour.system import lifeline
 from detour.text import current_language, say
 
 HEARTBEAT = 10.0  # seconds of silence after which a client hears that the work goes on

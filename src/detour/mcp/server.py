@@ -17,7 +17,7 @@ from detour.core.redaction import ends, redact_json
 from detour.diagnose.explanation import explain
 from detour.engine.crashes import summarise_exception
 from detour.engine.status import notice_json, status
-from detour.engine.undoing import undo_run
+from detour.engine.undo import undo_run
 from detour.mcp import replies
 from detour.mcp.files import Files, SyncedFiles
 from detour.mcp.jobs import Jobs

@@ -16,17 +16,17 @@ from typing import Any
 
 from detour.core.errors import DetourError
 from detour.core.redaction import redact, redact_json
-from detour.engine.clone import Clone
-from detour.engine.configuring import require_config
 from detour.engine.crashes import summarise_exception
-from detour.engine.fixing import find_notice, fix_notice
 from detour.engine.flows import run_flow
+from detour.engine.later_fix import find_notice, fix_notice
 from detour.engine.options import Options, Question
+from detour.engine.project_config import require_config
 from detour.engine.steps import run_command
-from detour.system import lifeline
-from detour.system.config_file import load_config
-from detour.system.process import Streams
-from detour.system.state import find_root
+from detour.engine.sync.clone import Clone
+from detour.host import lifeline
+from detour.host.process import Streams
+from detour.store.config_file import load_config
+from detour.store.state import find_root
 from detour.text import Message, say, use_language
 
 PATIENCE = 300.0  # seconds to wait for an answer, during which nobody else can repair the worktree

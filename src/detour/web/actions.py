@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from detour.core.errors import DetourError
 from detour.engine import status
-from detour.engine.fixing import Fixed, find_notice, fix_notice
-from detour.engine.handoff import outcome_line
+from detour.engine.later_fix import Fixed, find_notice, fix_notice
 from detour.engine.options import Options
-from detour.engine.undoing import undo_run
+from detour.engine.repair.handoff import outcome_line
+from detour.engine.undo import undo_run
+from detour.host.file_locks import BusyError
+from detour.host.process import Streams
 from detour.merge.summary import stacked
-from detour.system import notices
-from detour.system.history import find_run
-from detour.system.locks import BusyError
-from detour.system.process import Streams
+from detour.store import notices
+from detour.store.history import find_run
 from detour.text import Message, say
 from detour.web.notices import LOCK_REMOVAL, offer_for
 from detour.web.repositories import require_present

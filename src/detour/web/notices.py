@@ -9,10 +9,10 @@ from typing import Literal
 from detour.core.kinds import KINDS
 from detour.core.model import Argv
 from detour.core.redaction import without_escapes
-from detour.engine.fixing import find_notice
+from detour.engine.later_fix import find_notice
 from detour.engine.status import notice_kind
-from detour.system.notices import Notice, open_notices
-from detour.system.state import names_in, state_folders
+from detour.store.notices import Notice, open_notices
+from detour.store.state import names_in, state_folders
 from detour.text import Message, recalled, say
 from detour.web.wording import MAX_COMMAND, Json, translated, typed_in
 

@@ -12,8 +12,8 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from detour.system.files import write_atomically
-from detour.system.state import user_folder
+from detour.host.files import write_atomically
+from detour.store.state import user_folder
 
 
 class Start(NamedTuple):

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from detour.core.errors import DetourError
-from detour.system.state import find_root, known_worktrees
+from detour.store.state import find_root, known_worktrees
 from detour.text import say
 from detour.web.wording import short_path
 

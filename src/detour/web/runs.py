@@ -7,9 +7,9 @@ from functools import lru_cache
 from detour.core.redaction import without_escapes
 from detour.engine.crashes import interruption
 from detour.engine.timeline import FixView, UnitView, view_of
-from detour.system.history import StoredRun, find_run, stored_runs
-from detour.system.journal import JOURNAL
-from detour.system.output import size_of
+from detour.host.output import size_of
+from detour.store.history import StoredRun, find_run, stored_runs
+from detour.store.journal import JOURNAL
 from detour.text import PACKAGES, use_language
 from detour.web.wording import MAX_COMMAND, Json, short_path, translated, typed_in
 

@@ -23,7 +23,7 @@ from detour.fleet.running import Fleet
 from detour.fleet.sources import split_secret
 from detour.fleet.temporal.connection import Server, failure
 from detour.fleet.temporal.workflow import ATTEMPTS, Batch, FleetWorkflow
-from detour.system.state import short_hash
+from detour.store.state import short_hash
 from detour.text import say
 
 MAX_INPUT = 1900 * 2**10  # bytes; Temporal refuses a payload above 2 MiB

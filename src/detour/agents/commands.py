@@ -1,0 +1,41 @@
+"""After a shell command. Most pass, and then nothing that diagnoses is imported."""
+
+from detour.agents.events import Ran
+from detour.agents.streaks import NOTICED, Streaks
+from detour.diagnose.screen import worth_reading
+from detour.store.state import find_root
+
+_CHAINING = "|;&\n"
+
+
+def after_command(event: Ran, stop_loops: bool) -> dict[str, object] | None:
+    root = find_root(event.cwd)
+    if event.has_failed or _may_hide_failure(event):
+        from detour.agents.reading import read_failure
+
+        if found := read_failure(event):
+            from detour.agents.failures import after_failure
+
+            return after_failure(event, root, *found, stop_loops)
+    _after_success(event, root)
+    return None
+
+
+def _may_hide_failure(event: Ran) -> bool:
+    chain = event.command.replace("&&", "").replace(">&", "").strip()  # these two hide nothing
+    if event.exit_code == 0 and not any(mark in chain for mark in _CHAINING):
+        return False
+    return worth_reading(event.output, event.command)
+
+
+def _after_success(event: Ran, root: str) -> None:
+    streaks = Streaks(root, event.session)
+    if event.command.startswith("sleep "):  # whatever it tries next, the agent has waited for
+        streaks.end_all()
+    streaks.end(event.directory, event.command)
+    if Streaks(root, NOTICED).end(event.directory, event.command):
+        from detour.agents.reading import notice_place
+        from detour.store import notices
+
+        worktree, directory = notice_place(event, root)
+        notices.close(worktree, notices.notice_id(event.command, directory))

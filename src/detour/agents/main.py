@@ -1,0 +1,52 @@
+"""`detour-hook AGENT`: one JSON event on stdin, at most one JSON reply on stdout, always exit 0."""
+
+import json
+import os
+import sys
+
+from detour.agents.events import READERS, Edit, Ran, SessionStart, read_event
+
+STOP_LOOPS = "--stop-loops"
+MAX_PAYLOAD = 64 * 2**20  # bytes; a larger event is ignored
+_USAGE = f"usage: detour-hook {'|'.join(READERS)} [{STOP_LOOPS}] < EVENT; see `detour install -h`"
+
+
+def main() -> None:
+    try:
+        _serve(sys.argv[1:])
+    except BaseException:  # any other status, or a word on stderr, can block the agent's work
+        if os.environ.get("DETOUR_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+    os._exit(0)  # an orderly shutdown costs milliseconds
+
+
+def _serve(arguments: list[str]) -> None:
+    if os.isatty(0) or "--help" in arguments:
+        print(_USAGE, flush=True)
+        return
+    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    while sys.stdin.buffer.read(2**20):  # or the agent would write into a closed pipe
+        pass
+    if len(data) > MAX_PAYLOAD or not arguments or arguments[0] not in READERS:
+        return
+    payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"), strict=False)
+    if reply := respond(read_event(arguments[0], payload), STOP_LOOPS in arguments):
+        print(json.dumps(reply), flush=True)
+
+
+def respond(event: Ran | Edit | SessionStart | None, stop_loops: bool) -> dict[str, object] | None:
+    if isinstance(event, Ran):
+        from detour.agents.commands import after_command
+
+        return after_command(event, stop_loops)
+    if isinstance(event, Edit):
+        from detour.agents.edits import after_edit
+
+        return after_edit(event)
+    if isinstance(event, SessionStart):
+        from detour.agents.sessions import at_start
+
+        return at_start(event)
+    return None

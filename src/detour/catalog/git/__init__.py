@@ -1,0 +1,1 @@
+"""The detours for git's failures."""

@@ -1,0 +1,81 @@
+"""A commit hook rewrote files: stage them again and commit once.
+
+A file is staged again only if it was wholly staged before, so that the commit never gains a
+change that its author left out.
+"""
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from itertools import takewhile
+from pathlib import Path
+
+from detour.core.model import Argv
+from detour.core.repeating import is_repeatable
+from detour.core.shell import commands
+from detour.fix.action import Action
+from detour.fix.git.failed_git import failed_git, new_commit, repeat_by_hand
+from detour.fix.git.staging import StageFiles
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.git.commit_command import CommitCommand, read_commit
+from detour.git.uncommitted import MAX_NAMED
+from detour.host.swapping import FileState, look
+from detour.text import say
+
+
+def propose(situation: Situation) -> Proposal:
+    failed = failed_git(situation, "commit")
+    if failed.root is None or not failed.arguments or situation.unstaged_before is None:
+        return None
+    if (made := new_commit(situation, failed)) != "":
+        return Decline(say("git.committed_rest_left", commit=made)) if made else None
+    commit = read_commit(failed.cwd, failed.root, failed.arguments)
+    edited, taken = commit.unstaged(), commit.taken_from_files()
+    rewritten = edited - situation.unstaged_before
+    # In a file that already had unstaged changes, the hook's cannot be told from the author's.
+    suspects = rewritten or edited & (commit.staged() | taken)
+    if not suspects:
+        return None
+    actions = stage_again(
+        commit, {path: look(path) for path in suspects}, situation.unstaged_before
+    )
+    if isinstance(actions, Decline):
+        return actions
+    if failed.retry is None:
+        return repeat_by_hand(failed)
+    return Fix(
+        say("git.restage", files=_names(commit, suspects)[:MAX_NAMED]),
+        actions,
+        situation.of_kind("hook-modified-files"),
+        retry=None if _follows_a_check(situation) else failed.retry,
+    )
+
+
+def _follows_a_check(situation: Situation) -> bool:
+    """In `pre-commit run && git commit` the check may be what failed, so it must run again."""
+    every = commands(situation.step.command)
+    earlier = takewhile(lambda each: each.git_verb != "commit", every)
+    lines = (shlex.join(each.words) for each in earlier if not each.git_arguments)
+    return any(is_repeatable(line, situation.findings) for line in lines)
+
+
+def stage_again(
+    commit: CommitCommand, changed: Mapping[Path, FileState], unstaged_before: frozenset[Path]
+) -> tuple[Action, ...] | Decline:
+    """What gets changed files into the repeated commit."""
+    needed = {path for path in changed if path.is_relative_to(commit.root)}
+    needed -= commit.taken_from_files()
+    if not commit.only_paths:
+        needed -= commit.tracked(":/") - commit.unstaged()  # a fix may stage its own changes
+    whole = set() if commit.only_paths else commit.staged() - unstaged_before
+    if left := needed - whole:
+        names = _names(commit, left)
+        pick = ("--patch",) if left & unstaged_before else ()
+        command = shlex.join(("git", "add", *pick, "--", *_names(commit, left, commit.cwd)))
+        return Decline(say("git.not_wholly_staged", files=names[:MAX_NAMED], command=command))
+    files = {os.path.relpath(path, commit.root): changed[path] for path in sorted(needed)}
+    return (StageFiles(commit.root, files),) if files else ()
+
+
+def _names(commit: CommitCommand, paths: Iterable[Path], start: Path | None = None) -> Argv:
+    return tuple(sorted(os.path.relpath(path, start or commit.root) for path in paths))

@@ -1,0 +1,1 @@
+"""What each language's own tools can repair."""

@@ -1,0 +1,98 @@
+"""`from a import x` where `a` no longer has `x`: follow the name if it went to one place."""
+
+import ast
+from collections.abc import Iterator
+
+from detour.ecosystems.python.imports import well_known
+from detour.ecosystems.python.imports.evidence import definers
+from detour.ecosystems.python.imports.loading import breaks_loading
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.imports.placement import add_imports, remove_import
+from detour.ecosystems.python.imports.spelling import is_one_slip
+from detour.ecosystems.python.imports.statements import (
+    Import,
+    ImportNode,
+    imports_in,
+    is_type_checking,
+)
+from detour.ecosystems.python.imports.symbols import defined_names, lookup
+from detour.ecosystems.python.source import Source, Splice
+from detour.text import Message, say
+
+Moves = dict[str, list[tuple[Import, Import]]]  # per file: the broken import and the right one
+
+
+def origin_of(modules: Modules, file: str, origin: str, name: str) -> str | None:
+    """The project's file that an error's module name means, seen from the file that failed."""
+    if found := modules.find(file, origin):
+        return found
+    relative = (seen.item for seen in modules.scan(file).imports if seen.item.level)
+    targets = {modules.find(file, item.module) for item in relative if item.name == name}
+    return targets.pop() if len(targets) == 1 else None
+
+
+def follow(modules: Modules, file: str, origin: str, name: str) -> Moves | Message:
+    """Mend this import in every file that has it."""
+    words = {"name": name, "origin": origin}
+    home = origin_of(modules, file, origin, name)
+    if not home:
+        if not (module := well_known.MOVED.get((origin, name))):
+            return say("imports.not_in_package", **words)
+        broken = _importers(modules, file, name, origin)
+        moves = {other: [(old, old._replace(module=module))] for other, old in broken}
+        return moves or say("imports.not_in_package", **words)
+    if lookup(modules, home, name):
+        return say("imports.circular", **words)
+    source = modules.source(home)
+    for other in defined_names(source.tree) if source else ():
+        if is_one_slip(name, other) or name.lower() == other.lower():
+            return say("imports.renamed", **words, meant=other)
+    places = [other for other in definers(modules, file, name) if other != home]
+    if len(places) > 1:
+        return say("imports.moved_twice", **words, files=places[:4])
+    redirected = _redirect(modules, file, name, home, places[0]) if places else None
+    return redirected or say("imports.gone", **words)
+
+
+def _redirect(modules: Modules, file: str, name: str, home: str, place: str) -> Moves | Message:
+    moves: Moves = {}
+    for other, old in _importers(modules, file, name, home):
+        if not (module := modules.spell(other, place)) or other == place:
+            continue
+        new = old._replace(module=module)
+        if breaks_loading(modules, other, new):
+            return say("imports.moved_cycle", name=name, file=other, statement=str(new))
+        moves.setdefault(other, []).append((old, new))
+    return moves
+
+
+def _importers(modules: Modules, near: str, name: str, home: str) -> Iterator[tuple[str, Import]]:
+    """An import under `try` or `if` is left out: the code there expects it to fail."""
+    for file in modules.containing(name, near):
+        for item, _, when in modules.scan(file).imports:
+            meant = (modules.find(file, item.module) or item.module) if item.name == name else ""
+            if meant == home and when != "maybe":
+                yield file, item
+
+
+def move(source: Source, old: Import, new: Import, own: frozenset[str]) -> Source:
+    """Rewrite one import. Inside a function it stays where it is."""
+    nodes = (node for node in ast.walk(source.tree) if isinstance(node, ImportNode))
+    if not (node := next((each for each in nodes if old in imports_in(each)), None)):
+        return source
+    blocks = (
+        each.body
+        for each in source.tree.body
+        if isinstance(each, ast.If) and is_type_checking(each)
+    )
+    typing_only = any(node in body for body in blocks)
+    start, end = source.span(node)
+    rest = source.line(node.end_lineno or 0)[node.end_col_offset :]
+    if len(node.names) == 1 and (node not in source.tree.body or rest.strip() or node.col_offset):
+        return source.splice([Splice(start, end, str(new))])
+    if node in source.tree.body or typing_only:
+        added = add_imports(source, [new], own, typing_only=typing_only)
+        return remove_import(added, old)
+    alone = not source.line(node.lineno)[: node.col_offset].strip()
+    joint = f"\n{source.indent(node.lineno)}" if alone else "; "
+    return remove_import(source.splice([Splice(start, start, f"{new}{joint}")]), old)

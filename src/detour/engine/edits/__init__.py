@@ -1,0 +1,1 @@
+"""Apply a model's edits to a project's files."""

@@ -1,0 +1,145 @@
+"""`detour fix`: repair from a notice, or from output that the user already has.
+
+The fix is proposed afresh and checked by the detour's own check. No command is ever replayed.
+A notice's fix acts on its scene, or declines.
+"""
+
+import contextlib
+import os
+from typing import NamedTuple
+
+from detour.core.errors import DetourError
+from detour.core.kinds import KINDS
+from detour.core.model import Diagnosis, Failure, Step
+from detour.core.shell import commands
+from detour.diagnose.explanation import route
+from detour.engine import notice_scene
+from detour.engine.options import Options
+from detour.engine.repair import handoff
+from detour.engine.repair.choose import Choice, Chooser, Obstacle
+from detour.engine.repair.loop import Loop
+from detour.engine.repair.observe import Observation, hear_of
+from detour.engine.results import DetourRecord, RunResult
+from detour.engine.run import Run
+from detour.engine.status import notice_kind
+from detour.host.file_locks import BusyError, locked
+from detour.store import notices
+from detour.store.notices import Notice
+from detour.store.scene import Scene
+from detour.store.state import find_root, state_folder
+from detour.text import say
+
+
+class Fixed(NamedTuple):
+    run: RunResult
+    applied: bool  # a fix was kept, and none is waiting or has failed
+
+
+def fix_output(output: str, cwd: str, options: Options) -> Fixed:
+    return fix_diagnosed(cwd, options, Failure(output), None)
+
+
+def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | None = None) -> Fixed:
+    """`kind` is what the user was shown: consent to it does not pass to a later failure."""
+    root = find_root(cwd)
+    name = find_notice(root, wanted).id
+    guard = os.path.join(state_folder(root, "guards"), name[:4])  # so that they are not endless
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locked(guard, 0))
+        except BusyError:
+            raise BusyError(say("fix.being_fixed", notice=name)) from None
+        notice = find_notice(root, name)  # someone may have fixed it while we took the guard
+        if kind not in (None, notice.kind):
+            raise DetourError(say("fix.notice_changed", notice=name), "NOTICE_CHANGED")
+        known = notice_kind(notice)
+        findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
+        diagnosis = Diagnosis(known, findings, {"type": known.replace("-", "_")})
+        if not os.path.isdir(notice.cwd):
+            raise DetourError(notice_scene.folder_gone(notice, notice.cwd), "NO_DIRECTORY")
+        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis, notice)
+        if fixed.applied:
+            notices.close(root, name)
+        return fixed
+
+
+def find_notice(root: str, wanted: str | None) -> Notice:
+    """By id or its start; with none given, the newest that may have a fix."""
+    found = notices.open_notices(root)
+    if wanted is None:
+        fixable = [notice for notice in found if _may_have_fix(notice)]
+        if not found:
+            raise DetourError(say("fix.no_notices"), "NO_SUCH_NOTICE")
+        return (fixable or found)[-1]
+    fits = [notice for notice in found if notice.id.startswith(wanted)]
+    if len(fits) != 1:
+        raise DetourError(say("fix.no_such_notice", notice=wanted), "NO_SUCH_NOTICE")
+    return fits[0]
+
+
+def _may_have_fix(notice: Notice) -> bool:
+    kinds = (notice.kind, *(finding.kind for finding in notice.findings))
+    return bool(notice.detour_id) or any(kind in KINDS and KINDS[kind].detour for kind in kinds)
+
+
+class _AtTheScene(Chooser):
+    """Compares before its first choice, which comes after the wait for the turn to write."""
+
+    def __init__(self, run: Run, step: Step, notice: Notice, scene: Scene | None) -> None:
+        super().__init__(run, step, None)
+        self.notice, self.scene = notice, scene
+        self.refusal: Obstacle | None = None
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        return [self.refusal] if self.refusal else super().obstacles
+
+    def choose(self, seen: Observation, tried: list[DetourRecord]) -> Choice | None:
+        if not tried and (reason := notice_scene.what_changed(self.notice, self.scene, seen)):
+            routing = route(seen.diagnosis, self.step.id, self.step.max_attempts)
+            name = self.notice.detour_id or routing.detour_id or self.step.id
+            record = DetourRecord("declined", routing._replace(detour_id=name), detail=reason)
+            self.refusal = Obstacle(record)
+            return None
+        return super().choose(seen, tried)
+
+
+def fix_diagnosed(
+    cwd: str,
+    options: Options,
+    failure: Failure,
+    diagnosis: Diagnosis | None,
+    notice: Notice | None = None,
+) -> Fixed:
+    run = Run(cwd, options)
+    run.leaves_notices = False
+    scene = notices.scene_of(run.root, notice) if notice else None
+    env = notice_scene.variables_of(notice, scene) if notice else {}
+    step = Step("fix", _argv_of(failure.command), "fix", env=env)
+    with run.recording(command="detour fix"), run.unit(step.type, step.id) as unit:
+        loop, seen = Loop(run, step), hear_of(run, step, failure, diagnosis)
+        if notice:
+            loop.chooser = _AtTheScene(run, step, notice, scene)
+        if scene and scene.checkouts and KINDS[seen.diagnosis.kind].detour == "rescue-branch":
+            at_risk = scene.checkouts[0].commit
+            seen = seen._replace(situation=seen.situation._replace(head_before=at_risk))
+        seen = loop.repair(seen)
+        account = loop.account(seen)
+        outcomes = {r.outcome for r in (*account.records, *(o.record for o in account.obstacles))}
+        applied = "verified" in outcomes and outcomes <= {"verified", "declined"}
+        if applied:
+            result = account.result("FIX_APPLIED", "RERUN", 0)
+            if loop.is_finished:
+                result = account.result("REPAIRED", "CONTINUE", 0)
+            options.tell(handoff.applied(result.detours, account.notes, loop.is_finished))
+        else:
+            result = loop.end(seen)
+        unit.end(result.status, action=result.action, exit_code=result.exit_code)
+        return Fixed(run.end([result], has_log=False), applied)
+
+
+def _argv_of(line: str) -> tuple[str, ...]:
+    """For detours to read, not to run."""
+    parts = commands(line)
+    is_plain = len(parts) == 1 and "=" not in parts[0].words[0]
+    return parts[0].words if is_plain else ("sh", "-c", line) if line else ()

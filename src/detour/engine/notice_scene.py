@@ -1,0 +1,168 @@
+"""Return to the scene of a notice, or say why a fix would now land somewhere else."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from detour.core.kinds import KINDS
+from detour.core.model import Finding
+from detour.ecosystems.python.environment import find_environment
+from detour.ecosystems.python.project import folders_up
+from detour.ecosystems.python.venvs import is_venv
+from detour.engine.repair.observe import Observation
+from detour.fix.proposal import Situation
+from detour.git.calls import git
+from detour.store.notices import Notice
+from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, capture, workplaces
+from detour.store.state import names_in
+from detour.text import Message, say
+
+_ON_THE_REPOSITORY = ("lock-removal", "prune-remote", "network-retry")
+_ON_THE_BRANCH = ("upstream-sync", "set-upstream")
+_PYTHON_TOOLS = ("python", "pytest", "unittest", "mypy", "pyright")
+# Git rewrites one of these whenever it switches branch; then whenever it commits, resets or stops.
+_SWITCH_TRACES = ("HEAD", "reftable/tables.list")
+_MOVE_TRACES = (*_SWITCH_TRACES, "logs/HEAD", "MERGE_HEAD", "REBASE_HEAD", "AUTO_MERGE")
+
+
+def scene_for(situation: Situation) -> Scene:
+    where, line = situation.step.cwd, situation.failure.command
+    return capture(where, line, situation.env, _interpreter(situation))
+
+
+def _needs_python(finding: Finding) -> bool:
+    return finding.tool in _PYTHON_TOOLS or finding.path.endswith((".py", ".pyi"))
+
+
+def _interpreter(situation: Situation) -> str | None:
+    """The Python that failed, unless a runner builds it anew for each run."""
+    found = any(map(_needs_python, situation.findings)) and find_environment(situation)
+    return str(found.python) if found and found.kind not in ("tox", "isolated") else None
+
+
+def variables_of(notice: Notice, scene: Scene | None) -> dict[str, str]:
+    """What to lay over Detour's environment. An empty value stands for one that was not set."""
+    if (stored := _known_variables(notice, scene)) is None:
+        return {}
+    return {name: stored.get(name, "") for name in VARIABLES if name in {*stored, *os.environ}}
+
+
+def _known_variables(notice: Notice, scene: Scene | None) -> Mapping[str, str] | None:
+    """An agent's hook has the agent's variables. Its shell inherits them, but may add to them."""
+    if scene is None or scene.variables is None or notice.run_id:
+        return scene and scene.variables
+    is_hint_all_we_have = active_environment(scene.variables) and not active_environment(os.environ)
+    return scene.variables if is_hint_all_we_have else None
+
+
+def what_changed(notice: Notice, scene: Scene | None, seen: Observation) -> Message | None:
+    detour = KINDS[seen.diagnosis.kind].detour
+    checkouts = scene.checkouts if scene else map(Checkout, workplaces(notice.cwd, notice.command))
+    for then in checkouts:
+        if not os.path.isdir(then.folder):
+            return folder_gone(notice, then.folder)
+        if detour in _ON_THE_REPOSITORY:
+            continue
+        now = Checkout.of(then.folder)
+        if detour == "upstream-sync" and _was_rejected(now.branch, notice):
+            continue
+        if reason := _moved(notice, detour, then, now) if scene else _traced(notice, detour, now):
+            return reason
+    return _other_python(notice, scene, seen.situation)
+
+
+def folder_gone(notice: Notice, folder: str) -> Message:
+    return say("fix.folder_gone", folder=folder, notice=notice.id)
+
+
+def _was_rejected(branch: str | None, notice: Notice) -> bool:
+    """Git's own words show that the push was of this branch, whichever was checked out."""
+    return bool(branch and re.search(rf"\[rejected\] +{re.escape(branch)} -> ", notice.plain_error))
+
+
+def _moved(notice: Notice, detour: str | None, then: Checkout, now: Checkout) -> Message | None:
+    if detour == "rescue-branch":  # it is given the commit, wherever HEAD is
+        return None
+    if detour == "conflict-fix":
+        is_same = then[:-1] == now[:-1] and set(now.conflicts) <= set(then.conflicts)
+        return None if is_same else _other_conflict(notice, now)
+    if then.branch and then.branch == now.branch:
+        return None
+    if then.commit is None or (then.commit == now.commit and detour not in _ON_THE_BRANCH):
+        return None
+    back = ("git", "switch", *([then.branch] if then.branch else ["--detach", then.commit[:12]]))
+    return say("fix.other_checkout", then=back[-1], back=shlex.join(back), notice=notice.id)
+
+
+def _traced(notice: Notice, detour: str | None, now: Checkout) -> Message | None:
+    """With no scene, a git fix is safe if git's own files show no move since the notice."""
+    if detour not in ("rescue-branch", "conflict-fix", *_ON_THE_BRANCH):
+        return None
+    folder = git(Path(now.folder), "rev-parse", "--absolute-git-dir")
+    traces = _SWITCH_TRACES if detour in _ON_THE_BRANCH else _MOVE_TRACES
+    if not folder.ok or not any(_is_newer(Path(folder.text, name), notice) for name in traces):
+        return None
+    if detour == "conflict-fix":
+        return _other_conflict(notice, now)
+    return say("fix.head_moved", command=_again(notice))
+
+
+def _is_newer(path: Path, notice: Notice) -> bool:
+    try:
+        return path.stat().st_mtime > datetime.fromisoformat(notice.time).timestamp() + 0.001
+    except OSError:
+        return False
+    except ValueError:
+        return True
+
+
+def _other_conflict(notice: Notice, now: Checkout) -> Message:
+    if now.conflicts and now.operation:
+        command = f"detour run -- git {now.operation} --continue"
+        return say("fix.other_conflict", command=command, notice=notice.id)
+    return say("fix.conflict_over", notice=notice.id)
+
+
+def _other_python(notice: Notice, scene: Scene | None, situation: Situation) -> Message | None:
+    if scene and scene.interpreter:
+        if os.path.exists(scene.interpreter) and _interpreter(situation) == scene.interpreter:
+            return None
+        return say("fix.other_python", python=scene.interpreter, command=_again(notice))
+    needs = situation.of_kind("missing-dependency", "missing-fixture")
+    if (notice.run_id and scene and scene.variables) or not any(map(_needs_python, needs)):
+        return None
+    # Which one was active is not known. That does no harm if all lead to the same Python.
+    possible = {*filter(None, [active_environment(os.environ)])}
+    if hint := scene and active_environment(scene.variables or {}):
+        if not os.path.isdir(hint):
+            return say("fix.other_python", python=f"{hint}/bin/python", command=_again(notice))
+        possible.add(hint)
+    else:
+        possible.update(_venvs_around(situation))
+    found = {_interpreter(_activated(situation, os.path.realpath(each))) for each in possible}
+    if len(found) < 2:
+        return None
+    return say("fix.which_python", pythons=sorted(filter(None, found)), command=_again(notice))
+
+
+def _venvs_around(situation: Situation) -> Iterator[str]:
+    for folder in folders_up(situation.cwd, situation.root):
+        yield from (str(folder / name) for name in names_in(str(folder)) if is_venv(folder / name))
+
+
+def _activated(situation: Situation, prefix: str) -> Situation:
+    path = f"{prefix}/bin{os.pathsep}{situation.env.get('PATH', os.defpath)}"
+    env = {**situation.step.env, "PATH": path, "VIRTUAL_ENV": prefix}
+    return situation._replace(step=situation.step._replace(env=env))
+
+
+def _again(notice: Notice) -> str:
+    """The command under Detour, which leaves a fresh notice."""
+    is_plain = shlex.join(notice.command.split()) == notice.command
+    is_plain = is_plain and "=" not in notice.command.partition(" ")[0]
+    return (
+        f"detour run -- {notice.command if is_plain else shlex.join(('sh', '-c', notice.command))}"
+    )

@@ -1,0 +1,1 @@
+"""The repair loop: observe, choose, attempt, judge, report."""

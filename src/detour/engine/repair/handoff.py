@@ -1,0 +1,145 @@
+"""What a person or an agent is told about a step, short enough to act on without the log."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from detour.core.redaction import redact
+from detour.diagnose.digest import cause_lines, narrow_command
+from detour.engine.repair.observe import Observation
+from detour.engine.results import DetourRecord
+from detour.text import Message, say, verbatim
+
+MAX_BYTES = 2000
+_SHORT_LINES, _SHORT_BYTES = 25, 2000  # output that is still on the screen needs no digest
+_HEADLINE, _NEXT, _LOG, _TRIED = 400, 400, 300, 1000
+_LEAST_CAUSE = 300
+_MOST_FILES = 8
+
+
+class Handoff(NamedTuple):
+    full: str
+    shown: Message  # for the terminal, where the output is just above it
+
+
+def compose(
+    seen: Observation,
+    headline: Message,
+    records: Sequence[DetourRecord],
+    notes: Sequence[Message],
+    next_step: Message | None,
+    log: str | None,
+) -> Handoff:
+    said = "".join(str(record.detail) for record in records if record.detail)
+    notes = [note for note in notes if str(note) not in said]
+    head = [_clip(headline, _HEADLINE)]
+    tail = [_clip(say("run.next", step=next_step), _NEXT)] if next_step else []
+    where = [_clip(say("run.log", path=log), _LOG)] if log else []
+    room = MAX_BYTES - _size([*head, *tail, *where])
+    tried = _fit(
+        [*map(outcome_line, _worth_telling(records)), *_changes(records), *notes],
+        min(_TRIED, room - _LEAST_CAUSE),
+    )
+    room -= _size(tried)
+    failure = seen.situation.failure
+    failure = failure._replace(output=redact(failure.output))
+    cause = _fit([f"  {line}" for line in cause_lines(failure, seen.diagnosis, room - 60)], room)
+    full = "\n".join([*head, *cause, *tried, *tail, *where])
+    if len(failure.output) > _SHORT_BYTES or failure.output.count("\n") > _SHORT_LINES:
+        return Handoff(full, verbatim(full))
+    parts = [*head, *tried, *tail]
+    is_one_line = len(tried) <= 1 and not any("\n" in part for part in parts)
+    return Handoff(full, verbatim((" " if is_one_line else "\n").join(parts).replace("。 ", "。")))
+
+
+def for_agent(seen: Observation, records: Sequence[DetourRecord], log: str | None) -> str:
+    failure = seen.situation.failure
+    headline = say("custom.agent_task", command=failure.command, code=failure.exit_code)
+    return compose(seen, headline, records, (), next_step(seen, seen.diagnosis.kind), log).full
+
+
+def next_step(seen: Observation, kind: str) -> Message | None:
+    failure, findings = seen.situation.failure, seen.diagnosis.findings
+    if kind == "port-in-use" and (holder := _port_holder(seen)):
+        return holder
+    if narrow := narrow_command(failure.command, findings):
+        return say("run.next_tests", command=narrow)
+    return None if kind == "unknown" else say(f"kinds.{kind}.next")
+
+
+def _port_holder(seen: Observation) -> Message | None:
+    from detour.host.descendants import port_holder
+
+    printed = [f.name for f in seen.situation.of_kind("port-in-use") if f.name.isdecimal()]
+    for port in printed or re.findall(r"(?<![\w.])\d{2,5}(?![\w.])", seen.step.command)[:5]:
+        if holder := port_holder(int(port)):
+            return say("run.next_port", port=port, holder=holder)
+    return None
+
+
+def repaired(kept: Sequence[DetourRecord], notes: Sequence[Message]) -> Message:
+    key = "run.repaired_undo" if any(record.changed for record in kept) else "run.repaired"
+    fixes = "".join(f"\n  {each.routing.detour_id}: {each.summary}{_unsaid(each)}" for each in kept)
+    return say(
+        key, details=fixes + "".join(f"\n  {note}" for note in dict.fromkeys(map(str, notes)))
+    )
+
+
+def _unsaid(record: DetourRecord) -> str:
+    """The files that a fix changed, if its own words do not name them."""
+    summary = str(record.summary)
+    files = [name for name in record.changed if name.rpartition("/")[2] not in summary]
+    return (
+        f" ({', '.join(files[:_MOST_FILES])}{', ...' * (len(files) > _MOST_FILES)})"
+        if files
+        else ""
+    )
+
+
+def applied(
+    records: Sequence[DetourRecord], notes: Sequence[Message], is_finished: bool
+) -> Message:
+    """For `detour fix`, which has just announced each fix."""
+    declined = [outcome_line(record) for record in records if record.outcome == "declined"]
+    key = "run.repaired_undo" if is_finished else "fix.applied"
+    return say(key, details="".join(f"\n  {line}" for line in (*declined, *notes)))
+
+
+def outcome_line(record: DetourRecord) -> Message:
+    return say(
+        f"outcomes.{record.outcome}",
+        detour=record.routing.detour_id,
+        summary=record.summary or "",
+        detail=record.detail or "",
+    )
+
+
+def _worth_telling(records: Sequence[DetourRecord]) -> list[DetourRecord]:
+    """After a rollback, that the same fix will not be tried again goes without saying."""
+    return [r for r in records if not (r.detail and r.detail.key == "run.would_repeat")]
+
+
+def _changes(records: Sequence[DetourRecord]) -> list[Message]:
+    files = list(dict.fromkeys(name for record in records for name in record.changed))
+    shown = files[:_MOST_FILES] + ["..."] * (len(files) > _MOST_FILES)
+    return [say("run.changed", files=shown)] if files else []
+
+
+def _fit(parts: Sequence[Message | str], room: int) -> list[str]:
+    """As many parts as there is room for; short ones are spared, and long ones share the rest."""
+    texts = list(dict.fromkeys(redact(str(part)).rstrip() for part in parts))[: max(0, room) // 40]
+    limit = room
+    while texts and _size(fitted := [_clip(text, limit) for text in texts]) > room:
+        limit = limit * 9 // 10
+    return fitted if texts else []
+
+
+def _clip(text: Message | str, limit: int) -> str:
+    data = redact(str(text)).encode(errors="replace")
+    return (
+        data.decode() if len(data) <= limit else data[: limit - 3].decode(errors="ignore") + "..."
+    )
+
+
+def _size(lines: Sequence[str]) -> int:
+    return sum(len(line.encode()) + 1 for line in lines)

@@ -1,0 +1,1 @@
+"""Keep a clone level with its upstream."""

@@ -1,0 +1,1 @@
+"""What a proposal is, and the actions that any ecosystem can use."""

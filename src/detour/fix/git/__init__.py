@@ -1,0 +1,1 @@
+"""The actions on a repository, each with its reversal."""

@@ -1,0 +1,128 @@
+"""Resolve the stop that git is waiting at, and see the operation through."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from detour.core.errors import DetourError, StoppedShortError
+from detour.core.model import Argv
+from detour.fix.git.continuation import Continuation
+from detour.fix.git.resolution import apply_resolutions
+from detour.fix.preview import as_typed
+from detour.git.conflicted_files import Resolution, plan_stop
+from detour.git.index import staged_now
+from detour.git.stop import Stop, reason_to_wait, unmerged
+from detour.host.diffs import unified_diff
+from detour.host.programs import Completed
+from detour.merge.summary import stacked
+from detour.store.checkpoint import Checkpoint
+from detour.text import Message, say
+
+MAX_STOPS = 500
+
+
+def resolve_stop(root: Path, *, bold: bool) -> Message | None:
+    """Resolve and stage the current stop of a rebase that Detour began, or say what remains."""
+    with tempfile.TemporaryDirectory(prefix="detour-stop-") as scratch:
+        checkpoint = Checkpoint(Path(scratch), root.resolve())
+        outcome = _resolve(checkpoint, Stop.of(root), (), bold=bold)
+    return outcome if isinstance(outcome, Message) else None
+
+
+class _Resolved(NamedTuple):
+    plan: tuple[Resolution, ...]
+    staged: Mapping[str, str]
+
+
+def _resolve(checkpoint: Checkpoint, stop: Stop, check: Argv, *, bold: bool) -> _Resolved | Message:
+    staged, plan = staged_now(checkpoint.root), plan_stop(checkpoint.root, stop, bold=bold)
+    if isinstance(plan, Message):
+        return plan
+    try:
+        return _Resolved(plan, apply_resolutions(checkpoint, stop, plan, check, staged))
+    except StoppedShortError:
+        raise
+    except DetourError as error:
+        return error.message
+
+
+def next_step(stop: Stop) -> Message:
+    if stop.operation:
+        return say("merge.next", operation=stop.operation)
+    return say("merge.next_add")
+
+
+class ResolveConflicts(NamedTuple):
+    stop: Stop
+    resolutions: tuple[Resolution, ...]
+    staged: Mapping[str, str]  # the index as it was when they were planned
+    check: Argv = ()
+    continues: bool = False  # through every later stop
+    reproducible: bool = False  # git alone brought the operation here, so undo may go to its start
+    env: Mapping[str, str] = {}  # for the commits: who makes them, and whether they are signed
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        tools = (each.tool.argv for each in self.resolutions if each.tool)
+        add = ("git", "add", "--", *(each.name for each in self.resolutions))
+        go_on = ("git", str(self.stop.operation), "--continue") if self.continues else ()
+        return tuple(filter(None, (*tools, add, self.check, go_on)))
+
+    def preview(self, root: Path) -> str:
+        written = (each for each in self.resolutions if not each.tool)
+        diffs = (unified_diff(each.name, each.before, each.after) for each in written)
+        return "".join(diffs) + as_typed(self.commands)
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        staged = apply_resolutions(checkpoint, self.stop, self.resolutions, self.check, self.staged)
+        if self.continues:
+            self._see_through(checkpoint, staged)
+
+    def _see_through(self, checkpoint: Checkpoint, staged: Mapping[str, str]) -> None:
+        root, stop, plan = checkpoint.root, self.stop, self.resolutions
+        continuation = Continuation(checkpoint, stop)
+        for _ in range(MAX_STOPS):
+            by_rule = (each.name for each in plan if each.rules != ("rerere",))
+            done = continuation.proceed(stop, staged, by_rule, self.env)
+            stop, conflicted = Stop.of(root), unmerged(root)
+            if stop == self.stop:
+                raise DetourError(_refusal(self.stop, done), "FIX_FAILED")
+            if not conflicted:
+                break
+            outcome = _resolve(checkpoint, stop, self.check, bold=bool(self.check))
+            if isinstance(outcome, Message):
+                raise StoppedShortError(stacked([say("merge.got_on"), outcome, next_step(stop)]))
+            if not stop.operation:  # the conflict was the autostash's, after the operation ended
+                return
+            if reason := reason_to_wait(root, stop, take_staged=True):
+                raise StoppedShortError(reason)
+            plan, staged = outcome
+        else:
+            raise StoppedShortError(
+                say("merge.many_stops", limit=MAX_STOPS, operation=stop.operation)
+            )
+        if not done.ok:
+            raise StoppedShortError(stacked([say("merge.got_on"), _refusal(self.stop, done)]))
+        if self.reproducible and not stop.operation:
+            continuation.undo_to_the_start()
+
+
+def _refusal(stop: Stop, done: Completed) -> Message:
+    return say("merge.continue_failed", operation=stop.operation, output=done.output.strip()[-600:])
+
+
+class HandOver(NamedTuple):
+    """Keep what the actions before it did, and leave the rest to the user."""
+
+    reason: Message
+
+    @property
+    def commands(self) -> tuple[Argv, ...]:
+        return ()
+
+    def preview(self, root: Path) -> str:
+        return ""
+
+    def apply(self, checkpoint: Checkpoint) -> None:
+        raise StoppedShortError(self.reason)

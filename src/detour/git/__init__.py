@@ -1,0 +1,1 @@
+"""Git itself: its calls, index and remotes, rebasing, uncommitted work and conflicts."""

@@ -1,0 +1,1 @@
+"""This machine: processes, their streams, the terminal, files and file locks."""

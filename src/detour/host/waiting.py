@@ -1,0 +1,46 @@
+"""Guess what a silent step is waiting for."""
+
+import contextlib
+import os
+
+import psutil
+
+from detour.host.descendants import command_of
+from detour.host.unattended import EDITORS, PAGERS
+from detour.text import Message, say
+
+_PROMPT_ENDINGS = (":", "?", "]", ")", ">")
+
+
+def seems_to_wait_for(processes: list[psutil.Process], output: bytes) -> Message:
+    parents: set[int] = set()
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            parents.add(process.ppid())
+            if process.name() in EDITORS | PAGERS:
+                return say("run.waits_for_program", program=process.name())
+    last_line = output[-400:].rpartition(b"\n")[2].decode(errors="replace").strip()
+    if last_line.endswith(_PROMPT_ENDINGS):
+        return say("run.waits_for_answer", prompt=last_line[-120:])
+    leaves = [process for process in processes if process.pid not in parents]
+    for process in leaves:
+        with contextlib.suppress(psutil.Error, OSError):
+            if reason := _occupation(process):
+                return reason
+    return say("run.waits_in", command=[command_of(process) for process in leaves[:3]] or "?")
+
+
+def _occupation(process: psutil.Process) -> Message | None:
+    command = command_of(process)
+    for connection in process.net_connections("inet"):
+        if connection.raddr:
+            address = f"{connection.raddr.ip}:{connection.raddr.port}"
+            return say("run.waits_for_network", command=command, address=address)
+        if connection.status == psutil.CONN_LISTEN and connection.laddr:
+            return say("run.waits_as_server", command=command, port=connection.laddr.port)
+    if process.status() == psutil.STATUS_RUNNING:
+        return say("run.waits_busy", command=command)
+    with open(f"/proc/{process.pid}/syscall") as file:
+        call = file.read().split()
+    read_call = {"x86_64": "0", "aarch64": "63"}.get(os.uname().machine)
+    return say("run.waits_for_input", command=command) if call[:2] == [read_call, "0x0"] else None

@@ -1,0 +1,1 @@
+"""What Detour keeps: the state folder, journals, notices and checkpoints."""

@@ -1,1 +1,0 @@
-"""The outside world: processes, git, files, locks and stored state."""

@@ -1,0 +1,265 @@
+import json
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from detour.agents.events import Edit, Ran, SessionStart, read_event
+from detour.agents.main import MAX_PAYLOAD
+from support import DETOUR, Project, wait_until
+from support.agents import AGENTS, HOOK, NAME_ERROR, Agent, command_payload, edit_payload, has_state
+from support.remotes import Team
+
+each_agent = pytest.mark.parametrize("name", AGENTS)
+LOCKED = "fatal: Unable to create '.git/index.lock': File exists.\n"
+
+
+def follow(project, context):
+    [command] = re.findall(r"`([^`]*detour fix [^`]*)`", context)
+    done = project.call("sh", "-c", command)
+    assert done.returncode == 0, done.stderr
+
+
+@each_agent
+def test_the_advised_command_fixes_a_known_failure(project, name):
+    project.commit(NAME_ERROR)
+    agent, before = Agent(name, project), project.snapshot()
+    context = agent.run("python app.py")
+    assert "without being imported" in context
+    assert "did not pass" not in context
+    assert project.snapshot() == before
+    follow(project, context)
+    assert agent.run("python app.py") == ""
+    assert "import os" in project.read("app.py")
+
+
+def test_the_reply_is_exactly_what_the_agents_document(project):
+    agent = Agent("claude", project)
+    context = agent.report("git add .", LOCKED, 128)
+    specific = {"hookEventName": "PostToolUseFailure", "additionalContext": context}
+    assert agent.reply == {"hookSpecificOutput": specific}
+    assert context.startswith("detour: ")
+
+
+def test_a_stale_lock_is_left_for_a_command_that_carries_consent(project):
+    project.write({"a.txt": "a", ".git/index.lock": ""})
+    context = Agent("claude", project).run("git add a.txt")
+    assert "`--allow lock-removal` stands for the user's consent" in context
+    assert (project / ".git/index.lock").exists()
+    follow(project, context)
+    project.git("add", "a.txt")
+
+
+def test_a_refused_push_is_advised_the_checked_rebase(tmp_path):
+    team = Team(tmp_path)
+    team.diverge()
+    agent = Agent("gemini", team.ours)
+    follow(team.ours, agent.run("git push"))
+    assert agent.run("git push") == ""
+
+
+@pytest.mark.parametrize("path", ["../far/other one", "{tmp_path}/far/other one"])
+def test_a_failure_in_another_repository_is_fixed_there(project, tmp_path, path):
+    other = Project.create(tmp_path / "far/other one")
+    for each in (project, other):
+        each.commit(NAME_ERROR)
+    agent, command = (
+        Agent("claude", project),
+        f"cd '{path.format(tmp_path=tmp_path)}' && python app.py",
+    )
+    follow(project, agent.run(command))
+    assert "import os" in other.read("app.py")
+    assert project.git("status", "--porcelain") == ""
+
+    other.write(NAME_ERROR)
+    agent.run(command)
+    assert len(other.json("status")["notices"]) == 1
+    agent.report(command, "", 0)
+    assert other.json("status")["notices"] == []
+
+
+def test_a_detached_head_is_seen_in_a_linked_worktree(project, tmp_path):
+    project.commit()
+    project.git("worktree", "add", "-q", "--detach", tmp_path / "linked")
+    agent = Agent("claude", type(project)(tmp_path / "linked"))
+    assert "no branch" in agent.report("git commit -m x", "", 1)
+
+
+@each_agent
+def test_a_failure_behind_a_pipe_is_said_not_to_have_passed(project, name):
+    output = "F\n=== short test summary info ===\nFAILED t.py::test_a - assert 1 == 2\n1 failed\n"
+    context = Agent(name, project).report("pytest -q 2>&1 | tail -4", output, 0)
+    assert "did not pass" in context
+    assert "detour fix" not in context
+
+
+@each_agent
+def test_without_a_failure_nothing_is_printed_or_stored(project, name):
+    project.write({"old.log": LOCKED})
+    agent = Agent(name, project)
+    for command in ("git status", "cat old.log", "grep fatal old.log | tail", "grep zz old.log"):
+        assert agent.run(command) == ""
+    assert agent.edit("old.log", failed=False) == ""
+    assert agent.send({"hook_event_name": "SessionStart", "source": "startup"}) == ""
+    assert not has_state()
+
+
+def test_an_unknown_or_interrupted_failure_gets_no_advice(project):
+    agent = Agent("claude", project)
+    assert agent.report("./build", "it broke", 3) == ""
+    assert agent.report("git add .", LOCKED, 130) == ""
+    assert (
+        agent.send(command_payload("claude", "git add .", LOCKED, 1) | {"is_interrupt": True}) == ""
+    )
+    assert project.json("status")["notices"] == []
+
+
+def test_a_failure_for_a_person_says_that_no_retry_helps(project):
+    output = "git@example.invalid: Permission denied (publickey).\nfatal: Could not read from remote repository.\n"
+    context = Agent("codex", project).report("git push", output, 128)
+    assert "no retry will help" in context
+    assert "detour fix" not in context
+
+
+def test_no_fix_is_promised_for_a_tool_that_detour_cannot_repair(project):
+    output = "src/a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.\n"
+    context = Agent("claude", project).report("npx tsc", output, 2)
+    assert "type checker" in context
+    assert "detour fix" not in context
+
+
+def test_no_word_of_the_output_reaches_the_context(project):
+    output = "Traceback (most recent call last):\n  File \"PLANTED.py\", line 1, in <module>\nModuleNotFoundError: No module named 'PLANTED'\n"
+    agent = Agent("codex", project)
+    contexts = [agent.report("python app.py", output, 1) for _ in range(3)]
+    assert all("detour fix" in context and "PLANTED" not in context for context in contexts)
+
+
+def test_a_notice_closes_when_its_command_passes(project):
+    agent = Agent("claude", project)
+    agent.report("git add .", LOCKED, 128)
+    assert [n["kind"] for n in project.json("status")["notices"]] == ["stale-index-lock"]
+    agent.report("git add .", "", 0)
+    assert project.json("status")["notices"] == []
+
+
+def test_detours_own_hand_off_is_not_repeated(project):
+    assert Agent("claude", project).report("detour run -- git add .", LOCKED, 128) == ""
+
+
+def test_geminis_directory_is_where_the_fix_works(project):
+    project.commit({"sub/app.py": NAME_ERROR["app.py"], "app.py": "pass\n"})
+    output = "Traceback (most recent call last):\n  File \"app.py\", line 1, in <module>\nNameError: name 'os' is not defined\n"
+    payload = command_payload("gemini", "python app.py", output, 1)
+    payload["tool_input"]["dir_path"] = "sub"
+    follow(project, Agent("gemini", project).send(payload))
+    assert "import os" in project.read("sub/app.py")
+
+
+@pytest.mark.parametrize(("code", "expected"), [(0, 0), (2, 2)])
+def test_an_exit_code_line_in_the_output_is_not_geminis(code, expected):
+    payload = command_payload("gemini", "cat log", "Exit Code: 9\nthe end", code) | {"cwd": "/"}
+    assert read_event("gemini", payload).exit_code == expected
+
+
+def test_advice_names_the_program_by_path_when_it_is_not_on_path(project, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert f"`{DETOUR} fix " in Agent("claude", project).report("git add .", LOCKED, 128)
+
+
+def test_advice_is_given_in_the_users_language(project, monkeypatch):
+    monkeypatch.setenv("DETOUR_LANG", "zh-HK")
+    assert "復原" in Agent("claude", project).report("git add .", LOCKED, 128)
+
+
+def test_with_nowhere_to_keep_a_notice_the_plain_remedy_is_advised(project, monkeypatch):
+    monkeypatch.setenv("DETOUR_STATE_DIR", "/dev/null/state")
+    project.write({".detour": "in the way"})
+    context = Agent("claude", project).report("git add .", LOCKED, 128)
+    assert "remove the lock file" in context
+    assert "detour fix" not in context
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"{", b"[]", b"\xff\xfe\0", b"[" * 100_000, b'{"cwd": 3}', b'{"cwd": "a\\u0000"}'],
+    ids=range(7),
+)
+def test_a_malformed_payload_is_ignored(project, data):
+    assert Agent("gemini", project).send_bytes(data) == {}
+    assert not has_state()
+
+
+@pytest.mark.parametrize("arguments", [[], ["emacs"], ["--unknown"]])
+def test_wrong_arguments_never_block_the_agent(arguments):
+    done = subprocess.run([HOOK, *arguments], input=b"{}", capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@each_agent
+def test_a_huge_output_is_read_at_both_ends(project, name):
+    output = "x" * 10_000_000 + "\n" + LOCKED
+    assert "index is locked" in Agent(name, project).report("git add .", output, 128)
+
+
+def test_a_payload_past_the_limit_is_drained_and_ignored(project):
+    assert Agent("claude", project).report("git add .", LOCKED + "x" * MAX_PAYLOAD, 128) == ""
+
+
+def test_a_byte_order_mark_and_stray_bytes_do_not_hide_a_failure(project):
+    payload = command_payload("claude", "git add .", f"STRAY\n{LOCKED}", 128)
+    data = (
+        json.dumps(payload | {"cwd": str(project.root)}).encode().replace(b"STRAY", b"\xff\\ud800")
+    )
+    assert "detour fix" in str(Agent("claude", project).send_bytes(b"\xef\xbb\xbf" + data))
+
+
+def test_fields_of_any_type_never_break_a_reader():
+    chance = random.Random(8)
+    odd = [None, 1, True, "", "x", [], ["a", 1], {}, {"command": {}}]
+    for _ in range(3000):
+        name = chance.choice(AGENTS)
+        payload = chance.choice(
+            [command_payload(name, "ls", "a", 1), edit_payload(name, "a", True)]
+        )
+        payload["cwd"] = "/"
+        table = chance.choice([payload, *(v for v in payload.values() if isinstance(v, dict))])
+        table[chance.choice(list(table))] = chance.choice(odd)
+        assert isinstance(read_event(name, payload), Ran | Edit | SessionStart | None)
+
+
+def test_a_quiet_hook_imports_nothing_that_diagnoses_or_runs(project):
+    payload = command_payload("claude", "pytest | tail", "1 passed", 0) | {"cwd": str(project.root)}
+    done = project.call(sys.executable, "-Ximporttime", HOOK, "claude", input=json.dumps(payload))
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "detour.agents.commands" in imported
+    assert imported.isdisjoint({"subprocess", "argparse", "detour.diagnose.reading", "mcp"})
+
+
+def test_a_new_session_hears_of_an_interrupted_run_but_not_its_output(project):
+    project.write({"job.sh": "echo PLANTED; touch started; exec sleep 60"})
+    argv = [DETOUR, "run", "--", "sh", "job.sh"]
+    with subprocess.Popen(argv, cwd=project.root, stdout=subprocess.DEVNULL) as run:
+        wait_until(Path(project / "started").exists)
+        start = {"hook_event_name": "SessionStart", "source": "resume"}
+        assert Agent("claude", project).send(start) == ""
+        os.kill(run.pid, signal.SIGKILL)
+    [interrupted] = project.json("status")["interrupted"]
+    for name in AGENTS:
+        context = Agent(name, project).send(start)
+        assert f"detour resume {interrupted['run_id']}" in context
+        assert "PLANTED" not in context
+
+
+def test_geminis_word_for_no_output_is_not_taken_for_a_commit_hooks(project):
+    assert Agent("gemini", project).report("git commit -m x", "", 1) == ""
+
+
+def test_an_undefined_name_that_ruff_reports_is_offered_its_fix(project):
+    output = "app.py:1:7: F821 Undefined name `os`\nFound 1 error.\n"
+    assert "`detour fix " in Agent("claude", project).report("ruff check", output, 1)
