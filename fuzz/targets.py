@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from detour.agents.events import READERS, read_event
+from detour.agents.clients import NAMES, agent_named
+from detour.agents.events import read_event
 from detour.agents.main import respond
 from detour.cli.main import command_module, parser_for
 from detour.core import repeating, shell
@@ -78,7 +79,7 @@ def hook(text: str) -> None:
     with suppress(ValueError, RecursionError):
         payload = json.loads(text, strict=False) if text.startswith("{") else payload
     usual = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash"}
-    for agent in READERS:
+    for agent in map(agent_named, NAMES):
         json.dumps(respond(read_event(agent, usual | payload | {"cwd": os.getcwd()}), True))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from detour.agents.clients import agent_named
 from detour.agents.events import Edit, Ran, SessionStart, read_event
 from detour.agents.main import MAX_PAYLOAD
 from support import DETOUR, Project, wait_until
@@ -164,7 +165,7 @@ def test_geminis_directory_is_where_the_fix_works(project):
 @pytest.mark.parametrize(("code", "expected"), [(0, 0), (2, 2)])
 def test_an_exit_code_line_in_the_output_is_not_geminis(code, expected):
     payload = command_payload("gemini", "cat log", "Exit Code: 9\nthe end", code) | {"cwd": "/"}
-    assert read_event("gemini", payload).exit_code == expected
+    assert read_event(agent_named("gemini"), payload).exit_code == expected
 
 
 def test_advice_names_the_program_by_path_when_it_is_not_on_path(project, monkeypatch):
@@ -230,7 +231,7 @@ def test_fields_of_any_type_never_break_a_reader():
         payload["cwd"] = "/"
         table = chance.choice([payload, *(v for v in payload.values() if isinstance(v, dict))])
         table[chance.choice(list(table))] = chance.choice(odd)
-        assert isinstance(read_event(name, payload), Ran | Edit | SessionStart | None)
+        assert isinstance(read_event(agent_named(name), payload), Ran | Edit | SessionStart | None)
 
 
 def test_a_quiet_hook_imports_nothing_that_diagnoses_or_runs(project):

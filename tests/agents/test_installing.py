@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from detour.agents import installing
+from detour.agents.clients import agent_named
 from detour.agents.health import installations
 from detour.core.errors import FileChangedError
 from support import DETOUR, Project
@@ -64,7 +65,7 @@ def test_one_command_sets_up_a_hook_that_works_and_the_server(project, home, nam
     entry = servers(server_file)["detour"]
     assert [entry["command"], *entry["args"]] == [DETOUR, "mcp"]
     assert [(i.settings, i.last_fired, i.problems) for i in installations(project.root)] == [
-        (hooks, None, ())
+        (str(hooks), None, ())
     ]
     [command] = set(commands(hooks))
     assert "detour fix" in Agent(name, project, hook=command).report("git add .", LOCKED, 128)
@@ -210,7 +211,7 @@ def test_the_diff_shows_no_secret_that_stands_nearby(project, home):
 
 
 def test_a_file_that_changed_while_the_user_read_the_diff_is_kept(home):
-    plan = installing.plan_install("claude", None)
+    plan = installing.plan_install(agent_named("claude"), None)
     home.write({".claude.json": '{"new": 1}'})
     with pytest.raises(FileChangedError):
         plan.carry_out()
@@ -245,7 +246,7 @@ def test_codexs_entry_is_mended_and_removed_without_the_comments_below_it(projec
 
 def test_without_the_extra_only_the_hook_is_installed(home, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    plan = installing.plan_install("claude", None)
+    plan = installing.plan_install(agent_named("claude"), None)
     assert [file.path for file in plan.files] == [home / FILES["claude"][0]]
     assert "`mcp` extra" in str(plan.notes[0])
 

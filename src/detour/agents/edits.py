@@ -19,7 +19,7 @@ def after_edit(event: Edit) -> dict[str, object] | None:
             stuck.append(os.path.relpath(path, os.path.realpath(event.cwd)))
         else:
             streaks.write(Streak(), path)
-            note_fired(root, event.agent)
+            note_fired(root, event.agent.name)
     if not stuck:
         return None
     from detour.agents.advice import quotable

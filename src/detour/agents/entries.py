@@ -4,7 +4,6 @@ import os
 import shlex
 from collections.abc import Iterator
 
-from detour.agents.agents import Agent
 from detour.agents.settings import Settings, Table
 from detour.text import say
 
@@ -38,21 +37,21 @@ def own_hooks(settings: Settings) -> Iterator[tuple[str, Table, Table]]:
                     yield event, group, handler
 
 
-def add_hooks(settings: Settings, agent: Agent, command: str) -> None:
+def add_hooks(settings: Settings, command: str) -> None:
     """An entry that is already there keeps its place, and a timeout that the user changed."""
     present = {}
     for event, group, handler in list(own_hooks(settings)):
-        if event not in present and agent.events.get(event) == group.get("matcher", ""):
+        if event not in present and settings.agent.events.get(event) == group.get("matcher", ""):
             present[event] = handler
             handler["command"] = command
         else:
             _remove_hook(settings, event, group, handler)
-    for event, matcher in agent.events.items():
+    for event, matcher in settings.agent.events.items():
         if event not in present:
             groups = settings.data.setdefault("hooks", {}).setdefault(event, [])
             if not isinstance(groups, list):
                 settings.refuse(say("agents.wrong_shape", key=f"hooks.{event}"))
-            handler = {"type": "command", "command": command, "timeout": agent.timeout}
+            handler = {"type": "command", "command": command, "timeout": settings.agent.timeout}
             groups.append({**({"matcher": matcher} if matcher else {}), "hooks": [handler]})
 
 
@@ -73,29 +72,31 @@ def _remove_hook(settings: Settings, event: str, group: Table, handler: Table) -
         del settings.data["hooks"]
 
 
-def own_server(settings: Settings, agent: Agent) -> Table | None:
+def servers_in(settings: Settings) -> Table:
+    return settings.table(settings.agent.servers_key)
+
+
+def own_server(settings: Settings) -> Table | None:
     """The entry named `detour`, unless it is absent or starts something else."""
-    entry = settings.table(agent.servers_key).get(SERVER)
+    entry = servers_in(settings).get(SERVER)
     if not isinstance(entry, dict) or not isinstance(arguments := entry.get("args"), list):
         return None
     is_ours = os.path.basename(str(entry.get("command"))) == PROGRAM and arguments[:1] == ["mcp"]
     return entry if is_ours else None
 
 
-def add_server(settings: Settings, agent: Agent, program: str) -> bool:
+def add_server(settings: Settings, program: str) -> bool:
     """Flags that the user added are kept. False if the name belongs to another entry."""
-    if entry := own_server(settings, agent):
+    fresh = {"command": program, "args": ["mcp"], **settings.agent.server_options}
+    settings.data[settings.agent.servers_key] = servers = servers_in(settings)
+    servers.setdefault(SERVER, fresh)
+    if entry := own_server(settings):
         entry["command"] = program
-    elif SERVER in settings.table(agent.servers_key):
-        return False
-    else:
-        entry = {"command": program, "args": ["mcp"], **agent.server_options}
-        settings.data.setdefault(agent.servers_key, {})[SERVER] = entry
-    return True
+    return bool(entry)
 
 
-def remove_server(settings: Settings, agent: Agent) -> None:
-    if own_server(settings, agent):
-        del settings.data[agent.servers_key][SERVER]
-        if not settings.data[agent.servers_key]:
-            del settings.data[agent.servers_key]
+def remove_server(settings: Settings) -> None:
+    if own_server(settings):
+        del servers_in(settings)[SERVER]
+        if not servers_in(settings):
+            del settings.data[settings.agent.servers_key]

@@ -17,7 +17,7 @@ def after_failure(
     event: Ran, root: str, failure: Failure, diagnosis: Diagnosis, stop_loops: bool
 ) -> dict[str, object] | None:
     has_spoken = any(command.program == "detour" for command in commands(event.command))
-    stops = stop_loops and event.agent in loops.STOPPABLE
+    stops = stop_loops and event.agent.can_stop
     worktree, directory = notice_place(event, root)
     notice, loop = None, []
     with contextlib.suppress(OSError, DetourError):  # advice is worth giving with no state too
@@ -26,7 +26,7 @@ def after_failure(
             notice = notices.leave(worktree, directory, failure, kind, findings).id
             Streaks(root, NOTICED).write(Streak(), event.directory, event.command)
         loop = loops.count(event, root, failure, diagnosis, restart=stops)
-        note_fired(root, event.agent)
+        note_fired(root, event.agent.name)
     lines = [say("agents.hidden")] if diagnosis.hidden else []
     if not has_spoken:
         lines += advice.advise(diagnosis, notice, None if worktree == root else directory)

@@ -1,17 +1,16 @@
 """Every installation that applies to a directory, and what is wrong with each."""
 
-import contextlib
 import os
 import shutil
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from detour.agents import entries
-from detour.agents.agents import AGENTS, places
+from detour.agents.clients import NAMES, agent_named
+from detour.agents.events import Agent, field
 from detour.agents.installing import has_mcp_extra
-from detour.agents.settings import Settings, SettingsError
+from detour.agents.settings import MAX_BYTES, Settings, SettingsError
 from detour.agents.streaks import last_fired
 from detour.store.state import find_root, known_worktrees
 from detour.text import Message, say
@@ -21,77 +20,62 @@ Problem = tuple[str, Message]
 
 class Installation(NamedTuple):
     agent: str
-    settings: Path
+    settings: str
     last_fired: str | None  # the last failure that the hook saw; it records nothing else
     problems: tuple[Problem, ...]
 
     def as_json(self) -> dict[str, object]:
         problems = [{"code": code, "message": str(text)} for code, text in self.problems]
-        return self._asdict() | {"settings": str(self.settings), "problems": problems}
+        return self._asdict() | {"problems": problems}
 
 
 def installations(cwd: str | os.PathLike[str]) -> list[Installation]:
-    root, found = Path(find_root(cwd)), []
-    for name in AGENTS:
-        is_home = places(name, root).hooks == places(name, None).hooks
-        scopes = (None,) if is_home else (None, root)
-        own = [each for project in scopes if (each := _installation(name, project))]
-        if name == "codex" and len(own) > 1:  # the others run equal commands once
-            twice = ("hook-installed-twice", say("agents.twice", agent=name))
+    root, found = find_root(cwd), []
+    for agent in map(agent_named, NAMES):
+        scopes = (None,) if agent.files(root)[0] == agent.files(None)[0] else (None, root)
+        own = [each for project in scopes if (each := _installation(agent, project))]
+        if len(own) > 1 and not agent.merges_scopes:
+            twice = ("hook-installed-twice", say("agents.twice", agent=agent.name))
             own[-1] = own[-1]._replace(problems=(*own[-1].problems, twice))
         found += own
     return found
 
 
-def _installation(name: str, project: Path | None) -> Installation | None:
-    path = places(name, project).hooks
+def _installation(agent: Agent, project: str | None) -> Installation | None:
+    path, servers = agent.files(project)
     try:
-        hooks = Settings(path)
+        hooks = Settings(path, agent)
         if not any(entries.own_hooks(hooks)):
             return None
-        again = f"detour install {name}{' --project' if project else ''}"
-        problems = [*_of_hooks(name, hooks, again), *_of_server(name, project, again)]
+        again = f"detour install {agent.name}{' --project' if project else ''}"
+        problems = list(_problems(agent, hooks, Settings(servers, agent), again))
     except SettingsError as error:
-        if not _mentions_hook(path):
+        if entries.HOOK.encode() not in _first_bytes(path, MAX_BYTES):
             return None
         problems = [("agent-settings-unreadable", error.message)]
-    roots = [str(project)] if project else known_worktrees()
-    fired = max((last_fired(root, name) for root in roots), default=0)
+    roots = [project] if project else known_worktrees()
+    fired = max((last_fired(root, agent.name) for root in roots), default=0)
     when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fired)) if fired else None
-    return Installation(name, path, when, tuple(problems))
+    return Installation(agent.name, path, when, tuple(problems))
 
 
-def _mentions_hook(path: Path) -> bool:
-    with contextlib.suppress(OSError):
-        return path.is_file() and entries.HOOK.encode() in path.read_bytes()
-    return False
-
-
-def _of_hooks(name: str, hooks: Settings, again: str) -> Iterator[Problem]:
+def _problems(agent: Agent, hooks: Settings, servers: Settings, again: str) -> Iterator[Problem]:
     own = list(entries.own_hooks(hooks))
     commands = [entries.hook_words(handler) for _, _, handler in own]
     for program in dict.fromkeys(words[0] for words in commands):
         if not _can_start(program):
             yield "hook-program-missing", say("agents.gone", program=program, command=again)
     matchers = {event: group.get("matcher", "") for event, group, _ in own}
-    is_current = all(words[1:2] == [name] and words[-1] == "true" for words in commands)
-    if matchers != AGENTS[name].events or len(own) > len(matchers) or not is_current:
+    is_current = all(words[1:2] == [agent.name] and words[-1] == "true" for words in commands)
+    if matchers != agent.events or len(own) > len(matchers) or not is_current:
         yield "hook-outdated", say("agents.outdated", file=hooks.path, command=again)
-    switches = hooks.data.get("hooksConfig")
-    if hooks.data.get("disableAllHooks") or (
-        isinstance(switches, dict) and switches.get("enabled") is False
-    ):
-        yield "hooks-disabled", say("agents.disabled", file=hooks.path)
-
-
-def _of_server(name: str, project: Path | None, again: str) -> Iterator[Problem]:
-    servers = Settings(places(name, project).servers)
-    if name == "codex" and servers.table("features").get("hooks") is False:
-        yield "hooks-disabled", say("agents.disabled", file=servers.path)
-    if entry := entries.own_server(servers, AGENTS[name]):
+    keys, off = agent.off_switch
+    if file := next((each for each in (hooks, servers) if field(each.data, *keys) is off), None):
+        yield "hooks-disabled", say("agents.disabled", file=file.path)
+    if entry := entries.own_server(servers):
         if not _can_start(program := str(entry["command"])):
             yield "mcp-program-missing", say("agents.gone", program=program, command=again)
-    elif has_mcp_extra() and entries.SERVER not in servers.table(AGENTS[name].servers_key):
+    elif has_mcp_extra() and entries.SERVER not in entries.servers_in(servers):
         yield "mcp-not-registered", say("agents.unregistered", file=servers.path, command=again)
 
 
@@ -99,8 +83,12 @@ def _can_start(program: str) -> bool:
     """It is never run to find out: a project's settings may name any program."""
     if not (path := shutil.which(os.path.expandvars(os.path.expanduser(program)))):
         return False
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        first = file.readline(4096)
-        if first.startswith(b"#!/"):  # its Python goes when an environment is moved or upgraded
-            return os.path.exists(first[2:].split()[0])
-    return True
+    first = _first_bytes(path, 4096)  # its Python goes when an environment is moved or upgraded
+    return not first.startswith(b"#!/") or os.path.exists(first[2:].split()[0])
+
+
+def _first_bytes(path: str, count: int) -> bytes:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(count)

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.agents import entries
-from detour.agents.agents import AGENTS, places
-from detour.agents.loops import STOPPABLE
+from detour.agents.events import Agent
 from detour.agents.main import STOP_LOOPS
 from detour.agents.settings import Settings
 from detour.core.errors import DetourError, UsageError
@@ -32,27 +31,29 @@ class Plan(NamedTuple):
             file.save()
 
 
-def plan_install(name: str, project: Path | None, *, stop_loops: bool = False) -> Plan:
-    agent, notes = AGENTS[name], []
-    if stop_loops and name not in STOPPABLE:
+def plan_install(agent: Agent, project: str | None, *, stop_loops: bool = False) -> Plan:
+    notes = []
+    if stop_loops and not agent.can_stop:
         raise UsageError(say("agents.cannot_stop", agent=agent.title))
-    hooks, servers = _open(name, project)
+    hooks, servers = _open(agent, project)
     flags = [STOP_LOOPS] if stop_loops else []
-    entries.add_hooks(hooks, agent, entries.hook_command(_program(entries.HOOK), name, *flags))
+    entries.add_hooks(hooks, entries.hook_command(_program(entries.HOOK), agent.name, *flags))
     if not has_mcp_extra():
-        notes.append(say("agents.no_server", agent=name))
-    elif not entries.add_server(servers, agent, _program(entries.PROGRAM)):
+        notes.append(say("agents.no_server", agent=agent.name))
+    elif not entries.add_server(servers, _program(entries.PROGRAM)):
         notes.append(say("agents.server_taken", file=servers.path))
     if project:
         notes.append(say("agents.project_paths"))
     files = _changed(hooks, servers)
-    return Plan(files, (*notes, say(f"agents.start.{name}")) if files else tuple(notes))
+    return Plan(
+        files, (*notes, say(agent.start_note, agent=agent.title)) if files else tuple(notes)
+    )
 
 
-def plan_uninstall(name: str, project: Path | None) -> Plan:
-    hooks, servers = _open(name, project)
+def plan_uninstall(agent: Agent, project: str | None) -> Plan:
+    hooks, servers = _open(agent, project)
     entries.remove_hooks(hooks)
-    entries.remove_server(servers, AGENTS[name])
+    entries.remove_server(servers)
     return Plan(_changed(hooks, servers))
 
 
@@ -60,13 +61,12 @@ def has_mcp_extra() -> bool:
     return importlib.util.find_spec("mcp") is not None
 
 
-def _open(name: str, project: Path | None) -> tuple[Settings, Settings]:
-    paths = places(name, project)
-    for path in paths:
+def _open(agent: Agent, project: str | None) -> tuple[Settings, Settings]:
+    for path in (paths := agent.files(project)):
         if project and not Path(os.path.realpath(path)).is_relative_to(project):
             raise DetourError(say("agents.linked_outside", file=path), "BAD_PATH")
-    hooks = Settings(paths.hooks)
-    return hooks, hooks if paths.servers == paths.hooks else Settings(paths.servers)
+    opened = {path: Settings(path, agent) for path in paths}
+    return opened[paths[0]], opened[paths[1]]
 
 
 def _changed(*files: Settings) -> tuple[Settings, ...]:

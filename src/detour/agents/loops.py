@@ -13,7 +13,6 @@ from detour.store.state import find_root, names_in, state_folders
 from detour.text import Message, say
 
 LIMIT = 3
-STOPPABLE = ("claude", "gemini")  # Codex has no reply to a finished command that ends the turn
 _RECENT_RUNS = 10
 # Commands that wait for something outside the worktree, as the words that they start with.
 _POLLING = (

@@ -4,11 +4,12 @@ import json
 import os
 import sys
 
-from detour.agents.events import READERS, Edit, Ran, SessionStart, read_event
+from detour.agents.clients import NAMES, agent_named
+from detour.agents.events import Edit, Event, Ran, SessionStart, read_event
 
 STOP_LOOPS = "--stop-loops"
 MAX_PAYLOAD = 64 * 2**20  # bytes; a larger event is ignored
-_USAGE = f"usage: detour-hook {'|'.join(READERS)} [{STOP_LOOPS}] < EVENT; see `detour install -h`"
+_USAGE = f"usage: detour-hook {'|'.join(NAMES)} [{STOP_LOOPS}] < EVENT; see `detour install -h`"
 
 
 def main() -> None:
@@ -29,14 +30,14 @@ def _serve(arguments: list[str]) -> None:
     data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
     while sys.stdin.buffer.read(2**20):  # or the agent would write into a closed pipe
         pass
-    if len(data) > MAX_PAYLOAD or not arguments or arguments[0] not in READERS:
+    if len(data) > MAX_PAYLOAD or not arguments or arguments[0] not in NAMES:
         return
     payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"), strict=False)
-    if reply := respond(read_event(arguments[0], payload), STOP_LOOPS in arguments):
+    if reply := respond(read_event(agent_named(arguments[0]), payload), STOP_LOOPS in arguments):
         print(json.dumps(reply), flush=True)
 
 
-def respond(event: Ran | Edit | SessionStart | None, stop_loops: bool) -> dict[str, object] | None:
+def respond(event: Event | None, stop_loops: bool) -> dict[str, object] | None:
     if isinstance(event, Ran):
         from detour.agents.commands import after_command
 

@@ -4,10 +4,12 @@ import json
 import os
 import tempfile
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any, NoReturn
 
 from detour.agents import json_text, toml_text
+from detour.agents.events import Agent
 from detour.core.errors import DetourError, FileChangedError
 from detour.host.diffs import unified_diff
 from detour.host.files import read_if_present
@@ -24,10 +26,10 @@ class SettingsError(DetourError):
 
 
 class Settings:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, file: str, agent: Agent) -> None:
+        path = self.path = Path(file)
+        self.agent = agent
         self._is_toml = path.suffix == ".toml"
-        self._allows_comments = path.parent.name == ".gemini"
         try:
             if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
                 self.refuse(say("agents.not_a_file", limit=MAX_BYTES // 2**20))
@@ -92,7 +94,7 @@ class Settings:
         if self._is_toml:
             return tomllib.loads(self._text)
         text = self._json_text
-        text = json_text.without_comments(text) if self._allows_comments else text
+        text = json_text.without_comments(text) if self.agent.allows_comments else text
         data = json.loads(text, object_pairs_hook=self._once_each, parse_constant=self._not_json)
         if not isinstance(data, dict):
             self.refuse(say("agents.not_an_object"))
@@ -101,10 +103,8 @@ class Settings:
     def _not_json(self, word: str) -> NoReturn:
         self.refuse(say("agents.not_json", word=word))
 
-    def _once_each(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        table: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in table:
+    def _once_each(self, pairs: list[tuple[str, Any]]) -> Table:
+        for key, count in Counter(key for key, _ in pairs).most_common(1):
+            if count > 1:
                 self.refuse(say("agents.key_twice", key=key[:80]))
-            table[key] = value
-        return table
+        return dict(pairs)

@@ -3,9 +3,8 @@
 import argparse
 import os
 import sys
-from pathlib import Path
 
-from detour.agents.agents import AGENTS
+from detour.agents.clients import NAMES, agent_named
 from detour.agents.installing import Plan, plan_install
 from detour.agents.main import STOP_LOOPS
 from detour.cli.consent import at_terminal
@@ -25,20 +24,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_agent_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("agent", choices=AGENTS, metavar="AGENT", help=", ".join(AGENTS))
+    add("agent", choices=NAMES, metavar="AGENT", help=", ".join(NAMES))
     add("--project", action="store_true", help="this project's settings, not the user's")
     add("-y", "--yes", action="store_true", help="write the changes without asking")
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    plan = plan_install(args.agent, project_of(args), stop_loops=args.stop_loops)
-    title = AGENTS[args.agent].title
-    done = say("agents.installed" if plan.files else "agents.up_to_date", agent=title)
+    agent = agent_named(args.agent)
+    plan = plan_install(agent, project_of(args), stop_loops=args.stop_loops)
+    done = say("agents.installed" if plan.files else "agents.up_to_date", agent=agent.title)
     return review_and_apply(plan, args, done)
 
 
-def project_of(args: argparse.Namespace) -> Path | None:
-    return Path(find_root(os.getcwd())) if args.project else None
+def project_of(args: argparse.Namespace) -> str | None:
+    return find_root(os.getcwd()) if args.project else None
 
 
 def review_and_apply(plan: Plan, args: argparse.Namespace, done: Message) -> Reply:

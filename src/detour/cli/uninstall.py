@@ -2,7 +2,7 @@
 
 import argparse
 
-from detour.agents.agents import AGENTS
+from detour.agents.clients import agent_named
 from detour.agents.installing import plan_uninstall
 from detour.cli.install import add_agent_options, project_of, review_and_apply
 from detour.cli.reply import Reply
@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    plan, title = plan_uninstall(args.agent, project_of(args)), AGENTS[args.agent].title
-    done = say("agents.uninstalled" if plan.files else "agents.not_installed", agent=title)
+    agent = agent_named(args.agent)
+    plan = plan_uninstall(agent, project_of(args))
+    done = say("agents.uninstalled" if plan.files else "agents.not_installed", agent=agent.title)
     return review_and_apply(plan, args, done)

@@ -44,9 +44,9 @@ MESSAGES: Catalog = {
         "These settings of {agent} hold nothing of Detour's. `--project` chooses between the "
         "user's and the project's."
     ),
-    "start.claude": "It takes effect in the next session.",
-    "start.codex": "Codex skips a new hook until you trust it: start Codex and open `/hooks`.",
-    "start.gemini": "It takes effect in the next session, in folders that Gemini CLI trusts.",
+    "next_session": "It takes effect in the next session.",
+    "trust_hook": "{agent} skips a new hook until you trust it: start {agent} and open `/hooks`.",
+    "trust_folder": "It takes effect in the next session, in folders that {agent} trusts.",
     "needs_yes": "Nothing was written. To make these changes, run it again with --yes.",
     "declined": "Nothing was written.",
     "project_paths": "The entries hold this machine's paths, so each clone needs its own install.",
