@@ -13,7 +13,7 @@ from detour.host.swapping import look
 def put(request, tmp_path, monkeypatch):
     """Writes `new` over `old` in the file `a`, with `meanwhile` called at the worst moments."""
     if request.param != "exchange":
-        monkeypatch.setattr(swapping, "_LIBC", object())
+        monkeypatch.setattr("ctypes.CDLL", lambda *_, **__: object())
     (tmp_path / "saved").mkdir()
     saved, path = SavedFiles(tmp_path / "saved"), tmp_path / "work/a"
     path.parent.mkdir()

@@ -14,7 +14,7 @@ from detour.core.shell import command_line, shell_line
 from detour.core.signatures import captures
 from detour.diagnose.plain import plain_lines
 from detour.fix.foreign import TIMEOUT, RunForeign
-from detour.fix.proposal import Decline, Detour, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Detour, Fix, Proposal, Repeat, Situation
 from detour.host.programs import run_tool
 from detour.text import Message, say
 
@@ -51,7 +51,7 @@ def as_detour(declared: CustomDetour) -> Detour:
             (RunForeign(fix, cwd, declared.changes, env),),
             check=check if declared.verify else None,
             persists=lambda failure: matches(declared, failure.output) == found,
-            may_differ=True,  # there is no telling what a command will do the second time
+            then=Repeat(may_differ=True),  # there is no telling what a command does next time
         )
 
     return Detour(declared.id, match, propose, declared.safety, description=declared.description)

@@ -28,7 +28,7 @@ from detour.ecosystems.python.mypy_cache import cache_folder
 from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.venvs import broken_venv, project_venv
 from detour.fix.files import WriteFile
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.host.files import read_if_present
 from detour.text import Message, say
 
@@ -115,7 +115,9 @@ class _Project:
             tuple(findings),
             partial(self._check, wants, plan),
             safety="confirm",
-            retry=in_venv(situation, prefix) if self.switches and situation.step.argv else None,
+            then=Repeat(
+                in_venv(situation, prefix) if self.switches and situation.step.argv else None
+            ),
             together=True,
             notes=(*notes, *plan.notes),
         )

@@ -4,7 +4,7 @@ from detour.core.errors import DetourError
 from detour.core.shell import command_line
 from detour.core.weakened_tests import is_test_file, weakened
 from detour.fix.foreign import RunForeign
-from detour.fix.proposal import Detour, Fix, Proposal, Situation
+from detour.fix.proposal import Detour, Fix, Proposal, Repeat, Situation
 from detour.store.checkpoint import FileChange
 from detour.text import Message, say
 
@@ -18,8 +18,7 @@ def with_handoff(handoff: str) -> Detour:
             say("custom.ask_agent", command=command_line(agent)),
             (RunForeign(agent, situation.root, None, situation.env, stdin, _review),),
             persists=lambda _: True,  # only a step that passes shows that the changes are good
-            retry=situation.step,
-            may_differ=True,
+            then=Repeat(situation.step, may_differ=True),
             together=True,
         )
 

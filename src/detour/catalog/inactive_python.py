@@ -23,7 +23,7 @@ from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment, find_environment
 from detour.ecosystems.python.project import nearest_project, table
 from detour.ecosystems.python.venvs import poetry_venv, project_venv
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.text import say
 
 
@@ -59,7 +59,7 @@ def activate(situation: Situation, venv: Path, findings: Sequence[Finding]) -> F
         say("env.use_venv", path=path),
         findings=tuple(findings),
         safety="auto",
-        retry=in_venv(situation, venv),
+        then=Repeat(in_venv(situation, venv)),
         notes=(say("env.activate", path=path),),
     )
 
@@ -89,7 +89,7 @@ def create_from_lock(
         tuple(finding for finding in findings if finding.kind == "command-not-found"),
         persists=lambda failure: False,
         safety="confirm",
-        retry=in_venv(situation, folder),
+        then=Repeat(in_venv(situation, folder)),
         notes=(say("env.activate", path=path),),
     )
 
@@ -160,7 +160,7 @@ def _make_importable(
         say("env.use_pythonpath", path=place),
         findings=tuple(findings),
         safety="confirm",
-        retry=with_pythonpath(situation, base),
+        then=Repeat(with_pythonpath(situation, base)),
         notes=(say("env.set_pythonpath", path=place),),
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from detour.catalog.relaunch import shown, with_pythonpath
 from detour.core.model import Finding
-from detour.fix.proposal import Fix, Situation
+from detour.fix.proposal import Fix, Repeat, Situation
 from detour.text import say
 
 _INSTALLED = re.compile(r"-packages/([\w/]{1,300}\.py)\b")
@@ -23,7 +23,7 @@ def for_installed_copy(situation: Situation, findings: Sequence[Finding]) -> Fix
         say("env.use_project", name=name, path=shown(situation, base)),
         persists=lambda failure: sign in failure.output,
         safety="confirm",
-        retry=with_pythonpath(situation, base),
+        then=Repeat(with_pythonpath(situation, base)),
         notes=(say("env.install_editable", name=name),),
     )
 

@@ -20,7 +20,7 @@ from detour.ecosystems.python.environment import find_environment, is_python
 from detour.ecosystems.python.project import nearest_project, table
 from detour.ecosystems.python.venvs import poetry_venv, project_venv
 from detour.fix.program_alias import AliasProgram
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.store.state import short_hash, user_folder
 from detour.text import say
 
@@ -64,7 +64,7 @@ def _from_node(situation: Situation, project: NodeProject, finding: Finding) -> 
             say("env.use_program", name=name, path=shown(situation, folder)),
             findings=(finding,),
             safety="auto",
-            retry=with_on_path(situation, folder),
+            then=Repeat(with_on_path(situation, folder)),
             notes=(say("env.npx", name=name),),
         )
     if not {name, f"{name}-cli", well_known.PROGRAMS.get(name)} & project.declared:
@@ -78,7 +78,7 @@ def _from_node(situation: Situation, project: NodeProject, finding: Finding) -> 
         (finding,),
         lambda: None if project.program_folder(name) else say("deps.still_missing", names=name),
         safety="confirm",
-        retry=with_on_path(situation, bins),
+        then=Repeat(with_on_path(situation, bins)),
         together=True,
         notes=() if scripts else (say("deps.node_no_scripts"),),
     )
@@ -97,9 +97,9 @@ def _by_installing(situation: Situation, manifest: Manifest, finding: Finding) -
     if fresh or not declared or name == "pip":
         return fresh
     fix = propose_distribution(situation, name, [finding])
-    if isinstance(fix, Decline) or fix.retry or not environment:
+    if isinstance(fix, Decline) or fix.then != Repeat() or not environment:
         return fix
-    return fix._replace(retry=in_venv(situation, environment.prefix))
+    return fix._replace(then=Repeat(in_venv(situation, environment.prefix)))
 
 
 def _by_other_name(situation: Situation, finding: Finding) -> Fix | None:
@@ -112,7 +112,7 @@ def _by_other_name(situation: Situation, finding: Finding) -> Fix | None:
         say("env.use_instead", name=name, other=other),
         findings=(finding,),
         safety="auto",
-        retry=step._replace(argv=(other, *step.argv[1:])),
+        then=Repeat(step._replace(argv=(other, *step.argv[1:]))),
         notes=(say("env.write_instead", name=name, other=other),),
     )
     if step.argv[:1] == (name,):
@@ -120,4 +120,4 @@ def _by_other_name(situation: Situation, finding: Finding) -> Fix | None:
     # A script or a Makefile names it, so the name itself has to exist for this one run.
     folder = Path(user_folder(), "aliases", short_hash(f"{situation.root}\0{program}"))
     alias = AliasProgram(folder / name, Path(program))
-    return fix._replace(actions=(alias,), retry=with_on_path(situation, folder))
+    return fix._replace(actions=(alias,), then=Repeat(with_on_path(situation, folder)))

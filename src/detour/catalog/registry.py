@@ -1,12 +1,16 @@
 """Which detours to try for a failure, in order."""
 
 import importlib.util
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from detour.core.config import Config
 from detour.core.kinds import KINDS
+from detour.core.model import Diagnosis, Step
+from detour.diagnose.digest import is_answer
+from detour.diagnose.explanation import Routing, route
 from detour.fix.proposal import Detour, Proposal, Situation
+from detour.text import say
 
 _ROOMS = ("detour.catalog.git", "detour.catalog")  # a detour is the module of its name in one
 # Each of these can cause the ones after it, so it is repaired first.
@@ -23,6 +27,16 @@ class Candidate(NamedTuple):
     detour: Detour
     kind: str
     is_built_in: bool = True
+
+    def routing(self, diagnosis: Diagnosis, step: Step) -> Routing:
+        if self.kind != diagnosis.kind:
+            findings = tuple(each for each in diagnosis.findings if each.kind == self.kind)
+            signature = {"type": self.kind.replace("-", "_"), "count": len(findings)}
+            diagnosis = diagnosis._replace(kind=self.kind, findings=findings, signature=signature)
+        routing = route(diagnosis, step.id, step.max_attempts)
+        if not self.is_built_in:
+            routing = routing._replace(reason=say("custom.matched", detour=self.detour.id))
+        return routing._replace(decision="DETOUR", detour_id=self.detour.id)
 
 
 def _built_in(detour_id: str, kind: str) -> Candidate:
@@ -46,6 +60,15 @@ def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
     from detour.catalog.plugins import plugins
 
     yield from _matching(plugins().detours, situation, headline)
+
+
+def fallback(situation: Situation, kind: str, task: Callable[[], str]) -> Iterator[Candidate]:
+    """The project's own agent, for a fault in the code."""
+    is_in_code = kind in ("unknown", *CAUSES_FIRST)
+    if situation.config.fallback_agent and is_in_code and not is_answer(situation.failure):
+        from detour.catalog.fallback import with_handoff
+
+        yield Candidate(with_handoff(task()), kind, is_built_in=False)
 
 
 def consent_names(config: Config) -> set[str]:

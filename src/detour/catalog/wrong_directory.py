@@ -8,7 +8,7 @@ from detour.catalog.relaunch import shown
 from detour.core.model import Finding
 from detour.core.shell import commands
 from detour.ecosystems.python.project import folders_up, read_text
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.text import say
 
 MAX_DEPTH = 2  # folders looked into below the working directory
@@ -39,7 +39,7 @@ def run_in(situation: Situation, folder: Path, findings: Sequence[Finding]) -> F
         say("env.run_in", path=f"{place}/"),
         findings=tuple(findings),
         safety="confirm",
-        retry=situation.step._replace(cwd=str(folder)),
+        then=Repeat(situation.step._replace(cwd=str(folder))),
         notes=(say("env.cd", path=place),),
     )
 

@@ -99,10 +99,10 @@ def run_steps(
 def _unfit_to_push(run: Run, step: Step, earlier: Sequence[StepResult]) -> Message | None:
     if not (run.journal.folder and any(each.detour_attempts for each in earlier)):
         return None
-    from detour.engine import left_out
+    from detour.engine import commit_gate
 
-    fixed = left_out.fixed_by(run.journal.folder, run.root)
-    return left_out.of_push(
+    fixed = commit_gate.fixed_by(run.journal.folder, run.root)
+    return commit_gate.of_push(
         step.command, Path(step.cwd or run.cwd, directory_of(step.command)), fixed
     )
 

@@ -12,20 +12,17 @@ from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import commands
-from detour.diagnose.explanation import route
 from detour.engine import notice_scene
 from detour.engine.options import Options
-from detour.engine.repair import handoff
-from detour.engine.repair.choose import Choice, Chooser, Obstacle
+from detour.engine.repair import handoff, report
 from detour.engine.repair.loop import Loop
-from detour.engine.repair.observe import Observation, hear_of
-from detour.engine.results import DetourRecord, RunResult
+from detour.engine.repair.observe import hear_of
+from detour.engine.results import RunResult
 from detour.engine.run import Run
 from detour.engine.status import notice_kind
 from detour.host.file_locks import BusyError, locked
 from detour.store import notices
 from detour.store.notices import Notice
-from detour.store.scene import Scene
 from detour.store.state import find_root, state_folder
 from detour.text import say
 
@@ -82,28 +79,6 @@ def _may_have_fix(notice: Notice) -> bool:
     return bool(notice.detour_id) or any(kind in KINDS and KINDS[kind].detour for kind in kinds)
 
 
-class _AtTheScene(Chooser):
-    """Compares before its first choice, which comes after the wait for the turn to write."""
-
-    def __init__(self, run: Run, step: Step, notice: Notice, scene: Scene | None) -> None:
-        super().__init__(run, step, None)
-        self.notice, self.scene = notice, scene
-        self.refusal: Obstacle | None = None
-
-    @property
-    def obstacles(self) -> list[Obstacle]:
-        return [self.refusal] if self.refusal else super().obstacles
-
-    def choose(self, seen: Observation, tried: list[DetourRecord]) -> Choice | None:
-        if not tried and (reason := notice_scene.what_changed(self.notice, self.scene, seen)):
-            routing = route(seen.diagnosis, self.step.id, self.step.max_attempts)
-            name = self.notice.detour_id or routing.detour_id or self.step.id
-            record = DetourRecord("declined", routing._replace(detour_id=name), detail=reason)
-            self.refusal = Obstacle(record)
-            return None
-        return super().choose(seen, tried)
-
-
 def fix_diagnosed(
     cwd: str,
     options: Options,
@@ -118,22 +93,21 @@ def fix_diagnosed(
     step = Step("fix", _argv_of(failure.command), "fix", env=env)
     with run.recording(command="detour fix"), run.unit(step.type, step.id) as unit:
         loop, seen = Loop(run, step), hear_of(run, step, failure, diagnosis)
-        if notice:
-            loop.chooser = _AtTheScene(run, step, notice, scene)
-        if scene and scene.checkouts and KINDS[seen.diagnosis.kind].detour == "rescue-branch":
-            at_risk = scene.checkouts[0].commit
-            seen = seen._replace(situation=seen.situation._replace(head_before=at_risk))
-        seen = loop.repair(seen)
-        account = loop.account(seen)
-        outcomes = {r.outcome for r in (*account.records, *(o.record for o in account.obstacles))}
+        if scene and scene.checkouts:
+            situation = seen.situation._replace(noticed_at=scene.checkouts[0].commit)
+            seen = seen._replace(situation=situation)
+        # The scene is compared after the wait for the turn to write, in which it may change.
+        seen = loop.repair(seen, lambda: notice and notice_scene.what_changed(notice, scene, seen))
+        account = loop.account
+        outcomes = {record.outcome for record in account.detours}
         applied = "verified" in outcomes and outcomes <= {"verified", "declined"}
         if applied:
-            result = account.result("FIX_APPLIED", "RERUN", 0)
-            if loop.is_finished:
-                result = account.result("REPAIRED", "CONTINUE", 0)
-            options.tell(handoff.applied(result.detours, account.notes, loop.is_finished))
+            result = report.result(account, "FIX_APPLIED", "RERUN", 0)
+            if account.is_finished:
+                result = report.result(account, "REPAIRED", "CONTINUE", 0)
+            options.tell(handoff.applied(result.detours, result.notes, account.is_finished))
         else:
-            result = loop.end(seen)
+            result = report.end(account, seen)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
         return Fixed(run.end([result], has_log=False), applied)
 

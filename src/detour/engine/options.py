@@ -34,8 +34,9 @@ class Options(NamedTuple):
 
     def consent(self, question: Question, *names: str) -> bool | None:
         """The answer to a `confirm`; None if there is nobody to ask."""
-        if not self.allow.isdisjoint((question.detour_id, *names)):
-            return True
-        if self.yes and question.warning is None:
+        from detour.core.consent import Need, is_given
+
+        need = Need.OWN_YES if question.warning else Need.YES
+        if is_given(need, (question.detour_id, *names), self.yes, self.allow):
             return True
         return self.ask(question) if self.ask else None

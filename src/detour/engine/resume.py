@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from detour.core.consent import REPEAT
 from detour.core.errors import DetourError
 from detour.core.model import Step
 from detour.core.shell import commands
@@ -16,7 +17,6 @@ from detour.engine.aftermath import survivors
 from detour.engine.crashes import finished_units, half_applied
 from detour.engine.options import Options, Question
 from detour.engine.project_config import warned
-from detour.engine.repair.choose import REPEAT
 from detour.engine.results import GOING_ON, RunResult, StepResult
 from detour.engine.run import Run
 from detour.engine.steps import run_step

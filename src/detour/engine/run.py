@@ -107,10 +107,10 @@ class Run:
             return False
         from pathlib import Path
 
-        from detour.engine import left_out
+        from detour.engine import commit_gate
 
-        fixed = left_out.fixed_by(self.journal.folder, self.root)
-        if reason := left_out.of_calling_git(Path(self.cwd), fixed):
+        fixed = commit_gate.fixed_by(self.journal.folder, self.root)
+        if reason := commit_gate.of_calling_git(Path(self.cwd), fixed):
             self.options.tell(reason)
         return reason is not None
 

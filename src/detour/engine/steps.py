@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from detour.core.errors import UsageError
 from detour.core.model import Step
 from detour.core.redaction import redact
-from detour.core.shell import command_line
+from detour.core.shell import command_line, commands
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
@@ -58,22 +58,34 @@ def report_interrupted(root: str, options: Options) -> None:
 def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) -> StepResult:
     """`attempts` are those already used, in a run that is being resumed."""
     with run.unit(step.type, step.id, command=step.command) as unit:
-        if step.needs_upstream or "commit" in step.command:
-            from detour.engine.repair.loop import Loop
+        if step.needs_upstream:
+            from detour.engine.upstream import run_when_level
 
-            result = Loop(run, step, attempts).run_step()
-        elif (execution := run.execute(step)).passed and not execution.stopped_by:
+            result = run_when_level(run, step, attempts)
+        elif (
+            not _commits(step)
+            and (execution := run.execute(step)).passed
+            and not execution.stopped_by
+        ):
             result = StepResult(step.id, "PASSED", "CONTINUE", 0)
         else:
             from detour.engine.repair.loop import Loop
+            from detour.engine.repair.observe import examine, observe
 
-            result = Loop(run, step, attempts).carry_on(execution)
+            seen = observe(run, step) if _commits(step) else examine(run, step, execution)
+            result = Loop(run, step, attempts).finish(seen)
         if result.signal:
             unit.stopped(result.signal)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
     if result.action == "CONTINUE":
         _close_notice(run, step)
     return result
+
+
+def _commits(step: Step) -> bool:
+    """Then the commit gate must look before it runs. Most lines need not even be parsed."""
+    line = step.command
+    return "commit" in line and any(each.git_verb == "commit" for each in commands(line))
 
 
 def _close_notice(run: Run, step: Step) -> None:

@@ -2,11 +2,13 @@
 
     def propose(situation: Situation) -> Proposal
 
-It may read files and run programs that only look. Every change is an action of its `Fix`.
+It may read files and run programs that only look. Every change is an action of its `Fix`, and every
+download or wait is in its `prepare`.
 """
 
 import os
 from collections.abc import Callable, Mapping
+from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,14 @@ from detour.core.model import Failure, Finding, Safety, Step
 from detour.fix.action import Action
 from detour.git.worktree import Worktree
 from detour.text import Message
+
+
+class Baseline(NamedTuple):
+    """A repository around a `git commit`, whose hooks may change it."""
+
+    head: str  # as the step began; "" if there was no commit yet
+    unstaged: frozenset[Path]  # the files that were not wholly staged then
+    staged: Mapping[str, str] | None = None  # the index as the failure left it
 
 
 class Situation(NamedTuple):
@@ -27,8 +37,8 @@ class Situation(NamedTuple):
     findings: tuple[Finding, ...]
     config: Config = Config()
     allow: frozenset[str] = frozenset()  # the names given to --allow
-    unstaged_before: frozenset[Path] | None = None  # for `git commit`: files not wholly staged
-    head_before: str | None = None  # for `git commit`: HEAD as the step began; "" if unborn
+    baseline: Baseline | None = None  # of a step that commits
+    noticed_at: str | None = None  # the commit that a notice remembers
 
     @property
     def root(self) -> Path:
@@ -50,6 +60,21 @@ class Situation(NamedTuple):
         return os.path.relpath(path, self.root)
 
 
+class Repeat(NamedTuple):
+    """After the fix, the step runs again."""
+
+    step: Step | None = None  # this in its place; consent to the fix covers it
+    may_differ: bool = False  # trying it again may end otherwise, so it gets all its attempts
+    afterwards: tuple[Action, ...] = ()  # applied once it has run, however that ends
+
+
+class Ending(Enum):
+    """After the fix, the step does not run again."""
+
+    FINISHED = "the actions complete its work"
+    LEFT = "it is left to the user"
+
+
 class Fix(NamedTuple):
     """A repair, as data. The engine asks consent, checkpoints, applies, verifies and undoes."""
 
@@ -62,14 +87,27 @@ class Fix(NamedTuple):
     persists: Callable[[Failure], bool] | None = None
     safety: Safety | None = None  # in place of the kind's
     warning: Message | str | None = None  # needs its own yes or --allow: --yes is not enough
-    retry: Step | None = None  # repeat this in place of the step; consent to the fix covers it
-    finishes: bool = False  # the actions complete the step's work, so it is not repeated
-    repeats: bool = True  # otherwise the step is left for the user to run again
-    afterwards: tuple[Action, ...] = ()  # applied after the step is repeated, however that ends
+    then: Repeat | Ending = Repeat()
     together: bool = False  # its files make sense only as a set: undo all of them or none
-    may_differ: bool = False  # trying it again may end otherwise, so it gets all its attempts
+    # What downloads or waits. It is called after the limit and consent, and gives the fix proper.
+    prepare: "Callable[[], Fix | Decline | None] | None" = None
     notes: tuple[Message | str, ...] = ()  # for the user, such as how to make it permanent
     leaves: tuple[Message | str, ...] = ()  # faults that it cannot fix, until its next answer
+
+    @property
+    def retry(self) -> Step | None:
+        return self.then.step if isinstance(self.then, Repeat) else None
+
+    @property
+    def afterwards(self) -> tuple[Action, ...]:
+        return self.then.afterwards if isinstance(self.then, Repeat) else ()
+
+    @property
+    def is_only_a_retry(self) -> bool:
+        """Whether it is pointless unless the step is run again."""
+        if not isinstance(self.then, Repeat) or self.then.step is None:
+            return False
+        return bool(not self.actions or self.then.afterwards or self.then.may_differ)
 
 
 class Decline(NamedTuple):

@@ -5,8 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
-from detour.core.model import Diagnosis, Finding
-from detour.diagnose.tools.git import NO_INDEX
+from detour.core.model import Diagnosis, Failure, Finding
+from detour.diagnose import diagnose
 from detour.git.calls import git, operation_in_progress
 from detour.git.remote import push_remote, remote_urls
 from detour.host.programs import run_tool
@@ -15,6 +15,15 @@ _GH_DEADLINE = 5.0
 _HTTPS_HOST = r"https://(?:[^/@\s']{0,512}@)?(\w[\w.-]{0,253}(?::\d{1,5})?)/"
 # gh offers these to any host at all, so they show no login to a particular one.
 _ANY_HOST_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+
+
+def diagnose_in(cwd: Path, failure: Failure) -> tuple[Failure, Diagnosis]:
+    """With what only the repository can tell."""
+    if "git" not in failure.command and "fatal: " not in failure.output:
+        return failure, diagnose(failure)
+    failure = failure._replace(facts=gather(cwd, failure.output))
+    diagnosis = diagnose(failure)
+    return failure, (diagnosis.kind == "unknown" and _lock_behind(cwd, failure.output)) or diagnosis
 
 
 def gather(cwd: Path, output: str) -> frozenset[str]:
@@ -26,8 +35,10 @@ def gather(cwd: Path, output: str) -> frozenset[str]:
     return frozenset(facts)
 
 
-def lock_behind(cwd: Path, output: str) -> Diagnosis | None:
+def _lock_behind(cwd: Path, output: str) -> Diagnosis | None:
     """Git 2.39 does not name the lock that stopped a merge, and asks for the merge's commit."""
+    from detour.diagnose.tools.git import NO_INDEX
+
     said = next((line for line in output.splitlines() if line.endswith(NO_INDEX)), None)
     if said is None or not git(cwd, "rev-parse", "--verify", "--quiet", "MERGE_HEAD").ok:
         return None

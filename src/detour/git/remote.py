@@ -82,6 +82,15 @@ def has_source(cwd: Path, branch: str) -> bool:
     return all(setting(cwd, f"branch.{branch}.{key}") for key in ("remote", "merge"))
 
 
+def tracked_branch(cwd: Path) -> tuple[str, RemoteBranch]:
+    """The current branch and its upstream."""
+    if (branch := current_branch(cwd)) is None:
+        raise DetourError(say("sync.no_branch", path=cwd), "NO_BRANCH")
+    if (upstream := upstream_of(cwd, branch)) is None:
+        raise DetourError(say("sync.no_upstream", branch=branch), "NO_UPSTREAM")
+    return branch, upstream
+
+
 def upstream_of(cwd: Path, branch: str) -> RemoteBranch | None:
     """As for git, a bare address or a ref such as `refs/pull/1/head` is no upstream."""
     remote, ref = (setting(cwd, f"branch.{branch}.{key}") for key in ("remote", "merge"))

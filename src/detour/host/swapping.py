@@ -5,7 +5,6 @@ which is then examined out of everyone's reach. If it is not what was expected, 
 """
 
 import contextlib
-import ctypes
 import errno
 import fcntl
 import hashlib
@@ -23,7 +22,6 @@ FileState = dict[str, Any] | None
 OTHER: FileState = {"other": True}  # a folder, a socket or a device
 
 _WRITER_PATIENCE = 1.0  # seconds for a program that has the file open to finish its save
-_LIBC = ctypes.CDLL(None, use_errno=True)
 _EXCHANGE = 2  # the flag on both systems
 
 
@@ -192,11 +190,14 @@ def _exchange(one: Path, other: Path) -> None:
 
 def _rename(source: Path, target: Path, *, linux: int, macos: int) -> bool:
     """With a flag. False where the system or the file system does not know it."""
+    import ctypes
+
+    libc = ctypes.CDLL(None, use_errno=True)
     one, other, here = os.fsencode(source), os.fsencode(target), -100  # AT_FDCWD
-    if hasattr(_LIBC, "renameat2"):
-        failed = _LIBC.renameat2(here, one, here, other, linux)
-    elif hasattr(_LIBC, "renamex_np"):
-        failed = _LIBC.renamex_np(one, other, macos)
+    if hasattr(libc, "renameat2"):
+        failed = libc.renameat2(here, one, here, other, linux)
+    elif hasattr(libc, "renamex_np"):
+        failed = libc.renamex_np(one, other, macos)
     else:
         return False
     if failed and (number := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):

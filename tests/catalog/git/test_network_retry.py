@@ -38,3 +38,10 @@ def test_a_remote_that_stays_away_needs_a_person(team):
     assert result["action"] == "ESCALATE"
     assert "could not reach" in result["handoff"]
     assert result["handoff"].count("Failed to connect") == 1
+
+
+@pytest.mark.parametrize("words", [("--dry-run", "--", "git", "fetch"), ("--", "git", "push")])
+def test_the_remote_is_not_asked_in_a_dry_run_or_before_consent(team, words):
+    hook(team.ours, "ssh", f'echo >> "$0.calls"\n{FLAKY_SSH}', folder=".git")
+    assert "network-retry" in team.ours.json("run", *words)["handoff"]
+    assert team.ours.read(".git/ssh.calls") == "\n"

@@ -2,7 +2,7 @@ import pytest
 
 from detour.core.model import Step
 from detour.core.shell import directory_of
-from detour.engine.committing import unstaged_files
+from detour.engine.commit_gate import unstaged_files
 from detour.git.commit_command import split_arguments
 from support import needs
 from support.remotes import hook, run, subjects

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from detour.core.model import Step
 from detour.core.shell import commands
 from detour.fix.action import Action
 from detour.fix.git.conflicts import HandOver, ResolveConflicts, next_step
 from detour.fix.git.failed_git import FailedGit, failed_git, will_repeat, with_config
 from detour.fix.git.stash_drop import DropStash
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat, Situation
 from detour.git.calls import git, git_dir, resolve
 from detour.git.conflicted_files import Resolution, plan_stop
 from detour.git.index import staged_now
@@ -32,8 +31,7 @@ _MAX_NAMED = 5
 class _Sequel(NamedTuple):
     """What is left of the step once its conflicts are resolved; by default, all of it."""
 
-    retry: Step | None = None
-    finishes: bool = False
+    then: Repeat | Ending = Repeat()
     notes: tuple[Message, ...] = ()
 
 
@@ -77,8 +75,7 @@ def propose(situation: Situation) -> Proposal:
         situation.of_kind("merge-conflict"),
         check=lambda: say("merge.still_unmerged") if unmerged(root) else None,
         safety="confirm",
-        retry=sequel.retry,
-        finishes=sequel.finishes,
+        then=sequel.then,
         notes=(*notes, *sequel.notes),
     )
 
@@ -86,19 +83,19 @@ def propose(situation: Situation) -> Proposal:
 def _sequel(situation: Situation, failed: FailedGit, stop: Stop, *, is_own: bool) -> _Sequel | None:
     """None if Detour cannot go on with the step, and repeating it would do harm."""
     if not (situation.step.argv or situation.failure.command):
-        return _Sequel(finishes=True)
+        return _Sequel(Ending.FINISHED)
     # Running a command again at its own conflict asks for it to be finished, not done twice.
     is_own = is_own or _picks_this(situation.root, failed, stop)
     if not is_own and _was_turned_away(situation, failed):
-        return _Sequel(failed.retry)
+        return _Sequel(Repeat(failed.retry))
     if _is_completed(situation.root, failed):
         if failed.last:
-            return _Sequel(finishes=True)
+            return _Sequel(Ending.FINISHED)
         if failed.rest and will_repeat(situation):
-            return _Sequel(failed.rest)
+            return _Sequel(Repeat(failed.rest))
         if failed.rest:
             note = say("merge.still_to_run", command=failed.rest.command)
-            return _Sequel(finishes=True, notes=(note,))
+            return _Sequel(Ending.FINISHED, notes=(note,))
     return _Sequel() if _can_start_over(failed, stop) else None
 
 

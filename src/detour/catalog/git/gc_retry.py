@@ -2,7 +2,7 @@
 
 from detour.core.kinds import NO_AUTO_GC
 from detour.fix.git.failed_git import failed_git, new_commit, repeat_by_hand, with_config
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat, Situation
 from detour.text import say
 
 _HARMLESS_TWICE = ("fetch", "pull", "push", "merge", "rebase")
@@ -14,7 +14,7 @@ def propose(situation: Situation) -> Proposal:
     commit = new_commit(situation, failed) if failed.subcommand == "commit" else None
     if commit and failed.last and failed.retry:
         summary = say("git.keep_commit", commit=commit)
-        return Fix(summary, findings=findings, finishes=True, notes=notes)
+        return Fix(summary, findings=findings, then=Ending.FINISHED, notes=notes)
     if commit:
         return Decline(say("git.committed_rest_left", commit=commit))
     if commit is None and failed.subcommand not in _HARMLESS_TWICE:
@@ -22,4 +22,4 @@ def propose(situation: Situation) -> Proposal:
     if failed.retry is None:
         return repeat_by_hand(failed, NO_AUTO_GC)
     retry = with_config(situation, failed.retry, NO_AUTO_GC)
-    return Fix(say("git.retry_without_gc"), findings=findings, retry=retry, notes=notes)
+    return Fix(say("git.retry_without_gc"), findings=findings, then=Repeat(retry), notes=notes)

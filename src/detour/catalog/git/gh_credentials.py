@@ -3,7 +3,7 @@
 from detour.core.kinds import GH_HELPER
 from detour.core.shell import commands
 from detour.fix.git.failed_git import failed_git, repeat_by_hand, with_config
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.text import say
 
 _USE_CREDENTIALS = ("push", "fetch", "pull", "clone", "ls-remote", "remote", "submodule")
@@ -24,6 +24,6 @@ def propose(situation: Situation) -> Proposal:
         say("git.retry_with_gh"),
         findings=situation.of_kind("push-forbidden-github-cli"),
         safety="confirm" if hidden else None,
-        retry=with_config(situation, retry, GH_HELPER),
+        then=Repeat(with_config(situation, retry, GH_HELPER)),
         notes=(say("git.gh_permanent"),),
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from detour.fix.git.failed_git import FailedGit, failed_git
 from detour.fix.git.hollow_merge import ForgetMerge, hollow_merge
 from detour.fix.git.stale_lock import RemoveLock, identity
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat, Situation
 from detour.git.calls import LOCKED, git
 from detour.git.lock_owner import find_owner, sees_every_process, why_kept
 from detour.text import Message, say
@@ -23,7 +23,24 @@ _TAKE_LOCKS = (
 
 def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, *_TAKE_LOCKS)
-    fix = _unlocking(situation, failed)
+    if isinstance(locks := _locks(situation, failed), Decline):
+        return locks
+
+    def after_waiting() -> Proposal:
+        deadline = time.monotonic() + PATIENCE
+        while any(map(os.path.lexists, locks)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return _clearing(situation, failed, locks)
+
+    # To wait takes no consent. What a dry run shows is what would follow if nothing changed.
+    outline = _clearing(situation, failed, locks)
+    if isinstance(outline, Decline):
+        outline = Fix(say("git.wait_for_lock", reason=outline.reason))
+    return outline._replace(safety="auto", warning=None, prepare=after_waiting)
+
+
+def _clearing(situation: Situation, failed: FailedGit, locks: list[Path]) -> Fix | Decline:
+    fix = _unlocking(situation, failed, locks)
     if not isinstance(fix, Fix) or not failed.root or not (commit := hollow_merge(failed.root)):
         return fix
     actions = (*fix.actions, ForgetMerge(failed.root, commit))
@@ -32,21 +49,15 @@ def propose(situation: Situation) -> Proposal:
     if not fix.actions:  # nobody is asked, and it may be a deliberate `merge -s ours`
         return Decline(say("git.hollow_merge", commit=commit[:12]))
     note = say("git.hollow_merge_dropped", commit=commit[:12])
-    return fix._replace(actions=actions, retry=None, repeats=False, notes=(note,))
+    return fix._replace(actions=actions, then=Ending.LEFT, notes=(note,))
 
 
-def _unlocking(situation: Situation, failed: FailedGit) -> Proposal:
+def _unlocking(situation: Situation, failed: FailedGit, locks: list[Path]) -> Fix | Decline:
     findings = situation.of_kind(*_KINDS)
-    locks = _locks(situation, failed)
-    if isinstance(locks, Decline):
-        return locks
-    deadline = time.monotonic() + PATIENCE
-    while any(map(os.path.lexists, locks)) and time.monotonic() < deadline:
-        time.sleep(0.05)
     left = {lock: seen for lock in locks if (seen := identity(lock))}
     if not left:
         summary = say("git.lock_cleared", locks=[lock.name for lock in locks])
-        return Fix(summary, (), findings, safety="auto", retry=failed.retry, may_differ=True)
+        return Fix(summary, (), findings, safety="auto", then=Repeat(failed.retry, True))
     for lock in left:
         if not sees_every_process():
             return Decline(why_kept(lock), needs_person=True)
@@ -64,7 +75,7 @@ def _unlocking(situation: Situation, failed: FailedGit) -> Proposal:
         findings,
         check,
         warning=say("git.lock_warning", locks=names),
-        retry=failed.retry,
+        then=Repeat(failed.retry),
     )
 
 

@@ -5,7 +5,7 @@ import time
 
 from detour.core.redaction import redact
 from detour.fix.git.failed_git import FailedGit, failed_git, repeat_by_hand
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git import remote
 from detour.text import Message, say
 
@@ -17,17 +17,19 @@ def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, "fetch", "pull", "clone", "ls-remote", "remote", "push")
     if not failed.subcommand or (name := _remote(failed)) is None:
         return None
-    if problem := _wait_for(failed, name):
-        return Decline(problem, needs_person=True)
-    if failed.retry is None:
-        return repeat_by_hand(failed)
-    return Fix(
+    fix = Fix(
         say("git.retry_network", command=failed.subcommand),
         findings=situation.of_kind("host-unreachable"),
         safety="confirm" if failed.subcommand == "push" else None,  # only reads repeat unasked
-        retry=failed.retry,
-        may_differ=True,
+        then=Repeat(failed.retry, may_differ=True),
     )
+
+    def once_it_answers() -> Proposal:
+        if problem := _wait_for(failed, name):
+            return Decline(problem, needs_person=True)
+        return fix if failed.retry else repeat_by_hand(failed)
+
+    return fix._replace(prepare=once_it_answers)
 
 
 def _remote(failed: FailedGit) -> str | None:

@@ -1,8 +1,10 @@
 """A fetch cannot write `a/b` because of a leftover `a`, or the reverse: drop the leftover."""
 
-from detour.fix.git.failed_git import failed_git
+from pathlib import Path
+
+from detour.fix.git.failed_git import FailedGit, failed_git
 from detour.fix.git.prune import PruneRefs, collide, tracking_refs
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git import remote
 from detour.text import Message, say
 
@@ -15,12 +17,20 @@ def propose(situation: Situation) -> Proposal:
         return None
     said = "\n".join((situation.failure.output, *(each.message for each in situation.findings)))
     names = [n for n in remote.remote_urls(root) if any(form % n in said for form in _MENTIONS)]
+    if not names:
+        return Decline(say("git.rename_branch"))
+    return Fix(
+        say("git.prune_outline", remotes=names),
+        warning=say("git.prune_warning"),
+        then=Repeat(failed.retry),
+        prepare=lambda: _asking(situation, root, names, failed),
+    )
+
+
+def _asking(situation: Situation, root: Path, names: list[str], failed: FailedGit) -> Proposal:
     blocking: dict[str, str] = {}
     for name in names:
-        try:
-            live = {f"refs/remotes/{name}/{each}" for each in remote.list_branches(root, name)}
-        except remote.RemoteError as error:
-            return Decline(error.message)
+        live = {f"refs/remotes/{name}/{each}" for each in remote.list_branches(root, name)}
         for ref, commit in tracking_refs(root).items():
             if ref not in live and any(collide(ref, other) for other in live):
                 blocking[ref] = commit
@@ -37,6 +47,6 @@ def propose(situation: Situation) -> Proposal:
         (PruneRefs(root, blocking),),
         situation.of_kind("ref-name-conflict"),
         check,
-        warning=say("git.prune_warning", refs=shown),
-        retry=failed.retry,
+        warning=say("git.prune_warning"),
+        then=Repeat(failed.retry),
     )

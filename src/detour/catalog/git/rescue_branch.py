@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
-from detour.fix.git.failed_git import failed_git, will_repeat
+from detour.fix.git.failed_git import failed_git
 from detour.fix.git.rescue import PREFIX, CreateRescueBranch
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat, Situation
 from detour.git.calls import current_branch, git, operation_in_progress, resolve
 from detour.text import Message, say
 
@@ -17,7 +17,7 @@ def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation)
     if (root := failed.root) is None:
         return None
-    at_risk = None if will_repeat(situation) else situation.head_before
+    at_risk = situation.noticed_at
     if at_risk and (current_branch(root) or not _holds(root, at_risk)):
         return _left_behind(situation, root, at_risk)
     if (operation := operation_in_progress(root)) in ("rebase", "bisect"):
@@ -36,8 +36,7 @@ def propose(situation: Situation) -> Proposal:
         (CreateRescueBranch(root, branch, commit),),
         situation.of_kind("detached-head-rescue-branch"),
         check,
-        retry=failed.retry if harmless else None,
-        repeats=harmless,
+        then=Repeat(failed.retry) if harmless else Ending.LEFT,
         notes=(say("git.rescue_is_local", branch=branch),),
     )
 
@@ -64,7 +63,7 @@ def _left_behind(situation: Situation, root: Path, commit: str) -> Proposal:
         (CreateRescueBranch(root, branch, commit, switches=False),),
         situation.of_kind("detached-head-rescue-branch"),
         check,
-        repeats=False,
+        then=Ending.LEFT,
         notes=(say("fix.rescued_aside", branch=branch),),
     )
 

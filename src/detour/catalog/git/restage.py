@@ -16,7 +16,7 @@ from detour.core.shell import commands
 from detour.fix.action import Action
 from detour.fix.git.failed_git import failed_git, new_commit, repeat_by_hand
 from detour.fix.git.staging import StageFiles
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git.commit_command import CommitCommand, read_commit
 from detour.git.uncommitted import MAX_NAMED
 from detour.host.swapping import FileState, look
@@ -25,19 +25,19 @@ from detour.text import say
 
 def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, "commit")
-    if failed.root is None or not failed.arguments or situation.unstaged_before is None:
+    if failed.root is None or not failed.arguments or situation.baseline is None:
         return None
     if (made := new_commit(situation, failed)) != "":
         return Decline(say("git.committed_rest_left", commit=made)) if made else None
     commit = read_commit(failed.cwd, failed.root, failed.arguments)
     edited, taken = commit.unstaged(), commit.taken_from_files()
-    rewritten = edited - situation.unstaged_before
+    rewritten = edited - situation.baseline.unstaged
     # In a file that already had unstaged changes, the hook's cannot be told from the author's.
     suspects = rewritten or edited & (commit.staged() | taken)
     if not suspects:
         return None
     actions = stage_again(
-        commit, {path: look(path) for path in suspects}, situation.unstaged_before
+        commit, {path: look(path) for path in suspects}, situation.baseline.unstaged
     )
     if isinstance(actions, Decline):
         return actions
@@ -47,7 +47,7 @@ def propose(situation: Situation) -> Proposal:
         say("git.restage", files=_names(commit, suspects)[:MAX_NAMED]),
         actions,
         situation.of_kind("hook-modified-files"),
-        retry=None if _follows_a_check(situation) else failed.retry,
+        then=Repeat(None if _follows_a_check(situation) else failed.retry),
     )
 
 

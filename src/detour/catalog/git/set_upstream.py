@@ -7,7 +7,7 @@ from detour.core.model import Step
 from detour.fix.git.failed_git import FailedGit, failed_git, will_repeat, with_config
 from detour.fix.git.rescue import PREFIX
 from detour.fix.git.tracking import SetUpstream
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git.calls import current_branch, resolve
 from detour.git.remote import RemoteBranch, has_source, push_remote, remote_urls
 from detour.text import say
@@ -36,15 +36,15 @@ def _publish(situation: Situation, failed: FailedGit, root: Path, branch: str) -
         return Decline(say("git.rescue_not_published", command=shlex.join(by_hand)))
     summary = say("git.publish", branch=branch, target=str(target))
     if not will_repeat(situation):
-        return Fix(summary, findings=findings, retry=Step(situation.step.id, by_hand))
+        return Fix(summary, findings=findings, then=Repeat(Step(situation.step.id, by_hand)))
     if not tracks:
         actions = (SetUpstream(root, branch, target),)
-        return Fix(summary, actions, findings, retry=failed.retry)
+        return Fix(summary, actions, findings, then=Repeat(failed.retry))
     if failed.retry is None:
         return Decline(say("git.repeat_by_hand", command=shlex.join(by_hand)))
     retry = with_config(situation, failed.retry, ("-c", "push.default=current"))
     note = say("git.track_permanent", command=shlex.join(("git", "branch", "-u", str(target))))
-    return Fix(summary, findings=findings, retry=retry, notes=(note,))
+    return Fix(summary, findings=findings, then=Repeat(retry), notes=(note,))
 
 
 def _follow(situation: Situation, failed: FailedGit, root: Path, branch: str) -> Proposal:
@@ -60,5 +60,5 @@ def _follow(situation: Situation, failed: FailedGit, root: Path, branch: str) ->
         say("git.track", branch=branch, target=str(found[0])),
         (SetUpstream(root, branch, found[0]),),
         situation.of_kind(*_KINDS),
-        retry=failed.retry,
+        then=Repeat(failed.retry),
     )

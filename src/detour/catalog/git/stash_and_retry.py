@@ -5,9 +5,9 @@ from pathlib import Path
 
 from detour.fix.git.failed_git import FailedGit, failed_git, pulled_from, will_repeat
 from detour.fix.git.set_aside import BringBack, SetAside
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git.calls import current_branch, git, git_paths, operation_in_progress, resolve
-from detour.git.remote import fetch
+from detour.git.remote import RemoteBranch, fetch
 from detour.git.uncommitted import MAX_NAMED, Trees, differences, in_the_way, is_sparse
 from detour.text import say
 
@@ -18,6 +18,23 @@ _PICKS = ("cherry-pick", "revert")
 
 def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, *_SWITCHES, *_MERGES, *_PICKS)
+    fix = _as_of_last_fetch(situation, failed)
+    if not isinstance(fix, Fix) or failed.subcommand != "pull" or not _rebases(situation, failed):
+        return fix
+
+    def after_fetching() -> Proposal:  # with --rebase, git gave up before it fetched
+        if source := _source(failed):
+            fetch(failed.cwd, source)
+        return _as_of_last_fetch(situation, failed)
+
+    return fix._replace(prepare=after_fetching)
+
+
+def _source(failed: FailedGit) -> RemoteBranch | None:
+    return pulled_from(failed.cwd, current_branch(failed.cwd) or "", failed)
+
+
+def _as_of_last_fetch(situation: Situation, failed: FailedGit) -> Proposal:
     if (root := failed.root) is None or (head := resolve(root, "HEAD")) is None:
         return None
     if operation := operation_in_progress(root):
@@ -47,8 +64,7 @@ def propose(situation: Situation) -> Proposal:
         say("git.stash", command=failed.subcommand),
         (SetAside(root, head, tuple(sorted(moved)), not is_switch, hides),),
         situation.of_kind("local-changes-overwritten"),
-        retry=failed.retry,
-        afterwards=(BringBack(),),
+        then=Repeat(failed.retry, afterwards=(BringBack(),)),
     )
 
 
@@ -87,9 +103,8 @@ def _expected_change(root: Path, head: str, failed: FailedGit) -> tuple[str, str
 
 
 def _target(root: Path, failed: FailedGit) -> str | None:
-    if failed.subcommand == "pull":  # with --rebase, it gave up before it fetched
-        source = pulled_from(root, current_branch(root) or "", failed)
-        return fetch(root, source) if source else None
+    if failed.subcommand == "pull":
+        return resolve(root, source.tracking_ref) if (source := _source(failed)) else None
     named = failed.operands[-1] if failed.operands else "@{upstream}"
     if failed.arguments[-1] == "-":
         named = "@{-1}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from detour.fix.git.failed_git import FailedGit, failed_git, pulled_from
 from detour.fix.git.rebase import PullRebase
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git.calls import current_branch, git, operation_in_progress, resolve
 from detour.git.rebasing import count_commits
 from detour.git.remote import (
@@ -58,7 +58,7 @@ def propose(situation: Situation) -> Proposal:
         findings=situation.of_kind("divergent-branches", "behind-upstream"),
         check=check,
         warning=say("git.rebase_warning", branch=branch, source=str(source)),
-        retry=failed.retry if pushing or pulling else None,
+        then=Repeat(failed.retry if pushing or pulling else None),
         # "fetch first" would mean that someone has pushed again, which the next attempt takes up.
         persists=lambda failure: "(non-fast-forward)" in failure.output,
     )

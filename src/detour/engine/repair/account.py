@@ -1,49 +1,61 @@
-"""What the loop leaves behind for a step's ending to be decided and told."""
+"""All that has happened to a step, from which its ending is decided and told."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from detour.core.model import Step
-from detour.engine.repair import handoff
-from detour.engine.repair.choose import Obstacle
+from detour.diagnose.explanation import route
 from detour.engine.repair.observe import Observation
-from detour.engine.results import DetourRecord, NextAction, Status, StepResult
+from detour.engine.results import DetourRecord
 from detour.engine.run import Run
-from detour.store import notices
-from detour.text import Message
+from detour.fix.proposal import Ending, Fix
+from detour.text import Message, verbatim
 
 
-class Account(NamedTuple):
-    """All that happened to a step."""
+class Obstacle(NamedTuple):
+    """Why a detour that fits the present failure is not being applied."""
 
-    run: Run
-    step: Step
-    seen: Observation
-    records: Sequence[DetourRecord]
-    obstacles: Sequence[Obstacle]
-    notes: Sequence[Message]
-    attempts: Mapping[str, int]
-    # Set when a fix was kept and the step has not run since: the command to run again, if any.
-    rerun: str | None = None
+    record: DetourRecord
     needs_person: bool = False
+    flag: str = ""  # the flag that would give the consent that it lacks
+    fix: Fix | None = None  # that waits for it, or that a dry run withholds
 
-    def result(self, status: Status, action: NextAction, exit_code: int) -> StepResult:
-        detours = (*self.records, *(obstacle.record for obstacle in self.obstacles))
-        done = StepResult(self.step.id, status, action, exit_code, detours=detours)
-        return done._replace(detour_attempts=self.attempts, notes=tuple(self.notes))
 
-    @property
-    def notice_id(self) -> str:
-        return notices.notice_id(self.step.command, self.step.cwd or self.run.cwd)
-
-    @property
-    def has_stopped_midway(self) -> bool:
-        """Whether the step left an operation, such as a merge, that a fix could finish."""
-        choices = (obstacle.choice for obstacle in self.obstacles)
-        return self.seen.execution is not None and any(c and c.fix.finishes for c in choices)
+class Account:
+    def __init__(self, run: Run, step: Step, attempts: Mapping[str, int] | None) -> None:
+        self.run, self.step = run, step
+        self.attempts = dict(attempts or {})  # by detour, like the next two
+        self.passed_over: dict[str, Obstacle | None] = {}  # None: it has nothing to add
+        self.leftovers: dict[str, Sequence[Message | str]] = {}  # as of its latest fix
+        self.records: list[DetourRecord] = []
+        self.notes: list[Message] = []
+        self.untried: Fix | None = None  # a fix that was kept, with no run of the step since
 
     @property
-    def advice(self) -> Message | None:
-        """What a detour found. It outranks a kind's general advice, which may be the very harm."""
-        records = (*self.records, *(each.record for each in self.obstacles if not each.flag))
-        return next((handoff.outcome_line(each) for each in records if each.detail), None)
+    def is_finished(self) -> bool:
+        return self.untried is not None and self.untried.then is Ending.FINISHED
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        return [each for each in self.passed_over.values() if each and not self.is_finished]
+
+    @property
+    def detours(self) -> tuple[DetourRecord, ...]:
+        return (*self.records, *(obstacle.record for obstacle in self.obstacles))
+
+    @property
+    def remarks(self) -> list[Message]:
+        """The notes, and what each fix left, unless its detour has since said why."""
+        declined = {each.routing.detour_id for each in self.detours if each.outcome == "declined"}
+        left = (many for name, many in self.leftovers.items() if name not in declined)
+        return [*self.notes, *(verbatim(each) for many in left for each in many)]
+
+    def start_afresh(self) -> None:
+        """The step has run again, so every detour may have something new to say."""
+        self.passed_over.clear()
+        self.untried = None
+
+    def decline_all(self, seen: Observation, reason: Message) -> None:
+        routing = route(seen.diagnosis, self.step.id, self.step.max_attempts)
+        routing = routing._replace(detour_id=routing.detour_id or self.step.id)
+        self.passed_over[""] = Obstacle(DetourRecord("declined", routing, detail=reason))

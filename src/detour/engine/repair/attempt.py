@@ -1,29 +1,24 @@
 """One attempt: checkpoint, fix, check, repeat the step, then keep the fix or roll it back."""
 
-import contextlib
-import shlex
-from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError, StoppedShortError
 from detour.diagnose.digest import narrow_argv
-from detour.engine import left_out
+from detour.engine import commit_gate
 from detour.engine.checkpointed import apply, new_checkpoint
+from detour.engine.repair import handoff
 from detour.engine.repair.choose import Choice, may_repeat
 from detour.engine.repair.judge import broken_test, objection, trial
 from detour.engine.repair.observe import Observation, observe
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.fix.files import WriteFile
-from detour.fix.proposal import Decline
+from detour.fix.proposal import Repeat
 from detour.host.process import Streams
-from detour.store.checkpoint import MOST_NAMED
-from detour.store.patches import whole_patch
 from detour.store.turns import note_repair
 from detour.text import Message, say, store, verbatim
 
 SLOW_SUITE = 5.0  # seconds; below it, trying the failed tests first costs more than it saves
-_SHOWN_DIFF_LINES = 60
 _ASIDE = Streams(shown=False, stdin=False)
 
 
@@ -70,59 +65,30 @@ class Attempt:
         apply(fix.actions, self.checkpoint)
         if fix.check and (problem := fix.check()):
             return verbatim(problem)
-        is_staged = self._stage_again()
+        is_repeated, situation = isinstance(fix.then, Repeat), self.seen.situation
+        wait = commit_gate.after_fix(situation, self.checkpoint) if is_repeated else None
         if fix.check and not fix.afterwards:
             self.checkpoint.set_stage("kept")
-        if fix.finishes or not is_staged or self._is_left_out():
+        if not is_repeated:
             return None
-        if not (self.choice.is_only_a_retry or may_repeat(self.run, self.seen, self.choice)):
+        if wait := wait or commit_gate.before_repeat(situation, fix, self.checkpoint):
+            self.notes.append(verbatim(wait))
+            return None
+        if not (fix.is_only_a_retry or may_repeat(self.run, self.seen, self.choice)):
             return None
         return self._try_failed_tests() or self._repeat()
-
-    def _fixed(self) -> list[Path]:
-        root = self.seen.situation.root
-        return [root / change.name for change in self.checkpoint.changed_files()]
-
-    def _stage_again(self) -> bool:
-        """Otherwise a hook that reads the worktree would pass, and git commit the unfixed file."""
-        situation = self.seen.situation
-        if situation.unstaged_before is None or self.fix.finishes or not (changed := self._fixed()):
-            return True
-        from detour.engine.committing import restage
-
-        left_as = self.checkpoint.left_as
-        staging = restage(situation, {path: left_as(situation.relative(path)) for path in changed})
-        if isinstance(staging, Decline):
-            self.notes.append(verbatim(staging.reason))
-            return False
-        apply(staging, self.checkpoint)
-        return True
-
-    def _is_left_out(self) -> bool:
-        """Whether repeating the step would have git go on with the unfixed files."""
-        line, situation, findings = self.seen.step.command, self.seen.situation, self.fix.findings
-        if "git" not in line:
-            return False
-        reason = left_out.of_merge((self.fix.retry or self.seen.step).command, situation.cwd)
-        if not any(finding.tool == "git" for finding in findings):
-            fixed = set(self._fixed())
-            reason = reason or left_out.of_push(line, situation.cwd, fixed)
-            if findings and situation.unstaged_before is None:
-                reason = reason or left_out.of_hooked_git(line, situation.cwd, fixed)
-            if self.seen.staged is not None:
-                reason = reason or left_out.staged_since(self.seen.staged, self.checkpoint)
-        if reason:
-            self.notes.append(reason)
-        return reason is not None
 
     def _try_failed_tests(self) -> Message | None:
         execution = self.seen.execution
         if execution is None or execution.seconds < SLOW_SUITE:
             return None
-        narrow = self._run_tests([finding.test for finding in self.fix.findings if finding.test])
-        if narrow is None or narrow.passed or narrow.was_cut_off:
+        step = self.fix.retry or self.seen.step
+        tests = list(dict.fromkeys(finding.test for finding in self.fix.findings if finding.test))
+        if not (argv := tests and narrow_argv(step.argv, tests)):
             return None
-        return objection(self.fix, self.seen, narrow, self.checkpoint)
+        narrow = observe(self.run, step._replace(argv=argv), _ASIDE)
+        is_settled = narrow.passed or narrow.was_cut_off
+        return None if is_settled else objection(self.fix, self.seen, narrow, self.checkpoint)
 
     def _repeat(self) -> Message | None:
         if self.run.stopped_by:
@@ -153,16 +119,11 @@ class Attempt:
         apply(actions, self.checkpoint)
         return None
 
-    def _run_tests(self, tests: list[str]) -> Observation | None:
-        step = self.fix.retry or self.seen.step
-        argv = narrow_argv(step.argv, list(dict.fromkeys(tests))) if tests else None
-        return observe(self.run, step._replace(argv=argv), _ASIDE) if argv else None
-
     def _end(self, outcome: Outcome, detail: Message | None) -> Result:
         checkpoint = self.checkpoint
         changed = tuple(change.name for change in checkpoint.changed_files())
         if checkpoint.may_hold_others_work and changed:
-            self._show_changes(changed, outcome)
+            handoff.show_changes(checkpoint, outcome == "rolled-back", self.run.options.tell)
         if outcome == "rolled-back":
             left = checkpoint.reverse("rolled-back")
             changed = changed if left else ()
@@ -177,17 +138,6 @@ class Attempt:
         )
         record = self.choice.record(outcome, detail)._replace(changed=changed)
         return Result(record, self.again, tuple(dict.fromkeys((*self.notes, *checkpoint.remarks))))
-
-    def _show_changes(self, changed: tuple[str, ...], outcome: Outcome) -> None:
-        """Nobody can tell these from edits that the user made meanwhile, so none goes unseen."""
-        if outcome != "rolled-back":
-            shown = "\n".join(self.checkpoint.diff().splitlines()[:_SHOWN_DIFF_LINES])
-            self.run.options.tell(say("custom.changes", files=changed[:MOST_NAMED], diff=shown))
-            return
-        patch = self.checkpoint.folder / "rolled-back.patch"
-        with contextlib.suppress(OSError, DetourError):  # a full disk, or no git
-            patch.write_bytes(whole_patch([self.checkpoint]).encode(errors="surrogateescape"))
-            self.run.options.tell(say("custom.bring_back", patch=shlex.quote(str(patch))))
 
     def _journal(self, event: str, **fields: object) -> None:
         self.run.journal.write(

@@ -1,13 +1,19 @@
 """What a person or an agent is told about a step, short enough to act on without the log."""
 
+import contextlib
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from detour.core.errors import DetourError
 from detour.core.redaction import redact
 from detour.diagnose.digest import cause_lines, narrow_command
 from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord
+from detour.fix.proposal import Fix
+from detour.store.checkpoint import MOST_NAMED, Checkpoint
+from detour.store.patches import whole_patch
 from detour.text import Message, say, verbatim
 
 MAX_BYTES = 2000
@@ -15,6 +21,7 @@ _SHORT_LINES, _SHORT_BYTES = 25, 2000  # output that is still on the screen need
 _HEADLINE, _NEXT, _LOG, _TRIED = 400, 400, 300, 1000
 _LEAST_CAUSE = 300
 _MOST_FILES = 8
+_SHOWN_DIFF_LINES = 60
 
 
 class Handoff(NamedTuple):
@@ -67,6 +74,20 @@ def next_step(seen: Observation, kind: str) -> Message | None:
     return None if kind == "unknown" else say(f"kinds.{kind}.next")
 
 
+def run_it_yourself(fix: Fix, seen: Observation) -> Message:
+    retry = fix.retry or seen.step
+    changed = {k: v for k, v in retry.env.items() if seen.step.env.get(k) != v}
+    words = [_assignment(name, value, seen.situation.env) for name, value in changed.items()]
+    if retry.cwd and retry.cwd != seen.step.cwd:
+        words.insert(0, f"cd {shlex.quote(retry.cwd)} &&")
+    return say("run.run_it_yourself", command=" ".join([*words, retry.command]))
+
+
+def _assignment(name: str, value: str, env: Mapping[str, str]) -> str:
+    added = value.removesuffix(f":{env.get(name)}")
+    return f"{name}={shlex.quote(added)}" + f':"${name}"' * (added != value)
+
+
 def _port_holder(seen: Observation) -> Message | None:
     from detour.host.descendants import port_holder
 
@@ -103,6 +124,19 @@ def applied(
     declined = [outcome_line(record) for record in records if record.outcome == "declined"]
     key = "run.repaired_undo" if is_finished else "fix.applied"
     return say(key, details="".join(f"\n  {line}" for line in (*declined, *notes)))
+
+
+def show_changes(fix: Checkpoint, is_rolled_back: bool, tell: Callable[[Message], None]) -> None:
+    """Of a fix that took on whatever changed, the user's own edits too, none goes unseen."""
+    if not is_rolled_back:
+        files = [change.name for change in fix.changed_files()[:MOST_NAMED]]
+        shown = "\n".join(fix.diff().splitlines()[:_SHOWN_DIFF_LINES])
+        tell(say("custom.changes", files=files, diff=shown))
+        return
+    with contextlib.suppress(OSError, DetourError):  # a full disk, or no git
+        patch = fix.folder / "rolled-back.patch"
+        patch.write_bytes(whole_patch([fix]).encode(errors="surrogateescape"))
+        tell(say("custom.bring_back", patch=shlex.quote(str(patch))))
 
 
 def outcome_line(record: DetourRecord) -> Message:

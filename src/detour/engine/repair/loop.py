@@ -1,122 +1,76 @@
-"""The loop: diagnose, choose, attempt, and back to the step, until it passes or nothing is left.
+"""The loop: observe, choose, attempt, and back to the step, until it passes or nothing is left.
 
 It ends because every turn uses up an attempt of some detour.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from detour.core.consent import Need
 from detour.core.errors import DetourError
-from detour.core.model import Failure, Step
-from detour.core.shell import commands
-from detour.diagnose.status import works_with_git
+from detour.core.model import Step
+from detour.engine import commit_gate
 from detour.engine.repair import report
 from detour.engine.repair.account import Account
 from detour.engine.repair.attempt import Attempt
-from detour.engine.repair.choose import Choice, Chooser, repeat_rule
-from detour.engine.repair.observe import Observation, examine, hear_of, observe
-from detour.engine.results import DetourRecord, StepResult
+from detour.engine.repair.choose import Choice, Chooser, need_to_repeat
+from detour.engine.repair.observe import Observation, observe
+from detour.engine.results import StepResult
 from detour.engine.run import Run
-from detour.host.process import Execution
 from detour.store.turns import repaired_by_another, writing
-from detour.text import Message, verbatim
+from detour.text import Message
 
 
 class Loop:
     def __init__(self, run: Run, step: Step, attempts: Mapping[str, int] | None = None) -> None:
-        self.run, self.step = run, step
-        self.chooser = Chooser(run, step, attempts)
-        self.records: list[DetourRecord] = []
-        self.notes: list[Message] = []
-        self.leftovers: dict[str, list[Message]] = {}  # by detour, as of its latest fix
-        self.is_finished = False  # a fix completed the step's work
-        self.rerun: str | None = None  # as in `Account`
+        self.run, self.account = run, Account(run, step, attempts)
+        self.chooser = Chooser(self.account)
 
-    def run_step(self) -> StepResult:
-        if self.step.needs_upstream and (stop := self._catch_up()):
-            return stop
-        return self.end(self.repair(observe(self.run, self.step)))
+    def finish(self, seen: Observation) -> StepResult:
+        return report.end(self.account, self.repair(seen))
 
-    def carry_on(self, execution: Execution) -> StepResult:
-        return self.end(self.repair(examine(self.run, self.step, execution)))
-
-    def repair(self, seen: Observation) -> Observation:
-        """Returns the last that was seen of the step."""
+    def repair(
+        self, seen: Observation, objection: Callable[[], Message | None] = lambda: None
+    ) -> Observation:
+        """Returns the last that was seen. `objection` is asked once it is this run's turn."""
         if seen.passed or seen.was_cut_off:
             return seen
-        self.run.journal.write("failure", unit_id=self.step.id, **report.describe_failure(seen))
+        report.journal_failure(self.account, seen)
         if not self.chooser.has_candidates(seen):
             return seen
         try:
             with writing(self.run.root, self.run.options.tell):
+                if reason := objection():
+                    self.account.decline_all(seen, reason)
+                    return seen
                 seen = self._refreshed(seen)
-                while not (seen.passed or seen.was_cut_off or self.is_finished):
-                    if not (choice := self.chooser.choose(seen, self.records)):
+                while not (seen.passed or seen.was_cut_off or self.account.is_finished):
+                    if not (choice := self.chooser.choose(seen)):
                         break
                     seen = self._attempt(choice, seen)
         except DetourError as error:  # no lock or no checkpoint, and so no fix
-            self.notes.append(error.message)
+            self.account.notes.append(error.message)
         return seen
 
     def _attempt(self, choice: Choice, seen: Observation) -> Observation:
         record, again, notes = Attempt(self.run, choice, seen).make()
-        self.records.append(record)
-        self.notes += notes
+        account = self.account
+        account.records.append(record)
+        account.notes += notes
         if record.outcome == "rolled-back":
             self.chooser.note_failure(choice)
             return again or seen
-        self.leftovers[choice.id] = [*map(verbatim, choice.fix.leaves)]
-        if record.outcome == "stopped-short":
-            self.chooser.give_up(choice)
-        elif again:
-            self.chooser.start_afresh()
-            self.rerun = None
+        account.leftovers[choice.id] = choice.fix.leaves
+        if again:
+            account.start_afresh()
         else:
-            self.chooser.give_up(choice)
-            self.rerun = (choice.fix.retry or seen.step).command if choice.fix.repeats else ""
-            self.is_finished = choice.fix.finishes
+            account.passed_over[choice.id] = None  # it has done what it can about this failure
+            if record.outcome == "verified":
+                account.untried = choice.fix
         return again or seen
 
     def _refreshed(self, seen: Observation) -> Observation:
-        """Another run may have repaired this very failure while we waited for our turn."""
-        failed_a_check = any(finding.tool != "git" for finding in seen.diagnosis.findings)
-        if failed_a_check and works_with_git(commands(seen.step.command)):
-            return seen  # that repair is neither staged nor committed, so git would leave it out
+        """Another run may have repaired this very failure while this one waited for its turn."""
         is_stale = repaired_by_another(self.run.root, self.run.id, seen.began)
-        return observe(self.run, seen.step) if is_stale and repeat_rule(seen) == "yes" else seen
-
-    def _catch_up(self) -> StepResult | None:
-        """Integrate the upstream's commits first. Returns a result if the step must not run."""
-        from detour.engine.upstream import measure
-
-        nothing_run = self.step._replace(argv=())
-        seen = hear_of(self.run, nothing_run, Failure("", self.step.command))
-        try:
-            behind = measure(seen.situation.cwd)
-        except DetourError as error:
-            self.notes.append(error.message)
-            return report.fail(self.account(seen)._replace(needs_person=True))
-        if behind:
-            seen = self.repair(hear_of(self.run, nothing_run, seen.situation.failure, behind))
-            if self.rerun is None:
-                return self.end(seen)
-            self.rerun, self.is_finished = None, False
-            self.chooser.start_afresh()
-        return None
-
-    def account(self, seen: Observation) -> Account:
-        obstacles = [] if seen.passed or self.is_finished else self.chooser.obstacles
-        declined = {o.record.routing.detour_id for o in obstacles if o.record.outcome == "declined"}
-        left = (
-            each for name, many in self.leftovers.items() if name not in declined for each in many
-        )
-        notes, attempts = [*self.notes, *left], self.chooser.attempts
-        return Account(self.run, self.step, seen, self.records, obstacles, notes, attempts)
-
-    def end(self, seen: Observation) -> StepResult:
-        account = self.account(seen)
-        if seen.passed or self.is_finished:
-            return report.succeed(account)
-        if seen.was_cut_off:
-            return report.cut_off(account)
-        notes = [*account.notes, *self.chooser.misspellings]
-        return report.fail(account._replace(rerun=self.rerun, notes=notes))
+        if not is_stale or commit_gate.would_miss_anothers_fix(seen.situation):
+            return seen
+        return observe(self.run, seen.step) if need_to_repeat(seen) is Need.NOTHING else seen

@@ -2,15 +2,15 @@
 
 import os
 import time
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import directory_of
-from detour.diagnose import diagnose
+from detour.engine import commit_gate
 from detour.engine.run import Run
 from detour.fix.proposal import Situation
+from detour.git.facts import diagnose_in
 from detour.git.worktree import Worktree
 from detour.host.process import Execution, Streams
 
@@ -20,7 +20,6 @@ class Observation(NamedTuple):
     diagnosis: Diagnosis
     execution: Execution | None = None  # None: Detour did not run the command
     began: float = 0.0
-    staged: Mapping[str, str] | None = None  # the index as a failed `git commit` left it
 
     @property
     def step(self) -> Step:
@@ -43,23 +42,12 @@ def _was_cut_off(execution: Execution) -> bool:
 
 
 def observe(run: Run, step: Step, streams: Streams | None = None) -> Observation:
-    """Run the step. Before a commit, note what a hook might otherwise hide."""
-    unstaged = head = None
-    if "commit" in step.command:
-        from detour.engine.committing import unstaged_files
-        from detour.git.calls import resolve
-
-        cwd = workplace(run, step, step.command)
-        if (unstaged := unstaged_files(step, cwd)) is not None:
-            head = resolve(cwd, "HEAD") or ""
+    baseline = commit_gate.before_step(step, workplace(run, step, step.command))
     seen = examine(run, step, run.execute(step, streams))
-    if unstaged is not None and not seen.passed and (Path(run.root) / ".git").exists():
-        from detour.git.index import staged_now
-
-        seen = seen._replace(staged=staged_now(Path(run.root)))
-    return seen._replace(
-        situation=seen.situation._replace(unstaged_before=unstaged, head_before=head)
-    )
+    if baseline is None or seen.passed:
+        return seen
+    baseline = commit_gate.after_failure(baseline, seen.situation.root)
+    return seen._replace(situation=seen.situation._replace(baseline=baseline))
 
 
 def examine(run: Run, step: Step, execution: Execution) -> Observation:
@@ -77,15 +65,7 @@ def hear_of(
 ) -> Observation:
     cwd = workplace(run, step, failure.command)
     if diagnosis is None:
-        if "git" in failure.command or "fatal: " in failure.output:
-            from detour.git.facts import gather
-
-            failure = failure._replace(facts=gather(cwd, failure.output))
-        diagnosis = diagnose(failure)
-        if diagnosis.kind == "unknown" and "git" in failure.command:
-            from detour.git.facts import lock_behind
-
-            diagnosis = lock_behind(cwd, failure.output) or diagnosis
+        failure, diagnosis = diagnose_in(cwd, failure)
     placed = step._replace(cwd=step.cwd or run.cwd)
     worktree, allow = Worktree(Path(run.root)), run.options.allow
     return Observation(
@@ -94,7 +74,7 @@ def hear_of(
 
 
 def workplace(run: Run, step: Step, command: str) -> Path:
-    """Where the command worked, after its own `cd` or `git -C`."""
+    """Where the command worked, after it had changed its directory."""
     start = Path(step.cwd or run.cwd)
     moved = Path(os.path.realpath(start / os.path.expanduser(directory_of(command))))
     return moved if os.path.isdir(moved) else start

@@ -13,7 +13,6 @@ from typing import Literal
 from detour.core.errors import DetourError, UsageError
 from detour.core.redaction import redact
 from detour.engine.sync.recorded_moves import RecordedMoves
-from detour.engine.upstream import tracked_branch
 from detour.fix.git.rebase import MoveBranch
 from detour.git import rebasing, remote
 from detour.git.calls import git, resolve
@@ -137,7 +136,7 @@ class Clone:
 
     def _sync(self, otherwise: SyncStatus) -> SyncResult:
         try:
-            branch, upstream = tracked_branch(self.root)
+            branch, upstream = remote.tracked_branch(self.root)
             self._integrate(branch, upstream)
             if self._unpushed.waits_on(branch, upstream.tracking_ref):
                 self._push(branch, upstream)
@@ -153,7 +152,7 @@ class Clone:
 
     def _prepare_write(self) -> SyncResult:
         try:
-            branch, upstream = tracked_branch(self.root)
+            branch, upstream = remote.tracked_branch(self.root)
             if (target := remote.push_remote(self.root)) != upstream.remote:
                 reason = say(
                     "sync.pushes_elsewhere", source=str(upstream), remote=redact(target or "")
@@ -173,7 +172,7 @@ class Clone:
         self, start: SyncResult, head: str | None, message: str, names: list[str]
     ) -> SyncResult:
         try:
-            branch, upstream = tracked_branch(self.root)
+            branch, upstream = remote.tracked_branch(self.root)
             with self._unpushed.committing(branch, head):
                 commit_files(self.root, message, names)
         except DetourError as error:

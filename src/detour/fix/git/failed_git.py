@@ -105,10 +105,10 @@ def will_repeat(situation: Situation) -> bool:
 
 def new_commit(situation: Situation, failed: FailedGit) -> str | None:
     """The commit that a failed `git commit` made after all; "" for none, None if not known."""
-    if situation.head_before is None or failed.root != worktree_root(situation.cwd):
+    if situation.baseline is None or failed.root != worktree_root(situation.cwd):
         return None
     head = resolve(failed.cwd, "HEAD") or ""
-    return "" if head == situation.head_before else head[:12]
+    return "" if head == situation.baseline.head else head[:12]
 
 
 def _from_command(step: Step, every: list[Command], at: int) -> Step | None:

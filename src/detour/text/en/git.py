@@ -122,9 +122,12 @@ MESSAGES: Catalog = {
     "owner_open": "{program} (process {pid}) has it open",
     "owner_other_user": "it belongs to another user, whose processes Detour cannot inspect",
     "prune": "drop the leftover remote-tracking refs {refs}",
+    "prune_outline": (
+        "drop the remote-tracking refs that block the fetch, if {remotes} no longer has their "
+        "branches"
+    ),
     "prune_warning": (
-        "The remote no longer has {refs}. Commits that only those refs hold become unreachable;"
-        " `detour undo` brings them back."
+        "Commits that only those refs hold become unreachable; `detour undo` brings them back."
     ),
     "publish": "push {branch} to {target}",
     "published": (
@@ -161,7 +164,7 @@ MESSAGES: Catalog = {
     ),
     "resolved": "Conflicts in {files} were resolved by rule.",
     "restage": "commit again with the hook's changes to {files}",
-    "retry_network": "repeat `git {command}` now that the remote answers",
+    "retry_network": "repeat `git {command}` once the remote answers",
     "retry_with_gh": "try once with gh's login",
     "retry_without_gc": "try again without automatic housekeeping",
     "rewritten": (
@@ -207,6 +210,7 @@ MESSAGES: Catalog = {
     "upstream_changed": (
         "The upstream of {branch} has been changed since, so it stays. See `git branch -vv`."
     ),
+    "wait_for_lock": "wait a moment for the lock, and remove none ({reason})",
     "which_remote": (
         "Detour cannot tell which remote is meant (known: {remotes}). Name it, as in `git push "
         "-u REMOTE HEAD` or `git pull REMOTE BRANCH`."
