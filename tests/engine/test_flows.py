@@ -250,7 +250,7 @@ def test_a_flow_killed_at_200_random_moments_always_recovers(project, seed):
         kills += 1
         [report] = found
         assert not [each for each in family if _is_step(each)]
-        journal = StoredRun(os.path.dirname(report.log)).events
+        journal = [each.stored for each in StoredRun(os.path.dirname(report.log)).events]
         finished = [each["unit_id"] for each in journal if each["event"] == "unit-end"]
         assert report.unit_id == [*STEPS, "three"][len(finished)]
         started = project.read("ran").split()

@@ -60,7 +60,7 @@ def test_32_runs_at_once_lose_no_event(project):
     assert [run.wait(120) for run in runs] == [0] * 32
     names = ["run-start", "unit-start", "command-start", "command-end", "unit-end", "run-end"]
     stored = stored_runs(str(project.root))
-    assert [[event["event"] for event in run.events] for run in stored] == [names] * 32
+    assert [[event.event for event in run.events] for run in stored] == [names] * 32
     assert project.json("status")["interrupted"] == []
 
 

@@ -64,5 +64,5 @@ def _fixes(root: str, since: str) -> list[str]:
 
     runs = stored_runs(root)[-_RECENT_RUNS:]
     events = (event for run in runs for event in run.all("detour-end", "detour-skipped"))
-    tried = (f"{e.get('detour_id')} ({e.get('outcome')})" for e in events if e["time"] >= since)
+    tried = (f"{e.detour_id} ({e.outcome})" for e in events if e.time >= since)
     return list(dict.fromkeys(map(quotable, tried)))

@@ -226,7 +226,7 @@ class _Plan:
                 if word.isidentifier() or "." in word[1:]
             ),
         )
-        testing = any(each.tool in ("pytest", "unittest") for each in situation.findings)
+        testing = any(each.test or each.tool == "pytest" for each in situation.findings)
         if testing and not any(".py" in word for word in words[1:]):
             folders = [
                 situation.cwd / word for word in words[1:] if os.path.isdir(situation.cwd / word)

@@ -28,7 +28,7 @@ def execute(args: argparse.Namespace) -> Reply:
             sys.stdout.buffer.write(patch.encode(errors="surrogateescape"))
         return Reply({"patch": patch})
     runs = recent_runs(os.getcwd(), args.run)
-    events = [event for run in runs for event in run.events]
+    events = [event.stored for run in runs for event in run.events]
     fixes = [
         fix._asdict() | {"run_id": run.run_id}
         for run in runs

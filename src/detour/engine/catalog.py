@@ -85,10 +85,11 @@ def recorded_failures(cwd: str) -> list[Recorded]:
     return [
         Recorded(
             run.id,
-            cause=[str(line) for line in event.get("cause") or []],
-            **{
-                key: str(event.get(key, "")) for key in ("fingerprint", "kind", "command", "output")
-            },
+            cause=[*event.cause],
+            fingerprint=event.fingerprint,
+            kind=event.kind,
+            command=event.command,
+            output=event.output,
         )
         for run in stored_runs(find_root(cwd))
         for event in run.all("failure")

@@ -148,8 +148,8 @@ def _leaves_files(command: Command) -> bool:
 def fixed_by(run_folder: str, root: str) -> set[Path]:
     """The files that a run's fixes changed, also before a resume; a rebase's are in commits."""
     ends = StoredRun(run_folder).all("detour-end")
-    kept = (end for end in ends if end.get("detour_id") != "upstream-sync")
-    return {Path(root, name) for end in kept for name in end.get("changed", ())}
+    kept = (end for end in ends if end.detour_id != "upstream-sync")
+    return {Path(root, name) for end in kept for name in end.changed}
 
 
 def of_push(line: str, cwd: Path, fixed: Collection[Path]) -> Message | None:

@@ -17,8 +17,8 @@ from detour.host.output import size_of
 from detour.host.programs import run_tool
 from detour.store import journal
 from detour.store.checkpoint import Checkpoint
+from detour.store.events import Event
 from detour.store.history import StoredRun, stored_runs
-from detour.store.jsonl import Record
 from detour.text import Message, recalled, say, verbatim
 
 NOTIFY_TIMEOUT = 30.0
@@ -71,32 +71,32 @@ def summarise_signal(number: int, oom_kills_before: int | None) -> Message:
         return say("crash.signal", signal=number)
 
 
-def _ran_out_of_memory(before: object) -> bool:
-    return isinstance(before, int) and (machine.oom_kills() or 0) > before
+def _ran_out_of_memory(before: int | None) -> bool:
+    return before is not None and (machine.oom_kills() or 0) > before
 
 
 def likely_cause(run: StoredRun) -> Message:
     """Why Detour itself died."""
     start = run.last("run-start", "run-resume")
-    if start.get("boot") != machine.boot_id():
+    if start.boot != machine.boot_id():
         return say("crash.reboot")
-    return say("crash.oom" if _ran_out_of_memory(start.get("oom_kills")) else "crash.killed")
+    return say("crash.oom" if _ran_out_of_memory(start.oom_kills) else "crash.killed")
 
 
-def current_unit(run: StoredRun) -> dict[str, object]:
+def current_unit(run: StoredRun) -> Event:
     """The unit that was under way; between two steps, the one that was due."""
     start, last = run.last("run-start", "run-resume"), run.last("unit-start", "unit-end")
-    if last.get("event") == "unit-start":
+    if last.event == "unit-start":
         return last
     done = finished_units(run)
-    plan = [unit for unit in start.get("plan") or [] if isinstance(unit, dict)]
-    due = next((unit for unit in plan if unit.get("unit_id") not in done), last)
-    return {"time": last.get("time", start.get("time", "")), **due}
+    due = next((unit for unit in start.plan if unit["unit_id"] not in done), last._asdict())
+    kind, name = (due[key] or "?" for key in ("unit_type", "unit_id"))
+    return Event(time=last.time or start.time, unit_type=kind, unit_id=name)
 
 
-def finished_units(run: StoredRun) -> dict[str, Record]:
+def finished_units(run: StoredRun) -> dict[str, Event]:
     """The `unit-end` of each step that the flow went on from."""
-    return {str(e.get("unit_id")): e for e in run.all("unit-end") if e.get("action") in GOING_ON}
+    return {e.unit_id: e for e in run.all("unit-end") if e.action in GOING_ON}
 
 
 def half_applied(run: StoredRun, root: str) -> list[Checkpoint]:
@@ -107,20 +107,20 @@ def half_applied(run: StoredRun, root: str) -> list[Checkpoint]:
 
 def describe(run: StoredRun, root: str) -> Interruption:
     start, unit = run.last("run-start", "run-resume"), current_unit(run)
-    cause = run.last("crash-note", "run-resume").get("cause")
-    lines = plain_lines(run.last_output(since=run.last("unit-start").get("log_at", 0)))[0]
+    cause = run.last("crash-note", "run-resume").cause
+    lines = plain_lines(run.last_output(since=run.last("unit-start").log_at))[0]
     shown = ["".join(filter(str.isprintable, line))[:200] for line in lines if line.strip()]
     return Interruption(
         run_id=run.id,
-        unit_type=str(unit.get("unit_type", "?")),
-        unit_id=str(unit.get("unit_id", "?")),
-        pid=start.get("pid"),
-        started_at=str(unit["time"]),
+        unit_type=unit.unit_type,
+        unit_id=unit.unit_id,
+        pid=start.pid,
+        started_at=unit.time,
         log=run.log if os.path.exists(run.log) else None,
         cause=recalled(cause) if isinstance(cause, dict) else likely_cause(run),
         last_output="\n".join(shown[-_LAST_LINES:]),
         half_applied=tuple(checkpoint.detour for checkpoint in half_applied(run, root)),
-        can_resume=bool(start.get("flow") or start.get("argv")),
+        can_resume=bool(start.flow or start.argv),
     )
 
 

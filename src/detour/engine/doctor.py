@@ -69,7 +69,7 @@ def _leftovers(run: StoredRun, root: str, options: Options) -> Iterator[Issue]:
         message = say("doctor.half_applied", run=run.id, detours=found.half_applied)
         yield Issue("half_applied_fix", message, run.id, partial(_roll_back, run, root, options))
     last = run.last("run-start", "run-resume", "run-end", "lock-cleared")
-    if last.get("event") not in ("run-end", "lock-cleared"):
+    if last.event not in ("run-end", "lock-cleared"):
         message = say("doctor.stale_crash_lock", **found._asdict())
         yield Issue("stale_crash_lock", message, run.id, partial(_clear_lock, run))
 
@@ -103,7 +103,7 @@ def _rewrite_journal(run: StoredRun) -> None:
     with run.amending():
         path = Path(run.folder, journal.JOURNAL)
         write_atomically(path.with_suffix(".damaged"), path.read_bytes(), 0o600)
-        lines = "".join(json.dumps(event) + "\n" for event in run.events)
+        lines = "".join(json.dumps(event.stored) + "\n" for event in run.events)
         write_atomically(path, lines.encode(), 0o600)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import detour
 from detour.core.redaction import redact
 from detour.engine.timeline import RunView, recent_runs, summary_of
-from detour.store.jsonl import Record
+from detour.store.events import Event
 from detour.text import Message, say
 
 STUCK_AFTER = 3
@@ -30,7 +30,7 @@ class Forensics(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         return {
-            "timeline": [event for run in self.runs for event in run.events],
+            "timeline": [event.stored for run in self.runs for event in run.events],
             "anomalies": [a._asdict() | {"message": str(a.message)} for a in self.anomalies],
             "detours": self.detours,
             "report": report(self),
@@ -47,39 +47,40 @@ def investigate(cwd: str, wanted: str | None = None) -> Forensics:
 
 
 def _anomalies(run: RunView) -> Iterator[Anomaly]:
-    def anomaly(code: str, event: Record) -> Anomaly:
-        values = {key: event.get(key, "") for key in ("unit_type", "unit_id")}
-        values["summary"] = summary_of(event)
+    def anomaly(code: str, event: Event) -> Anomaly:
+        values = event._asdict() | {"summary": summary_of(event)}
         return Anomaly(code, run.run_id, say(f"forensics.{code}", **values))
 
     if run.status == "unreadable":
-        yield anomaly("unreadable_journal", {})
+        yield anomaly("unreadable_journal", Event())
     for unit in run.units:
         if unit.status == "interrupted":
-            yield anomaly("start_without_end", unit._asdict())
+            yield anomaly(
+                "start_without_end", Event(unit_type=unit.unit_type, unit_id=unit.unit_id)
+            )
     for event in run.events:
-        if event["event"] == "crash-note":
+        if event.event == "crash-note":
             yield anomaly("crash", event)
-        elif event["event"] == "unit-end" and event.get("exit_code") in _CANNOT_EXECUTE:
+        elif event.event == "unit-end" and event.exit_code in _CANNOT_EXECUTE:
             yield anomaly("cannot_execute", event)
-        elif event["event"] == "unit-end" and event.get("status") == "LIMIT_REACHED":
+        elif event.event == "unit-end" and event.status == "LIMIT_REACHED":
             yield anomaly("limit_reached", event)
 
 
 def _stuck_loops(runs: list[RunView]) -> Iterator[Anomaly]:
     """One unit failing the same way time after time, with no pass between."""
-    streaks: dict[str, list[Record]] = defaultdict(list)
+    streaks: dict[str, list[Event]] = defaultdict(list)
     for event in (event for run in runs for event in run.events):
-        unit = str(event.get("unit_id"))
-        if event["event"] == "unit-end" and event.get("action") == "CONTINUE":
+        unit = event.unit_id
+        if event.event == "unit-end" and event.action == "CONTINUE":
             streaks.pop(unit, None)
-        elif event["event"] == "failure":
-            same = [e for e in streaks[unit] if e.get("fingerprint") == event.get("fingerprint")]
+        elif event.event == "failure":
+            same = [e for e in streaks[unit] if e.fingerprint == event.fingerprint]
             streaks[unit] = [*same, event]
     for unit, failures in streaks.items():
         if len(failures) >= STUCK_AFTER:
             message = say("forensics.stuck_loop", unit_id=unit, count=len(failures))
-            yield Anomaly("stuck_loop", failures[-1]["run_id"], message)
+            yield Anomaly("stuck_loop", failures[-1].run_id, message)
 
 
 def report(found: Forensics) -> str:

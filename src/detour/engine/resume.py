@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from detour.core.consent import REPEAT
 from detour.core.errors import DetourError
@@ -17,13 +17,14 @@ from detour.engine.aftermath import survivors
 from detour.engine.crashes import finished_units, half_applied
 from detour.engine.options import Options, Question
 from detour.engine.project_config import warned
-from detour.engine.results import GOING_ON, RunResult, StepResult
+from detour.engine.results import GOING_ON, NextAction, RunResult, Status, StepResult
 from detour.engine.run import Run
 from detour.engine.steps import run_step
 from detour.git.calls import GitError
 from detour.host import descendants
 from detour.host.saved_files import SavedFiles
 from detour.store.config_file import ConfigFile, load_config
+from detour.store.events import Event
 from detour.store.history import StoredRun, find_run, stored_runs
 from detour.store.journal import Journal
 from detour.store.state import find_root
@@ -39,7 +40,7 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
         start = stored.last("run-start", "run-resume")
         if not _is_unfinished(stored):
             raise DetourError(say("resume.finished", run=stored.id), "NOTHING_TO_RESUME")
-        file = _config(start, options) if start.get("flow") else None
+        file = _config(start, options) if start.flow else None
         steps = _steps(stored, start, file)
         if file and _is_superseded(stored, root):
             _require(options, Question("resume", say("resume.superseded")), "--yes")
@@ -47,12 +48,12 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
         _confirm_restart(stored, steps, options)
         roll_back_half_applied(stored, root, options)
         _take_back_killed_rebase(stored, root, options)
-        cwd = str(start.get("cwd", root))
+        cwd = start.cwd or root
         run = Run(cwd, flows.for_flow(options), config=file and file.config, journal=journal)
         journal.hold()
-    kept = {key: start.get(key) for key in ("command", "argv", "plan", "limits", "only")}
+    kept = {key: start.stored.get(key) for key in ("command", "argv", "plan", "limits", "only")}
     if file:
-        kept |= flows.describe_flow(start["flow"], file, steps)
+        kept |= flows.describe_flow(start.flow, file, steps)
     with run.recording("run-resume", **kept):
         if file:
             return flows.run_steps(run, steps, _finished(stored), _attempts(stored))
@@ -79,11 +80,11 @@ def roll_back_half_applied(stored: StoredRun, root: str, options: Options) -> No
 def _take_back_killed_rebase(stored: StoredRun, root: str, options: Options) -> None:
     """Otherwise git would refuse to start the step's rebase again."""
     unit = stored.last("unit-start")
-    verbs = {each.git_verb for each in commands(str(unit.get("command", "")))}
+    verbs = {each.git_verb for each in commands(unit.command)}
     if stored.is_interrupted and not verbs.isdisjoint(("rebase", "pull")):
         from detour.git.killed_rebase import take_back
 
-        since = datetime.fromisoformat(unit["time"]).timestamp()
+        since = datetime.fromisoformat(unit.time).timestamp()
         saved = SavedFiles(Path(stored.folder))
         with writing(root, options.tell), contextlib.suppress(GitError):
             if take_back(Path(root), since, saved):
@@ -94,7 +95,7 @@ def _take_back_killed_rebase(stored: StoredRun, root: str, options: Options) -> 
 def _newest(root: str) -> StoredRun:
     """The newest interrupted run; failing that, the newest flow, if it did not get to its end."""
     interrupted = [run for run in stored_runs(root, "open") if run.is_interrupted]
-    runnable = [run for run in interrupted if "plan" in run.last("run-start")]
+    runnable = [run for run in interrupted if run.last("run-start").plan]
     if interrupted:
         return (runnable or interrupted)[-1]
     if (newest := next(_whole_flows(root), None)) and _is_unfinished(newest):
@@ -105,13 +106,13 @@ def _newest(root: str) -> StoredRun:
 def _whole_flows(root: str) -> Iterator[StoredRun]:
     """Newest first."""
     for run in reversed(stored_runs(root)):
-        if run.last("run-start").get("flow") and not run.last("run-start").get("only"):
+        if run.last("run-start").flow and not run.last("run-start").only:
             yield run
 
 
 def _is_superseded(stored: StoredRun, root: str) -> bool:
     def flow_of(run: StoredRun) -> tuple[object, object]:
-        return run.last("run-start").get("flow"), run.last("run-start").get("config")
+        return run.last("run-start").flow, run.last("run-start").config
 
     later = takewhile(lambda run: run.id > stored.id, _whole_flows(root))
     return any(flow_of(run) == flow_of(stored) and not _is_unfinished(run) for run in later)
@@ -119,31 +120,30 @@ def _is_superseded(stored: StoredRun, root: str) -> bool:
 
 def _is_unfinished(stored: StoredRun) -> bool:
     last = stored.last("run-start", "run-resume", "run-end")
-    if last.get("event") != "run-end":
+    if last.event != "run-end":
         return True
-    went_on = last.get("action") in GOING_ON
-    return bool(stored.last("run-start").get("flow")) and not went_on
+    went_on = last.action in GOING_ON
+    return bool(stored.last("run-start").flow) and not went_on
 
 
-def _config(start: dict[str, Any], options: Options) -> ConfigFile:
-    path = Path(str(start.get("config")))
+def _config(start: Event, options: Options) -> ConfigFile:
+    path = Path(start.config)
     if not path.is_file():
         raise DetourError(say("resume.config_gone", file=path), "NO_CONFIG")
     file = warned(load_config(path), options.tell)
-    if file.digest != start.get("config_sha256"):
+    if file.digest != start.config_sha256:
         _require(options, Question("resume", say("resume.config_changed", file=path)), "--yes")
     return file
 
 
-def _steps(stored: StoredRun, start: dict[str, Any], file: ConfigFile | None) -> list[Step]:
-    limits = start.get("limits") or {}
+def _steps(stored: StoredRun, start: Event, file: ConfigFile | None) -> list[Step]:
     if file:
-        return flows.steps_of(file, start["flow"], limits, start.get("only"))
-    if not start.get("argv"):
-        key = "resume.not_stored" if "plan" in start else "resume.not_a_command"
+        return flows.steps_of(file, start.flow, start.limits, start.only)
+    if not start.argv:
+        key = "resume.not_stored" if start.plan else "resume.not_a_command"
         raise DetourError(say(key, run=stored.id), "CANNOT_RESUME")
-    unit = start["plan"][0]
-    return [Step(unit["unit_id"], tuple(start["argv"]), unit["unit_type"], **limits)]
+    unit = start.plan[0]
+    return [Step(unit["unit_id"], tuple(start.argv), unit["unit_type"], **start.limits)]
 
 
 def _end_survivors(stored: StoredRun, options: Options) -> None:
@@ -154,9 +154,7 @@ def _end_survivors(stored: StoredRun, options: Options) -> None:
 
 
 def _confirm_restart(stored: StoredRun, steps: list[Step], options: Options) -> None:
-    started = {event.get("unit_id") for event in stored.all("unit-start")} - {
-        *finished_units(stored)
-    }
+    started = {event.unit_id for event in stored.all("unit-start")} - {*finished_units(stored)}
     for step in steps:
         if step.repeat is False and step.id in started:
             summary, warning = say("run.repeat", command=step.command), say("run.marked_no_repeat")
@@ -174,7 +172,11 @@ def _finished(stored: StoredRun) -> dict[str, StepResult]:
     attempts = _attempts(stored)
     return {
         name: StepResult(
-            name, end["status"], end["action"], end["exit_code"], detour_attempts=attempts[name]
+            name,
+            cast(Status, end.status),
+            cast(NextAction, end.action),
+            end.exit_code,
+            detour_attempts=attempts[name],
         )
         for name, end in finished_units(stored).items()
     }
@@ -184,5 +186,5 @@ def _attempts(stored: StoredRun) -> dict[str, Counter[str]]:
     """By step and detour. An attempt counts from its start, so a fix that kills is not endless."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for event in stored.all("detour-start"):
-        counts[str(event.get("unit_id"))][str(event.get("detour_id"))] += 1
+        counts[event.unit_id][event.detour_id] += 1
     return counts

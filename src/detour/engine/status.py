@@ -79,6 +79,5 @@ def notice_json(notice: Notice) -> dict[str, object]:
 
 
 def _running(run: StoredRun) -> Running:
-    unit, pid = current_unit(run), run.last("run-start", "run-resume").get("pid")
-    kind, name = (str(unit.get(key, "?")) for key in ("unit_type", "unit_id"))
-    return Running(run.id, kind, name, pid, str(unit["time"]), run.log)
+    unit, pid = current_unit(run), run.last("run-start", "run-resume").pid
+    return Running(run.id, unit.unit_type, unit.unit_id, pid, unit.time, run.log)

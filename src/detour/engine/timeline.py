@@ -6,9 +6,8 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
 from detour.store.checkpoint import Checkpoint
+from detour.store.events import Event
 from detour.store.history import StoredRun, find_run, stored_runs
-from detour.store.jsonl import Record
-from detour.store.shapes import by_language
 from detour.store.state import find_root
 from detour.text import recall
 
@@ -41,12 +40,12 @@ class RunView(NamedTuple):
     status: str  # as a unit's, or "unreadable"
     log: str
     units: list[UnitView]
-    events: list[Record]
+    events: list[Event]
 
     @property
     def last_cause(self) -> list[str]:
-        causes = [event.get("cause", []) for event in self.events if event["event"] == "failure"]
-        return causes[-1] if causes else []
+        causes = [event.cause for event in self.events if event.event == "failure"]
+        return list(causes[-1]) if causes else []
 
 
 def recent_runs(cwd: str, wanted: str | None = None) -> list[RunView]:
@@ -63,22 +62,19 @@ def view_of(run: StoredRun, root: str) -> RunView:
     unended = "running" if run.is_alive else "interrupted"
     units: list[UnitView] = []
     for event in run.events:
-        name = event["event"]
+        name = event.event
         if name == "unit-start":
-            kind, unit_id, line = (
-                str(event.get(k, "")) for k in ("unit_type", "unit_id", "command")
+            begun = UnitView(
+                event.unit_type, event.unit_id, event.command, event.time, unended, "", []
             )
-            units = [_ended(unit) for unit in units]
-            units.append(UnitView(kind, unit_id, line, event["time"], unended, "", []))
+            units = [*map(_ended, units), begun]
         elif units and name == "unit-end":
-            status = str(event.get("status", ""))
-            units[-1] = units[-1]._replace(status=status, summary=summary_of(event))
+            units[-1] = units[-1]._replace(status=event.status, summary=summary_of(event))
         elif units and name in ("detour-start", "detour-end", "detour-skipped"):
             _add_fix(units[-1].fixes, event, run, root)
     start, last = run.last("run-start"), run.last("run-start", "run-resume", "run-end")
-    status = str(last.get("status", unended)) if run.events else "unreadable"
-    command, began = str(start.get("command", "")), str(start.get("time", ""))
-    return RunView(run.id, command, began, status, run.log, units, run.events)
+    status = last.status or unended if run.events else "unreadable"
+    return RunView(run.id, start.command, start.time, status, run.log, units, run.events)
 
 
 def _ended(unit: UnitView) -> UnitView:
@@ -86,27 +82,27 @@ def _ended(unit: UnitView) -> UnitView:
     return unit._replace(status="interrupted") if unit.status == "running" else unit
 
 
-def _add_fix(fixes: list[FixView], event: Record, run: StoredRun, root: str) -> None:
-    summary, detail = (_stored_text(event.get(key)) for key in ("summary", "detail"))
-    if event["event"] == "detour-end" and fixes and fixes[-1].outcome == "applying":
+def _add_fix(fixes: list[FixView], event: Event, run: StoredRun, root: str) -> None:
+    summary, detail = _stored_text(event.summary), _stored_text(event.detail)
+    if event.event == "detour-end" and fixes and fixes[-1].outcome == "applying":
         summary = summary or fixes[-1].summary
         fixes.pop()
-    outcome, diff, can_undo = str(event.get("outcome", "applying")), "", False
-    if name := event.get("checkpoint"):
-        checkpoint = Checkpoint(Path(run.folder, Path(str(name)).name), Path(root))
-        outcome = "undone" if checkpoint.stage == "undone" and "outcome" in event else outcome
+    outcome, diff, can_undo = event.outcome or "applying", "", False
+    if name := event.checkpoint:
+        checkpoint = Checkpoint(Path(run.folder, Path(name).name), Path(root))
+        outcome = "undone" if checkpoint.stage == "undone" and event.outcome else outcome
         can_undo = checkpoint.is_in_effect
         try:
             diff = redact(checkpoint.diff())
         except (OSError, DetourError) as error:
             detail = str(error)
-    fixes.append(FixView(str(event.get("detour_id", "")), outcome, summary, detail, diff, can_undo))
+    fixes.append(FixView(event.detour_id, outcome, summary, detail, diff, can_undo))
 
 
-def summary_of(event: Record) -> str:
+def summary_of(event: Event) -> str:
     """Why a unit ended, in the reader's language where that was stored."""
-    return _stored_text(event.get("cause")) or str(event.get("summary", ""))
+    return _stored_text(event.cause) or str(event.summary)
 
 
 def _stored_text(value: object) -> str:
-    return recall(value) if by_language(value) and isinstance(value, dict) else ""
+    return recall(value) if isinstance(value, dict) else ""

@@ -44,7 +44,7 @@ def undo_run(
             return _undo(find_run(root, wanted), root)
         refusals = []
         for run in _newest_first(root, session):
-            was_refused = run.last("undo").get("complete") is False
+            was_refused = not run.last("undo").complete
             result = _undo(run, root)
             if not was_refused or result.undone or result.restored:
                 return result
@@ -71,7 +71,7 @@ def _newest_first(root: str, session: str | None) -> Iterator[StoredRun]:
     for run in sorted(
         stored_runs(root, "fixed"), key=lambda run: (run.fixed_at, run.id), reverse=True
     ):
-        if undoable(run, root) and (not session or run.last("run-start").get("session") == session):
+        if undoable(run, root) and (not session or run.last("run-start").session == session):
             yield run
 
 

@@ -10,6 +10,7 @@ from detour.core.model import Argv
 from detour.core.shell import command_line
 from detour.host.diffs import unified_diff
 from detour.host.programs import DEFAULT_TIMEOUT, run_tool
+from detour.host.swapping import look
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
 
@@ -27,7 +28,10 @@ class WriteFile(NamedTuple):
         return ()
 
     def preview(self, root: Path) -> str:
-        return unified_diff(self.path.relative_to(root).as_posix(), self.before, self.after)
+        name, old = self.path.relative_to(root).as_posix(), look(self.path) or {}
+        is_new_mode = self.after is not None and self.mode not in (None, old.get("mode"))
+        chmod = f"$ chmod {self.mode:o} {shlex.quote(name)}\n" if is_new_mode else ""
+        return unified_diff(name, self.before, self.after) + chmod
 
     def apply(self, checkpoint: Checkpoint) -> None:
         checkpoint.write(self.path, self.before, self.after, self.mode)

@@ -15,7 +15,7 @@ _NAMELESS = ("-c", "user.name=Detour", "-c", "user.email=detour@localhost")
 
 def repairs_of(session: str, root: str) -> list[Checkpoint]:
     """Oldest first, with those made before a kill or an approval that are still in effect."""
-    runs = [r for r in stored_runs(root, "fixed") if r.last("run-start").get("session") == session]
+    runs = [r for r in stored_runs(root, "fixed") if r.last("run-start").session == session]
     runs.sort(key=lambda run: run.fixed_at)
     return [c for run in runs for c in Checkpoint.of_run(run.folder, Path(root)) if c.is_in_effect]
 

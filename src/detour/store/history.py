@@ -4,43 +4,16 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
 
 from detour.core.errors import DetourError
 from detour.host.file_locks import BusyError, is_locked, locked
 from detour.host.watcher import WATCH_LOCK
 from detour.store import journal, jsonl
-from detour.store.jsonl import Record
-from detour.store.shapes import by_language, fits, os_text
+from detour.store.events import Event, parse
 from detour.store.state import names_in, state_folders
 from detour.text import say
 
 _WATCHER_PATIENCE = 15.0
-_LIMITS = {"timeout": int | float | None, "idle_timeout": int | float | None, "repeat": bool | None}
-_EVENT = {"event!": str, "time!": str, "run_id!": str, "unit_id": str, "unit_type": str}
-_START = {
-    "cwd": os_text,
-    "config": os_text,
-    "flow": str | None,
-    "only": str | None,
-    "argv": ([os_text], None),
-    "plan": ([{"unit_id!": str, "unit_type!": str}], None),
-    "limits": (lambda found: fits(found, _LIMITS) and found.keys() <= _LIMITS.keys(), None),
-}
-_TEXT = (by_language, str, None)
-_FIX = {"checkpoint": (os_text, None), "summary": _TEXT, "detail": _TEXT}
-# A line that does not fit is damaged, like one that is not JSON.
-_FIELDS = {
-    "run-start": _START,
-    "run-resume": _START,
-    "unit-start": {"log_at": int},
-    "failure": {"cause": [str]},
-    "crash-note": {"cause": _TEXT},
-    "unit-end": ({"status!": str, "action!": str, "exit_code!": int}, {"action": None}),
-    "detour-start": _FIX,
-    "detour-end": _FIX,
-    "detour-skipped": _FIX,
-}
 
 
 class StoredRun:
@@ -54,9 +27,8 @@ class StoredRun:
         return jsonl.read(os.path.join(self.folder, journal.JOURNAL))
 
     @cached_property
-    def _named(self) -> list[Record]:
-        named = (record for record in self._lines.records if fits(record, _EVENT))
-        return [record for record in named if fits(record, _FIELDS.get(record["event"], {}))]
+    def _named(self) -> list[Event]:
+        return [event for event in map(parse, self._lines.records) if event]
 
     @property
     def is_newer(self) -> bool:
@@ -65,19 +37,19 @@ class StoredRun:
         return any(isinstance(number, int) and number > journal.FORMAT for number in formats)
 
     @cached_property
-    def events(self) -> list[Record]:
+    def events(self) -> list[Event]:
         return [] if self.is_newer else self._named
 
     @property
     def damaged_lines(self) -> int:
         return self._lines.damaged + len(self._lines.records) - len(self._named)
 
-    def all(self, *names: str) -> list[Record]:
-        return [event for event in self.events if event["event"] in names]
+    def all(self, *names: str) -> list[Event]:
+        return [event for event in self.events if event.event in names]
 
-    def last(self, *names: str) -> dict[str, Any]:
+    def last(self, *names: str) -> Event:
         """The newest event of these names; empty if there is none."""
-        return (self.all(*names) or [{}])[-1]
+        return (self.all(*names) or [Event()])[-1]
 
     @property
     def is_alive(self) -> bool:

@@ -73,7 +73,7 @@ def _line(folder: str, root: str, revision: str) -> Json | None:
         "command": view.command[:MAX_COMMAND],
         "status": "undone" if is_undone and view.status != "running" else view.status,
         "started_at": view.started_at,
-        "ended_at": None if view.status == "running" else run.last("run-end").get("time"),
+        "ended_at": None if view.status == "running" else run.last("run-end").time or None,
         "detours": list(dict.fromkeys(kept)),
     }
 

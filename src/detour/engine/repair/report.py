@@ -35,6 +35,7 @@ def journal_failure(account: Account, seen: Observation) -> None:
         exit_code=failure.exit_code,
         fingerprint=fingerprint(failure, diagnosis),
         cause=cause,
+        broken_readers=diagnosis.broken or None,
         output=("\n".join(cause) + "\n") * (len(output) > _KEPT_OUTPUT) + output[-_KEPT_OUTPUT:],
     )
 
