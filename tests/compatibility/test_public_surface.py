@@ -1,12 +1,20 @@
 """A program written against a release keeps working: surface.txt may gain lines, never lose one."""
 
 import argparse
+import ast
 import inspect
+import json
+import re
 from pathlib import Path
+from typing import get_args
 
 import detour
 from detour.cli.main import COMMANDS, parser_for
 from detour.core.kinds import KINDS
+from detour.core.model import Confidence, Safety
+from detour.engine.results import NextAction, Outcome, Status
+from detour.engine.sync.clone import SyncStatus
+from support.remotes import Team
 
 PINNED = Path(__file__).with_name("surface.txt")
 # Of these, only the members that docs/own-detours.md names are public.
@@ -16,6 +24,12 @@ PARTLY_PUBLIC = {
     "RunCommand": {"argv", "cwd", "changes"},
     "WriteFile": {"path", "before", "after"},
 }
+
+
+VALUES = {"status": Status, "action": NextAction, "outcome": Outcome, "sync status": SyncStatus}
+VALUES |= {"safety": Safety, "confidence": Confidence}
+SERVERS = {"mcp", "ui"}
+KEYED_BY_DATA = ("signature", "detour_attempts", "forensics.detours", "events[]", "timeline[]")
 
 
 def parameters(name, function):
@@ -62,10 +76,48 @@ def json_fields(name, value):
     if isinstance(value, list):
         for item in value:
             yield from json_fields(f"{name}[]", item)
-    elif isinstance(value, dict) and not name.endswith(("signature", "detour_attempts")):
+    elif isinstance(value, dict) and not name.endswith(KEYED_BY_DATA):
         for key, item in value.items():
             yield f"json {name}.{key}"
             yield from json_fields(f"{name}.{key}", item)
+
+
+def error_codes():
+    """Each code that the source gives to an error, as its class's or as an argument."""
+    for path in Path(detour.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Assign) and "error_type" in ast.unparse(node.targets[0]):
+                given = [node.value]
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(
+                ("Error", "_refusal")
+            ):
+                given = node.args
+            else:
+                continue
+            words = (each.value for each in given if isinstance(each, ast.Constant))
+            yield from (word for word in words if re.fullmatch("[A-Z_]{4,}", str(word)))
+
+
+def replies(project):
+    """Each command that can answer in JSON, on a project where it has something to say."""
+    team = Team(project.root.parent)
+    yield "sync", team.ours.json("sync")
+    project.commit({"test_a.py": "def test_a():\n    assert os.sep\n    assert 0\n", "a": "1\n"})
+    project.detour(
+        "run", "--", "sh", "-c", "[ -e again ] || kill -9 $PPID; echo error: odd; exit 3"
+    )
+    for line in (
+        *("run -- pytest", "explain", "status", "doctor", "catalog", "patch test_a.py --read"),
+        *("log", "log --patch", "forensics", "undo", "fix", "sync", "init", "trust"),
+        *("install claude --yes", "uninstall claude --yes", "completion bash"),
+    ):
+        yield line.split()[0], project.json(*line.split())
+    yield "resume", project.write({"again": ""}).json("resume")
+    yield "catalog", project.json("catalog", "--recurring")
+    yield "status", project.json("status", "--dismiss", "all")
+    yield "patch", project.json("patch", "a", input="@@ -1 +1 @@\n-1\n+2\n")
+    project.write({"detour.toml": '[[steps]]\nrun = "false"\n', "list": f"{team.ours.root}\n"})
+    yield "fleet", json.loads(project.detour("fleet", "run", "--json", "list").stdout)
 
 
 def surface(project):
@@ -76,16 +128,13 @@ def surface(project):
         yield from flags(parser_for(command))
     yield from (f"kind {name} goes to {kind.detour}" for name, kind in KINDS.items() if kind.detour)
     yield from (f"kind {name}" for name in KINDS)
-    project.commit({"test_a.py": "def test_a():\n    assert os.sep\n    assert 0\n"})
-    project.detour("run", "--", "sh", "-c", "kill -9 $PPID")
-    for words in (
-        ("run", "--", "pytest"),
-        *(("explain",), ("status",), ("doctor",), ("catalog",), ("patch", "test_a.py", "--read")),
-        *(("undo",), ("sync",), ("init",), ("trust",)),
-    ):
-        yield from json_fields(words[0], project.json(*words))
-    yield from (f"json log.{key}" for key in project.json("log"))
-    yield from (f"json forensics.{key}" for key in project.json("forensics"))
+    for name, values in VALUES.items():
+        yield from (f"{name} {value}" for value in get_args(values))
+    yield from (f"error code {code}" for code in error_codes())
+    answered = [*replies(project)]
+    assert {command for command, _ in answered} == COMMANDS.keys() - SERVERS
+    for command, reply in answered:
+        yield from json_fields(command, reply)
 
 
 def test_the_surface_only_grows_and_only_on_purpose(project):
