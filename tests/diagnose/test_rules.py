@@ -12,7 +12,6 @@ from detour.core.kinds import KINDS
 from detour.core.model import Failure
 from detour.diagnose import diagnose
 from detour.diagnose.explanation import meaning, next_step
-from detour.diagnose.precedence import PRECEDENCE
 from detour.diagnose.reading import MAX_FINDINGS
 from detour.diagnose.screen import worth_reading
 from detour.text import render
@@ -36,7 +35,7 @@ def kind_of(output, command="git push", exit_code=1, facts=()):
 
 def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
     texts = [LOCK, NO_BRANCH, BEHIND, DENIED, PACKING]
-    for at, kind in enumerate(PRECEDENCE[:4]):
+    for at, kind in enumerate(list(KINDS)[:4]):
         assert kind_of("".join(texts[at:]), facts=GH) == kind
         assert kind_of("".join(reversed(texts[at:])), facts=GH) == kind
     assert kind_of(PACKING, facts=GH) == "auto-gc-retry"
@@ -291,8 +290,7 @@ def test_a_leading_dash_is_a_names_only_where_ruff_has_spoken():
     assert kind_of(f"-{LINT}", "./compare") == "unknown"
 
 
-def test_every_kind_is_ranked_explained_and_documented():
-    assert sorted(PRECEDENCE) == sorted(KINDS)
+def test_every_kind_is_explained_and_documented():
     page = (REPOSITORY / "docs" / "catalog.md").read_text()
     for name, kind in KINDS.items():
         assert f"| `{name}` | {render(meaning(name), 'en')} |" in page

@@ -8,18 +8,9 @@ import shlex
 import sys
 
 from detour.core.kinds import KINDS
-from detour.core.model import Diagnosis, Finding
+from detour.core.model import Diagnosis
+from detour.core.tools import repairable_kinds
 from detour.text import Message, say
-
-_PYTHON = ("python", "pytest", "unittest", "ruff", "flake8", "mypy", "pyright")
-# Detour recognises more tools than it repairs after. For the rest, a fix would only decline.
-_REPAIRED_TOOLS = {
-    "missing-import": _PYTHON,
-    "type-errors": ("mypy", "pyright"),
-    "lint-errors": ("ruff", "ruff-format", "black", "isort", "flake8", "eslint", "prettier"),
-}
-# Their fix is another command line, which `detour fix` works out and prints.
-_FIND_A_COMMAND = ("env-fix", "set-upstream", "gh-credentials")
 
 
 def deserves_notice(diagnosis: Diagnosis) -> bool:
@@ -48,7 +39,7 @@ def advise(diagnosis: Diagnosis, notice: str | None, folder: str | None) -> list
         key = "agents.fix" if KINDS[name].one_click else "agents.rebase"
         return [cause, say(key, command=command), *consent]
     lines = [cause, say("agents.remedy", remedy=remedy)]
-    if notice and KINDS[name].detour in _FIND_A_COMMAND:
+    if notice and KINDS[name].later == "finds a command":
         lines.append(say("agents.finds_command", command=fix))
     return lines
 
@@ -61,20 +52,13 @@ def program() -> str:
 
 
 def _fixable_kinds(diagnosis: Diagnosis) -> list[str]:
-    return list(dict.fromkeys(each.kind for each in diagnosis.findings if _is_fixable(each)))
-
-
-def _is_fixable(finding: Finding) -> bool:
-    tools = _REPAIRED_TOOLS.get(finding.kind)
-    kind = KINDS[finding.kind]
-    # A plain `git pull --rebase` can undo an amend or flatten a merge; the detour checks first.
-    is_whole = kind.one_click or kind.detour == "upstream-sync"
-    return is_whole and (tools is None or finding.tool in tools)
+    kinds = repairable_kinds(diagnosis.findings)
+    return [name for name in kinds if KINDS[name].one_click or KINDS[name].later == "repairs"]
 
 
 def _consent_flags(names: list[str]) -> list[str]:
     flags = (
-        f"--allow {kind.detour}" if kind.destructive or kind.detour == "lock-removal" else "--yes"
+        f"--allow {kind.detour}" if kind.destructive or kind.warns else "--yes"
         for kind in (KINDS[name] for name in names)
         if kind.safety == "confirm"
     )

@@ -7,20 +7,13 @@ from typing import NamedTuple
 from detour.core.config import Config
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Step
+from detour.core.tools import repairable_kinds
 from detour.diagnose.digest import is_answer
 from detour.diagnose.explanation import Routing, route
 from detour.fix.proposal import Detour, Proposal, Situation
 from detour.text import say
 
 _ROOMS = ("detour.catalog.git", "detour.catalog")  # a detour is the module of its name in one
-# Each of these can cause the ones after it, so it is repaired first.
-CAUSES_FIRST = (
-    "missing-dependency",
-    "missing-import",
-    "missing-fixture",
-    "type-errors",
-    "lint-errors",
-)
 
 
 class Candidate(NamedTuple):
@@ -64,7 +57,7 @@ def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
 
 def fallback(situation: Situation, kind: str, task: Callable[[], str]) -> Iterator[Candidate]:
     """The project's own agent, for a fault in the code."""
-    is_in_code = kind in ("unknown", *CAUSES_FIRST)
+    is_in_code = kind == "unknown" or KINDS[kind].acts_on == "code"
     if situation.config.fallback_agent and is_in_code and not is_answer(situation.failure):
         from detour.catalog.fallback import with_handoff
 
@@ -92,11 +85,10 @@ def _matching(detours: Iterable[Detour], situation: Situation, kind: str) -> Ite
 
 def _built_in_candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
     """The detour for the failure as a whole, then those for its findings."""
-    kinds = [headline]
+    kinds = [] if KINDS[headline].acts_on == "code" else [headline]
     if not KINDS[headline].needs_person:
-        found = {headline, *(finding.kind for finding in situation.findings)}
-        kinds = [headline] * (headline not in CAUSES_FIRST)
-        kinds += [kind for kind in (*CAUSES_FIRST, "hook-modified-files") if kind in found]
+        found = (kind for kind in repairable_kinds(situation.findings) if KINDS[kind].fix_order)
+        kinds += sorted(found, key=lambda kind: KINDS[kind].fix_order)
     seen = set()
     for kind in kinds:
         for detour_id in (KINDS[kind].try_first, KINDS[kind].detour):

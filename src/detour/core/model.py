@@ -55,7 +55,7 @@ class Finding(NamedTuple):
     """One problem that a tool reported. Every field is evidence, copied from untrusted output."""
 
     kind: str  # a key of `kinds.KINDS`; "unknown" for an error with no known fix
-    tool: str  # who said so: "git", "python", "pytest", "ruff", "ruff-format", "mypy", "shell", ...
+    tool: str  # who said so: a key of `tools.TOOLS`
     message: str  # the tool's own words, on one line
     path: str = ""  # as printed, joined to a directory that make or another runner announced
     line: int = 0
@@ -66,11 +66,6 @@ class Finding(NamedTuple):
     test: str = ""  # the id of the failing test, or of the file that could not be collected
     fixable: bool = False  # the tool says that it has a safe fix
     interpreter: str = ""  # the Python that failed, or its site-packages, where the output shows it
-
-
-def reporter(finding: Finding) -> str:
-    """The tool whose report a finding is part of. Node's runners also fail in Node's name."""
-    return "node" if finding.tool in ("jest", "vitest") else finding.tool
 
 
 class Reach(NamedTuple):

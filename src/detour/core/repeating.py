@@ -5,17 +5,8 @@ from collections.abc import Iterable
 
 from detour.core.model import Finding
 from detour.core.shell import MAX_LINE, Command, commands
+from detour.core.tools import is_check, tool
 
-_CHECKERS = frozenset(
-    {"pytest", "py.test", "unittest", "doctest", "ruff", "flake8", "pyflakes", "pylint"}
-    | {"black", "isort", "mypy", "dmypy", "pyright", "basedpyright", "pyrefly", "ty", "pre-commit"}
-    | {"eslint", "prettier", "tsc", "jest", "vitest", "mocha", "lint-staged", "golangci-lint"}
-)
-_TASK_RUNNERS = frozenset(
-    {"make", "just", "task", "mise", "npm", "pnpm", "yarn", "bun", "hatch", "invoke"}
-    | {"poe", "go", "cargo", "turbo", "nx"}
-)
-_TESTERS = ("tox", "nox")  # with no target, these test, whereas make may do anything
 _HARMLESS = frozenset(
     {"cd", "pushd", "popd", "echo", "printf", "export", "set", "true", "exit", "ls"}
     | {"cat", "head", "tail", "grep", "tee", "wc", "sort", "pwd", "sleep", "test", "["}
@@ -27,7 +18,6 @@ _CHECK_WORDS = frozenset(
     {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
     | {"fmt", "style", "vet", "clippy", "unit", "py", "run", "all", "ci", "verify", "t", "cov"}
     | {"flake", "pep"}  # flake8 and pep8, since digits are left out
-    | _CHECKERS
 )
 
 
@@ -37,7 +27,7 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     A task runner or a script counts as a check if its name says so and its output is a checker's:
     `make deploy` may well run the tests first.
     """
-    checked = any(f.test or f.tool.removesuffix("-format") in _CHECKERS for f in findings)
+    checked = any(f.test or is_check(f.tool) for f in findings)
     parts = [command for command in commands(line) if not _is_harmless(command)]
     has_unread_commands = re.search(r"[;&|\n(`]", line[MAX_LINE:].rstrip())
     if not parts or ">>" in line or has_unread_commands or _substitutes_a_program(line):
@@ -46,8 +36,8 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
         return False
     *earlier, last = parts
     return all(
-        _is_check(each, checked) or each.git_verb in _IDEMPOTENT_GIT for each in earlier
-    ) and (_is_check(last, checked) or last.program == "git")
+        _only_checks(each, checked) or each.git_verb in _IDEMPOTENT_GIT for each in earlier
+    ) and (_only_checks(last, checked) or last.program == "git")
 
 
 def is_git_only(line: str) -> bool:
@@ -81,18 +71,18 @@ def _substitutes_a_program(line: str) -> bool:
     return not _SUBSTITUTED.issuperset(programs)
 
 
-def _is_check(command: Command, checked: bool) -> bool:
+def _only_checks(command: Command, checked: bool) -> bool:
     program = command.program
     words = [w for w in command.argv[1:] if not w.startswith(("-", "./...")) and "=" not in w]
-    if program in _CHECKERS:
+    if is_check(program):
         return True
     if (verb := _django_verb(command)) is not None:
         return verb in ("test", "check")
     if program == "coverage":
-        return words[:1] != ["run"] or not _CHECKERS.isdisjoint(words[1:2])
-    if program in _TESTERS:
+        return words[:1] != ["run"] or any(map(is_check, words[1:2]))
+    if tool(program).role == "sessions":
         return all(map(_names_a_check, words)) if words else checked
-    if program in _TASK_RUNNERS:
+    if tool(program).role == "tasks":
         targets = _targets(command)
         return bool(targets) and all(map(_names_a_check, targets))
     name = program
@@ -125,4 +115,4 @@ def _django_verb(command: Command) -> str | None:
 
 def _names_a_check(name: str) -> bool:
     parts = re.findall(r"[a-z]+", name.lower())
-    return bool(parts) and _CHECK_WORDS.issuperset(parts) and parts != ["run"]
+    return parts not in ([], ["run"]) and all(p in _CHECK_WORDS or is_check(p) for p in parts)

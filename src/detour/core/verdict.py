@@ -11,9 +11,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from detour.core.model import Finding, Reach, reporter
+from detour.core.kinds import KINDS
+from detour.core.model import Finding, Reach
+from detour.core.tools import reporter
 
-_FROM_CHECKERS = ("lint-errors", "type-errors")
 _INSIDE_A_TEST = ("::", "/", "[", ".", " > ")
 
 
@@ -79,7 +80,7 @@ class _Earlier:
         self._failed = {each.test for each in report.findings if each.test}
         self._inside = tuple(test + mark for test in self._failed for mark in _INSIDE_A_TEST)
         # A checker that only lacked names or modules could not see past them.
-        checking = {each.tool for each in report.findings if each.kind in _FROM_CHECKERS}
+        checking = {each.tool for each in report.findings if KINDS[each.kind].from_checkers}
         self._blinded = {each.tool for each in report.findings} - checking
 
     def blames_line(self, finding: Finding, lines: FixedLines) -> bool:
@@ -91,7 +92,7 @@ class _Earlier:
         if finding.kind == "missing-import" or finding.message.startswith("NameError"):
             # Python stops at a line's first undefined name, so the next was only hidden.
             return finding.line in lines.changed and reach.is_whole
-        if finding.line in lines.aimed_at and finding.kind not in _FROM_CHECKERS:
+        if finding.line in lines.aimed_at and not KINDS[finding.kind].from_checkers:
             return True
         return finding.line in lines.changed | lines.aimed_at and reach.is_whole
 

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.core.redaction import redact
+from detour.core.tools import tool
 from detour.diagnose.narrowing import narrow_argv, narrow_command
 from detour.diagnose.plain import plain_lines
 from detour.diagnose.status import is_answer
@@ -17,7 +18,6 @@ __all__ = ["cause_lines", "fingerprint", "is_answer", "narrow_argv", "narrow_com
 _MAX_WIDTH = 260  # characters of one line
 _WHOLE = 12  # lines of an output so short that it is best shown as it is
 _OTHER_ERRORS = 3
-_CARRIERS = ("hook", "git", "verdict")
 _REASON = r"\w+: (?!Total |\w+ (?:objects|deltas): ).*\w"  # neither progress nor a rule
 _VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/)++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
 
@@ -55,7 +55,7 @@ def fingerprint(failure: Failure, diagnosis: Diagnosis) -> str:
 def _findings_suffice(diagnosis: Diagnosis) -> bool:
     """That a hook, git or a runner gave up does not say why; the reason is in the lines around."""
     vague = diagnosis.kind in ("unknown", "hook-rejected")
-    return any(not vague or each.tool not in _CARRIERS for each in diagnosis.findings)
+    return any(not (vague and tool(each.tool).is_vague) for each in diagnosis.findings)
 
 
 def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
@@ -78,9 +78,9 @@ def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
 
 def _listing(findings: Sequence[Finding]) -> Iterator[Finding]:
     """Git lists files under one sentence; put them after it again."""
-    for (tool, message), alike in groupby(findings, key=lambda each: (each.tool, each.message)):
+    for (name, message), alike in groupby(findings, key=lambda each: (each.tool, each.message)):
         group = list(alike)
-        if tool == "git" and group[0].path and not _names(message, group[0].path):
+        if name == "git" and group[0].path and not _names(message, group[0].path):
             paths = ", ".join(each.path for each in group)
             group = [group[0]._replace(message=f"{message} {paths}", path="")]
         yield from group

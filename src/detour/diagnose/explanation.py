@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from detour.core.encoding import decode_document
 from detour.core.kinds import KINDS
 from detour.core.model import MAX_ATTEMPTS, Argv, Confidence, Diagnosis, Failure, Finding, Safety
+from detour.core.tools import is_repairable
 from detour.diagnose import diagnose
 from detour.text import Message, say
 
@@ -92,9 +93,11 @@ def route(diagnosis: Diagnosis, step_id: str | None, max_attempts: int = MAX_ATT
     reason = meaning(diagnosis.kind)
     if fixable := diagnosis.signature.get("fixable"):
         reason = say("kinds.fixable", count=fixable)
+    is_repaired = kind.acts_on != "code" or any(map(is_repairable, diagnosis.findings))
+    detour = kind.detour if is_repaired else None
     return Routing(
-        "DETOUR" if kind.detour else "ESCALATE" if kind.needs_person else "ITERATE",
-        kind.detour,
+        "DETOUR" if detour else "ESCALATE" if kind.needs_person else "ITERATE",
+        detour,
         reason,
         diagnosis.signature,
         step_id,

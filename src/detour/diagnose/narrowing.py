@@ -5,14 +5,12 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 
+from detour.core import tools
 from detour.core.model import Argv, Finding
 from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
 
 MAX_SHOWN = 5  # tests in a command for a person
 MAX_NARROWED = 200  # tests in a command that Detour runs
-_RUNNERS = ("pytest", "python", "go", "cargo", "jest", "vitest")
-_TESTERS = ("pytest", "py.test", "unittest", "jest", "vitest", "mocha")
-_TASK_RUNNERS = ("go", "cargo", "node", "npm", "pnpm", "yarn", "bun", "make", "just")
 _SCENE = ("cd", "pushd", "popd", "export", "unset", "source", ".")
 _BRANCHING = ("if", "while", "until", "for", "case")
 _UNITTEST_FLAGS = ("-f", "--failfast", "-v", "--verbose", "-q", "--quiet", "-b", "--buffer")
@@ -80,9 +78,8 @@ def _only_assigns(command: Command) -> bool:
 
 def _runs_tests(command: Command) -> bool:
     words = [word for word in command.argv[1:] if word != "run"]
-    return command.program in _TESTERS or (
-        command.program in _TASK_RUNNERS and words[:1] in (["test"], ["--test"])
-    )
+    role = tools.tool(command.program).role
+    return role == "tests" or (role, *words[:1]) in (("tasks", "test"), ("runtime", "--test"))
 
 
 def _spelt(words: Argv) -> str:
@@ -120,12 +117,12 @@ def narrow_command(command: str, findings: Iterable[Finding]) -> str | None:
     failed = [each for each in findings if each.test and each.test.isprintable()]
     failed = [each for each in failed if not each.test.startswith(("-", "@"))]
     line = commands(command)
-    if any(each.program in ("tox", "nox") for each in line):
+    if any(tools.tool(each.program).role == "sessions" for each in line):
         return None  # the bare runner would be another environment's
     # A package that a test file cannot find is reported in Node's name, whichever runner ran.
     runners = [each.tool for each in failed] + [each.program for each in line]
-    tool = next((name for name in runners if name in _RUNNERS), "")
-    failed = [each for each in failed if each.tool in (tool, "node")]
+    tool = next((name for name in runners if tools.tool(name).names_tests), "")
+    failed = [each for each in failed if each.tool in (tool, tools.tool(tool).reports_as)]
     tests = list(dict.fromkeys(each.test for each in failed))[:MAX_SHOWN]
     argv = _rerun(tool, line, tests, failed) if tests else ()
     if not argv:
@@ -156,6 +153,8 @@ def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Findin
         )
     if tool == "cargo":
         return ("cargo", "test", "--", "--exact", *tests)
+    if tools.tool(tool).ecosystem != "node":
+        return ()
     files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
     return (*_launcher(line, tool, ("npx", tool)), *(["run"] if tool == "vitest" else []), *files)
 

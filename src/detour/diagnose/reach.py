@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from detour.core.model import Finding, Reach, reporter
+from detour.core import tools
+from detour.core.model import Finding, Reach
 from detour.diagnose.transcript import Transcript
 
 _COUNT = r"\d{1,9}"
@@ -40,8 +41,6 @@ _STOPS = (
     ("go", " failed]", r"FAIL\s"),
     ("go", "panic: ", r"panic: "),
 )
-# Only its closing line shows how many tests a runner got to.
-_COUNTED = {"python", *(tool for tool, _, _ in _RUNNERS)}
 
 
 def reach_of(out: Transcript, read: Sequence[Finding], is_complete: bool) -> dict[str, Reach]:
@@ -50,7 +49,7 @@ def reach_of(out: Transcript, read: Sequence[Finding], is_complete: bool) -> dic
     for tool, extent, problems in _closing_lines(out):
         extents[tool] += extent
         announced[tool] += problems
-    counts = Counter(map(reporter, read))
+    counts = Counter(map(tools.reporter, read))
     stopped = set(_stopped(out))
     reach = {}
     for tool in {*extents, *counts}:
@@ -92,5 +91,6 @@ def _stopped(out: Transcript) -> Iterator[str]:
 def _ran_alone(out: Transcript, tool: str) -> bool:
     """With no closing line: the tool is the whole command, so nothing cut or repeated it."""
     line = [command for command in out.commands if command.program != "cd"]
-    is_alone = len(line) == 1 and line[0].program == tool.removesuffix("-format")
-    return is_alone and tool not in _COUNTED and "[...]" not in out.lines
+    row = tools.tool(tool)  # only its closing line shows how far one that stops early got
+    is_alone = len(line) == 1 and line[0].program in (tool, *row.programs)
+    return is_alone and not row.stops_early and "[...]" not in out.lines

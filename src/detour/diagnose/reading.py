@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from detour.core.kinds import KINDS, strongest
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.diagnose import status
 from detour.diagnose.plain import MAX_OUTPUT
-from detour.diagnose.precedence import strongest
 from detour.diagnose.reach import reach_of
 from detour.diagnose.screen import CUES, may_be_json
 from detour.diagnose.transcript import Clue, Transcript
@@ -121,7 +121,7 @@ def _signature(kind: str, findings: list[Finding]) -> dict[str, object]:
     if kind == "unknown":
         return signature
     unique = list(dict.fromkeys(findings))
-    if kind in ("lint-errors", "type-errors"):
+    if KINDS[kind].from_checkers:
         signature["errors"] = len(unique)
     if kind == "lint-errors":
         signature["fixable"] = sum(finding.fixable for finding in unique)

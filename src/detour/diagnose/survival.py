@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from detour.core.tools import tool
 from detour.diagnose import status
 from detour.diagnose.transcript import Clue, Transcript, passes_on
 
@@ -19,9 +20,6 @@ _TESTS_FAILED = (
     (" failed", r"(?:Tests:| +Tests) +\d+ failed"),
     ("FAILED (", r"FAILED \((?:failures|errors)="),
 )
-_TEST_RUNNERS = frozenset({"pytest", "py.test", "unittest", "jest", "vitest"})
-# Their findings tell of the surroundings; every other tool's tell of the work itself.
-_BYSTANDERS = ("git", "shell", "hook", "machine")
 _HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
 # Git's word that the line has mended the failure itself, as in `git push || git push -u ...`.
 _MENDED = {
@@ -49,7 +47,7 @@ def without_survived(out: Transcript, clues: list[Clue]) -> list[Clue]:
 
 def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
     """A run that went on to another failure, or to passing tests, survived what came before."""
-    work = [clue for clue in clues if clue.finding.tool not in _BYSTANDERS]
+    work = [clue for clue in clues if tool(clue.finding.tool).role != "surroundings"]
     work = [clue for clue in work if not passes_on(clue.finding.message)]
     passed = _last(out, _TESTS_PASSED) if clues and not out.failure.exit_code else -1
     end = max(passed, work[-1].at if work else -1)
@@ -58,29 +56,32 @@ def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
     programs = {command.program for command in out.commands}
     git_counts = _goes_on_after_git(out)
     for clue in clues:
-        tool = clue.finding.tool
+        name = clue.finding.tool
         if clue.at >= end or clue.finding.test:
             yield clue
-        elif tool in ("python", "node") and not clue.finding.code.startswith("TS"):
+        elif tool(name).role == "runtime" and not clue.finding.code.startswith("TS"):
             if clue.at > passed:  # it may yet be what led to the later failure
                 yield clue if clue.kind == work[-1].kind else clue._replace(headline="unknown")
-        elif tool == "git":
+        elif name == "git":
             if git_counts and clue.kind not in _HARMLESS_IF_SURVIVED:
                 yield clue
-        elif tool == "shell":
+        elif name == "shell":
             if clue.finding.name in programs or out.failure.exit_code == 127:
                 yield clue
-        elif tool not in ("machine", "verdict") or clue.at > passed:
+        elif name not in ("machine", "verdict") or clue.at > passed:
             yield clue
 
 
 def _only_from_tests(out: Transcript, clues: list[Clue]) -> list[Clue]:
     """Where only a test runner ran, other tools' words are what its tests printed."""
-    programs = status.tools_of(out.commands)
-    if programs and programs <= _TEST_RUNNERS and any(clue.finding.test for clue in clues):
-        own = ("pytest", "python", "node", "machine")
-        return [clue for clue in clues if clue.finding.test or clue.finding.tool in own]
+    roles = {tool(program).role for program in status.tools_of(out.commands)}
+    if roles == {"tests"} and any(clue.finding.test for clue in clues):
+        return [clue for clue in clues if clue.finding.test or _is_of_a_test_run(clue.finding.tool)]
     return clues
+
+
+def _is_of_a_test_run(name: str) -> bool:
+    return tool(name).role in ("tests", "runtime") or name == "machine"
 
 
 def _is_mended(out: Transcript, clue: Clue) -> bool:

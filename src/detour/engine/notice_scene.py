@@ -20,8 +20,6 @@ from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, c
 from detour.store.state import names_in
 from detour.text import Message, say
 
-_ON_THE_REPOSITORY = ("lock-removal", "prune-remote", "network-retry")
-_ON_THE_BRANCH = ("upstream-sync", "set-upstream")
 _PYTHON_TOOLS = ("python", "pytest", "unittest", "mypy", "pyright")
 # Git rewrites one of these whenever it switches branch; then whenever it commits, resets or stops.
 _SWITCH_TRACES = ("HEAD", "reftable/tables.list")
@@ -59,17 +57,17 @@ def _known_variables(notice: Notice, scene: Scene | None) -> Mapping[str, str] |
 
 
 def what_changed(notice: Notice, scene: Scene | None, seen: Observation) -> Message | None:
-    detour = KINDS[seen.diagnosis.kind].detour
+    subject = KINDS[seen.diagnosis.kind].acts_on
     checkouts = scene.checkouts if scene else map(Checkout, workplaces(notice.cwd, notice.command))
     for then in checkouts:
         if not os.path.isdir(then.folder):
             return folder_gone(notice, then.folder)
-        if detour in _ON_THE_REPOSITORY:
+        if subject == "repository":
             continue
         now = Checkout.of(then.folder)
-        if detour == "upstream-sync" and _was_rejected(now.branch, notice):
+        if subject == "branch" and _was_rejected(now.branch, notice):
             continue
-        if reason := _moved(notice, detour, then, now) if scene else _traced(notice, detour, now):
+        if reason := _moved(notice, subject, then, now) if scene else _traced(notice, subject, now):
             return reason
     return _other_python(notice, scene, seen.situation)
 
@@ -83,29 +81,29 @@ def _was_rejected(branch: str | None, notice: Notice) -> bool:
     return bool(branch and re.search(rf"\[rejected\] +{re.escape(branch)} -> ", notice.plain_error))
 
 
-def _moved(notice: Notice, detour: str | None, then: Checkout, now: Checkout) -> Message | None:
-    if detour == "rescue-branch":  # it is given the commit, wherever HEAD is
+def _moved(notice: Notice, subject: str, then: Checkout, now: Checkout) -> Message | None:
+    if subject == "commit":  # it is given the commit, wherever HEAD is
         return None
-    if detour == "conflict-fix":
+    if subject == "conflict":
         is_same = then[:-1] == now[:-1] and set(now.conflicts) <= set(then.conflicts)
         return None if is_same else _other_conflict(notice, now)
     if then.branch and then.branch == now.branch:
         return None
-    if then.commit is None or (then.commit == now.commit and detour not in _ON_THE_BRANCH):
+    if then.commit is None or (then.commit == now.commit and subject != "branch"):
         return None
     back = ("git", "switch", *([then.branch] if then.branch else ["--detach", then.commit[:12]]))
     return say("fix.other_checkout", then=back[-1], back=shlex.join(back), notice=notice.id)
 
 
-def _traced(notice: Notice, detour: str | None, now: Checkout) -> Message | None:
+def _traced(notice: Notice, subject: str, now: Checkout) -> Message | None:
     """With no scene, a git fix is safe if git's own files show no move since the notice."""
-    if detour not in ("rescue-branch", "conflict-fix", *_ON_THE_BRANCH):
+    if subject not in ("commit", "conflict", "branch"):
         return None
     folder = git(Path(now.folder), "rev-parse", "--absolute-git-dir")
-    traces = _SWITCH_TRACES if detour in _ON_THE_BRANCH else _MOVE_TRACES
+    traces = _SWITCH_TRACES if subject == "branch" else _MOVE_TRACES
     if not folder.ok or not any(_is_newer(Path(folder.text, name), notice) for name in traces):
         return None
-    if detour == "conflict-fix":
+    if subject == "conflict":
         return _other_conflict(notice, now)
     return say("fix.head_moved", command=_again(notice))
 

@@ -9,17 +9,9 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
+from detour.core.tools import tool
 from detour.ecosystems.python.project import read_text
-from detour.engine.init.rewriting import (
-    NODE_TOOLS,
-    PYTHON_TOOLS,
-    Call,
-    as_check,
-    calls_of,
-    scripts_in,
-    targets_in,
-    writes,
-)
+from detour.engine.init.rewriting import Call, as_check, calls_of, scripts_in, targets_in, writes
 from detour.store.config_file import NAME
 from detour.text import say
 
@@ -145,10 +137,10 @@ class _Tasks:
         return list(checks)
 
     def _spelled(self, argv: Argv) -> str:
-        if argv[0] in NODE_TOOLS:  # they expand patterns themselves
+        if tool(argv[0]).ecosystem == "node":  # they expand patterns themselves
             return f"{_NODE_EXEC[self.manager]} {shlex.join(argv)}"
         words = (w if re.fullmatch(r"[\w*?./-]+", w) else shlex.quote(w) for w in argv)
-        return _runner(self.folder) * (argv[0] in PYTHON_TOOLS) + " ".join(words)
+        return _runner(self.folder) * (tool(argv[0]).ecosystem == "python") + " ".join(words)
 
 
 def _is_checking_twin(name: str, role: str) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from detour.core.model import Argv
 from detour.core.shell import commands
+from detour.core.tools import is_check, tool
 from detour.ecosystems.python.project import read_text
 from detour.git.worktree import Worktree
 
@@ -28,8 +29,6 @@ _FORMATTERS = ("black", "isort", "rustfmt", "oxfmt", "stylua", "pyupgrade", "sor
 _VERBS = ("fmt", "format", "fix")
 _FIXING_VERBS = (("vue-cli-service", "lint"), ("lint-staged",))
 _CHECKING_OPTIONS = ("--check", "-check", "--check-only", "--diff", "--dry-run", "--no-fix")
-NODE_TOOLS = ("prettier", "eslint", "stylelint", "oxlint", "biome", "tsc", "jest")
-PYTHON_TOOLS = ("ruff", "black", "isort", "flake8", "pylint", "mypy", "pyright", "pytest")
 _ONLY_TALK = ("echo", "printf", "cd", "test", "[")
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -180,4 +179,5 @@ def as_check(call: Call) -> Argv | None:
     if program in ("prettier", "black", "isort", "ruff") or argv[:2] == ("cargo", "fmt"):
         checks = {"--check", "--check-only", "--list-different", "-l" * (program == "prettier")}
         return (*argv, "--check") if checks.isdisjoint(argv) else argv
-    return argv if program in (*NODE_TOOLS, *PYTHON_TOOLS) else None
+    is_known = is_check(program) and tool(program).ecosystem in ("python", "node")
+    return argv if is_known and not tool(program).is_module else None

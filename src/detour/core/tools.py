@@ -1,0 +1,133 @@
+"""Every tool and ecosystem that Detour knows: what each is for, and what can be repaired after it.
+
+A tool's key is the name that its reader in `diagnose/tools` puts on a finding.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from detour.core.kinds import KINDS
+from detour.core.model import Finding
+
+Role = Literal[
+    "lint",
+    "types",
+    "tests",
+    "runtime",
+    "hooks",  # runs other checks
+    "tasks",  # does whatever its target says
+    "sessions",  # tests in environments of its own, unless a target says otherwise
+    "surroundings",  # tells of the repository or the machine, and not of the work itself
+    "other",
+]
+
+
+class Ecosystem(NamedTuple):
+    """Its fixers, if it has any, are the package of its name: see `ecosystems/parts.py`."""
+
+    suffixes: tuple[str, ...]
+    manifests: tuple[str, ...]
+
+
+class Tool(NamedTuple):
+    role: Role = "other"
+    ecosystem: str = ""
+    repairs: tuple[str, ...] = ()  # the kinds of its findings that its ecosystem has a fixer for
+    programs: tuple[str, ...] = ()  # that start it, besides the one of its name
+    stops_early: bool = False  # one fault hides the next, so it does not report everything
+    names_tests: bool = False  # its failing tests can be run by their ids
+    reports_as: str = ""  # the tool in whose name it also fails
+    is_module: bool = False  # only `python -m` starts it
+    is_vague: bool = False  # it says that something failed, and the lines around say why
+
+
+ECOSYSTEMS = {
+    "python": Ecosystem(
+        (".py", ".pyi", ".ipynb"),
+        ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt"),
+    ),
+    "node": Ecosystem(
+        (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue"), ("package.json",)
+    ),
+    "rust": Ecosystem((".rs",), ("Cargo.toml",)),
+    "go": Ecosystem((".go",), ("go.mod",)),
+}
+
+_LINT, _TYPES, _IMPORT = "lint-errors", "type-errors", "missing-import"
+_PACKAGE, _FIXTURE = "missing-dependency", "missing-fixture"
+_PYTHON = Tool("tests", "python", (_PACKAGE, _IMPORT), stops_early=True, names_tests=True)
+_NODE = Tool("tests", "node", stops_early=True, names_tests=True, reports_as="node")
+
+TOOLS = {
+    "python": _PYTHON._replace(role="runtime"),
+    "pytest": _PYTHON._replace(repairs=(_PACKAGE, _IMPORT, _FIXTURE), programs=("py.test",)),
+    **dict.fromkeys(("unittest", "doctest"), Tool("tests", "python", is_module=True)),
+    "ruff": Tool("lint", "python", (_LINT, _IMPORT, _TYPES)),
+    "ruff-format": Tool("lint", "python", (_LINT,), ("ruff",)),
+    "flake8": Tool("lint", "python", (_LINT, _IMPORT, _TYPES)),
+    **dict.fromkeys(("pylint", "pyflakes"), Tool("lint", "python", (_IMPORT,))),
+    **dict.fromkeys(("black", "isort"), Tool("lint", "python", (_LINT,))),
+    "mypy": Tool("types", "python", (_PACKAGE, _IMPORT, _TYPES), ("dmypy",)),
+    "pyright": Tool("types", "python", (_PACKAGE, _IMPORT, _TYPES), ("basedpyright",)),
+    **dict.fromkeys(("ty", "pyrefly"), Tool("types", "python", (_PACKAGE, _IMPORT))),
+    "node": Tool("runtime", "node", (_PACKAGE,), stops_early=True),
+    **dict.fromkeys(("jest", "vitest"), _NODE),
+    "mocha": Tool("tests", "node"),
+    **dict.fromkeys(("eslint", "prettier"), Tool("lint", "node", (_LINT,))),
+    **dict.fromkeys(("biome", "oxlint", "stylelint", "markdownlint"), Tool("lint", "node")),
+    "tsc": Tool("types", "node"),
+    "go": Tool("tasks", "go", names_tests=True),
+    "golangci-lint": Tool("lint", "go"),
+    "cargo": Tool("tasks", "rust", stops_early=True, names_tests=True),
+    **dict.fromkeys(("clippy", "rustfmt"), Tool("lint", "rust")),
+    **dict.fromkeys(("shellcheck", "rubocop", "yamllint", "hadolint"), Tool("lint")),
+    **dict.fromkeys(("pre-commit", "lint-staged"), Tool("hooks")),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo", "nx"), Tool("tasks")),
+    **dict.fromkeys(("make", "just", "task", "mise", "hatch", "invoke", "poe"), Tool("tasks")),
+    **dict.fromkeys(("tox", "nox"), Tool("sessions")),
+    **dict.fromkeys(("git", "hook"), Tool("surroundings", is_vague=True)),
+    **dict.fromkeys(("shell", "machine"), Tool("surroundings")),
+    "verdict": Tool(is_vague=True),
+    "compiler": Tool(),
+    # A report in JSON, which names no tool. Its findings are placed by their files.
+    "forensics": Tool(repairs=(_PACKAGE, _IMPORT, _FIXTURE, _TYPES, _LINT)),
+}
+_BY_PROGRAM = {program: row for row in TOOLS.values() for program in row.programs} | TOOLS
+
+
+def tool(name: str) -> Tool:
+    """By its key, or by a program that starts it."""
+    return _BY_PROGRAM.get(name, Tool())
+
+
+def is_check(name: str) -> bool:
+    return tool(name).role in ("lint", "types", "tests", "hooks")
+
+
+def reporter(finding: Finding) -> str:
+    """The tool whose report a finding is part of."""
+    return tool(finding.tool).reports_as or finding.tool
+
+
+def ecosystem_of(finding: Finding) -> str | None:
+    """Its tool's, or else its file's. Empty if it has none; None if only the project can tell."""
+    if (row := tool(finding.tool)).ecosystem or not row.repairs:
+        return row.ecosystem
+    file = finding.path or finding.test.partition("::")[0]
+    owners = (name for name, each in ECOSYSTEMS.items() if file.endswith(each.suffixes))
+    return next(owners, "" if finding.path else None)
+
+
+def is_repairable(finding: Finding) -> bool:
+    """Whether a built-in detour has anything to try. Every door asks this."""
+    kind = finding.kind
+    if KINDS[kind].acts_on != "code":
+        return KINDS[kind].detour is not None
+    owner = ecosystem_of(finding)
+    fixers = (row for row in TOOLS.values() if row.ecosystem == owner and owner)
+    has_fixer = owner is None or any(kind in row.repairs for row in fixers)
+    return has_fixer and kind in tool(finding.tool).repairs
+
+
+def repairable_kinds(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(each.kind for each in findings if is_repairable(each)))
