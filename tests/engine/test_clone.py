@@ -308,6 +308,15 @@ def test_a_sync_that_is_told_to_stop_puts_the_files_back_and_leaves_a_record(tea
     assert "SIGTERM" in team.ours.detour("log").stdout
 
 
+def test_a_lock_that_a_killed_sync_held_is_freed_by_the_next(team):
+    signalled_midway(team, signal.SIGKILL)
+    team.ours.detour("status")  # waits for the watcher, which a kill of the whole tree leaves out
+    team.ours.git("reset", "-q", "--hard", "origin/main")
+    team.ours.write({".git/index.lock": "Detour holds this lock.\n"})
+    assert team.ours.json("sync")["status"] == "SYNCED"
+    assert not (team.ours / ".git/index.lock").exists()
+
+
 def test_half_of_a_killed_sync_is_not_committed_as_the_next_writes_work(team):
     assert signalled_midway(team, signal.SIGKILL) != state(team.ours)
     assert [run["unit_type"] for run in team.ours.json("status")["interrupted"]] == ["sync"]

@@ -14,6 +14,9 @@ from detour.git.merge_drivers import holds_both
         ("port 80", "port 8080", "port 81", "port 8080", False),
         ("a b", "a", "a b c", "a b c", False),
         ("x < y", "x > y", "x < y z", "x < y z", False),
+        ("a=no b=no", "a=yes b=no", "a=no b=yes", "a=no b=yes", False),
+        ("a=no b=no", "a=yes b=no", "a=no b=yes", "a = no\nb = yes", False),
+        ("a=no b=no", "a=yes b=no", "a=no b=yes", "a=yes b=yes", True),
         ("a b", "b a", "a b c", "a b c", False),
     ],
 )

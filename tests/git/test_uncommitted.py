@@ -4,7 +4,9 @@ import random
 import pytest
 
 from detour.git.index import held_index
-from detour.git.uncommitted import Mover, Trees, WorkInTheWayError, merged_mode
+from detour.git.three_way import merged_mode
+from detour.git.trees import Trees
+from detour.git.uncommitted import Mover, WorkInTheWayError
 from detour.host.saved_files import SavedFiles
 from support.remotes import TEN_LINES, state
 
@@ -18,7 +20,7 @@ def shift(root, start, end, known=None):
         change = mover.between(start, end)
         change = change.overlaid(known) if known else change
         work = mover.plan(change)
-        assert mover.make(change) == []
+        assert mover.make(change.overlaid(work)) == []
     return work.backwards()
 
 
@@ -167,3 +169,43 @@ def test_files_folders_and_links_take_each_others_places(project):
 )
 def test_each_permission_is_as_the_side_that_changed_it_has_it(base, ours, theirs, merged):
     assert merged_mode(base, ours, theirs) == merged
+
+
+def test_an_edit_follows_its_file_through_a_rename_and_back(project):
+    project.commit({"a.txt": TEN_LINES})
+    (project / "a.txt").unlink()
+    start, end = change_to(project, {"b.txt": TEN_LINES.replace("line 0", "theirs")})
+    project.write({"a.txt": TEN_LINES + "staged\n"}).git("add", "a.txt")
+    before = state(project.write({"a.txt": TEN_LINES + "staged\nsaved\n"}))
+
+    known = shift(project.root, start, end)
+
+    assert project.snapshot().keys() == {"b.txt"}
+    assert project.read("b.txt") == TEN_LINES.replace("line 0", "theirs") + "staged\nsaved\n"
+    assert project.git("show", ":b.txt").endswith("line 9\nstaged")
+    shift(project.root, end, start, known)
+    assert state(project) == before
+
+
+def test_appended_lines_join_where_the_project_asks_for_a_union(project):
+    project.commit({"log": "one\n", ".gitattributes": "log merge=union\n"})
+    start, end = change_to(project, {"log": "one\ntheirs\n"})
+    shift(project.write({"log": "one\nmine\n"}).root, start, end)
+    assert project.read("log") == "one\ntheirs\nmine\n"
+
+
+def test_a_file_that_git_calls_clean_gives_way_and_what_a_filter_hid_is_kept(project):
+    project.git("config", "filter.strip.clean", "grep -v output")
+    project.commit({"book": "cell\n", ".gitattributes": "book filter=strip\n"})
+    start, end = change_to(project, {"book": "other cell\n"})
+    shift(project.write({"book": "cell\noutput\n"}).root, start, end)
+    assert project.read("book") == "other cell\n"
+    assert (project.root.parent / "replaced/book").read_text() == "cell\noutput\n"
+
+
+def test_a_filter_among_the_projects_files_runs_when_the_attributes_change(project):
+    project.commit({"shout": "tr a-z A-Z\n"})
+    start, end = change_to(project, {".gitattributes": "a filter=shout\n", "a": "quiet\n"})
+    project.git("config", "filter.shout.smudge", "sh shout")
+    shift(project.root, start, end)
+    assert project.read("a") == "QUIET\n"

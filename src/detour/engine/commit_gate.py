@@ -168,7 +168,7 @@ def _of_merge(line: str, cwd: Path) -> Message | None:
         if command.git_verb == "commit" or command.git_arguments[:2] == ("merge", "--continue"):
             root = worktree_root(place_of(line, at, cwd))
             commit = root and hollow_merge(root)
-            return say("git.hollow_merge", commit=commit[:12]) if commit else None
+            return say("git.hollow", operation="merge", commit=commit[:12]) if commit else None
     return None
 
 

@@ -41,12 +41,13 @@ class Interruption(NamedTuple):
     @property
     def message(self) -> Message:
         quoted = "".join(f"\n    | {line}" for line in self.last_output.splitlines())
+        half = "crash.aside" if "stash-and-retry" in self.half_applied else "crash.half"
         return say(
             "crash.report",
             **self._asdict(),
             where=say("crash.log", path=self.log) if size_of(self.log) else "",
             output=say("crash.output", lines=quoted) if quoted else "",
-            half=say("crash.half", detours=self.half_applied) if self.half_applied else "",
+            half=say(half, detours=self.half_applied) if self.half_applied else "",
             next=say("crash.resume" if self.can_resume else "crash.dismiss", run=self.run_id),
         )
 

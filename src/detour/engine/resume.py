@@ -46,8 +46,8 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
             _require(options, Question("resume", say("resume.superseded")), "--yes")
         _end_survivors(stored, options)
         _confirm_restart(stored, steps, options)
-        roll_back_half_applied(stored, root, options)
         _take_back_killed_rebase(stored, root, options)
+        roll_back_half_applied(stored, root, options)
         cwd = start.cwd or root
         run = Run(cwd, flows.for_flow(options), config=file and file.config, journal=journal)
         journal.hold()
@@ -81,6 +81,8 @@ def _take_back_killed_rebase(stored: StoredRun, root: str, options: Options) -> 
     """Otherwise git would refuse to start the step's rebase again."""
     unit = stored.last("unit-start")
     verbs = {each.git_verb for each in commands(unit.command)}
+    if any(each.detour == "conflict-fix" for each in half_applied(stored, root)):
+        return  # its rollback returns to the conflict, from which the step goes on
     if stored.is_interrupted and not verbs.isdisjoint(("rebase", "pull")):
         from detour.git.killed_rebase import take_back
 

@@ -23,7 +23,8 @@ def diagnose_in(cwd: Path, failure: Failure) -> tuple[Failure, Diagnosis]:
         return failure, diagnose(failure)
     failure = failure._replace(facts=gather(cwd, failure.output))
     diagnosis = diagnose(failure)
-    return failure, (diagnosis.kind == "unknown" and _lock_behind(cwd, failure.output)) or diagnosis
+    is_vague = diagnosis.kind in ("unknown", "merge-conflict")
+    return failure, (is_vague and _lock_behind(cwd, failure.output)) or diagnosis
 
 
 def gather(cwd: Path, output: str) -> frozenset[str]:
@@ -40,7 +41,8 @@ def _lock_behind(cwd: Path, output: str) -> Diagnosis | None:
     from detour.diagnose.tools.git import NO_INDEX
 
     said = next((line for line in output.splitlines() if line.endswith(NO_INDEX)), None)
-    if said is None or not git(cwd, "rev-parse", "--verify", "--quiet", "MERGE_HEAD").ok:
+    folder = cwd / git(cwd, "rev-parse", "--git-dir").text if said else cwd
+    if not said or not any((folder / name).exists() for name in ("index.lock", "MERGE_HEAD")):
         return None
     kind = "stale-index-lock"
     return Diagnosis(kind, (Finding(kind, "git", said),), {"type": "stale_index_lock"})

@@ -11,7 +11,8 @@ from detour.git.calls import git, git_dir, git_text, resolve
 from detour.git.index import held_index
 from detour.git.rebasing import UNDO_NOTE
 from detour.git.stop import resolved_by_hand, unmerged
-from detour.git.uncommitted import Trees, shift
+from detour.git.trees import Trees
+from detour.git.uncommitted import shift
 from detour.host.files import read_if_present
 from detour.host.saved_files import SavedFiles
 

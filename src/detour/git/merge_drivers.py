@@ -1,18 +1,23 @@
 """A merge driver may call anything a success. One that keeps "mine" keeps theirs in a rebase."""
 
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
 from detour.git.calls import git, git_text
 from detour.git.index import index_copy
+from detour.git.three_way import merged_bytes
+from detour.git.trees import differences, renames
 
 _WORD = re.compile(rb"\w+|[^\s\w,]")  # a driver may lay the text out anew, and add commas
 
 
-def dropped_by_a_driver(root: Path, ours: str, theirs: str, merged: str) -> list[str]:
-    """The files in which a driver left out a change of either commit."""
+def dropped_by_a_driver(
+    root: Path, ours: str, theirs: str, merged: str, resolved: Collection[str]
+) -> list[str]:
+    """The files in which a driver left out a change of either commit. It gave up on `resolved`."""
     if not git(root, "config", "--get-regexp", r"^merge\..+\.driver$").ok:
         return []
     base = git(root, "merge-base", ours, theirs).text or git_text(root, "mktree")
@@ -24,7 +29,7 @@ def dropped_by_a_driver(root: Path, ours: str, theirs: str, merged: str) -> list
     for old, name in both.items():
         places = ((base, old), (ours, mine[old]), (theirs, other[old]), (merged, name))
         versions = (git(root, "cat-file", "blob", f"{c}:{n}").stdout for c, n in places)
-        if name in driven and not holds_both(*versions):
+        if name in driven and name not in resolved and not holds_both(*versions):
             dropped.append(name)
     return sorted(dropped)
 
@@ -42,17 +47,27 @@ def holds_both(base: bytes, ours: bytes, theirs: bytes, merged: bytes) -> bool:
             return False
         if any(found[word] > side[word] + given[word] for word in old - side):
             return False
+        if not _holds_in_place(base, text, merged, is_verbatim=merged == rival_text):
+            return False
     return True
+
+
+def _holds_in_place(base: bytes, side: bytes, merged: bytes, *, is_verbatim: bool) -> bool:
+    """Counts can cancel out. But merging a side's words in once more must change nothing.
+
+    Where that conflicts, the driver has blended the two, unless it took the other side verbatim.
+    """
+    old, own, found = (b"".join(w + b"\n" for w in _WORD.findall(t)) for t in (base, side, merged))
+    with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
+        return (
+            merged_bytes(Path(scratch), old, found, own, *["--ours"] * (not is_verbatim)) == found
+        )
 
 
 def _changed(root: Path, base: str, commit: str) -> dict[str, str]:
     """Each changed file's old name, with its new one."""
-    options = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=AMR")
-    fields, names = iter(git_text(root, "diff-tree", *options, base, commit).split("\0")[:-1]), {}
-    for status in fields:
-        old = next(fields)
-        names[old] = next(fields) if status.startswith("R") else old
-    return names
+    kept = {name: name for name, (_, new) in differences(root, base, commit).items() if new}
+    return kept | renames(root, base, commit)
 
 
 def _driven(root: Path, commit: str, names: Collection[str]) -> set[str]:

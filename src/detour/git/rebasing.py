@@ -124,7 +124,7 @@ def rebased(root: Path, head: str | None, onto: str, resolver: Resolver | None =
         return Rebased(onto)
     _ask_hook(root, onto)
     result = _replayed(root, head, onto, resolver)
-    if files := dropped_by_a_driver(root, head, onto, result.commit):
+    if files := dropped_by_a_driver(root, head, onto, result.commit, result.resolved):
         raise RebaseError(say("git.driver_drops", files=files[:MAX_NAMED]))
     return result
 

@@ -16,8 +16,8 @@ MAX_FILE_BYTES = 256 * 2**20
 
 
 class SavedFiles:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, durable: bool = True) -> None:
+        self.folder, self.durable = folder, durable
         self.remarks: list[Message] = []  # where someone's save had to be put
         # Fixed, so that a staging file left by a kill can be found again.
         self._token = hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]
@@ -36,7 +36,7 @@ class SavedFiles:
             return None
         digest = hashlib.sha256(data).hexdigest()
         if not (self.folder / digest).exists():
-            write_atomically(self.folder / digest, data, 0o600, durable=True)
+            write_atomically(self.folder / digest, data, 0o600, durable=self.durable)
         return {"sha256": digest, "mode": mode}
 
     def load(self, state: FileState) -> bytes | None:

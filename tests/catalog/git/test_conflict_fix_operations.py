@@ -375,3 +375,26 @@ def test_another_rebase_than_the_one_that_waits_does_not_finish_it(project):
     left_by_git = stop_at(project, *REBASE)
     assert run(project, "git", "rebase", "theirs^")["status"] == "FAILED"
     assert state(project) == left_by_git
+
+
+def test_work_staged_during_a_hook_joins_no_commit_of_a_range_of_picks(project):
+    stack(project, LOWER_THERE, ("a\n", "b\n", "a\n"))
+    project.git("switch", "-q", "theirs")
+    hook(project, "pre-commit", STAGE_A_FEATURE)
+
+    result = run(project, "git", "cherry-pick", "theirs..main")
+
+    assert "feature.py has been staged meanwhile" in result["handoff"]
+    project.git("restore", "--staged", "feature.py")
+    project.git("cherry-pick", "--continue")
+    assert subjects(project)[:2] == ["Change f1.py", "Change f0.py"]
+    assert project.git("status", "--short") == "?? feature.py"
+
+
+def test_a_rebase_is_not_seen_through_if_a_driver_would_drop_a_later_commit(project):
+    project.git("config", "merge.keep.driver", "true")
+    project.write({".git/info/attributes": "f1.py merge=keep\n"})
+    stack(project, LOWER_THERE, DISPUTE)
+    left_by_git = stop_at(project, *REBASE)
+    assert "merge driver of f1.py" in run(project, *REBASE)["handoff"]
+    assert state(project) == left_by_git

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import psutil
@@ -234,3 +235,48 @@ def test_a_merge_resolved_wholly_for_our_side_is_committed(project):
     project.write({"app.py": DISPUTE[1]}).git("add", "app.py")
     project.write({".git/index.lock": ""})
     assert run(project, "git commit --no-edit", allow="lock-removal")["status"] == "REPAIRED"
+
+
+def three_to_pick(project):
+    project.commit({"base": "1\n"})
+    project.git("switch", "-qc", "topic")
+    for name in "abc":
+        project.commit({name: "1\n"}, name)
+    project.git("switch", "-q", "main")
+    project.commit({"mine": "1\n"})
+
+
+def test_a_range_of_picks_that_meets_a_lock_skips_nothing(project):
+    three_to_pick(project)
+    project.write({".git/index.lock": ""})
+    assert run(project, "git cherry-pick main..topic", allow="lock-removal")["exit_code"] == 0
+    assert project.git("log", "-3", "--format=%s").split() == ["c", "b", "a"]
+
+
+def test_one_that_a_lock_stopped_midway_is_not_continued_and_the_advice_works(project):
+    three_to_pick(project)
+    hook(project, "post-commit", 'rm "$0"; touch .git/index.lock')
+
+    result = run(project, "git cherry-pick main..topic", allow="lock-removal")
+
+    for command in re.findall(r"`git (cherry-pick \S+)`", result["steps"][0]["notes"][0]):
+        project.git(*command.split())
+    assert project.git("log", "-3", "--format=%s").split() == ["c", "b", "a"]
+
+
+@pytest.mark.parametrize(("lock", "said"), [("pre", "called off"), ("post", "may skip")])
+def test_going_on_with_picks_that_a_lock_stopped_is_not_repeated(project, lock, said):
+    three_to_pick(project)
+    if lock == "pre":
+        project.write({".git/index.lock": ""})
+    hook(project, "post-commit", 'rm "$0"; touch .git/index.lock')
+    project.call("git", "cherry-pick", "main..topic")
+    assert said in run(project, "git cherry-pick --continue", allow="lock-removal")["handoff"]
+    assert not (project / "c").exists()
+
+
+def test_a_squash_that_meets_a_lock_is_made_whole(project):
+    three_to_pick(project)
+    project.write({".git/index.lock": ""})
+    assert run(project, "git merge --squash topic", allow="lock-removal")["status"] == "REPAIRED"
+    assert project.git("diff", "--cached", "--name-only").split() == ["a", "b", "c"]

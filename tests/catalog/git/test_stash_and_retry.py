@@ -218,3 +218,32 @@ def test_a_lock_on_the_index_never_keeps_the_files_from_coming_back(team, second
     (team.ours / ".git/index.lock").unlink(missing_ok=True)
     team.ours.detour("undo")
     assert team.ours.git("status", "--short") == "M  shared.txt"
+
+
+def test_an_edit_comes_back_in_a_file_that_the_command_renamed(team):
+    team.theirs.git("mv", "shared.txt", "renamed.txt")
+    team.they_push({})
+    assert run(team.ours.write({"shared.txt": MINE}), "git", "pull", yes=True)["exit_code"] == 0
+    assert team.ours.read("renamed.txt") == MINE.replace("line 0", "theirs")
+    assert team.ours.git("status", "--short") == "M renamed.txt"
+
+
+def test_a_killed_rebase_says_where_the_changes_are_and_is_resumed(team):
+    team.ours.commit({"ours.txt": "ours\n"}, "Ours")
+    team.ours.write({"shared.txt": MINE, "notes.txt": "mine\n"})
+    hook(team.ours, "post-commit", 'rm "$0"; kill -KILL $(cat .git/detour-pid); sleep 60')
+    team.ours.call("sh", "-c", "echo $$ > .git/detour-pid; exec detour run --yes -- git pull -r")
+    assert "changes are still set aside" in team.ours.detour("status").stdout
+
+    assert team.ours.detour("resume", "--yes").returncode == 0
+
+    assert subjects(team.ours) == ["Ours", "Theirs", "Start"]
+    assert team.ours.git("diff", "--name-only").split() == ["notes.txt", "shared.txt"]
+
+
+def test_a_blocked_pop_is_not_told_to_stash_again(team):
+    team.ours.write({"shared.txt": MINE}).git("stash")
+    team.ours.write({"shared.txt": TEN_LINES.replace("line 0", "later")})
+    assert "`git add` them" in run(team.ours, "git stash pop", yes=True)["handoff"]
+    team.ours.git("add", "shared.txt")
+    team.ours.git("stash", "pop")

@@ -6,10 +6,11 @@ import time
 from pathlib import Path
 
 from detour.fix.git.failed_git import FailedGit, failed_git
-from detour.fix.git.hollow_merge import ForgetMerge, hollow_merge
+from detour.fix.git.hollow_merge import CallOff, hollow_operation
 from detour.fix.git.stale_lock import RemoveLock, identity
 from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat, Situation
 from detour.git.calls import LOCKED, git
+from detour.git.index import free_abandoned_lock
 from detour.git.lock_owner import find_owner, sees_every_process, why_kept
 from detour.text import Message, say
 
@@ -28,6 +29,8 @@ def propose(situation: Situation) -> Proposal:
 
     def after_waiting() -> Proposal:
         deadline = time.monotonic() + PATIENCE
+        for lock in locks:
+            free_abandoned_lock(lock.parent)
         while any(map(os.path.lexists, locks)) and time.monotonic() < deadline:
             time.sleep(0.05)
         return _clearing(situation, failed, locks)
@@ -41,15 +44,19 @@ def propose(situation: Situation) -> Proposal:
 
 def _clearing(situation: Situation, failed: FailedGit, locks: list[Path]) -> Fix | Decline:
     fix = _unlocking(situation, failed, locks)
-    if not isinstance(fix, Fix) or not failed.root or not (commit := hollow_merge(failed.root)):
+    if isinstance(fix, Decline) or not failed.root or not (hollow := hollow_operation(failed.root)):
         return fix
-    actions = (*fix.actions, ForgetMerge(failed.root, commit))
-    if failed.subcommand in ("merge", "pull") and "--continue" not in failed.arguments:
+    values = {"operation": hollow.operation, "commit": hollow.commit[:12]}
+    goes_on = not {"--continue", "--skip"}.isdisjoint(failed.arguments)
+    if not hollow.is_at_start:  # even a `--continue` that fails strikes a commit off git's list
+        note = say("git.picks_unsure" if goes_on else "git.pick_skipped", **values)
+        return fix._replace(then=Ending.LEFT, notes=(note,))
+    actions = (*fix.actions, CallOff(failed.root, hollow))
+    if failed.subcommand in (hollow.operation, "pull") and not goes_on:
         return fix._replace(actions=actions)
     if not fix.actions:  # nobody is asked, and it may be a deliberate `merge -s ours`
-        return Decline(say("git.hollow_merge", commit=commit[:12]))
-    note = say("git.hollow_merge_dropped", commit=commit[:12])
-    return fix._replace(actions=actions, then=Ending.LEFT, notes=(note,))
+        return Decline(say("git.hollow", **values))
+    return fix._replace(actions=actions, then=Ending.LEFT, notes=(say("git.called_off", **values),))
 
 
 def _unlocking(situation: Situation, failed: FailedGit, locks: list[Path]) -> Fix | Decline:

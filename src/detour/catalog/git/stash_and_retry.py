@@ -8,7 +8,8 @@ from detour.fix.git.set_aside import BringBack, SetAside
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git.calls import current_branch, git, git_paths, operation_in_progress, resolve
 from detour.git.remote import RemoteBranch, fetch
-from detour.git.uncommitted import MAX_NAMED, Trees, differences, in_the_way, is_sparse
+from detour.git.trees import Trees, differences, is_sparse, renames
+from detour.git.uncommitted import MAX_NAMED, in_the_way
 from detour.text import say
 
 _SWITCHES = ("checkout", "switch")
@@ -18,6 +19,8 @@ _PICKS = ("cherry-pick", "revert")
 
 def propose(situation: Situation) -> Proposal:
     failed = failed_git(situation, *_SWITCHES, *_MERGES, *_PICKS)
+    if not failed.arguments and failed_git(situation, "stash pop", "stash apply").arguments:
+        return Decline(say("git.pop_blocked"))
     fix = _as_of_last_fetch(situation, failed)
     if not isinstance(fix, Fix) or failed.subcommand != "pull" or not _rebases(situation, failed):
         return fix
@@ -79,8 +82,7 @@ def _touched(root: Path, head: str, start: str, end: str, *, rebases: bool) -> s
     """The files that the command may write: for a rebase, also those of the replayed commits."""
     names = set(differences(root, start, end))
     if start != head:  # the change follows a file that this branch has renamed
-        renames = ("-r", "--name-only", "--find-renames", "--diff-filter=R", start, head)
-        names.update(git_paths(root, "diff-tree", *renames))
+        names.update(renames(root, start, head).values())
     if rebases:
         replayed = ("--format=", "--name-only", "--no-renames", "--no-show-signature")
         names.update(git_paths(root, "log", *replayed, f"{start}..{head}", "--"))

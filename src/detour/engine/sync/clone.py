@@ -108,7 +108,7 @@ class Clone:
         if self._inside_write:
             raise UsageError(say("sync.nested"))
         with locked(self._lock, PATIENCE):
-            _writers[self.root] = threading.get_ident()
+            _writers[self.root], self._moves.remarks = threading.get_ident(), []
             try:
                 yield
             finally:
@@ -146,9 +146,10 @@ class Clone:
         return self._synced(upstream)
 
     def _synced(self, upstream: remote.RemoteBranch) -> SyncResult:
+        note = say("sync.synced", source=str(upstream))
         if ahead := self._ahead(upstream):
-            return SyncResult("SYNCED", say("sync.synced_ahead", source=str(upstream), count=ahead))
-        return SyncResult("SYNCED", say("sync.synced", source=str(upstream)))
+            note = say("sync.synced_ahead", source=str(upstream), count=ahead)
+        return SyncResult("SYNCED", self._moves.with_remarks(note))
 
     def _prepare_write(self) -> SyncResult:
         try:
@@ -189,7 +190,9 @@ class Clone:
             return SyncResult("LOCAL", say("sync.committed_locally", reason=error.message), error)
         except DetourError as error:
             return SyncResult("FAILED", say("sync.not_pushed", reason=error.message), error)
-        return SyncResult("SYNCED", say("sync.pushed", source=str(upstream)))
+        return SyncResult(
+            "SYNCED", self._moves.with_remarks(say("sync.pushed", source=str(upstream)))
+        )
 
     def _ahead(self, upstream: remote.RemoteBranch) -> int:
         """On a new remote, or in a new clone, one of the two does not exist yet."""

@@ -9,12 +9,13 @@ from detour.engine.recorded_change import apply_whole
 from detour.engine.run import Run
 from detour.engine.status import dismiss
 from detour.fix.git.rebase import MoveBranch
-from detour.git.calls import resolve
+from detour.git.calls import git_dir, resolve
+from detour.git.index import free_abandoned_lock
 from detour.host.files import read_if_present
 from detour.merge.summary import stacked
 from detour.store import journal
 from detour.store.history import stored_runs
-from detour.text import say
+from detour.text import Message, say
 
 
 class RecordedMoves:
@@ -22,6 +23,7 @@ class RecordedMoves:
 
     def __init__(self, root: Path, marker: Path) -> None:
         self.root, self.marker = root, marker
+        self.remarks: list[Message] = []
 
     def make(self, move: MoveBranch) -> None:
         run = Run(self.root, Options())
@@ -32,14 +34,19 @@ class RecordedMoves:
             except DetourError as refusal:
                 unit.end("FAILED", summary=str(refusal))
                 raise
+            self.remarks += checkpoint.remarks
             checkpoint.retire(checkpoint.entries)  # it is no fix, so `detour undo` passes it by
             journal.clear_fixed_marker(str(checkpoint.folder.parent))
         self.marker.unlink()
+
+    def with_remarks(self, note: Message) -> Message:
+        return stacked([note, *self.remarks])
 
     def take_back_unfinished(self) -> None:
         """Half of someone's commits would otherwise pass for uncommitted work."""
         if (marked := read_if_present(self.marker)) is None:
             return
+        free_abandoned_lock(git_dir(self.root))
         name, _, old = marked.decode(errors="replace").partition(" ")
         for run in (run for run in stored_runs(str(self.root)) if run.id == name):
             with run.amending():
@@ -48,6 +55,7 @@ class RecordedMoves:
                         checkpoint.retire(checkpoint.entries)
                     elif left := checkpoint.reverse("rolled-back"):
                         raise DetourError(stacked([say("sync.half_done"), *left]), "NOT_INTEGRATED")
+                    self.remarks += checkpoint.remarks
             if run.is_interrupted:
                 dismiss(str(self.root), run.id)
         self.marker.unlink()

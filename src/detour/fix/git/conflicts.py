@@ -13,6 +13,7 @@ from detour.fix.preview import as_typed
 from detour.git.conflicted_files import Resolution, plan_stop
 from detour.git.index import staged_now
 from detour.git.stop import Stop, reason_to_wait, unmerged
+from detour.git.uncommitted import MAX_NAMED
 from detour.host.diffs import unified_diff
 from detour.host.programs import Completed
 from detour.merge.summary import stacked
@@ -81,8 +82,9 @@ class ResolveConflicts(NamedTuple):
 
     def _see_through(self, checkpoint: Checkpoint, staged: Mapping[str, str]) -> None:
         root, stop, plan = checkpoint.root, self.stop, self.resolutions
-        continuation = Continuation(checkpoint, stop)
+        continuation, resolved = Continuation(checkpoint, stop), set[str]()
         for _ in range(MAX_STOPS):
+            resolved.update(each.name for each in plan)
             by_rule = (each.name for each in plan if each.rules != ("rerere",))
             done = continuation.proceed(stop, staged, by_rule, self.env)
             stop, conflicted = Stop.of(root), unmerged(root)
@@ -104,6 +106,8 @@ class ResolveConflicts(NamedTuple):
             )
         if not done.ok:
             raise StoppedShortError(stacked([say("merge.got_on"), _refusal(self.stop, done)]))
+        if not stop.operation and (files := continuation.dropped_by_a_driver(resolved)):
+            raise DetourError(say("merge.driver_drops", files=files[:MAX_NAMED]), "FIX_FAILED")
         if self.reproducible and not stop.operation:
             continuation.undo_to_the_start()
 

@@ -2,17 +2,19 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from detour.core.errors import DetourError
+from detour.core.errors import DetourError, StoppedShortError
 from detour.fix.git.resolution import require_as_staged
-from detour.git.calls import current_branch, git, git_dir, git_text, is_pushed, resolve
+from detour.git.calls import current_branch, git, git_dir, git_paths, git_text, is_pushed, resolve
 from detour.git.index import Index, held_index, index_copy
+from detour.git.merge_drivers import dropped_by_a_driver
 from detour.git.rebasing import UNDO_NOTE
 from detour.git.stop import Stop, unmerged
-from detour.git.uncommitted import Change, Mover, Trees, differences, shift
+from detour.git.trees import Trees, differences
+from detour.git.uncommitted import MAX_NAMED, Change, Mover, shift
 from detour.host.files import read_if_present, write_atomically
 from detour.host.programs import Completed
 from detour.host.saved_files import SavedFiles
@@ -36,6 +38,9 @@ class Continuation:
         folder = git_dir(self.root)
         self.branches = _branches_to_move(self.root, folder)
         self.start = resolve(self.root, _start_of(folder))
+        self.onto = (
+            _read(folder, "rebase-merge/onto") or _read(folder, "rebase-apply/onto")
+        ).strip()
         data: dict[str, object] = {
             "root": str(self.root),
             "label": self.label,
@@ -63,17 +68,41 @@ class Continuation:
             # Where a rebase drops a commit that has become empty, these two want to be told.
             is_empty = tree == resolve(root, "HEAD^{tree}")
             skips = is_empty and stop.operation in ("cherry-pick", "revert")
+            env = {**env, "GIT_REFLOG_ACTION": self.label}
+            if skips or not _commits_with_hooks(git_dir(root)):
+                verb = "--skip" if skips else "--continue"
+                return self._reach(git(root, str(stop.operation), verb, env=env, timeout=TIMEOUT))
             # Git reads the index again after a hook, so it gets one that nobody else stages in.
-            is_private = not skips and _only_commits(git_dir(root))
-            env = {**env, "GIT_REFLOG_ACTION": self.label, **(index.env if is_private else {})}
-            verb = "--skip" if skips else "--continue"
-            done = git(root, str(stop.operation), verb, env=env, timeout=TIMEOUT)
-        reached = {"stop": Stop.of(root), "tips": self._tips()}
-        self.checkpoint.update(self.entry, {"reached": reached})
-        if is_private and done.ok and (by_hooks := differences(root, tree, "HEAD")):
+            has_more = (git_dir(root) / "sequencer").exists()
+            alone = (
+                "commit",
+                "--no-edit",
+                "--cleanup=strip",
+            )  # as continuing a range of picks does
+            command = alone if has_more else (str(stop.operation), "--continue")
+            done = self._reach(git(root, *command, env={**env, **index.env}, timeout=TIMEOUT))
+        if done.ok and (by_hooks := differences(root, tree, "HEAD")):
             with held_index(root) as index:
                 Mover(index, self.checkpoint.files).move_entries(Change({}, by_hooks))
+        if not done.ok or not (git_dir(root) / "sequencer").exists():
+            return done
+        # Git would refuse the next pick for this, and a later --continue would then skip it.
+        if names := git_paths(root, "diff-index", "--cached", "--name-only", "HEAD", "--"):
+            where = {"files": names[:MAX_NAMED], "operation": stop.operation}
+            raise StoppedShortError(say("merge.staged_before_next", **where))
+        self.checkpoint.update(self.entry, {"reached": None})
+        return self._reach(git(root, str(stop.operation), "--continue", env=env, timeout=TIMEOUT))
+
+    def _reach(self, done: Completed) -> Completed:
+        reached = {"stop": Stop.of(self.root), "tips": self._tips()}
+        self.checkpoint.update(self.entry, {"reached": reached})
         return done
+
+    def dropped_by_a_driver(self, resolved: Collection[str]) -> list[str]:
+        """Of a rebase that has ended."""
+        if not (self.onto and self.start):
+            return []
+        return dropped_by_a_driver(self.root, self.start, self.onto, "HEAD", resolved)
 
     def undo_to_the_start(self) -> None:
         """For a finished operation that holds nobody's handwork: undo need not stop half-way."""
@@ -88,9 +117,10 @@ def _read(folder: Path, name: str) -> str:
     return os.fsdecode(read_if_present(folder / name) or b"")
 
 
-def _only_commits(folder: Path) -> bool:
-    """Whether continuing makes one commit, and changes no file."""
-    return not any((folder / name).exists() for name in (*_FOLDERS, "MERGE_AUTOSTASH"))
+def _commits_with_hooks(folder: Path) -> bool:
+    """Whether continuing begins with a plain `git commit`, which changes no file."""
+    others = ("rebase-merge", "rebase-apply", "MERGE_AUTOSTASH")
+    return not any((folder / name).exists() for name in others)
 
 
 def _start_of(folder: Path) -> str:

@@ -1,6 +1,7 @@
-"""A merge that a lock stopped: git has noted it as under way, but has merged nothing.
+"""An operation that a lock stopped: git has noted it as under way, but has applied nothing.
 
-Committing it would mark the other branch as merged, and so throw its changes away for good.
+Committing such a merge would mark the other branch as merged, and so throw its changes away for
+good. Continuing such a range of picks or reverts would skip the commit that it was at.
 """
 
 from collections.abc import Mapping
@@ -13,11 +14,38 @@ from detour.fix.preview import as_typed
 from detour.git.calls import git, git_dir, operation_in_progress, resolve
 from detour.git.index import staged_now
 from detour.git.stop import Stages, index_entries, unmerged
-from detour.git.uncommitted import differences
+from detour.git.trees import differences
+from detour.host.files import read_if_present
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
 
-_NOTES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG")
+_OF_A_RANGE = ("sequencer/head", "sequencer/todo", "sequencer/opts", "sequencer/abort-safety")
+_NOTES = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", *_OF_A_RANGE)
+
+
+class Hollow(NamedTuple):
+    operation: str
+    commit: str  # that was not applied
+    is_at_start: bool = True  # so to call it off loses nothing
+
+
+def hollow_operation(root: Path) -> Hollow | None:
+    if commit := hollow_merge(root):
+        return Hollow("merge", commit)
+    todo, began_at, stopped_at = (
+        (read_if_present(git_dir(root) / "sequencer" / name) or b"")
+        .decode(errors="replace")
+        .split()
+        for name in ("todo", "head", "abort-safety")
+    )
+    # A pick that conflicted shows as an operation, and once it is committed HEAD has moved on.
+    if len(todo) < 2 or operation_in_progress(root) or stopped_at != [resolve(root, "HEAD")]:
+        return None
+    if unmerged(root) or not git(root, "diff-index", "--cached", "--quiet", "HEAD", "--").ok:
+        return None  # it is a `--no-commit`
+    return Hollow(
+        "revert" if todo[0] == "revert" else "cherry-pick", todo[1], began_at == stopped_at
+    )
 
 
 def hollow_merge(root: Path) -> str | None:
@@ -44,19 +72,19 @@ def _is_of_this_merge(root: Path, name: str, stages: Stages) -> bool:
     return all((stages[n].blob if n in stages else None) == blob for n, blob in sides.items())
 
 
-class ForgetMerge(NamedTuple):
+class CallOff(NamedTuple):
     root: Path
-    commit: str
+    hollow: Hollow
 
     @property
     def commands(self) -> tuple[Argv, ...]:
-        return (("git", "merge", "--quit"),)
+        return (("git", self.hollow.operation, "--quit"),)
 
     def preview(self, root: Path) -> str:
         return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
-        if hollow_merge(self.root) != self.commit:
+        if hollow_operation(self.root) != self.hollow:
             raise FileChangedError(say("merge.moved_on"))
         folder = git_dir(self.root)
         notes = {name: checkpoint.files.save(folder / name) for name in _NOTES}

@@ -14,7 +14,8 @@ from detour.git import rebasing
 from detour.git.calls import git, git_text, is_pushed, resolve
 from detour.git.index import held_index
 from detour.git.remote import RemoteBranch, fetch
-from detour.git.uncommitted import MAX_NAMED, Change, Mover, Trees, WorkInTheWayError, shift
+from detour.git.trees import Trees
+from detour.git.uncommitted import MAX_NAMED, Change, Mover, WorkInTheWayError, shift
 from detour.store.checkpoint import Checkpoint
 from detour.text import Message, say
 
@@ -90,6 +91,7 @@ class MoveBranch(NamedTuple):
             mover = Mover(index, checkpoint.files)
             change = mover.between(*trees)
             work = mover.plan(change)
+            change = change.overlaid(work)
             data = {**self._asdict(), "root": str(root), "before": trees[0], "after": trees[1]}
             entry = checkpoint.record("rebase", data | work._asdict())
             if stuck := mover.move_files(change):

@@ -5,6 +5,7 @@ is about to change are moved. Where git wants no changes at all, it is told not 
 """
 
 import contextlib
+import os
 import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -14,7 +15,8 @@ from detour.core.errors import FileChangedError, StoppedShortError
 from detour.core.model import Argv
 from detour.git.calls import git, operation_in_progress, resolve
 from detour.git.index import Index, IndexLockedError, held_index, index_copy
-from detour.git.uncommitted import MAX_NAMED, Change, Mover, differences
+from detour.git.trees import differences, renames
+from detour.git.uncommitted import MAX_NAMED, Change, Mover
 from detour.host.saved_files import SavedFiles
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
@@ -98,6 +100,7 @@ def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
         _lay_out(folder, data, checkpoint.files, [*data["files"]], [*data["entries"]])
         run = checkpoint.folder.parent.name
         raise StoppedShortError(say("git.aside_waits", folder=folder, operation=operation, run=run))
+    _follow_renames(data, checkpoint)
     try:
         files, entries = _bring_back(data, checkpoint)
     except IndexLockedError:
@@ -119,6 +122,20 @@ def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
         command = shlex.join(("git", "merge-file", *sides))
         where = {"files": files[:MAX_NAMED], "folder": folder, "command": command}
         raise StoppedShortError(say("git.aside_conflicts", **where))
+
+
+def _follow_renames(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
+    """An edit belongs in its file, whatever the command has called that."""
+    root = Path(data["root"])
+    names = renames(root, data["head"], "HEAD") if resolve(root, "HEAD") else {}
+    for part in ("files", "entries"):
+        moved = {
+            old: new
+            for old, new in names.items()
+            if old in data[part] and new not in data[part] and not os.path.lexists(root / old)
+        }
+        renamed = {moved.get(name, name): pair for name, pair in data[part].items()}
+        checkpoint.amend(data, **{part: renamed})
 
 
 def _bring_back(data: Mapping[str, Any], checkpoint: Checkpoint) -> tuple[list[str], list[str]]:

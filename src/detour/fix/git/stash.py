@@ -8,7 +8,8 @@ from detour.core.errors import DetourError
 from detour.fix.git.stash_drop import drop
 from detour.git.calls import git, git_text, operation_in_progress
 from detour.git.index import held_index
-from detour.git.uncommitted import MAX_NAMED, Change, Mover, Trees, WorkInTheWayError
+from detour.git.trees import Trees
+from detour.git.uncommitted import MAX_NAMED, Change, Mover, WorkInTheWayError
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
 
@@ -32,8 +33,7 @@ def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
                 exact[name] = (change.files[name][0], checkpoint.files.keep(content, mode))
         change = change.overlaid(Change(exact))
         try:
-            mover.plan(change)
-            if stuck := mover.make(change):
+            if stuck := mover.make(change.overlaid(mover.plan(change))):
                 raise WorkInTheWayError(stuck)
         except WorkInTheWayError as error:
             message = say("git.stash_conflicts", files=error.names[:MAX_NAMED], entry=entry)

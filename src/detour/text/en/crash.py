@@ -1,6 +1,10 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "aside": (
+        "\n  Your uncommitted changes are still set aside by {detours}. Resuming brings them back,"
+        " as does `detour undo`."
+    ),
     "async_notify": "`notify` is called, not awaited. Give a plain function.",
     "dismiss": "start it again yourself; `detour status --dismiss {run}` clears this report.",
     "half": "\n  Half-applied fix: {detours}. Resuming rolls it back, as does `detour undo`.",

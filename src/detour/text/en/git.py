@@ -27,6 +27,10 @@ MESSAGES: Catalog = {
     "branch_moved": (
         "{branch} has moved or is no longer checked out, so Detour left it alone. See `git reflog`."
     ),
+    "called_off": (
+        "The lock had stopped a {operation} of {commit} before it applied anything, so that is "
+        "called off. Start it again."
+    ),
     "cannot_stash": (
         "Detour cannot set {files} aside without `git add`. Stage it or move it aside, then try "
         "again."
@@ -40,6 +44,10 @@ MESSAGES: Catalog = {
     "driver_drops": (
         "In a rebase, the merge driver of {files} would drop one side's change, so nothing was "
         "changed. Run `git pull --no-rebase`, and check the result."
+    ),
+    "filtered_kept": (
+        "{folder} keeps {files} as it was: it held more than git's filters let through, and could"
+        " not be merged."
     ),
     "gc_may_have_worked": (
         "Git tidies up after its work, so the work may be done. Check `git log`; if it is not, "
@@ -59,13 +67,10 @@ MESSAGES: Catalog = {
         "A rebase would leave the tag {tag} behind on a commit that {branch} no longer holds. Run "
         "`git pull --no-rebase`."
     ),
-    "hollow_merge": (
-        "The merge of {commit} holds none of that commit's changes, as happens when a lock stops "
-        "it, and committing it would discard them. Run `git merge --quit`, then merge again."
-    ),
-    "hollow_merge_dropped": (
-        "The lock had stopped a merge of {commit} before it merged anything, so that merge is "
-        "called off. Run it again."
+    "hollow": (
+        "The {operation} under way holds none of the changes of {commit}, as happens when a lock "
+        "stops it, and going on would discard them. Run `git {operation} --quit`, then start it "
+        "again."
     ),
     "in_progress": (
         "A `git {operation}` is unfinished. Finish or abort it first; `git status` shows how."
@@ -121,6 +126,18 @@ MESSAGES: Catalog = {
     "owner_hidden": "Detour cannot see where git (process {pid}) is at work",
     "owner_open": "{program} (process {pid}) has it open",
     "owner_other_user": "it belongs to another user, whose processes Detour cannot inspect",
+    "pick_skipped": (
+        "The lock stopped the {operation} before {commit}, which `--continue` would skip. Run "
+        "`git {operation} {commit}`, then `git {operation} --continue`."
+    ),
+    "picks_unsure": (
+        "The lock stopped the {operation} before {commit}, and going on may skip that commit and "
+        "the one before it. Run `git {operation} --quit`, see in `git log` how far it got, and "
+        "start again from there."
+    ),
+    "pop_blocked": (
+        "The stash entry is kept. Commit your changes, or `git add` them, then apply it again."
+    ),
     "prune": "drop the leftover remote-tracking refs {refs}",
     "prune_outline": (
         "drop the remote-tracking refs that block the fetch, if {remotes} no longer has their "

@@ -1,6 +1,10 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "driver_drops": (
+        "Going on with the rebase has the merge driver of {files} drop one side's change. Run "
+        "`git rebase --abort` and merge instead, or finish it yourself and check that file."
+    ),
     "resolve": "resolve and stage {files}",
     "resolve_and_continue": "resolve {files}, and continue the {operation}",
     "saved_meanwhile": (
@@ -23,6 +27,10 @@ MESSAGES: Catalog = {
     "removes": "removes {lines}",
     "rearranges": "changes only order or spacing",
     "more": "`git diff` shows {count} more.",
+    "staged_before_next": (
+        "The conflicts are resolved and committed, but {files} has been staged meanwhile. Unstage"
+        " it, then run `git {operation} --continue`."
+    ),
     "still_to_run": "Still to run: `{command}`.",
     "try_bolder": "Bolder rules can resolve this, given a check that must pass: "
     "`detour run --merge-check COMMAND`, or `[merge] check` in detour.toml.",

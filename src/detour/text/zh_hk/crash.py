@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "aside": "\n  你未 commit 嘅改動仍然由 {detours} 收起咗。繼續執行或者 `detour undo` 都會將佢哋取返。",
     "async_notify": "`notify` 只會直接呼叫，唔會 await。請提供普通函數。",
     "dismiss": "請自行重新啟動；`detour status --dismiss {run}` 會清除呢份報告。",
     "half": "\n  未完成嘅修正：{detours}。繼續執行或者 `detour undo` 都會將佢還原。",

@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "driver_drops": "繼續 rebase 會令 {files} 嘅合併驅動程式丟棄其中一邊嘅改動。請執行 `git rebase --abort` 改用合併，或者自己完成之後檢查嗰個檔案。",
     "resolve": "解決 {files} 嘅衝突並加入暫存區",
     "resolve_and_continue": "解決 {files} 嘅衝突，然後繼續 {operation}",
     "saved_meanwhile": "衝突已經解決同暫存，但係 {files} 期間有改動，所以 Detour 冇繼續。`git status` 會顯示仲有咩要做。",
@@ -13,6 +14,7 @@ MESSAGES: Catalog = {
     "removes": "刪除咗 {lines}",
     "rearranges": "只係改咗次序或者空白",
     "more": "另外 {count} 個可以用 `git diff` 睇。",
+    "staged_before_next": "衝突已經解決同 commit，但係 {files} 期間被暫存咗。請先取消暫存，再執行 `git {operation} --continue`。",
     "still_to_run": "仍未執行：`{command}`。",
     "try_bolder": "如果提供一個必須通過嘅檢查，較進取嘅規則可以解決：`detour run --merge-check COMMAND`，或者喺 detour.toml 設定 `[merge] check`。",
     "next": "請修改檔案，`git add` 之後執行 `git {operation} --continue`；想放棄就執行 `git {operation} --abort`。",
