@@ -22,11 +22,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import pytest
 
 from support import DETOUR, Project, needs
 from support.conflicts import VERSIONS, diverge
 from support.remotes import Team, hook
 from support.runs import trusted
+from support.wheels import Index, activate, make_venv
 
 PADDING = "".join(f"# padding {number}\n" for number in range(8))
 BYSTANDER = "diary.txt"
@@ -38,6 +40,7 @@ class Scene(NamedTuple):
     arguments: tuple[str, ...]  # Detour's
     files: tuple[str, ...]  # those that the fix writes
     stdin: str = ""
+    env: dict | None = None
 
 
 def _run(line, *options):
@@ -57,7 +60,7 @@ def _check(command, fails):
 
 
 def _code_fix(folder, files, command, fails, written=None):
-    project = _alone(folder, files | {".gitignore": ".*_cache\n__pycache__\n"})
+    project = _alone(folder, files | {".gitignore": ".*_cache\n__pycache__\n.venv\n"})
     hook(project, "verify", _check(command, fails), folder="..")
     return Scene(project, _run("../verify", "--allow", "repeat"), tuple(written or files))
 
@@ -86,6 +89,16 @@ def fixture_fix(folder, fails):
     test = "def test_one(one):\n    assert one\n\n\n"
     files = {"test_a.py": holder + test, "test_b.py": test, "conftest.py": ""}
     return _code_fix(folder, files, "pytest -q", fails)
+
+
+def dep_fix(folder, fails):
+    scene = _code_fix(
+        folder, {"app.py": "import yaml\n", "requirements.txt": ""}, "python app.py", fails
+    )
+    with pytest.MonkeyPatch.context() as settings:
+        Index(folder / "index", settings).add("PyYAML", "6.0", {"yaml/__init__.py": ""})
+        activate(make_venv(scene.project / ".venv"), settings)
+        return scene._replace(env=dict(os.environ))
 
 
 def _own_fix(folder, fails, changes):
@@ -145,6 +158,31 @@ def stash_and_retry(folder, fails):
     return Scene(project, _run(line), names)
 
 
+def lock_removal(folder, _fails):
+    project = _alone(folder, {"a.txt": ""})
+    project.write({".git/refs/heads/topic.lock": ""})
+    return Scene(project, _run("git branch topic", "--allow", "lock-removal"), ("a.txt",))
+
+
+def rescue_branch(folder, _fails):
+    project = Team(folder).ours
+    project.git("switch", "-q", "--detach")
+    return Scene(project, _run("git push"), ("notes.txt",))
+
+
+def set_upstream(folder, _fails):
+    project = Team(folder).ours
+    project.git("switch", "-qc", "topic")
+    return Scene(project, _run("git push"), ("notes.txt",))
+
+
+def prune_remote(folder, _fails):
+    team = Team(folder)
+    team.ours.git("update-ref", "refs/remotes/origin/fix", "HEAD")
+    team.theirs.git("push", "-q", "origin", "HEAD:refs/heads/fix/one")
+    return Scene(team.ours, _run("git fetch", "--allow", "prune-remote"), ("notes.txt",))
+
+
 def _conflict(folder, fails, line):
     project = Project.create(folder / "ours")
     base, lower, higher = (text + PADDING for text in VERSIONS)
@@ -163,6 +201,7 @@ def rebase_conflict(folder, fails):
 
 SCENES = (import_fix, lint_fix, format_fix, type_fix, fixture_fix, declared_fix, undeclared_fix)
 SCENES += (patch, restage, upstream_sync, sync, stash_and_retry, merge_conflict, rebase_conflict)
+SCENES += (dep_fix, lock_removal, rescue_branch, set_upstream, prune_remote)
 
 
 class Writer(threading.Thread):
@@ -241,7 +280,8 @@ def play(folder, seed):
     git = needs("git")
     shim = f'case $1 in {_REWRITES}) exec {folder}/rewrites {git} "$@";; esac; exec {git} "$@"'
     hook(project, "git", shim, folder="../bin")
-    env = {**os.environ, "PATH": f"{folder}/bin:{os.environ['PATH']}"}
+    env = dict(scene.env or os.environ)
+    env["PATH"] = f"{folder}/bin:{env['PATH']}"
 
     writer = Writer(scene, Project(folder / "linked"), turn, random.Random(chance.random()))
     victim = chance.choice((0, 0, 1)) if kills else None
