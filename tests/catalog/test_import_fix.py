@@ -1,6 +1,5 @@
 import pytest
 
-from detour.catalog import import_fix
 from support.proposing import apply, propose, reason
 
 LINT = "ruff check --isolated --select F821"
@@ -8,11 +7,11 @@ PACKAGE = {"shop/__init__.py": ""}
 
 
 def mend(project, files, command=LINT):
-    return apply(propose(import_fix, project.write(files), command))
+    return apply(propose("import-fix", project.write(files), command))
 
 
 def refusal(project, files, command=LINT):
-    return reason(propose(import_fix, project.write(files), command))
+    return reason(propose("import-fix", project.write(files), command))
 
 
 @pytest.mark.parametrize(
@@ -177,7 +176,7 @@ def test_only_what_was_fixed_is_claimed(project):
 
 
 def test_the_check_notices_a_name_that_is_still_undefined(project):
-    fix = propose(import_fix, project.write({"app.py": "os.sep\n"}), LINT)
+    fix = propose("import-fix", project.write({"app.py": "os.sep\n"}), LINT)
     assert "still undefined" in str(fix.check())
 
 

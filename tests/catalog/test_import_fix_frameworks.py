@@ -2,7 +2,6 @@
 
 import pytest
 
-from detour.catalog import import_fix
 from support.proposing import apply, propose, reason
 
 LINT = "ruff check --isolated --select F821 app.py"
@@ -100,7 +99,7 @@ def installed(project, tmp_path, monkeypatch):
 )
 def test_a_name_comes_from_where_its_users_take_it(project, code, others, statement):
     project.write({"app.py": f"{code}\n", **others})
-    apply(propose(import_fix, project, f"{LINT} --target-version py312"))
+    apply(propose("import-fix", project, f"{LINT} --target-version py312"))
     assert statement in project.read("app.py").splitlines()
 
 
@@ -114,17 +113,17 @@ def test_a_name_is_not_taken_through_another_project_that_only_uses_it(project):
             "app.py": "from core import two\none()\n",
         }
     )
-    apply(propose(import_fix, project, LINT))
+    apply(propose("import-fix", project, LINT))
     assert "from tools import one" in project.read("app.py")
 
 
 def test_an_everyday_name_deep_in_one_package_does_not_beat_the_top_of_another(project):
     project.write({"app.py": "Reply()\n", "a.py": "import post\nimport portal\n"})
-    said = reason(propose(import_fix, project, LINT))
+    said = reason(propose("import-fix", project, LINT))
     assert "`from post.reply import Reply`, `from portal import Reply`" in said
 
 
 def test_an_everyday_name_deep_in_a_package_does_not_beat_the_standard_one(project):
     project.write({"app.py": "import web\ndumps(1)\n", "a.py": "import json\n"})
-    said = reason(propose(import_fix, project, LINT))
+    said = reason(propose("import-fix", project, LINT))
     assert "`from web.signing import dumps`, `from json import dumps`" in said

@@ -2,7 +2,6 @@
 
 import pytest
 
-from detour.catalog import import_fix
 from support.proposing import apply, propose, reason
 
 LINT = "ruff check --isolated --select F821 app.py"
@@ -81,7 +80,7 @@ SHIM = "def load():\n    from contextvars import ContextVar\n    return 1, Conte
     ],
 )
 def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates):
-    words = reason(propose(import_fix, project.write(files), LINT))
+    words = reason(propose("import-fix", project.write(files), LINT))
     assert [each for each in candidates if f"`{each}`" not in words] == []
 
 
@@ -192,7 +191,7 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
     ],
 )  # fmt: skip
 def test_the_evidence_singles_one_out(project, files, statement):
-    apply(propose(import_fix, project.write(files), LINT))
+    apply(propose("import-fix", project.write(files), LINT))
     assert statement in project.read("app.py").splitlines()
     assert project.call("python", "app.py").returncode == 0
 
@@ -205,13 +204,15 @@ TWINS = {
 
 
 def test_of_twin_packages_a_file_means_its_own(project):
-    apply(propose(import_fix, project.write(TWINS), LINT.replace("app.py", "aio")))
+    apply(propose("import-fix", project.write(TWINS), LINT.replace("app.py", "aio")))
     assert project.read("aio/app.py").startswith("from .server import Server\n")
 
 
 def test_a_neighbour_that_takes_the_other_twin_leaves_it_open(project):
     project.write({**TWINS, "aio/other.py": "from sync.server import Server"})
-    assert "could be any of" in reason(propose(import_fix, project, LINT.replace("app.py", "aio")))
+    assert "could be any of" in reason(
+        propose("import-fix", project, LINT.replace("app.py", "aio"))
+    )
 
 
 @pytest.mark.parametrize(
@@ -229,4 +230,4 @@ def test_a_neighbour_that_takes_the_other_twin_leaves_it_open(project):
     ],
 )
 def test_a_name_that_only_resembles_something_is_left(project, files):
-    assert "`import ... as " in reason(propose(import_fix, project.write(files), LINT))
+    assert "`import ... as " in reason(propose("import-fix", project.write(files), LINT))

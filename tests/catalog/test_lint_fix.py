@@ -1,6 +1,5 @@
 import pytest
 
-from detour.catalog import lint_fix
 from support import needs
 from support.proposing import apply, propose, reason
 
@@ -9,7 +8,7 @@ ESLINT = {"eslint.config.js": "module.exports = [{rules: {'prefer-const': 2, 'no
 
 
 def mend(project, files, command=RUFF):
-    return apply(propose(lint_fix, project.write(files), command))
+    return apply(propose("lint-fix", project.write(files), command))
 
 
 def test_only_reported_files_are_fixed_and_undo_restores_them(project):
@@ -33,7 +32,7 @@ def test_unsafe_fixes_stay_off_whatever_the_settings_say(project):
     fix = mend(project, {"ruff.toml": settings, "app.py": "x = f'a', id == None\n"}, "ruff check")
     assert project.read("app.py") == "x = 'a', id == None\n"
     assert [finding.code for finding in fix.findings] == ["F541"]
-    assert "no safe" in reason(propose(lint_fix, project, "ruff check"))
+    assert "no safe" in reason(propose("lint-fix", project, "ruff check"))
 
 
 def test_the_commands_own_rules_are_the_ones_applied(project):
@@ -61,10 +60,10 @@ def test_rules_selected_behind_a_script_are_fixed_too(project):
 def test_a_needed_import_is_spared_and_the_rest_is_fixed(project, files):
     code = "import os\n\nfrom lib import spare, thing\n\nx = f'a'\n"
     project.write({"lib.py": "thing = spare = 1\n", "test_app.py": code} | files)
-    fix = apply(propose(lint_fix, project, f"{RUFF} test_app.py"))
+    fix = apply(propose("lint-fix", project, f"{RUFF} test_app.py"))
     assert project.read("test_app.py").lstrip() == "from lib import thing\n\nx = 'a'\n"
     assert not any("thing" in finding.message for finding in fix.findings)
-    assert "Kept `thing`" in reason(propose(lint_fix, project, f"{RUFF} test_app.py"))
+    assert "Kept `thing`" in reason(propose("lint-fix", project, f"{RUFF} test_app.py"))
 
 
 @pytest.mark.parametrize(
@@ -81,12 +80,12 @@ def test_an_import_that_is_used_out_of_ruffs_sight_is_spared(project, file, code
     scripts = "[project.scripts]\nshop = 'cli:app'\n"
     files = {"pyproject.toml": scripts, "core.py": "app = 1\n"}
     project.write({**files, file: f"from core import app\n{code}"})
-    assert words in reason(propose(lint_fix, project, "ruff check --isolated --select F"))
+    assert words in reason(propose("lint-fix", project, "ruff check --isolated --select F"))
 
 
 def test_an_import_whose_use_is_misspelt_is_spared(project):
     project.write({"app.py": "import json\n\njsno.dumps(1)\n"})
-    assert "`jsno`" in reason(propose(lint_fix, project, RUFF))
+    assert "`jsno`" in reason(propose("lint-fix", project, RUFF))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_an_import_whose_use_is_misspelt_is_spared(project):
 )
 def test_removing_an_import_that_may_act_needs_consent(project, statement, module, safety):
     project.write({"app/__init__.py": "", "app/extra.py": module, "main.py": f"{statement}\n"})
-    assert propose(lint_fix, project, RUFF).safety == safety
+    assert propose("lint-fix", project, RUFF).safety == safety
 
 
 def test_without_consent_such_an_import_stays(project):
@@ -142,7 +141,7 @@ def test_a_report_with_only_counts_is_enough(project):
 
 
 def test_the_check_notices_a_fix_that_was_not_made(project):
-    fix = propose(lint_fix, project.write({"app.py": "import os\n"}), RUFF)
+    fix = propose("lint-fix", project.write({"app.py": "import os\n"}), RUFF)
     assert "still reports" in str(fix.check())
 
 
@@ -156,7 +155,7 @@ def test_eslint_fixes_what_it_can_and_claims_no_more(project):
 def test_a_file_that_eslint_would_garble_is_left(project):
     needs("eslint")
     project.write(ESLINT | {"a.js": b"let a = '\xe9';\n"})
-    assert "not UTF-8" in reason(propose(lint_fix, project, "eslint a.js"))
+    assert "not UTF-8" in reason(propose("lint-fix", project, "eslint a.js"))
 
 
 def test_prettier_gets_the_options_of_the_script_that_ran_it(project):

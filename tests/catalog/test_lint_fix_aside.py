@@ -4,7 +4,6 @@ import os
 
 import pytest
 
-from detour.catalog import lint_fix
 from detour.fix.linters import MAX_PIPED
 from support import needs
 from support.proposing import apply, propose
@@ -42,7 +41,7 @@ def test_a_fix_is_worked_out_aside_with_the_projects_settings(project, monkeypat
     names = [f"my app/m{n}.{suffix}" for n in range(count)]
     snapshot = project.write(settings | dict.fromkeys(names, before.encode())).snapshot()
     wrap(project, monkeypatch, tool, before="echo >> ../starts")
-    fix = propose(lint_fix, project, command)
+    fix = propose("lint-fix", project, command)
     assert project.snapshot() == snapshot
     assert len(project.read("../starts")) <= 2
     apply(fix)
@@ -65,5 +64,5 @@ def test_a_save_meanwhile_is_neither_lost_nor_undone(project, monkeypatch, tool)
 def test_what_eslint_read_of_a_save_that_was_taken_back_is_not_written(project, monkeypatch):
     project.write(ESLINT | {"a.js": "let a = 1;\n", "b.js": "let b = 1;\n"})
     wrap(project, monkeypatch, "eslint", "echo 'let c = 1;' > a.js", "echo 'let a = 1;' > a.js")
-    apply(propose(lint_fix, project, "eslint a.js b.js"))
+    apply(propose("lint-fix", project, "eslint a.js b.js"))
     assert (project.read("a.js"), project.read("b.js")) == ("const a = 1;\n", "const b = 1;\n")

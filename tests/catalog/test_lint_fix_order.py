@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from detour.catalog import lint_fix
 from detour.core.model import Failure
 from detour.ecosystems.node import ordering
 from detour.ecosystems.python.imports.modules import Modules
@@ -105,7 +104,7 @@ def test_ruffs_other_fixes_are_made_where_the_order_is_kept(project):
     code = "import z\nimport a\n\nx = f'a', a, z\n"
     apply(
         propose(
-            lint_fix,
+            "lint-fix",
             project.write({"main.py": code, "z.py": PATH, "a.py": ""}),
             f"{SORT},F main.py",
         )
@@ -115,7 +114,7 @@ def test_ruffs_other_fixes_are_made_where_the_order_is_kept(project):
 
 def test_an_order_that_may_matter_needs_consent(project):
     project.write({"main.py": "import z\nimport a\n", "z.py": "print(1)\n", "a.py": ""})
-    fix = propose(lint_fix, project, SORT)
+    fix = propose("lint-fix", project, SORT)
     assert (fix.safety, "may change how" in str(fix.summary)) == ("confirm", True)
 
 
@@ -123,7 +122,7 @@ def test_an_import_does_not_float_above_its_set_up(project):
     project.write(
         {".isort.cfg": "[settings]\nfloat_to_top = true\n", "a.py": f"{PATH}import lib\n"}
     )
-    assert "before the code" in reason(propose(lint_fix, project, "isort --check-only a.py"))
+    assert "before the code" in reason(propose("lint-fix", project, "isort --check-only a.py"))
 
 
 def test_tidying_does_not_lift_an_import_above_the_set_up(project):
@@ -171,6 +170,6 @@ def test_eslint_sorts_only_the_imports_that_are_free(project):
     needs("eslint")
     set_up, plain = "import 'z';\nimport a from 'a';\n", "import z from 'z';\nimport a from 'a';\n"
     project.write({"eslint.config.js": SWAPPER, "one.js": set_up, "two.js": plain})
-    fix = apply(propose(lint_fix, project, "eslint one.js two.js"))
+    fix = apply(propose("lint-fix", project, "eslint one.js two.js"))
     assert (project.read("one.js"), fix.safety) == (set_up, None)
     assert project.read("two.js") == "import a from 'a';\nimport z from 'z';\n"

@@ -2,7 +2,6 @@
 
 import pytest
 
-from detour.catalog import lint_fix
 from detour.fix.linters import MAX_PIPED
 from support import needs
 from support.proposing import apply, propose, reason
@@ -26,26 +25,26 @@ ONLY_F = {"ruff.toml": "lint.select = ['F']\n"}
 )
 def test_only_a_noqa_that_nothing_needs_is_removed(project, files, code, options):
     project.write(files | {"a.py": code, "b.py": "x = 1  # noqa: F401\n"})
-    fix = apply(propose(lint_fix, project, f"ruff check {options}"))
+    fix = apply(propose("lint-fix", project, f"ruff check {options}"))
     assert (project.read("a.py"), project.read("b.py")) == (code, "x = 1\n")
     assert "would report" in str(fix.leaves[0])
 
 
 def test_the_other_fixes_of_that_file_are_made(project):
     project.write(ONLY_F | {"a.py": f"{NEEDED}x = f'a'\n"})
-    apply(propose(lint_fix, project, "ruff check --select RUF100,F541"))
+    apply(propose("lint-fix", project, "ruff check --select RUF100,F541"))
     assert project.read("a.py") == f"{NEEDED}x = 'a'\n"
 
 
 def test_what_a_fix_leaves_for_the_projects_rules_is_fixed_too(project):
     project.write(ONLY_F | {"a.py": "from typing import List\n\nx: List[int] = []\n"})
-    apply(propose(lint_fix, project, "ruff check --select UP006 --target-version py311"))
+    apply(propose("lint-fix", project, "ruff check --select UP006 --target-version py311"))
     assert project.read("a.py").lstrip() == "x: list[int] = []\n"
 
 
 def test_a_formatter_does_not_impose_another_style_than_the_projects(project):
     project.write({"ruff.toml": "format.quote-style = 'single'\n", "a.py": "x = 'a'\n"})
-    assert "accepts it" in reason(propose(lint_fix, project, "ruff format --isolated --check"))
+    assert "accepts it" in reason(propose("lint-fix", project, "ruff format --isolated --check"))
 
 
 @pytest.mark.parametrize(
@@ -59,6 +58,6 @@ def test_only_an_eslint_directive_that_nothing_needs_is_removed(project, options
     own = "module.exports = [{files: ['src/*.js'], rules: {'no-undef': 2}}];\n"
     project.write(files | {"eslint.config.js": own, "bare.config.js": "module.exports = [{}];\n"})
     project.write({"src/stale.js": f"{directive}Math.abs(1);\n"})
-    apply(propose(lint_fix, project, f"eslint {options} --report-unused-disable-directives src"))
+    apply(propose("lint-fix", project, f"eslint {options} --report-unused-disable-directives src"))
     assert {name: project.read(name) for name in files} == files
     assert "eslint" not in project.read("src/stale.js")

@@ -1,6 +1,5 @@
 import pytest
 
-from detour.catalog import dep_fix
 from support.proposing import propose, reason
 
 MONEY = "from .rates import RATE\n\n\ndef total(n):\n    return n * RATE\n"
@@ -70,4 +69,6 @@ def test_a_renamed_package_is_followed(project):
 def test_a_deleted_module_is_not_taken_for_moved(project, before, after):
     project.commit(SHOP | before)
     (project / "shop/lib/money.py").unlink()
-    assert "shop.lib.money" in reason(propose(dep_fix, project.write(after), "python -m shop.cart"))
+    assert "shop.lib.money" in reason(
+        propose("dep-fix", project.write(after), "python -m shop.cart")
+    )

@@ -2,19 +2,22 @@
 
 import shlex
 
+from detour.catalog import code
 from detour.core.model import Failure, Step
 from detour.diagnose import diagnose
 from detour.fix.proposal import Decline, Fix, Situation
 from detour.git.worktree import Worktree
 
 
-def propose(detour, project, command):
+def propose(detour_id, project, command):
     done = project.call(*shlex.split(command))
     assert done.returncode != 0, "the command was meant to fail"
     failure = Failure(done.stdout + done.stderr, command, done.returncode)
     step = Step("step", tuple(shlex.split(command)))
     findings = diagnose(failure).findings
-    return detour.propose(Situation(Worktree(project.root), project.root, step, failure, findings))
+    return code.propose(
+        detour_id, Situation(Worktree(project.root), project.root, step, failure, findings)
+    )
 
 
 def apply(fix):

@@ -1,1 +1,1 @@
-"""One module per detour. Each looks and proposes; none writes."""
+"""The detours, and their order. Each looks and proposes; none writes."""

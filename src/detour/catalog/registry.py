@@ -4,6 +4,7 @@ import importlib.util
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from detour.catalog import code
 from detour.core.config import Config
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Step
@@ -13,7 +14,7 @@ from detour.diagnose.explanation import Routing, route
 from detour.fix.proposal import Detour, Proposal, Situation
 from detour.text import say
 
-_ROOMS = ("detour.catalog.git", "detour.catalog")  # a detour is the module of its name in one
+_ROOMS = ("detour.catalog.git", "detour.catalog.env")
 
 
 class Candidate(NamedTuple):
@@ -35,8 +36,9 @@ class Candidate(NamedTuple):
 def _built_in(detour_id: str, kind: str) -> Candidate:
     def propose(situation: Situation) -> Proposal:
         names = (f"{room}.{detour_id.replace('-', '_')}" for room in _ROOMS)
-        module = importlib.import_module(next(filter(importlib.util.find_spec, names)))
-        proposal: Proposal = module.propose(situation)
+        if not (name := next(filter(importlib.util.find_spec, names), None)):
+            return code.propose(detour_id, situation)
+        proposal: Proposal = importlib.import_module(name).propose(situation)
         return proposal
 
     row = KINDS[kind]

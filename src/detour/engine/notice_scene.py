@@ -3,24 +3,20 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
 from detour.core.kinds import KINDS
-from detour.core.model import Finding
-from detour.ecosystems.python.environment import find_environment
-from detour.ecosystems.python.project import folders_up
-from detour.ecosystems.python.venvs import is_venv
+from detour.ecosystems.parts import interpreters
 from detour.engine.repair.observe import Observation
 from detour.fix.proposal import Situation
+from detour.fix.relaunch import again
 from detour.git.calls import git
 from detour.store.notices import Notice
 from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, capture, workplaces
-from detour.store.state import names_in
 from detour.text import Message, say
 
-_PYTHON_TOOLS = ("python", "pytest", "unittest", "mypy", "pyright")
 # Git rewrites one of these whenever it switches branch; then whenever it commits, resets or stops.
 _SWITCH_TRACES = ("HEAD", "reftable/tables.list")
 _MOVE_TRACES = (*_SWITCH_TRACES, "logs/HEAD", "MERGE_HEAD", "REBASE_HEAD", "AUTO_MERGE")
@@ -28,17 +24,8 @@ _MOVE_TRACES = (*_SWITCH_TRACES, "logs/HEAD", "MERGE_HEAD", "REBASE_HEAD", "AUTO
 
 def scene_for(situation: Situation) -> Scene:
     where, line = situation.step.cwd, situation.failure.command
-    return capture(where, line, situation.env, _interpreter(situation))
-
-
-def _needs_python(finding: Finding) -> bool:
-    return finding.tool in _PYTHON_TOOLS or finding.path.endswith((".py", ".pyi"))
-
-
-def _interpreter(situation: Situation) -> str | None:
-    """The Python that failed, unless a runner builds it anew for each run."""
-    found = any(map(_needs_python, situation.findings)) and find_environment(situation)
-    return str(found.python) if found and found.kind not in ("tox", "isolated") else None
+    found = (part.failed(share) for part, share in interpreters(situation))
+    return capture(where, line, situation.env, next(filter(None, found), None))
 
 
 def variables_of(notice: Notice, scene: Scene | None) -> dict[str, str]:
@@ -69,7 +56,8 @@ def what_changed(notice: Notice, scene: Scene | None, seen: Observation) -> Mess
             continue
         if reason := _moved(notice, subject, then, now) if scene else _traced(notice, subject, now):
             return reason
-    return _other_python(notice, scene, seen.situation)
+    reasons = (part.changed(share, notice, scene) for part, share in interpreters(seen.situation))
+    return next(filter(None, reasons), None)
 
 
 def folder_gone(notice: Notice, folder: str) -> Message:
@@ -105,7 +93,7 @@ def _traced(notice: Notice, subject: str, now: Checkout) -> Message | None:
         return None
     if subject == "conflict":
         return _other_conflict(notice, now)
-    return say("fix.head_moved", command=_again(notice))
+    return say("fix.head_moved", command=again(notice.command))
 
 
 def _is_newer(path: Path, notice: Notice) -> bool:
@@ -122,45 +110,3 @@ def _other_conflict(notice: Notice, now: Checkout) -> Message:
         command = f"detour run -- git {now.operation} --continue"
         return say("fix.other_conflict", command=command, notice=notice.id)
     return say("fix.conflict_over", notice=notice.id)
-
-
-def _other_python(notice: Notice, scene: Scene | None, situation: Situation) -> Message | None:
-    if scene and scene.interpreter:
-        if os.path.exists(scene.interpreter) and _interpreter(situation) == scene.interpreter:
-            return None
-        return say("fix.other_python", python=scene.interpreter, command=_again(notice))
-    needs = situation.of_kind("missing-dependency", "missing-fixture")
-    if (notice.run_id and scene and scene.variables) or not any(map(_needs_python, needs)):
-        return None
-    # Which one was active is not known. That does no harm if all lead to the same Python.
-    possible = {*filter(None, [active_environment(os.environ)])}
-    if hint := scene and active_environment(scene.variables or {}):
-        if not os.path.isdir(hint):
-            return say("fix.other_python", python=f"{hint}/bin/python", command=_again(notice))
-        possible.add(hint)
-    else:
-        possible.update(_venvs_around(situation))
-    found = {_interpreter(_activated(situation, os.path.realpath(each))) for each in possible}
-    if len(found) < 2:
-        return None
-    return say("fix.which_python", pythons=sorted(filter(None, found)), command=_again(notice))
-
-
-def _venvs_around(situation: Situation) -> Iterator[str]:
-    for folder in folders_up(situation.cwd, situation.root):
-        yield from (str(folder / name) for name in names_in(str(folder)) if is_venv(folder / name))
-
-
-def _activated(situation: Situation, prefix: str) -> Situation:
-    path = f"{prefix}/bin{os.pathsep}{situation.env.get('PATH', os.defpath)}"
-    env = {**situation.step.env, "PATH": path, "VIRTUAL_ENV": prefix}
-    return situation._replace(step=situation.step._replace(env=env))
-
-
-def _again(notice: Notice) -> str:
-    """The command under Detour, which leaves a fresh notice."""
-    is_plain = shlex.join(notice.command.split()) == notice.command
-    is_plain = is_plain and "=" not in notice.command.partition(" ")[0]
-    return (
-        f"detour run -- {notice.command if is_plain else shlex.join(('sh', '-c', notice.command))}"
-    )

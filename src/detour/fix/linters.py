@@ -39,6 +39,10 @@ class Profile(NamedTuple):
     filter: str = ""  # to format stdin as the file `{path}`
     check: str = ""  # to fail if files are not formatted
     write: str = ""  # to format the files of a scratch copy
+    piped: "Callable[[Linter, Path, bytes], bytes] | None" = None  # in place of `Linter.format`
+    # What one that is no formatter reports: in these bytes, and in these files or folders.
+    in_bytes: "Callable[[Linter, Files], Problems] | None" = None
+    on_disk: "Callable[[Linter, Sequence[str]], Problems] | None" = None
 
     @property
     def program(self) -> str:
@@ -92,6 +96,9 @@ class Problem(NamedTuple):
     message: str
 
 
+Problems = dict[Path, list[Problem]]
+
+
 class Linter(NamedTuple):
     profile: Profile
     argv: Argv  # the program, its subcommand and the options passed on
@@ -126,10 +133,16 @@ class Linter(NamedTuple):
     def accepts(self, paths: Iterable[Path]) -> bool:
         return self.run(*self.profile.check.split(), *map(str, paths), statuses=(0, 1)).ok
 
-    def format_all(
-        self, files: Files, piped: Callable[["Linter", Path, bytes], bytes] = format
-    ) -> dict[Path, bytes]:
+    def problems_of(self, files: Files) -> Problems:
+        """What it would report if the files held these bytes."""
+        if self.profile.in_bytes:
+            return self.profile.in_bytes(self, files)
+        untidy, results = Problem("", "unformatted"), self.format_all(files)
+        return {path: [untidy] * (results[path] != data) for path, data in files.items()}
+
+    def format_all(self, files: Files) -> dict[Path, bytes]:
         """What the tool makes of these bytes, as the content of these files."""
+        piped = self.profile.piped or Linter.format
         if len(files) > MAX_PIPED:
             with contextlib.suppress(OSError, LinterError), self.aside(files) as (tool, copies):
                 tool.run(*self.profile.write.split(), *map(str, copies.values()))
@@ -180,6 +193,11 @@ def for_each(files: Files, work: Callable[[Path, bytes], _Result]) -> dict[Path,
         return dict(zip(files, pool.map(work, files, files.values()), strict=True))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def words(message: str) -> str:
+    """What stays of a problem's message when its line moves."""
+    return re.sub(r"\d+|\W", "", message.partition("\n")[0])[:80]
 
 
 def start(profile: Profile, program: Argv, line: str, cwd: Path, env: Mapping[str, str]) -> Linter:

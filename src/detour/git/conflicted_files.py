@@ -6,9 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from detour.git import lockfile_tools
 from detour.git.calls import git, git_dir, git_text
-from detour.git.lockfile_tools import LockTool
+from detour.git.lockfile_tools import LockTool, LockTools
 from detour.git.stop import Stages, Stop, commit_title, resolved_by_hand, unmerged
 from detour.merge import hunks, lock_drafts, summary
 from detour.merge.form import Document, Form, decode, merge_forms
@@ -36,12 +35,14 @@ class _Left(NamedTuple):
     undescribed: int = 0
 
 
-def plan_stop(root: Path, stop: Stop, bold: bool) -> tuple[Resolution, ...] | Message:
+def plan_stop(
+    root: Path, stop: Stop, locks: LockTools, bold: bool
+) -> tuple[Resolution, ...] | Message:
     """A resolution for every unmerged file, or else the summary of what stands in the way."""
     files = unmerged(root)
     if len(files) > MAX_FILES:
         return say("merge.too_many", count=len(files), limit=MAX_FILES)
-    plans = [_File(root, stop, name, stages).plan(bold) for name, stages in files.items()]
+    plans = [_File(root, stop, name, stages).plan(locks, bold) for name, stages in files.items()]
     left = [plan for plan in plans if isinstance(plan, _Left)]
     left += [_Left([say("merge.staged_markers", path=name)]) for name in _staged_markers(root)]
     if not left:
@@ -74,7 +75,7 @@ class _File:
         self.root, self.stop, self.name, self.stages = root, stop, name, stages
         self.path = root / name
 
-    def plan(self, bold: bool) -> Resolution | _Left:
+    def plan(self, locks: LockTools, bold: bool) -> Resolution | _Left:
         if problem := self._structural_problem():
             return _Left([problem])
         before = self.path.read_bytes()
@@ -90,8 +91,8 @@ class _File:
         if not self._is_untouched(before, shown.text if marked else None, parts):
             return _Left([say("merge.begun", path=self.name)])
         form = merge_forms(base.form if 1 in self.stages else theirs.form, ours.form, theirs.form)
-        if lockfile_tools.is_lock_file(self.path):
-            return self._plan_lock_file(before, texts, parts, form)
+        if tool := locks(self.path.name, texts.ours):
+            return self._plan_lock_file(tool, before, texts, parts, form)
         if driver := self._driver():
             return _Left([say("merge.driver", path=self.name, driver=driver)])
         if not marked and not form.mark:  # git takes UTF-16 for binary, and marks nothing in it
@@ -160,9 +161,8 @@ class _File:
         return hunks.has_markers(left_by_git.text, self._marker_size)
 
     def _plan_lock_file(
-        self, before: bytes, texts: Texts, parts: list[str | hunks.Hunk], form: Form
+        self, tool: LockTool, before: bytes, texts: Texts, parts: list[str | hunks.Hunk], form: Form
     ) -> Resolution | _Left:
-        tool = lockfile_tools.tool_for(self.path, texts.ours)
         program = tool.argv[0]
         if not shutil.which(program) or not self.path.with_name(tool.manifest).is_file():
             return _Left(

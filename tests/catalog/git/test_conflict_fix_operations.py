@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from detour.ecosystems.parts import lock_tool
 from detour.fix.git.conflicts import resolve_stop
 from support import wait_until
 from support.conflicts import (
@@ -273,12 +274,12 @@ def test_undo_after_a_kill_returns_to_the_stop(project, moment, command):
 def test_resolve_stop_stages_or_says_what_remains(project):
     stack(project, LOWER_THERE, NEIGHBOURS)
     stop_at(project, *REBASE)
-    assert resolve_stop(project.root, bold=False) is None
+    assert resolve_stop(project.root, locks=lock_tool, bold=False) is None
 
     left_by_git = stop_at(project, "git", "-c", "core.editor=true", "rebase", "--continue")
-    assert "`a = 2`" in str(resolve_stop(project.root, bold=False))
+    assert "`a = 2`" in str(resolve_stop(project.root, locks=lock_tool, bold=False))
     assert state(project) == left_by_git
-    assert resolve_stop(project.root, bold=True) is None
+    assert resolve_stop(project.root, locks=lock_tool, bold=True) is None
 
 
 def test_of_several_commands_the_one_that_conflicted_is_finished(project):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.shell import commands
+from detour.ecosystems.parts import lock_tool
 from detour.fix.action import Action
 from detour.fix.git.conflicts import HandOver, ResolveConflicts, next_step
 from detour.fix.git.failed_git import FailedGit, failed_git, will_repeat, with_config
@@ -46,7 +47,7 @@ def propose(situation: Situation) -> Proposal:
     if not unmerged(root):
         return None
     stop, check = Stop.of(root), situation.config.merge_check
-    staged, plan = staged_now(root), plan_stop(root, stop, bold=bool(check))
+    staged, plan = staged_now(root), plan_stop(root, stop, lock_tool, bold=bool(check))
     if isinstance(plan, Message):
         return Decline(stacked([plan, next_step(stop)]))
 
@@ -56,7 +57,7 @@ def propose(situation: Situation) -> Proposal:
     continues = commits and not wait
     reproducible = not resuming and _is_reproducible(situation, stop)
     env = _committer_settings(situation, failed)
-    resolving = ResolveConflicts(stop, plan, staged, check, continues, reproducible, env)
+    resolving = ResolveConflicts(stop, plan, staged, lock_tool, check, continues, reproducible, env)
     actions: list[Action] = [resolving]
     notes: tuple[Message, ...] = ()
     stash = None if stop.operation else _conflicting_stash(root, failed)

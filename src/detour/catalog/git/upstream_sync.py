@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from detour.ecosystems.parts import lock_tool
 from detour.fix.git.failed_git import FailedGit, failed_git, pulled_from
 from detour.fix.git.rebase import PullRebase
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
@@ -43,7 +44,9 @@ def propose(situation: Situation) -> Proposal:
     if pulling and (upstream := _left_by_a_rebase(root, branch, source)):
         return Decline(say("git.published", branch=branch, upstream=str(upstream)))
 
-    action = PullRebase(root, branch, head, source, pushing, situation.config.merge_check)
+    action = PullRebase(
+        root, branch, head, source, pushing, lock_tool, situation.config.merge_check
+    )
     # Nothing is fetched before consent, so the action asks this again about the real tip.
     if resolve(root, source.tracking_ref) and (reason := action.obstacle()):
         return Decline(reason, needs_person=True)

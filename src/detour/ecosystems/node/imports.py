@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from detour.ecosystems.node.project import package_of, read_text
+from detour.ecosystems.node.project import package_of
+from detour.host.project_files import read_text
 
 MAX_LOADED = 500  # files followed from one failure
 MAX_LINE = 500  # characters; a longer line is minified

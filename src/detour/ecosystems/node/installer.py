@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
+from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.ecosystems.node.packages import InstallNodePackages, inventory
-from detour.ecosystems.node.project import NodeProject, pnpm_packages, read_text
+from detour.ecosystems.node.project import MAX_LOCK_BYTES, NodeProject, pnpm_packages
 from detour.fix.installing import last_words
 from detour.host.programs import run_tool
+from detour.host.project_files import read_text
 from detour.text import say
 
 RESOLVE_TIMEOUT = 300.0
@@ -50,9 +52,8 @@ def _manager(project: NodeProject, env: Mapping[str, str]) -> str:
     if len(project.managers) > 1:
         raise DetourError(say("deps.node_two_managers", tools=project.managers))
     [tool] = project.managers
-    newer_yarn = (project.top / ".yarnrc.yml").exists() or (
-        project.lock is not None and "\n__metadata:" in read_text(project.lock)
-    )
+    lock = read_text(project.lock, MAX_LOCK_BYTES) if project.lock else ""
+    newer_yarn = (project.top / ".yarnrc.yml").exists() or is_of_newer_yarn(lock)
     if tool not in _FROZEN or (tool == "yarn" and newer_yarn):
         raise DetourError(say("deps.node_other_manager", tool=tool))
     if not shutil.which(tool, path=env.get("PATH")):
@@ -92,7 +93,7 @@ def _npm_changes(action: InstallNodePackages, add: Sequence[str]) -> list[str]:
 def _unlocked(project: NodeProject, action: InstallNodePackages) -> list[str]:
     """pnpm and yarn have no dry run. They keep what is locked, and may replace anything else."""
     if project.managers == ["pnpm"]:
-        installed = pnpm_packages(read_text(action.folders[0] / ".pnpm/lock.yaml"))
+        installed = pnpm_packages(read_text(action.folders[0] / ".pnpm/lock.yaml", MAX_LOCK_BYTES))
     else:  # what lies deeper may have come bundled in a package
         found = inventory(action.folders).items()
         hoisted = (each for path, each in found if path.count("/node_modules/") == 1 and each)

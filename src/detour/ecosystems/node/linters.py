@@ -13,11 +13,14 @@ from detour.fix.linters import (
     Linter,
     LinterError,
     Problem,
+    Problems,
     Profile,
     for_each,
     invocation,
     start,
 )
+from detour.fix.proposal import Situation
+from detour.host.project_files import scripts_in
 
 ESLINT = Profile(
     "eslint",
@@ -26,6 +29,8 @@ ESLINT = Profile(
     flags="--quiet --no-eslintrc --no-config-lookup --no-ignore --no-inline-config"
     " --report-unused-disable-directives",
     skipped="-f --format -o --output-file --max-warnings --cache-location --cache-strategy",
+    in_bytes=lambda eslint, files: _problems(eslint_reports_on(eslint, files, fix=False)),
+    on_disk=lambda eslint, targets: _problems(eslint_reports(eslint, targets, fix=False)),
 )
 PRETTIER = Profile(
     "prettier",
@@ -45,11 +50,10 @@ class Report(NamedTuple):
     fixed: bytes | None  # the file with eslint's fixes, if it has any
 
 
-def find(
-    profile: Profile, path: Path, root: Path, cwd: Path, line: str, env: Mapping[str, str]
-) -> Linter | None:
+def find(situation: Situation, profile: Profile, path: Path) -> Linter | None:
     """The installed copy nearest to a file. `npx` is never asked: it would download one."""
-    folders = [folder for folder in path.parents if folder.is_relative_to(root)]
+    cwd, line, env = situation.cwd, situation.failure.command, situation.env
+    folders = [folder for folder in path.parents if folder.is_relative_to(situation.root)]
     places = [str(folder / "node_modules/.bin") for folder in folders]
     program = shutil.which(profile.program, path=":".join([*places, env.get("PATH", "")]))
     if not program:
@@ -68,21 +72,12 @@ def is_configured(profile: Profile, folder: Path) -> bool:
 
 def _scripts(folder: Path, line: str) -> str:
     """The text of the package's scripts that a command line names."""
-    scripts = scripts_of(folder)
+    scripts = scripts_in(folder)
     return "\n".join(scripts[word] for word in line.split() if word in scripts)
 
 
-def scripts_of(folder: Path) -> dict[str, str]:
-    try:
-        scripts = dict(json.loads((folder / "package.json").read_bytes())["scripts"])
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        return {}
-    return {name: str(text) for name, text in scripts.items()}
-
-
-def is_text(data: bytes) -> bool:
-    """Both tools read UTF-8 only, and would replace any other byte for good."""
-    return data.decode(errors="ignore").encode() == data
+def _problems(reports: Mapping[Path, Report]) -> Problems:
+    return {path: report.problems for path, report in reports.items()}
 
 
 def eslint_reports_on(eslint: Linter, files: Files, *, fix: bool) -> dict[Path, Report]:

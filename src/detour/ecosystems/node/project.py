@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from detour.core.encoding import decode_document
 from detour.git.worktree import Worktree
+from detour.host.project_files import read_text
 
-MAX_FILE_BYTES = 64 * 2**20
+MAX_LOCK_BYTES = 64 * 2**20
 LOCKS = {
     "pnpm-lock.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -32,17 +32,9 @@ def package_of(specifier: str) -> str | None:
     return name if len(name) <= 214 and _NAME.fullmatch(name) else None
 
 
-def read_text(path: Path) -> str:
-    try:
-        usable = path.is_file() and path.stat().st_size <= MAX_FILE_BYTES
-        return decode_document(path.read_bytes()) if usable else ""
-    except OSError:
-        return ""
-
-
 def read_package(folder: Path) -> dict[str, Any]:
     try:
-        content = json.loads(read_text(folder / "package.json"))
+        content = json.loads(read_text(folder / "package.json", MAX_LOCK_BYTES))
     except (ValueError, RecursionError):
         return {}
     return content if isinstance(content, dict) else {}
@@ -134,7 +126,7 @@ class NodeProject:
     @cached_property
     def locked(self) -> set[tuple[str, str]]:
         """Each name and version in the lock."""
-        text = read_text(self.lock) if self.lock else ""
+        text = read_text(self.lock, MAX_LOCK_BYTES) if self.lock else ""
         if self.managers == ["pnpm"]:
             return pnpm_packages(text)
         if self.managers == ["yarn"]:

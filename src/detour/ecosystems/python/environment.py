@@ -12,9 +12,10 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from detour.core.model import Argv, Failure, Finding
 from detour.core.shell import Command, commands
-from detour.ecosystems.python.project import nearest_project, read_text
+from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.venvs import is_executable, is_venv, poetry_venv, project_venv
 from detour.host.programs import run_tool
+from detour.host.project_files import read_text
 
 PROBE_TIMEOUT = 60.0
 # Only a "venv" is Detour's to change. A "foreign" one is a tool's or another project's. Runners

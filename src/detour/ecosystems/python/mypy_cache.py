@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from detour.core.model import Argv
-from detour.ecosystems.python.project import read_text
+from detour.host.project_files import read_text
 
 _SETTINGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 _CACHE_DIR = re.compile(r"""^cache_dir ?= ?["']?([^"'\s]+)""", re.MULTILINE)

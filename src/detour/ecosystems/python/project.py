@@ -5,17 +5,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from detour.core.encoding import decode_document
+from detour.host.project_files import MAX_MANIFEST_BYTES, folders_up, read_text
 
-MAX_MANIFEST_BYTES = 2**20
 MAX_LOCK_BYTES = 32 * 2**20
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
-
-
-def folders_up(path: Path, root: Path) -> list[Path]:
-    """The folder that is or holds `path`, then each parent as far as `root`."""
-    folders = (path, *path.parents) if path.is_dir() else path.parents
-    return [folder for folder in folders if folder.is_relative_to(root)] or [root]
 
 
 def nearest_project(path: Path, root: Path) -> Path:
@@ -32,15 +25,6 @@ def nearest_project(path: Path, root: Path) -> Path:
 def _is_accessory(folder: Path) -> bool:
     """Tests and docs often have requirements of their own without being a project."""
     return folder.name in ("test", "tests", "testing", "doc", "docs", "requirements", "ci")
-
-
-def read_text(path: Path, limit: int = MAX_MANIFEST_BYTES) -> str:
-    """A file's text; empty if it is absent, unreadable or larger than `limit`."""
-    try:
-        usable = path.is_file() and path.stat().st_size <= limit
-        return decode_document(path.read_bytes()) if usable else ""
-    except OSError:
-        return ""
 
 
 def read_toml(path: Path, limit: int = MAX_MANIFEST_BYTES) -> dict[str, Any]:

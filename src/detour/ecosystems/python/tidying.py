@@ -9,10 +9,10 @@ from detour.core.model import Argv
 from detour.ecosystems.python.environment import FailedStep, find_tool
 from detour.ecosystems.python.imports.sorting import keep_sorted
 from detour.ecosystems.python.linting.tools import is_configured
-from detour.ecosystems.python.project import folders_up, read_text
 from detour.ecosystems.python.source import Function, Source, SourceError, Splice, last_line
 from detour.fix.linters import TIMEOUT
 from detour.host.programs import run_tool
+from detour.host.project_files import folders_up, read_text
 
 _SETTINGS = ("ruff.toml", ".ruff.toml", "pyproject.toml", ".flake8", "setup.cfg", "tox.ini")
 _LINE_LENGTH = re.compile(r"^(?:max[-_])?line[-_]length[ \t]*=[ \t]*(\d{2,3})\b", re.MULTILINE)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from detour.ecosystems.python.project import folders_up
 from detour.host.programs import run_tool
+from detour.host.project_files import folders_up
 
 VENV_NAMES = (".venv", "venv", "env", ".env", ".virtualenv")
 _POETRY_TIMEOUT = 60.0

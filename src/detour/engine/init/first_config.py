@@ -10,8 +10,8 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.core.tools import tool
-from detour.ecosystems.python.project import read_text
-from detour.engine.init.rewriting import Call, as_check, calls_of, scripts_in, targets_in, writes
+from detour.engine.init.rewriting import Call, as_check, calls_of, targets_in, writes
+from detour.host.project_files import read_text, scripts_in
 from detour.store.config_file import NAME
 from detour.text import say
 

@@ -1,8 +1,6 @@
 """Whether a project's script changes files, read from its text and from all that it starts."""
 
-import contextlib
 import fnmatch
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,8 +9,8 @@ from typing import NamedTuple
 from detour.core.model import Argv
 from detour.core.shell import commands
 from detour.core.tools import is_check, tool
-from detour.ecosystems.python.project import read_text
 from detour.git.worktree import Worktree
+from detour.host.project_files import read_text, scripts_in
 
 _WRITING_OPTION = re.compile(
     r"--(?:write|fix(?:-only|-suggestions|-dangerously)?|apply(?:-unsafe)?|in-place|auto-?correct"
@@ -48,13 +46,6 @@ class Call(NamedTuple):
     @property
     def program(self) -> str:
         return Path(self.argv[0]).name
-
-
-def scripts_in(folder: Path) -> dict[str, str]:
-    with contextlib.suppress(ValueError, AttributeError, RecursionError):
-        scripts = json.loads(read_text(folder / "package.json")).get("scripts", {})
-        return {name: line for name, line in scripts.items() if isinstance(line, str)}
-    return {}
 
 
 def targets_in(folder: Path, file: str = "") -> dict[str, str]:

@@ -12,6 +12,7 @@ from detour.fix.git.resolution import apply_resolutions
 from detour.fix.preview import as_typed
 from detour.git.conflicted_files import Resolution, plan_stop
 from detour.git.index import staged_now
+from detour.git.lockfile_tools import LockTools
 from detour.git.stop import Stop, reason_to_wait, unmerged
 from detour.git.uncommitted import MAX_NAMED
 from detour.host.diffs import unified_diff
@@ -23,11 +24,11 @@ from detour.text import Message, say
 MAX_STOPS = 500
 
 
-def resolve_stop(root: Path, *, bold: bool) -> Message | None:
+def resolve_stop(root: Path, *, locks: LockTools, bold: bool) -> Message | None:
     """Resolve and stage the current stop of a rebase that Detour began, or say what remains."""
     with tempfile.TemporaryDirectory(prefix="detour-stop-") as scratch:
         checkpoint = Checkpoint(Path(scratch), root.resolve())
-        outcome = _resolve(checkpoint, Stop.of(root), (), bold=bold)
+        outcome = _resolve(checkpoint, Stop.of(root), locks, (), bold=bold)
     return outcome if isinstance(outcome, Message) else None
 
 
@@ -36,8 +37,10 @@ class _Resolved(NamedTuple):
     staged: Mapping[str, str]
 
 
-def _resolve(checkpoint: Checkpoint, stop: Stop, check: Argv, *, bold: bool) -> _Resolved | Message:
-    staged, plan = staged_now(checkpoint.root), plan_stop(checkpoint.root, stop, bold=bold)
+def _resolve(
+    checkpoint: Checkpoint, stop: Stop, locks: LockTools, check: Argv, *, bold: bool
+) -> _Resolved | Message:
+    staged, plan = staged_now(checkpoint.root), plan_stop(checkpoint.root, stop, locks, bold=bold)
     if isinstance(plan, Message):
         return plan
     try:
@@ -58,6 +61,7 @@ class ResolveConflicts(NamedTuple):
     stop: Stop
     resolutions: tuple[Resolution, ...]
     staged: Mapping[str, str]  # the index as it was when they were planned
+    locks: LockTools
     check: Argv = ()
     continues: bool = False  # through every later stop
     reproducible: bool = False  # git alone brought the operation here, so undo may go to its start
@@ -92,7 +96,7 @@ class ResolveConflicts(NamedTuple):
                 raise DetourError(_refusal(self.stop, done), "FIX_FAILED")
             if not conflicted:
                 break
-            outcome = _resolve(checkpoint, stop, self.check, bold=bool(self.check))
+            outcome = _resolve(checkpoint, stop, self.locks, self.check, bold=bool(self.check))
             if isinstance(outcome, Message):
                 raise StoppedShortError(stacked([say("merge.got_on"), outcome, next_step(stop)]))
             if not stop.operation:  # the conflict was the autostash's, after the operation ended

@@ -13,6 +13,7 @@ from detour.fix.preview import as_typed
 from detour.git import rebasing
 from detour.git.calls import git, git_text, is_pushed, resolve
 from detour.git.index import held_index
+from detour.git.lockfile_tools import LockTools
 from detour.git.remote import RemoteBranch, fetch
 from detour.git.trees import Trees
 from detour.git.uncommitted import MAX_NAMED, Change, Mover, WorkInTheWayError, shift
@@ -26,6 +27,7 @@ class PullRebase(NamedTuple):
     head: str
     source: RemoteBranch
     publishing: bool  # a push is what failed
+    locks: LockTools
     merge_check: Argv = ()
 
     @property
@@ -52,7 +54,7 @@ class PullRebase(NamedTuple):
         if not rebasing.count_commits(self.root, f"{self.head}..{onto}"):
             return
         # A scratch checkout has no environment for the check, so that runs once, on the result.
-        resolver = partial(resolve_stop, bold=bool(self.merge_check))
+        resolver = partial(resolve_stop, locks=self.locks, bold=bool(self.merge_check))
         result = rebasing.rebased(self.root, self.head, onto, resolver)
         MoveBranch(self.root, self.branch, self.head, result.commit, onto).apply(checkpoint)
         if result.resolved:

@@ -15,8 +15,9 @@ from detour.ecosystems.python.dependencies.requirements import (
     parse_all,
     parse_requirement,
 )
-from detour.ecosystems.python.project import MAX_MANIFEST_BYTES, read_text, read_toml, table
+from detour.ecosystems.python.project import read_toml, table
 from detour.ecosystems.python.source import Source, SourceError
+from detour.host.project_files import MAX_MANIFEST_BYTES, read_text
 
 Purpose = Literal["runtime", "test", "typing", "docs", "dev", "other"]
 Syntax = Literal["array", "poetry", "lines", "cfg", "setup", "pipfile", "tox"]

@@ -16,9 +16,9 @@ from detour.ecosystems.python.dependencies.installed import Installed
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.requirements import key, parse_requirement
 from detour.ecosystems.python.environment import Environment
-from detour.ecosystems.python.project import read_text
 from detour.fix.installing import last_words
 from detour.host.programs import run_tool
+from detour.host.project_files import read_text
 from detour.text import say
 
 RESOLVE_TIMEOUT = 300.0

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from detour.core.errors import DetourError
 from detour.ecosystems.python.dependencies.requirements import key
 from detour.ecosystems.python.environment import Environment
-from detour.ecosystems.python.project import MAX_LOCK_BYTES, folders_up, read_text, read_toml, table
+from detour.ecosystems.python.project import MAX_LOCK_BYTES, read_toml, table
 from detour.fix.installing import last_words
 from detour.host.programs import run_tool
+from detour.host.project_files import folders_up, read_text
 from detour.text import say
 
 TOOLS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}

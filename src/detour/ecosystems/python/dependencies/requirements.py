@@ -9,7 +9,7 @@ from typing import NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from detour.ecosystems.python.project import read_text
+from detour.host.project_files import read_text
 
 MAX_REQUIREMENT = 1000  # characters
 MAX_FILES = 100

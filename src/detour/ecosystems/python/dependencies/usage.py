@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 
 from detour.ecosystems.python.dependencies.groups import Purpose
 from detour.ecosystems.python.imports.statements import is_type_checking
-from detour.ecosystems.python.project import read_text
 from detour.ecosystems.python.source import MAX_SOURCE, Function, Source, SourceError
 from detour.git.worktree import Worktree
+from detour.host.project_files import read_text
 
 MAX_LOADED = 2000  # files followed from one failure
 _FOLDERS: dict[Purpose, set[str]] = {

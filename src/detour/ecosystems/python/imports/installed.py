@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from detour.ecosystems.python.environment import Environment
 from detour.ecosystems.python.imports.scopes import Use
 from detour.ecosystems.python.imports.statements import Import
-from detour.ecosystems.python.project import read_text
+from detour.host.project_files import read_text
 
 TIMEOUT = 30.0
 _REQUIREMENT = r"""(?mx)

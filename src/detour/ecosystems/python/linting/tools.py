@@ -3,12 +3,58 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from detour.ecosystems.python.environment import FailedStep, find_tool
-from detour.ecosystems.python.project import folders_up, nearest_project, read_text
+from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.source import encoding_of
-from detour.fix.linters import Linter, Problem, Profile, invocation, start
+from detour.fix.linters import Linter, Problem, Problems, Profile, for_each, invocation, start
+from detour.host.project_files import folders_up, read_text
+
+
+def isort_bytes(isort: Linter, path: Path, data: bytes) -> bytes:
+    """On stdin, isort takes a BOM for code and ignores a file's declared encoding."""
+    try:
+        encoding = encoding_of(data)
+        utf8 = isort._replace(env={**isort.env, "PYTHONIOENCODING": "utf-8"})
+        return utf8.format(path, data.decode(encoding).encode()).decode().encode(encoding)
+    except (SyntaxError, UnicodeError):
+        return data
+
+
+def ruff_fixed(ruff: Linter, path: Path, data: bytes, *options: str) -> bytes:
+    # A project's settings can switch unsafe fixes on; the command line overrules them.
+    fixing = ("--fix-only", "--no-unsafe-fixes", "--no-cache", "--quiet")
+    return ruff.run(*fixing, *options, f"--stdin-filename={path}", "-", stdin=data).stdout
+
+
+def _ruff_problems(ruff: Linter, targets: Sequence[str], stdin: bytes = b"") -> Problems:
+    looking = ("--no-fix", "--no-fix-only", "--no-cache", "--output-format=json")
+    done = ruff.run(*looking, *targets, stdin=stdin, statuses=(0, 1))
+    found: Problems = {}
+    try:
+        for row in json.loads(done.stdout or b"[]"):
+            problems = found.setdefault(Path(row["filename"]).resolve(), [])
+            problems.append(Problem(row["code"] or "", row["message"]))
+    except (ValueError, LookupError, TypeError):
+        raise ruff.failure(done) from None
+    return found
+
+
+def _flake8_problems(flake8: Linter, path: Path, data: bytes) -> list[Problem]:
+    layout = ("--format=%(code)s %(text)s", f"--stdin-display-name={path}", "-")
+    done = flake8.run(*layout, stdin=data, statuses=(0, 1))
+    rows = re.findall(r"(?m)^([A-Z]+\d+) (.*)", done.text)
+    if not done.ok and not rows:
+        raise flake8.failure(done)
+    return [Problem(*row) for row in rows]
+
+
+def _ruff_problems_in(ruff: Linter, path: Path, data: bytes) -> list[Problem]:
+    found = _ruff_problems(ruff, [f"--stdin-filename={path}", "-"], data)
+    return [problem for problems in found.values() for problem in problems]
+
 
 _RUFF_SKIPPED = "--output-format -o --output-file --cache-dir --color --stdin-filename --range"
 RUFF = Profile(
@@ -18,6 +64,8 @@ RUFF = Profile(
     " --line-length --extension --exclude --extend-exclude",
     flags="--isolated --preview --no-preview",
     skipped=_RUFF_SKIPPED,
+    in_bytes=lambda ruff, files: for_each(files, partial(_ruff_problems_in, ruff)),
+    on_disk=_ruff_problems,
 )
 RUFF_FORMAT = Profile(
     "ruff format",
@@ -48,6 +96,7 @@ ISORT = Profile(
     skipped="-j --jobs",
     filter="--quiet --stdout --filename={path} -",
     check="--check-only",
+    piped=isort_bytes,
 )
 FLAKE8 = Profile(
     "flake8",
@@ -55,6 +104,7 @@ FLAKE8 = Profile(
     " --per-file-ignores --max-line-length",
     flags="--isolated",
     skipped="--format --output-file -j --jobs --exclude --extend-exclude --max-complexity",
+    in_bytes=lambda flake8, files: for_each(files, partial(_flake8_problems, flake8)),
 )
 _HOOKS = ".pre-commit-config.yaml"
 _MARKS = {
@@ -87,43 +137,3 @@ def is_configured(tool: str, path: Path, root: Path) -> bool:
         for folder in folders_up(path, root)
         for name, mark in _MARKS[tool].items()
     )
-
-
-def isort_bytes(isort: Linter, path: Path, data: bytes) -> bytes:
-    """On stdin, isort takes a BOM for code and ignores a file's declared encoding."""
-    try:
-        encoding = encoding_of(data)
-        utf8 = isort._replace(env={**isort.env, "PYTHONIOENCODING": "utf-8"})
-        return utf8.format(path, data.decode(encoding).encode()).decode().encode(encoding)
-    except (SyntaxError, UnicodeError):
-        return data
-
-
-def ruff_fixed(ruff: Linter, path: Path, data: bytes, *options: str) -> bytes:
-    # A project's settings can switch unsafe fixes on; the command line overrules them.
-    fixing = ("--fix-only", "--no-unsafe-fixes", "--no-cache", "--quiet")
-    return ruff.run(*fixing, *options, f"--stdin-filename={path}", "-", stdin=data).stdout
-
-
-def ruff_problems(
-    ruff: Linter, targets: Sequence[str], stdin: bytes = b""
-) -> dict[Path, list[Problem]]:
-    looking = ("--no-fix", "--no-fix-only", "--no-cache", "--output-format=json")
-    done = ruff.run(*looking, *targets, stdin=stdin, statuses=(0, 1))
-    found: dict[Path, list[Problem]] = {}
-    try:
-        for row in json.loads(done.stdout or b"[]"):
-            problems = found.setdefault(Path(row["filename"]).resolve(), [])
-            problems.append(Problem(row["code"] or "", row["message"]))
-    except (ValueError, LookupError, TypeError):
-        raise ruff.failure(done) from None
-    return found
-
-
-def flake8_problems(flake8: Linter, path: Path, data: bytes) -> list[Problem]:
-    layout = ("--format=%(code)s %(text)s", f"--stdin-display-name={path}", "-")
-    done = flake8.run(*layout, stdin=data, statuses=(0, 1))
-    rows = re.findall(r"(?m)^([A-Z]+\d+) (.*)", done.text)
-    if not done.ok and not rows:
-        raise flake8.failure(done)
-    return [Problem(*row) for row in rows]

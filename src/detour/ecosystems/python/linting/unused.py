@@ -13,7 +13,7 @@ from detour.ecosystems.python.imports.scan import Scan, Seen
 from detour.ecosystems.python.imports.spelling import is_one_slip
 from detour.ecosystems.python.imports.statements import Import, statements
 from detour.ecosystems.python.imports.symbols import Symbol, resolve
-from detour.ecosystems.python.project import read_text
+from detour.host.project_files import read_text
 from detour.text import Message, say
 
 MAX_FOLLOWED = 50  # files read to see what an import sets off

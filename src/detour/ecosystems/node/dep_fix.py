@@ -1,4 +1,4 @@
-"""The Node half of `dep-fix`."""
+"""dep-fix: install a missing package, and declare it if it is well known and undeclared."""
 
 import contextlib
 import re
@@ -15,7 +15,6 @@ from detour.ecosystems.node.project import NodeProject, package_of
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import Message, say
 
-_TOOLS = frozenset({"node", "jest", "vitest", "vite", "tsc", "eslint", "prettier", "mocha"})
 _SOURCE = re.compile(r"\.[cm]?[jt]sx?$")
 _DEVELOPMENT = re.compile(
     r"(?:^|/)(?:tests?|__tests__|e2e|scripts)/|\.(?:test|spec|config|setup)\."
@@ -23,11 +22,9 @@ _DEVELOPMENT = re.compile(
 _NEEDS_TYPES = "TS7016"
 
 
-def is_node(finding: Finding) -> bool:
-    return finding.tool in _TOOLS or _SOURCE.search(finding.path) is not None
-
-
-def propose_packages(situation: Situation, findings: Sequence[Finding]) -> Proposal:
+def propose(situation: Situation) -> Proposal:
+    if not (findings := [each for each in situation.of_kind("missing-dependency") if each.name]):
+        return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     project = NodeProject.nearest(importer or situation.cwd, situation.worktree)
     if project is None:

@@ -19,6 +19,7 @@ from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.source import Source
 from detour.ecosystems.python.tidying import tidy
 from detour.fix.files import WriteFile
+from detour.fix.joining import joined
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.host.programs import run_tool
 from detour.text import Message, say
@@ -61,14 +62,14 @@ def propose(situation: Situation) -> Proposal:
         if isinstance(install, Decline):
             left.append(install.reason)
         else:
-            fix = _joined(fix, install) if fix else install
+            fix = joined(install, fix) if fix else install
     return fix._replace(leaves=tuple(left[:3])) if fix else Decline(left[0])
 
 
 def _install(
     situation: Situation, distribution: str, findings: list[Finding], test: Path
 ) -> Fix | Decline:
-    from detour.catalog.dep_fix import propose_distribution  # slow to import
+    from detour.ecosystems.python.dep_fix import propose_distribution  # slow to import
 
     return propose_distribution(situation, distribution, tuple(findings), test)
 
@@ -156,17 +157,6 @@ def _write(situation: Situation, suite: Suite, after: Source) -> WriteFile:
         return WriteFile(path, before.data, None)
     after = tidy(situation, before or Source(path, b""), after)
     return WriteFile(path, before.data if before else None, after.data)
-
-
-def _joined(edits: Fix, install: Fix) -> Fix:
-    checks = [each.check for each in (install, edits) if each.check]
-    return install._replace(
-        summary=say("fixtures.all", steps=[install.summary, edits.summary]),
-        actions=(*install.actions, *edits.actions),
-        findings=(*install.findings, *edits.findings),
-        check=lambda: next(filter(None, (check() for check in checks)), None),
-        together=install.together or edits.together,
-    )
 
 
 def _still_missing(situation: Situation, names: set[str], tests: list[Path]) -> Message | None:

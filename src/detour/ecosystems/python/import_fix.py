@@ -7,10 +7,9 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from detour.catalog.installed_copy import for_installed_copy, rebuilt_from
-from detour.catalog.moved_module import for_moved_module
 from detour.core.model import Finding
 from detour.core.shell import commands
+from detour.core.tools import tool
 from detour.ecosystems.python.environment import Environment, find_environment
 from detour.ecosystems.python.imports import moved
 from detour.ecosystems.python.imports.choosing import Choice, Chooser
@@ -24,6 +23,8 @@ from detour.ecosystems.python.imports.scan import Scan
 from detour.ecosystems.python.imports.scopes import Names, Use, may_have_undefined
 from detour.ecosystems.python.imports.sorting import keep_sorted
 from detour.ecosystems.python.imports.statements import Import
+from detour.ecosystems.python.installed_copy import for_installed_copy, rebuilt_from
+from detour.ecosystems.python.moved_module import for_moved_module
 from detour.ecosystems.python.source import Source, SourceError
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
@@ -33,7 +34,6 @@ MAX_NAMES = 60  # undefined names weighed in one file
 MAX_FILES = 200  # files mended in one attempt
 LOOK_AHEAD = 0.5  # seconds of CPU spent looking for the same fault in unreported files
 _MAX_SHOWN = 3
-_RUNNERS = ("python", "pytest", "unittest")
 _SILENCED = re.compile(r"# *(?:noqa|type: *ignore|pyright: *ignore|pylint: *disable)")
 
 
@@ -50,7 +50,7 @@ def propose(situation: Situation) -> Proposal:
     if not plan.fixed:
         followed = for_moved_module(situation, [each for each in findings if each.origin])
         return followed or (Decline(plan.reasons[0]) if plan.reasons else None)
-    if any(each.tool in _RUNNERS for each in plan.fixed):
+    if any(tool(each.tool).stops_early for each in plan.fixed):
         for file in plan.hidden_faults([*reported, *plan.edited])[:MAX_FILES]:
             plan.mend(file, {})
     return plan.as_fix()

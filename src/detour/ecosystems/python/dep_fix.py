@@ -6,10 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from detour.catalog.installed_copy import for_installed_copy
-from detour.catalog.moved_module import for_moved_module
-from detour.catalog.node_dependencies import is_node, propose_packages
-from detour.catalog.relaunch import in_venv, shown, tools_absent_from
+from detour.core import tools
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.core.shell import commands
@@ -24,11 +21,15 @@ from detour.ecosystems.python.dependencies.plan import Plan, Planner
 from detour.ecosystems.python.dependencies.requirements import key
 from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment, find_environment, inline_script
+from detour.ecosystems.python.installed_copy import for_installed_copy
+from detour.ecosystems.python.moved_module import for_moved_module
 from detour.ecosystems.python.mypy_cache import cache_folder
 from detour.ecosystems.python.project import nearest_project
+from detour.ecosystems.python.relaunch import in_venv, tools_absent_from
 from detour.ecosystems.python.venvs import broken_venv, project_venv
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
+from detour.fix.relaunch import shown
 from detour.host.files import read_if_present
 from detour.text import Message, say
 
@@ -45,8 +46,6 @@ _BUILT_FROM = {
 
 def propose(situation: Situation) -> Proposal:
     findings = [finding for finding in situation.of_kind("missing-dependency") if finding.name]
-    if for_node := list(filter(is_node, findings)):
-        return propose_packages(situation, for_node)
     if not findings or for_installed_copy(situation, findings):  # that is for `env-fix`
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
@@ -107,6 +106,8 @@ class _Project:
             wants = [*wants, *(Want(tool, "test") for tool in tools_absent_from(situation, prefix))]
             notes = [*notes, say("env.activate", path=shown(situation, prefix))]
         wants = list({want.name: want for want in wants}.values())
+        is_program = any(each.kind == "command-not-found" for each in findings)
+        activates = is_program or (self.switches and situation.step.argv)
         plan = Planner(self.chooser, wants).plan()
         edits = (WriteFile(path, read_if_present(path), data) for path, data in plan.files.items())
         return Fix(
@@ -115,9 +116,7 @@ class _Project:
             tuple(findings),
             partial(self._check, wants, plan),
             safety="confirm",
-            then=Repeat(
-                in_venv(situation, prefix) if self.switches and situation.step.argv else None
-            ),
+            then=Repeat(in_venv(situation, prefix) if activates else None),
             together=True,
             notes=(*notes, *plan.notes),
         )
@@ -227,7 +226,9 @@ def _choices(
         yield partial(chooser.for_stubs, name)
     else:
         importer = project.situation.locate(finding.path)
-        purpose: Purpose = "test" if finding.test or finding.tool == "pytest" else "runtime"
+        purpose: Purpose = (
+            "test" if finding.test or tools.tool(finding.tool).role == "tests" else "runtime"
+        )
         if not finding.path:
             purpose = "test" if name.startswith(("pytest", "coverage")) else "dev"
         # Python names only the first missing part of `google.cloud.storage`.
@@ -247,7 +248,7 @@ def _hidden_choices(
     project: _Project, loaded: dict[str, Path], findings: Sequence[Finding]
 ) -> Iterator[Callable[[], Want]]:
     """For the imports that the first failure kept Python from reaching."""
-    if any(finding.tool in ("mypy", "pyright") for finding in findings):
+    if any(tools.tool(finding.tool).role == "types" for finding in findings):
         return  # a type checker reports them all at once
     reported = {finding.name.partition(".")[0] for finding in findings}
     modules = {_essential(project, module): importer for module, importer in loaded.items()}

@@ -1,4 +1,4 @@
-"""The failed step again, in another environment."""
+"""The failed step again, in another Python environment."""
 
 import os
 from pathlib import Path
@@ -7,13 +7,9 @@ from detour.core.model import Step
 from detour.core.shell import commands
 from detour.ecosystems.python.environment import is_python
 from detour.fix.proposal import Situation
+from detour.fix.relaunch import with_on_path
 
 _IMPORTING_TOOLS = ("pytest", "mypy")  # they see only the environment that they are installed in
-
-
-def with_on_path(situation: Situation, folder: Path | str, **variables: str) -> Step:
-    path = f"{folder}{os.pathsep}{situation.env.get('PATH', os.defpath)}"
-    return situation.step._replace(env={**situation.step.env, "PATH": path, **variables})
 
 
 def with_pythonpath(situation: Situation, folder: Path) -> Step:
@@ -39,9 +35,3 @@ def tools_absent_from(situation: Situation, venv: Path) -> list[str]:
     return [
         name for name in _IMPORTING_TOOLS if name in used and not (venv / "bin" / name).exists()
     ]
-
-
-def shown(situation: Situation, path: Path) -> str:
-    """A path as the user would type it where the step started."""
-    start = situation.step.cwd or situation.cwd
-    return os.path.relpath(path, start) if path.is_relative_to(situation.root) else str(path)

@@ -1,59 +1,51 @@
-"""For `lint-fix`: a fix for a narrowed run must not make the project's own run of a tool worse."""
+"""A fix for a narrowed run must not make the project's own run of a tool worse."""
 
 import contextlib
 import os
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from detour.catalog.lint_reports import problems_of, words
-from detour.ecosystems.node import linters as node
-from detour.ecosystems.python.linting import tools as python
-from detour.ecosystems.python.project import read_text
-from detour.fix.linters import Files, Linter, LinterError, Problem, invocation
-from detour.fix.proposal import Situation
+from detour.fix.linters import Files, Linter, LinterError, Problem, Problems, invocation, words
+from detour.host.project_files import read_text, scripts_in
 
 MAX_WRITTEN = 3  # different calls of one tool taken from the project's scripts
 _SCRIPTS = ("Makefile", "justfile", "tox.ini", "lint.sh", "scripts/lint*", ".github/workflows/*")
 _BEFORE_A_COMMAND = r"^[\s@-]*(?:run:|commands *=)?"
-_NOQA = re.compile(rb"(?i)#.*(?:noqa|ruff *:).*")
 
 
 class _Run(NamedTuple):
     linter: Linter
     targets: tuple[Path, ...] = ()  # none: every file
+    cares: Callable[[bytes, bytes], bool] = bytes.__ne__  # about a change from these to those
 
 
 class OwnRuns:
     """The other ways in which the project runs a tool: bare, or as its scripts spell it."""
 
-    def __init__(self, situation: Situation, linter: Linter, near: Path) -> None:
-        self._profile = linter.profile
-        written = _written(linter, situation.root)
+    def __init__(self, linter: Linter, root: Path, has_settings: bool) -> None:
+        written = _written(linter, root)
         runs = [_Run(linter.with_options(())), *written]
         if linter.profile.filter:  # styles exclude each other, so only one can be the project's
             is_own = any(_is_like(linter, run.linter) for run in written)
-            is_set = _has_settings(linter, near, situation.root)
-            runs = [] if is_own else written or runs * is_set
+            runs = [] if is_own else written or runs * has_settings
         self._runs = [run for run in runs if not _is_like(linter, run.linter)]
-        shares_noqa = linter.profile is python.RUFF and python.is_configured(
-            "flake8", near, situation.root
-        )
-        if shares_noqa and (flake8 := python.find(situation, python.FLAKE8, near)):
-            self._runs.append(_Run(flake8))
         self._known: dict[tuple[int, Path, bytes], list[Problem]] = {}
+
+    def add(self, other: Linter, cares: Callable[[bytes, bytes], bool]) -> None:
+        self._runs.append(_Run(other, (), cares))
 
     def harm(self, before: Files, after: Files) -> dict[Path, tuple[Linter, list[Problem]]]:
         """For each file that an own run likes less after a fix: that run, and what is new."""
         found = {}
-        for at, (linter, targets) in enumerate(self._runs):
+        for at, (linter, targets, cares) in enumerate(self._runs):
             paths = [
                 path
                 for path, data in after.items()
-                if data != before[path]
+                if cares(before[path], data)
                 and (not targets or any(map(path.is_relative_to, targets)))
-                and (linter.profile is self._profile or differ_in_noqa(before[path], data))
             ]
             with contextlib.suppress(LinterError):  # as with no settings: no run of the project's
                 old = self._problems(at, {path: before[path] for path in paths})
@@ -62,15 +54,11 @@ class OwnRuns:
                         found[path] = linter, added
         return found
 
-    def _problems(self, at: int, files: Files) -> dict[Path, list[Problem]]:
+    def _problems(self, at: int, files: Files) -> Problems:
         fresh = {path: data for path, data in files.items() if (at, path, data) not in self._known}
-        for path, problems in problems_of(self._runs[at].linter, fresh).items():
+        for path, problems in self._runs[at].linter.problems_of(fresh).items():
             self._known[at, path, files[path]] = problems
         return {path: self._known[at, path, data] for path, data in files.items()}
-
-
-def differ_in_noqa(before: bytes, after: bytes) -> bool:
-    return bool(Counter(_NOQA.findall(before)) - Counter(_NOQA.findall(after)))
 
 
 def _added(old: list[Problem], new: list[Problem]) -> list[Problem]:
@@ -82,17 +70,11 @@ def _is_like(first: Linter, second: Linter) -> bool:
     return not (set(first.options) ^ set(second.options)) - {"--quiet"}
 
 
-def _has_settings(linter: Linter, near: Path, root: Path) -> bool:
-    if linter.profile is node.PRETTIER:
-        return any(node.is_configured(linter.profile, each) for each in {linter.cwd, root})
-    return python.is_configured(linter.profile.program, near, root)
-
-
 def _written(linter: Linter, root: Path) -> list[_Run]:
     runs: dict[tuple[object, ...], _Run] = {}
     for folder in dict.fromkeys((linter.cwd, root)):
         texts = [read_text(path) for pattern in _SCRIPTS for path in sorted(folder.glob(pattern))]
-        lines = "\n".join([*node.scripts_of(folder).values(), *texts]).splitlines()
+        lines = "\n".join([*scripts_in(folder).values(), *texts]).splitlines()
         for line in (each for each in lines if linter.profile.program in each):
             if call := invocation(linter.profile, re.sub(_BEFORE_A_COMMAND, "", line)):
                 named = [Path(os.path.normpath(folder / word)) for word in call.targets]

@@ -4,11 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from detour.catalog.relaunch import shown
 from detour.core.model import Finding
-from detour.core.shell import commands
-from detour.ecosystems.python.project import folders_up, read_text
-from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
+from detour.fix.proposal import Decline, Proposal, Situation
+from detour.fix.relaunch import run_in, shown
+from detour.host.project_files import folders_up, read_text
 from detour.text import say
 
 MAX_DEPTH = 2  # folders looked into below the working directory
@@ -28,20 +27,6 @@ def for_directory(situation: Situation, findings: Sequence[Finding]) -> Proposal
         places = [shown(situation, folder) for folder in folders[:5]]
         return Decline(say("env.several_folders", name=name, paths=places))
     return run_in(situation, folders[0], findings)
-
-
-def run_in(situation: Situation, folder: Path, findings: Sequence[Finding]) -> Fix | Decline:
-    place = shown(situation, folder)
-    moves = any(each.program in ("cd", "pushd") for each in commands(situation.failure.command))
-    if moves and findings[0].code != "cd":
-        return Decline(say("env.change_the_cd", path=place))
-    return Fix(
-        say("env.run_in", path=f"{place}/"),
-        findings=tuple(findings),
-        safety="confirm",
-        then=Repeat(situation.step._replace(cwd=str(folder))),
-        notes=(say("env.cd", path=place),),
-    )
 
 
 def _has_file(folder: Path, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""For `env-fix`: the project's environment is inactive or absent, or lacks the project itself."""
+"""env-fix: the project's environment is inactive or absent, or lacks the project itself."""
 
 import os
 import shlex
@@ -6,14 +6,12 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from detour.catalog.dep_fix import propose_distribution
-from detour.catalog.installed_copy import for_installed_copy
-from detour.catalog.relaunch import in_venv, shown, tools_absent_from, with_pythonpath
-from detour.catalog.wrong_directory import run_in
 from detour.core.model import Argv, Finding
 from detour.core.shell import commands
+from detour.core.tools import tool
 from detour.ecosystems.python.actions.egg_info import Building
 from detour.ecosystems.python.actions.new_venv import CreateVenv
+from detour.ecosystems.python.dep_fix import propose_distribution
 from detour.ecosystems.python.dependencies import well_known
 from detour.ecosystems.python.dependencies.choice import own_places
 from detour.ecosystems.python.dependencies.installed import missing_modules, survey
@@ -21,13 +19,18 @@ from detour.ecosystems.python.dependencies.installer import choose_installer
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment, find_environment
+from detour.ecosystems.python.installed_copy import for_installed_copy
 from detour.ecosystems.python.project import nearest_project, table
+from detour.ecosystems.python.relaunch import in_venv, tools_absent_from, with_pythonpath
 from detour.ecosystems.python.venvs import poetry_venv, project_venv
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
+from detour.fix.relaunch import run_in, shown
 from detour.text import say
 
 
-def for_modules(situation: Situation, findings: Sequence[Finding]) -> Proposal:
+def propose(situation: Situation) -> Proposal:
+    if not (findings := situation.of_kind("missing-dependency")):
+        return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     failed = find_environment(situation, importer)
     if failed is None or failed.kind in ("tox", "isolated"):
@@ -121,7 +124,7 @@ def _for_own_module(
 ) -> Proposal:
     usage = Usage(situation.worktree, manifest.project)
     for finding in findings:
-        if "." in finding.name or finding.tool not in ("python", "pytest", "unittest"):
+        if "." in finding.name or not tool(finding.tool).stops_early:
             continue
         places = own_places(usage, manifest, finding.name, importer)
         if not places and finding.name not in well_known.PROVIDERS:

@@ -24,12 +24,13 @@ from detour.ecosystems.python.annotations.spelling import Spelling, Style
 from detour.ecosystems.python.annotations.writing import written
 from detour.ecosystems.python.environment import find_environment, find_tool
 from detour.ecosystems.python.leftovers import without_unused
-from detour.ecosystems.python.project import folders_up, nearest_project, oldest_python, read_text
+from detour.ecosystems.python.project import nearest_project, oldest_python
 from detour.ecosystems.python.source import Source
 from detour.ecosystems.python.tidying import tidy
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.host.files import read_if_present
+from detour.host.project_files import folders_up, read_text
 from detour.text import Message, say
 
 MAX_GAPS = 300  # annotations in one fix

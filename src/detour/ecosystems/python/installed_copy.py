@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from detour.catalog.relaunch import shown, with_pythonpath
 from detour.core.model import Finding
+from detour.ecosystems.python.relaunch import with_pythonpath
 from detour.fix.proposal import Fix, Repeat, Situation
+from detour.fix.relaunch import shown
 from detour.text import say
 
 _INSTALLED = re.compile(r"-packages/([\w/]{1,300}\.py)\b")

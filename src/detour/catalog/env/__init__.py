@@ -1,0 +1,1 @@
+"""The step ran in the wrong environment or folder."""
