@@ -93,7 +93,8 @@ def test_nothing_is_installed_without_consent(project, venv):
     project.commit({"app.py": "import yaml\n", "pyproject.toml": pyproject()})
     assert project.json("run", "--", "python", "app.py")["status"] == "NEEDS_CONFIRMATION"
     dry = project.detour("run", "--dry-run", "--", "python", "app.py")
-    assert '+    "PyYAML>=6.0",' in dry.stderr
+    assert '+    "PyYAML",' in dry.stderr
+    assert "install pyyaml into .venv" in dry.stderr
     assert "pyyaml" not in installed(venv)
 
 
@@ -394,5 +395,5 @@ def test_a_long_install_is_summed_up_with_the_wanted_package_first(project, inde
         index.add(name)
     index.add("requests", requires=parts)
     project.write({"requirements.txt": "requests\n", "app.py": "import requests\n"})
-    said = project.detour("run", "--dry-run", "--", "python", "app.py").stderr
+    said = project.detour("run", "--yes", "--", "python", "app.py").stderr
     assert re.search(r"install requests \S+ (part\d \S+ ){7}\.\.\. into", said)

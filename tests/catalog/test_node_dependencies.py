@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from detour.core.errors import DetourError
+from detour.ecosystems.node.declaring import declare
 from support import needs
 from support.registry import Registry
 from support.wheels import killing, listing
@@ -172,3 +174,66 @@ def test_a_failed_install_is_quoted_without_its_progress(project, registry):
     handoff = run(project)["handoff"]
     assert "404" in handoff
     assert "Progress" not in handoff
+
+
+@pytest.mark.parametrize("manager", MANAGERS)
+def test_a_save_to_the_manifest_during_the_install_is_kept(project, registry, manager):
+    project.commit(
+        {"app.js": "require('ms')", "package.json": package(dependencies={"kleur": "1"})}
+    )
+    install(project, manager)
+
+    def save(path):
+        if path.startswith("/ms-"):  # by then the manager has read the manifest
+            saved = json.loads(project.read("package.json")) | {"description": "mine"}
+            project.write({"package.json": json.dumps(saved)})
+
+    registry.hear = save
+    result = project.json("run", "--yes", "--", "node", "app.js", env={"CI": "true"})
+
+    assert result["status"] == "REPAIRED", result["handoff"]
+    manifest = json.loads(project.read("package.json"))
+    assert (manifest["description"], manifest["dependencies"]["ms"]) == ("mine", "^1.0.0")
+    assert "ms" in next(project.root.glob("*lock*")).read_text()
+
+
+@pytest.mark.parametrize(
+    ("manager", "settings", "wanted"),
+    [
+        ("npm", {".npmrc": "save-exact=true\n"}, "1.0.0"),
+        ("pnpm", {".npmrc": "save-prefix=~\n"}, "~1.0.0"),
+        ("yarn", {".yarnrc": 'save-prefix ""\n'}, "1.0.0"),
+    ],
+)
+def test_the_manifest_is_what_the_manager_would_write(project, registry, manager, settings, wanted):
+    files = {"app.js": "require('debug')", "package.json": package(dependencies={"kleur": "1"})}
+    project.commit(files | settings)
+    install(project, manager)
+    assert run(project)["status"] == "REPAIRED"
+    ours = project.read("package.json")
+    assert project.detour("undo").returncode == 0
+    assert project.call(manager, "add", "--ignore-scripts", "debug").returncode == 0
+    assert ours == project.read("package.json")
+    assert json.loads(ours)["dependencies"]["debug"] == wanted
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("{}", '{\n  "dependencies": {\n    "ms": "1"\n  }\n}'),
+        (
+            '\ufeff{\r\n\t"name": "café"\r\n}\r\n',
+            '\ufeff{\r\n\t"name": "café",\r\n\t"dependencies": {\r\n\t\t"ms": "1"\r\n\t}\r\n}\r\n',
+        ),
+        ("{ broken", None),
+        ("[]", None),
+        ('{"dependencies": 3}', None),
+    ],
+)
+def test_a_manifest_keeps_its_form_or_is_left(tmp_path, before, after):
+    (path := tmp_path / "package.json").write_bytes(before.encode())
+    if after:
+        assert declare(path, {"ms": "dependencies"}, {"ms": "1"}).after == after.encode()
+    else:
+        with pytest.raises(DetourError, match="cannot edit"):
+            declare(path, {"ms": "dependencies"}, {"ms": "1"})

@@ -17,7 +17,9 @@ class Registry:
     def __init__(self, folder, monkeypatch):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True)
-        self.url = serve(self.folder)
+        self.requests = []
+        self.hear = self.requests.append
+        self.url = serve(self.folder, lambda path: self.hear(path))
         self.published = {}
         for name in [name for name in os.environ if name.lower().startswith(("npm_", "yarn_"))]:
             monkeypatch.delenv(name)

@@ -20,6 +20,10 @@ SITE = Path(sysconfig.get_path("purelib", "venv", {"base": "."}))
 
 
 class _Quiet(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.hear(self.path)
+        super().do_GET()
+
     def log_message(self, *args):
         pass
 
@@ -28,10 +32,11 @@ class _Quiet(http.server.SimpleHTTPRequestHandler):
         super().end_headers()
 
 
-def serve(folder):
+def serve(folder, hear=lambda path: None):
     """Serve a folder on the loopback interface until the test process ends; returns its URL."""
     handler = functools.partial(_Quiet, directory=str(folder))
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    server.hear = hear
     threading.Thread(target=server.serve_forever, args=(60,), daemon=True).start()
     return f"http://127.0.0.1:{server.server_port}"
 
@@ -42,7 +47,8 @@ class Index:
     def __init__(self, folder, monkeypatch):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True)
-        self.url = serve(self.folder)
+        self.requests = []
+        self.url = serve(self.folder, self.requests.append)
         for name in [name for name in os.environ if name.startswith(("PIP_", "UV_", "POETRY_"))]:
             monkeypatch.delenv(name)
         monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
@@ -123,7 +129,7 @@ def killing(installer, folder):
     script.parent.mkdir()
     script.write_text(
         f'#!/bin/sh\n"{shutil.which(installer)}" "$@" || exit\n'
-        'case "$*" in *--dry-run*|*--prefix*) ;; *) kill -9 $PPID ;; esac\n'
+        'case "$*" in *--dry-run*|*--prefix*|view*|config*) ;; *) kill -9 $PPID ;; esac\n'
     )
     script.chmod(0o755)
     return {"PATH": f"{script.parent}{os.pathsep}{os.environ['PATH']}"}

@@ -10,7 +10,7 @@ from detour.core.model import Finding
 from detour.core.shell import commands
 from detour.ecosystems.node import well_known
 from detour.ecosystems.node.imports import loaded_from
-from detour.ecosystems.node.installer import install
+from detour.ecosystems.node.installer import with_install
 from detour.ecosystems.node.project import NodeProject, package_of
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import Message, say
@@ -41,38 +41,24 @@ def propose(situation: Situation) -> Proposal:
     fixed = tuple(finding for each in wanted.values() for finding in each)
     wanted = _hidden(situation, project, fixed) | wanted
     new = [name for name in wanted if not _is_expected(project, name)]
-    for_running = [name for name in new if not _is_for_development(situation, name, wanted[name])]
-    batches = [(for_running, False), ([name for name in new if name not in for_running], True)]
-    scripts = allows_scripts(situation)
-    try:
-        actions = [
-            install(project, situation.env, scripts=scripts, add=names, dev=dev)
-            for names, dev in batches
-            if names
-        ] or [install(project, situation.env, scripts=scripts)]
-    except DetourError as error:
-        return Decline(error.message)
+    add = {
+        name: "devDependencies"
+        if _is_for_development(situation, name, wanted[name])
+        else "dependencies"
+        for name in new
+    }
 
     def check() -> Message | None:
         absent = [name for name in wanted if not project.has_installed(name)]
         return say("deps.still_missing", names=absent) if absent else None
 
     manifest = situation.relative(project.folder / "package.json")
-    return Fix(
-        say("deps.declare_and_install", names=new, files=manifest)
-        if new
-        else say("deps.install_declared", names=list(wanted), file=manifest),
-        tuple(actions),
-        fixed,
-        check,
-        safety="confirm",
-        together=True,
-        notes=(*problems, *(() if scripts else (say("deps.node_no_scripts"),))),
+    summary = say("deps.install_declared", names=list(wanted), file=manifest)
+    if new:
+        summary = say("deps.declare_and_install", names=new, files=manifest)
+    return with_install(
+        Fix(summary, (), fixed, check, notes=tuple(problems)), situation, project, add
     )
-
-
-def allows_scripts(situation: Situation) -> bool:
-    return situation.config.install_scripts or "install-scripts" in situation.allow
 
 
 def _hidden(

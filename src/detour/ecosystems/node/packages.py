@@ -28,7 +28,7 @@ class InstallNodePackages(NamedTuple):
     argv: Argv
     cwd: Path
     env: Mapping[str, str]
-    files: tuple[Path, ...]  # package.json and the lock
+    files: tuple[Path, ...]  # the locks: the manager writes no package.json
     folders: tuple[Path, ...]  # each `node_modules` of the workspace, the outermost first
 
     @property

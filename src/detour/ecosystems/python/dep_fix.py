@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from detour.core import tools
@@ -27,10 +27,8 @@ from detour.ecosystems.python.mypy_cache import cache_folder
 from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.relaunch import in_venv, tools_absent_from
 from detour.ecosystems.python.venvs import broken_venv, project_venv
-from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import shown
-from detour.host.files import read_if_present
 from detour.text import Message, say
 
 MAX_MODULES = 50  # in one fix
@@ -62,7 +60,12 @@ def propose_distribution(
     """Install a tool or plug-in for the tests, and declare it for development if need be."""
     try:
         project = _Project(situation, path)
-        return project.fix([project.chooser.for_distribution(name, "test")], findings)
+        want = project.chooser.for_distribution(name, "test")
+
+        def fix() -> Fix:
+            return project.fix([want], findings, fix)
+
+        return fix()
     except DetourError as error:
         return Decline(error.message)
 
@@ -82,6 +85,7 @@ class _Project:
         if failed is None:
             raise DetourError(say("deps.no_python"))
         self.environment = failed
+        self.missing = cache(partial(missing_modules, failed))
         self.manifest = Manifest(folder, situation.root)
         self.usage = Usage(situation.worktree, folder)
         self.chooser = Chooser(
@@ -97,11 +101,20 @@ class _Project:
         return modules and not missing_modules(self.environment, names)
 
     def fix(
-        self, wants: Sequence[Want], findings: Sequence[Finding], notes: Sequence[Message] = ()
+        self,
+        wants: Sequence[Want],
+        findings: Sequence[Finding],
+        again: Callable[[], Proposal],
+        notes: Sequence[Message] = (),
     ) -> Fix:
+        """At first an outline. `again` comes back here once downloads are allowed."""
         situation, prefix = self.situation, self.environment.prefix
         if self.environment.kind != "venv":
-            raise DetourError(self._not_ours_to_change(wants))
+            raise DetourError(
+                self._not_ours_to_change(
+                    wants or [Want(name, None) for name in self.chooser.unopened]
+                )
+            )
         if self.switches:
             wants = [*wants, *(Want(tool, "test") for tool in tools_absent_from(situation, prefix))]
             notes = [*notes, say("env.activate", path=shown(situation, prefix))]
@@ -109,17 +122,24 @@ class _Project:
         is_program = any(each.kind == "command-not-found" for each in findings)
         activates = is_program or (self.switches and situation.step.argv)
         plan = Planner(self.chooser, wants).plan()
-        edits = (WriteFile(path, read_if_present(path), data) for path, data in plan.files.items())
         return Fix(
-            self._summary(plan, wants),
-            (*edits, plan.install, *self._for_mypy(findings)),
+            say("fixtures.all", steps=[*self._summaries(plan, wants)]),
+            (*plan.edits, plan.install, *self._for_mypy(findings)),
             tuple(findings),
             partial(self._check, wants, plan),
             safety="confirm",
             then=Repeat(in_venv(situation, prefix) if activates else None),
             together=True,
+            prepare=None if self.chooser.may_download else partial(self._downloading, again),
             notes=(*notes, *plan.notes),
         )
+
+    def _downloading(self, again: Callable[[], Proposal]) -> Proposal:
+        self.chooser.may_download, self.chooser.unopened = True, {}
+        try:
+            return again()
+        except DetourError as error:
+            return Decline(error.message)
 
     def _for_mypy(self, findings: Sequence[Finding]) -> list[RefreshMypyCache]:
         situation = self.situation
@@ -131,21 +151,27 @@ class _Project:
         refresh = RefreshMypyCache(folder, self.environment.prefix, tuple(sorted(names)))
         return [refresh] if situation.worktree.owns(folder) else []
 
-    def _summary(self, plan: Plan, wants: Sequence[Want]) -> Message:
+    def _summaries(self, plan: Plan, wants: Sequence[Want]) -> Iterator[Message]:
         added = list(plan.added)
         if len(added) > _MAX_SHOWN:
             wanted = {key(want.name) for want in wants}
             added = sorted(added, key=lambda name: name not in wanted)[:_MAX_SHOWN]
-        names = [f"{name} {plan.added[name]}" for name in added]
+        names = [f"{name} {plan.added[name]}".strip() for name in added]
         names += ["..."] * (len(added) < len(plan.added))
         where = shown(self.situation, self.environment.prefix)
-        if not plan.declared:
-            return say("deps.install", names=names, path=where)
         paths = dict.fromkeys(group.path for groups in plan.declared.values() for group in groups)
-        files = [self.situation.relative(path) for path in paths]
-        return say(
-            "deps.install_and_declare", names=names, path=where, new=[*plan.declared], files=files
-        )
+        if files := [self.situation.relative(path) for path in paths]:
+            yield say(
+                "deps.install_and_declare",
+                names=names,
+                path=where,
+                new=[*plan.declared],
+                files=files,
+            )
+        elif names:
+            yield say("deps.install", names=names, path=where)
+        for module, declared in self.chooser.unopened.items():
+            yield say("deps.look_inside", module=module, names=declared, path=where)
 
     def _check(self, wants: Sequence[Want], plan: Plan) -> Message | None:
         absent = sorted(plan.added.keys() - installed_in(self.environment.prefix).keys())
@@ -191,17 +217,19 @@ def _propose_modules(project: _Project, findings: Sequence[Finding]) -> Fix | De
             chosen[finding.name] = _attempt(choices, problems)
         for want in chosen.get(finding.name, ()):
             reported.setdefault(want, []).append(finding)
-    if not reported:
-        followed = for_moved_module(project.situation, findings)
-        return followed or Decline(next(iter(problems.values())))
+    if not reported and (followed := for_moved_module(project.situation, findings)):
+        return followed
+    if not reported and not project.chooser.unopened:
+        return Decline(next(iter(problems.values())))
+    again = partial(_propose_modules, project, findings)
     hidden = _attempt(_hidden_choices(project, loaded, findings), problems)
     fixed = [finding for each in reported.values() for finding in each]
     try:
-        return project.fix([*hidden, *reported], fixed, list(problems.values()))
+        return project.fix([*hidden, *reported], fixed, again, list(problems.values()))
     except DetourError as error:
         if not hidden:
             raise
-        return project.fix(list(reported), fixed, [*problems.values(), error.message])
+        return project.fix(list(reported), fixed, again, [*problems.values(), error.message])
 
 
 def _attempt(choices: Iterator[Callable[[], Want]], problems: dict[str, Message]) -> list[Want]:
@@ -253,7 +281,7 @@ def _hidden_choices(
     reported = {finding.name.partition(".")[0] for finding in findings}
     modules = {_essential(project, module): importer for module, importer in loaded.items()}
     others = [module for module in modules if module.partition(".")[0] not in reported]
-    for module in missing_modules(project.environment, others)[:MAX_MODULES]:
+    for module in project.missing(tuple(others))[:MAX_MODULES]:
         yield partial(project.chooser.for_module, module, modules[module], "runtime")
 
 

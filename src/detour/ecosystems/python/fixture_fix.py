@@ -56,14 +56,19 @@ def propose(situation: Situation) -> Proposal:
     if not any(each in done for each in reported) and not any(plugins.values()):
         return Decline(left[0])
     fix = _edits(situation, plan.suite, done, findings) if done else None
-    if plugins:
-        # Two installs would each plan their edit of one manifest; the next attempt takes the next.
-        install = _install(situation, *next(iter(plugins.items())), first)
-        if isinstance(install, Decline):
-            left.append(install.reason)
-        else:
-            fix = joined(install, fix) if fix else install
-    return fix._replace(leaves=tuple(left[:3])) if fix else Decline(left[0])
+    # Two installs would each plan their edit of one manifest; the next attempt takes the next.
+    install = _install(situation, *next(iter(plugins.items())), first) if plugins else None
+    return _with_install(fix, install, left)
+
+
+def _with_install(edits: Fix | None, install: Proposal, left: list[Message | str]) -> Proposal:
+    if not isinstance(install, Fix):
+        left = [*left, install.reason] if install else left
+        return edits._replace(leaves=tuple(left[:3])) if edits else Decline(left[0])
+    prepare = install.prepare
+    return (joined(install, edits) if edits else install)._replace(
+        leaves=tuple(left[:3]), prepare=prepare and (lambda: _with_install(edits, prepare(), left))
+    )
 
 
 def _install(

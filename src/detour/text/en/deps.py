@@ -7,6 +7,10 @@ MESSAGES: Catalog = {
     "install_and_declare": "install {names} into {path} and declare {new} in {files}",
     "install_declared": "install what {file} declares, for {names}",
     "declare_and_install": "install and declare {names} in {files}",
+    "look_inside": (
+        "look for {module} in {names}, which are declared, and install the one that has it into "
+        "{path}"
+    ),
     "still_missing": "Still missing after the install: {names}.",
     "unknown_module": (
         "No declared or well-known package provides {module}, and Detour does not guess. Check the"

@@ -7,6 +7,7 @@ MESSAGES: Catalog = {
     "install_and_declare": "將 {names} 安裝到 {path}，並喺 {files} 宣告 {new}",
     "install_declared": "安裝 {file} 宣告咗嘅套件，補回 {names}",
     "declare_and_install": "安裝 {names}，並喺 {files} 宣告",
+    "look_inside": "喺已宣告嘅 {names} 入面搵 {module}，並將有佢嘅套件安裝到 {path}",
     "still_missing": "安裝之後仍然欠缺：{names}。",
     "unknown_module": "已宣告同常見嘅套件都冇提供 {module}，Detour 唔會猜測。請檢查串法、宣告套件，或者喺 detour.toml 嘅 [packages] 寫明。",
     "unknown_option": "常見嘅 pytest 插件都冇 {option}。請檢查串法，或者安裝相關插件。",

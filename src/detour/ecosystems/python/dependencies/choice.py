@@ -55,6 +55,8 @@ class Chooser:
     ) -> None:
         self.environment, self.installed, self.manifest = environment, installed, manifest
         self.usage, self.configured = usage, configured
+        self.may_download = False
+        self.unopened: dict[str, list[str]] = {}  # until then: the wheels that may hold a module
 
     @cached_property
     def installer(self) -> Installer:
@@ -179,6 +181,9 @@ class Chooser:
             return -difflib.SequenceMatcher(None, name, word).ratio(), name
 
         nearest = sorted(candidates, key=unlikeness)[:MAX_WHEELS_OPENED]
+        if nearest and not self.may_download:
+            self.unopened[module] = nearest
+            return []
         return [name for name in nearest if self.installer.provides(self._spec(name), module)]
 
     def _spec(self, name: str) -> str:

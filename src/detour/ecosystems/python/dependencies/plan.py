@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from detour.ecosystems.python.dependencies.locks import Lock, relock, shadow
 from detour.ecosystems.python.dependencies.places import installs_with_package, places_for
 from detour.ecosystems.python.dependencies.requirements import key
 from detour.ecosystems.python.project import oldest_python
+from detour.fix.files import WriteFile
 from detour.host.files import read_if_present
 from detour.text import Message, say
 
@@ -31,7 +33,7 @@ from detour.text import Message, say
 class Plan(NamedTuple):
     added: Versions
     install: InstallPackages
-    files: dict[Path, bytes]  # new content, lock included
+    edits: list[WriteFile]  # the lock's included
     declared: dict[str, list[Group]]
     notes: list[Message]
 
@@ -44,11 +46,16 @@ class Planner:
         self.manifest, self.installed = chooser.manifest, chooser.installed
         self.lock = self.manifest.lock
         self.notes: list[Message] = []
+        self._read = cache(read_if_present)  # a write expects what was read, before any wait
 
     def plan(self) -> Plan:
+        """While nothing may be downloaded, only its outline: no versions, and no lock."""
         self._refuse_other_sources([want.name for want in self.wants])
         places = {want.name: groups for want in self.wants if (groups := self._places(want))}
         only_poetry = self._only_poetry_knows_the_index()
+        if not self.chooser.may_download:
+            added = {key(want.name): "" for want in self.wants}
+            return Plan(added, self._outlined(), self._writes(self._edit(places, {})), places, [])
         added = {} if only_poetry else self._resolve()
         files = self._edit(places, {name: added.get(key(name), "") for name in places})
         if self.lock and self._outdates(self.lock, places):
@@ -60,7 +67,19 @@ class Planner:
             self._refuse_other_sources(list(added))
         if compiled := add_to_compiled(self.chooser, places, added):
             self.notes.append(say("deps.pinned_here", files=[path.name for path in compiled]))
-        return Plan(added, install, files | compiled, places, self.notes)
+        return Plan(added, install, self._writes(files | compiled), places, self.notes)
+
+    def _outlined(self) -> InstallPackages:
+        specs = [next(self._specs(want)) for want in self.wants] + ["..."] * bool(
+            self.chooser.unopened
+        )
+        if self._poetry_can_install:
+            return poetry_install(self.chooser.environment, self.manifest.project, set())
+        installer = self.chooser.installer
+        return installer.action()._replace(argv=(*installer.argv, *specs), stdin=b"")
+
+    def _writes(self, files: dict[Path, bytes]) -> list[WriteFile]:
+        return [WriteFile(path, self._read(path), data) for path, data in files.items()]
 
     def _refuse_other_sources(self, names: Sequence[str]) -> None:
         if elsewhere := [name for name in names if key(name) in self.manifest.not_from_an_index]:
@@ -148,7 +167,7 @@ class Planner:
         files: dict[Path, bytes] = {}
         for name, groups in places.items():
             for group in groups:
-                data = files.get(group.path) or read_if_present(group.path) or b""
+                data = files.get(group.path) or self._read(group.path) or b""
                 specifier = self._specifier(group, name, versions.get(name, ""))
                 files[group.path] = declare(data, group, name, specifier)
         return files
@@ -177,6 +196,7 @@ class Planner:
     def _relock(self, old: Lock, places: dict[str, list[Group]]) -> dict[Path, bytes]:
         """Lock once to learn which versions suit the whole project, and again to declare them."""
         root, environment = self.manifest.root, self.chooser.environment
+        self._read(old.path)
         bare = self._edit(places, {})
         self.lock, content = relock(old, root, bare, environment)
         lowest = {n: min(self.lock.versions(n), key=Version, default="") for n in places}
