@@ -1,14 +1,16 @@
 """Every detour for a fault in the code: each ecosystem proposes for its own tools' findings."""
 
-from functools import reduce
+from functools import partial, reduce
 
 from detour.ecosystems.parts import fixers
-from detour.fix.joining import are_apart, joined
+from detour.fix.joining import are_apart, declining, joined
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 
 
 def propose(detour_id: str, situation: Situation) -> Proposal:
-    proposals = [fixer.propose(share) for fixer, share in fixers(detour_id, situation)]
+    proposals = [
+        declining(partial(fixer.propose, share)) for fixer, share in fixers(detour_id, situation)
+    ]
     declines = [each for each in proposals if isinstance(each, Decline)]
     if not (fixes := [each for each in proposals if isinstance(each, Fix)]):
         return next(iter(declines), None)

@@ -1,10 +1,19 @@
-"""Two fixes as one."""
+"""A fix that is made of several parts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from detour.core.errors import DetourError
 from detour.fix.files import WriteFile
-from detour.fix.proposal import Fix, Repeat
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat
 from detour.text import say
+
+
+def declining(propose: Callable[[], Proposal]) -> Proposal:
+    """An error in one part leaves the others standing."""
+    try:
+        return propose()
+    except DetourError as error:
+        return Decline(error.message)
 
 
 def are_apart(fixes: Sequence[Fix]) -> bool:

@@ -10,7 +10,7 @@ from detour.core import tools
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.core.shell import commands
-from detour.ecosystems.python.actions.mypy_cache import RefreshMypyCache
+from detour.ecosystems.python.actions.mypy_cache import RefreshMypyCache, cache_folder
 from detour.ecosystems.python.actions.packages import installed_in
 from detour.ecosystems.python.dependencies.choice import Chooser, Want
 from detour.ecosystems.python.dependencies.groups import Purpose
@@ -23,7 +23,6 @@ from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment, find_environment, inline_script
 from detour.ecosystems.python.installed_copy import for_installed_copy
 from detour.ecosystems.python.moved_module import for_moved_module
-from detour.ecosystems.python.mypy_cache import cache_folder
 from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.relaunch import in_venv, tools_absent_from
 from detour.ecosystems.python.venvs import broken_venv, project_venv
@@ -47,27 +46,21 @@ def propose(situation: Situation) -> Proposal:
     if not findings or for_installed_copy(situation, findings):  # that is for `env-fix`
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
-    try:
-        project = _Project(situation, importer)
-        return None if project.is_for_env_fix(findings) else _propose_modules(project, findings)
-    except DetourError as error:
-        return Decline(error.message)
+    project = _Project(situation, importer)
+    return None if project.is_for_env_fix(findings) else _propose_modules(project, findings)
 
 
 def propose_distribution(
     situation: Situation, name: str, findings: Sequence[Finding], path: Path | None = None
-) -> Fix | Decline:
+) -> Fix:
     """Install a tool or plug-in for the tests, and declare it for development if need be."""
-    try:
-        project = _Project(situation, path)
-        want = project.chooser.for_distribution(name, "test")
+    project = _Project(situation, path)
+    want = project.chooser.for_distribution(name, "test")
 
-        def fix() -> Fix:
-            return project.fix([want], findings, fix)
+    def fix() -> Fix:
+        return project.fix([want], findings, fix)
 
-        return fix()
-    except DetourError as error:
-        return Decline(error.message)
+    return fix()
 
 
 class _Project:
@@ -136,10 +129,7 @@ class _Project:
 
     def _downloading(self, again: Callable[[], Proposal]) -> Proposal:
         self.chooser.may_download, self.chooser.unopened = True, {}
-        try:
-            return again()
-        except DetourError as error:
-            return Decline(error.message)
+        return again()
 
     def _for_mypy(self, findings: Sequence[Finding]) -> list[RefreshMypyCache]:
         situation = self.situation

@@ -8,12 +8,13 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
-from detour.core.model import Argv, Failure, Finding
+from detour.core.model import Argv
 from detour.core.shell import Command, commands
 from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.venvs import is_executable, is_venv, poetry_venv, project_venv
+from detour.fix.proposal import Situation
 from detour.host.programs import run_tool
 from detour.host.project_files import read_text
 
@@ -28,21 +29,6 @@ _BUILDERS = frozenset({"tox", "nox", "hatch"})
 _ISOLATING = ("--isolated", "--with", "--script")
 # `-P` needs 3.11, so an older Python drops the working directory from its path by hand.
 _PRELUDE = "import sys\nif sys.path[:1] == ['']: del sys.path[0]\n"
-
-
-class FailedStep(Protocol):
-    """The part of a detour's `Situation` that tells where a step ran."""
-
-    @property
-    def root(self) -> Path: ...
-    @property
-    def cwd(self) -> Path: ...
-    @property
-    def env(self) -> Mapping[str, str]: ...
-    @property
-    def failure(self) -> Failure: ...
-    @property
-    def findings(self) -> tuple[Finding, ...]: ...
 
 
 class Environment(NamedTuple):
@@ -77,7 +63,7 @@ def is_python(program: str) -> bool:
     return _PYTHON.fullmatch(os.path.basename(program)) is not None
 
 
-def find_environment(step: FailedStep, path: Path | None = None) -> Environment | None:
+def find_environment(step: Situation, path: Path | None = None) -> Environment | None:
     """The interpreter that failed. `path`, a failing file, picks the project in a monorepo."""
     project = nearest_project(path or step.cwd, step.root)
     line = _line_of(step)
@@ -107,7 +93,7 @@ def inline_script(command: Command, cwd: Path) -> Path | None:
     return cwd / name if is_script and "# /// script" in read_text(cwd / name) else None
 
 
-def find_tool(step: FailedStep, name: str, path: Path | None = None) -> Argv | None:
+def find_tool(step: Situation, name: str, path: Path | None = None) -> Argv | None:
     """How to start the copy of a tool that the step used, or else the project's own.
 
     Detour's environment is never searched, unless the step itself ran in it.
@@ -130,7 +116,7 @@ def _same_prefix(first: Path, second: Path) -> bool:
     return first.parent.resolve() == second.parent.resolve()
 
 
-def _line_of(step: FailedStep) -> list[Command]:
+def _line_of(step: Situation) -> list[Command]:
     """The step's commands, those of a tool that reported something first."""
     tools = {finding.tool for finding in step.findings}
     return sorted(commands(step.failure.command), key=lambda each: each.program not in tools)
@@ -146,7 +132,7 @@ def _runner(command: Command) -> str:
     return "uvx" if "uvx" in names else names[names.index("run") - 1] if "run" in names else ""
 
 
-def _kind_of_runner(command: Command, step: FailedStep) -> EnvironmentKind | None:
+def _kind_of_runner(command: Command, step: Situation) -> EnvironmentKind | None:
     runner = _runner(command)
     if command.program in _BUILDERS:
         return "tox"
@@ -157,7 +143,7 @@ def _kind_of_runner(command: Command, step: FailedStep) -> EnvironmentKind | Non
     return "isolated" if isolated or runner in ("uvx", "pipx") else None
 
 
-def _kind_of(python: Path, step: FailedStep) -> EnvironmentKind:
+def _kind_of(python: Path, step: Situation) -> EnvironmentKind:
     prefix = python.parent.parent
     if (prefix / "conda-meta").is_dir():
         return "conda" if _is_chosen_conda(prefix.resolve(), step) else "system"
@@ -170,7 +156,7 @@ def _kind_of(python: Path, step: FailedStep) -> EnvironmentKind:
     return "foreign" if _is_foreign(prefix.resolve(), step) else "venv"
 
 
-def _is_chosen_conda(prefix: Path, step: FailedStep) -> bool:
+def _is_chosen_conda(prefix: Path, step: Situation) -> bool:
     """Conda's base, or an environment that is merely on PATH, is just the machine's Python."""
     if (prefix / "condabin").is_dir():
         return False
@@ -181,7 +167,7 @@ def _is_chosen_conda(prefix: Path, step: FailedStep) -> bool:
     return prefix.parent.name == "envs" and venv is None
 
 
-def _is_foreign(prefix: Path, step: FailedStep) -> bool:
+def _is_foreign(prefix: Path, step: Situation) -> bool:
     if prefix.is_relative_to(step.root):
         return False
     of_a_tool = any((prefix / mark).exists() for mark in ("uv-receipt.toml", "pipx_metadata.json"))
@@ -190,19 +176,19 @@ def _is_foreign(prefix: Path, step: FailedStep) -> bool:
     return of_a_tool or detours_own or (beside_a_project and prefix.parent not in step.root.parents)
 
 
-def _is_chosen(prefix: Path, step: FailedStep) -> bool:
+def _is_chosen(prefix: Path, step: Situation) -> bool:
     """Whether an environment is inside the project, or the active one."""
     active = step.env.get("VIRTUAL_ENV")
     place = prefix.resolve()
     return place.is_relative_to(step.root) or bool(active and Path(active).resolve() == place)
 
 
-def _belongs(python: Path, step: FailedStep, project: Path) -> bool:
+def _belongs(python: Path, step: Situation, project: Path) -> bool:
     prefix = python.parent.parent
     return _is_chosen(prefix, step) or prefix == poetry_venv(project, step.env)
 
 
-def _shown_by_output(step: FailedStep) -> Path | None:
+def _shown_by_output(step: Situation) -> Path | None:
     """The environment on this machine that a traceback or a message points into."""
     for shown in dict.fromkeys(finding.interpreter for finding in step.findings):
         if not shown or "\0" in shown:
@@ -216,7 +202,7 @@ def _shown_by_output(step: FailedStep) -> Path | None:
     return None
 
 
-def _launched(command: Command, step: FailedStep, project: Path) -> Path | None:
+def _launched(command: Command, step: Situation, project: Path) -> Path | None:
     """The Python that one command starts, if it starts one."""
     runner = _runner(command)
     if runner in ("uv", "poetry", "pdm", "rye", "pipenv"):
@@ -230,7 +216,7 @@ def _launched(command: Command, step: FailedStep, project: Path) -> Path | None:
     return _interpreter_of(program, step, command)
 
 
-def _runner_venv(runner: str, command: Command, step: FailedStep, project: Path) -> Path | None:
+def _runner_venv(runner: str, command: Command, step: Situation, project: Path) -> Path | None:
     active = step.env.get("VIRTUAL_ENV")
     if active and (runner != "uv" or "--active" in command.words):
         return Path(active)
@@ -240,7 +226,7 @@ def _runner_venv(runner: str, command: Command, step: FailedStep, project: Path)
     return kept or project_venv(project, step.root)
 
 
-def _interpreter_of(program: Path, step: FailedStep, command: Command) -> Path | None:
+def _interpreter_of(program: Path, step: Situation, command: Command) -> Path | None:
     """The Python in a script's first lines, or the one that a compiled tool was installed for."""
     try:
         with program.open("rb") as file:
@@ -257,7 +243,7 @@ def _interpreter_of(program: Path, step: FailedStep, command: Command) -> Path |
     return prefix / "bin/python" if is_venv(prefix) else None
 
 
-def _default_python(step: FailedStep) -> Path | None:
+def _default_python(step: Situation) -> Path | None:
     """For a step that starts Python out of sight, as `make` does."""
     for tool in dict.fromkeys(finding.tool for finding in step.findings):
         program = _which(tool, step) if tool in ("pytest", "mypy") else None
@@ -269,7 +255,7 @@ def _default_python(step: FailedStep) -> Path | None:
     return _which("python", step) or _which("python3", step)
 
 
-def _behind_shim(python: Path, step: FailedStep) -> Path:
+def _behind_shim(python: Path, step: Situation) -> Path:
     """Version managers put a script on PATH that chooses the real interpreter."""
     if python.parent.name != "shims":
         return python
@@ -277,7 +263,7 @@ def _behind_shim(python: Path, step: FailedStep) -> Path:
     return Path(Environment(python, "system", step.cwd, step.env).probe(script) or python)
 
 
-def _which(program: str, step: FailedStep, command: Command | None = None) -> Path | None:
+def _which(program: str, step: Situation, command: Command | None = None) -> Path | None:
     if "\0" in program:
         return None
     folders = [""] if "/" in program else _search_path(step, command)
@@ -285,7 +271,7 @@ def _which(program: str, step: FailedStep, command: Command | None = None) -> Pa
     return next((Path(place) for place in places if shutil.which(place)), None)
 
 
-def _search_path(step: FailedStep, command: Command | None) -> Iterator[str]:
+def _search_path(step: Situation, command: Command | None) -> Iterator[str]:
     """PATH, after what the line itself activates or puts in front."""
     for word in command.words if command else ():
         if word.startswith("PATH="):

@@ -19,7 +19,7 @@ from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.source import Source
 from detour.ecosystems.python.tidying import tidy
 from detour.fix.files import WriteFile
-from detour.fix.joining import joined
+from detour.fix.joining import declining, joined
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.host.programs import run_tool
 from detour.text import Message, say
@@ -67,16 +67,17 @@ def _with_install(edits: Fix | None, install: Proposal, left: list[Message | str
         return edits._replace(leaves=tuple(left[:3])) if edits else Decline(left[0])
     prepare = install.prepare
     return (joined(install, edits) if edits else install)._replace(
-        leaves=tuple(left[:3]), prepare=prepare and (lambda: _with_install(edits, prepare(), left))
+        leaves=tuple(left[:3]),
+        prepare=prepare and (lambda: _with_install(edits, declining(prepare), left)),
     )
 
 
 def _install(
     situation: Situation, distribution: str, findings: list[Finding], test: Path
-) -> Fix | Decline:
+) -> Proposal:
     from detour.ecosystems.python.dep_fix import propose_distribution  # slow to import
 
-    return propose_distribution(situation, distribution, tuple(findings), test)
+    return declining(partial(propose_distribution, situation, distribution, findings, test))
 
 
 def _is_name(name: str) -> bool:

@@ -5,19 +5,17 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from detour.core.tools import ECOSYSTEMS
 from detour.host.project_files import MAX_MANIFEST_BYTES, folders_up, read_text
 
 MAX_LOCK_BYTES = 32 * 2**20
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
 
 
 def nearest_project(path: Path, root: Path) -> Path:
     """The closest folder with a manifest; else the closest with requirements; else `root`."""
-    folders = folders_up(path, root)
-    for folder in folders:
-        if any((folder / name).is_file() for name in _MANIFESTS):
-            return folder
-        if (folder / "requirements.txt").is_file() and not _is_accessory(folder):
+    for folder in folders_up(path, root):
+        found = [name for name in ECOSYSTEMS["python"].manifests if (folder / name).is_file()]
+        if found and not (found == ["requirements.txt"] and _is_accessory(folder)):
             return folder
     return root
 

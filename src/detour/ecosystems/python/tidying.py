@@ -1,17 +1,16 @@
 """Leave an edited file as well formatted as it was found."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from detour.core.model import Argv
-from detour.ecosystems.python.environment import FailedStep, find_tool
 from detour.ecosystems.python.imports.sorting import keep_sorted
-from detour.ecosystems.python.linting.tools import is_configured
+from detour.ecosystems.python.linting.tools import BLACK, RUFF_FORMAT, find, is_configured
 from detour.ecosystems.python.source import Function, Source, SourceError, Splice, last_line
-from detour.fix.linters import TIMEOUT
-from detour.host.programs import run_tool
+from detour.fix.linters import Linter, LinterError
+from detour.fix.proposal import Situation
 from detour.host.project_files import folders_up, read_text
 
 _SETTINGS = ("ruff.toml", ".ruff.toml", "pyproject.toml", ".flake8", "setup.cfg", "tox.ini")
@@ -19,34 +18,23 @@ _LINE_LENGTH = re.compile(r"^(?:max[-_])?line[-_]length[ \t]*=[ \t]*(\d{2,3})\b"
 _FLAKE8_LENGTH, _USUAL_LENGTH = 79, 88
 
 
-def tidy(step: FailedStep, before: Source, after: Source) -> Source:
+def tidy(step: Situation, before: Source, after: Source) -> Source:
     """A formatter is used only if it had nothing to change in `before`."""
     after = keep_sorted(step, before, after)
-    for argv in _formatters(step, before.path):
-        if _formatted(step, argv, before) != before.data:
-            continue
-        try:
-            result = Source(after.path, _formatted(step, argv, after))
-        except SourceError:
-            continue
-        if ast.dump(result.tree) == ast.dump(after.tree):
-            return result
+    for formatter in _formatters(step, before.path):
+        with contextlib.suppress(LinterError, SourceError):
+            if formatter.format(before.path, before.data) == before.data:
+                result = Source(after.path, formatter.format(after.path, after.data))
+                if ast.dump(result.tree) == ast.dump(after.tree):
+                    return result
     return _wrap_signatures(before, after, _line_length(before.path, step.root))
 
 
-def _formatted(step: FailedStep, argv: Argv, source: Source) -> bytes:
-    done = run_tool(argv, step.cwd, env=step.env, stdin=source.data, timeout=TIMEOUT)
-    return done.stdout if done.ok else b""
-
-
-def _formatters(step: FailedStep, path: Path) -> Iterator[Argv]:
+def _formatters(step: Situation, path: Path) -> Iterator[Linter]:
     settings = (read_text(folder / "pyproject.toml") for folder in folders_up(path, step.root))
-    if any("[tool.black]" in text for text in settings) and (
-        black := find_tool(step, "black", path)
-    ):
-        yield (*black, "--quiet", f"--stdin-filename={path}", "-")
-    if is_configured("ruff", path, step.root) and (ruff := find_tool(step, "ruff", path)):
-        yield (*ruff, "format", "--no-cache", f"--stdin-filename={path}", "-")
+    used = [BLACK] * any("[tool.black]" in text for text in settings)
+    used += [RUFF_FORMAT] * is_configured("ruff", path, step.root)
+    return filter(None, (find(step, profile, path) for profile in used))
 
 
 def _line_length(path: Path, root: Path) -> int:

@@ -14,13 +14,9 @@ _POETRY_TIMEOUT = 60.0
 def project_venv(project: Path, root: Path) -> Path | None:
     """The virtual environment that the project, or a workspace around it, keeps; if just one."""
     for folder in folders_up(project, root):
-        if venvs := venvs_in(folder):
+        if venvs := [folder / name for name in VENV_NAMES if is_venv(folder / name)]:
             return venvs[0] if len(venvs) == 1 or venvs[0].name == ".venv" else None
     return None
-
-
-def venvs_in(folder: Path) -> list[Path]:
-    return [folder / name for name in VENV_NAMES if is_venv(folder / name)]
 
 
 def poetry_venv(project: Path, env: Mapping[str, str]) -> Path | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
-from detour.ecosystems.python.mypy_cache import cache_folder
+from detour.ecosystems.python.actions.mypy_cache import cache_folder
 from detour.git.worktree import Worktree
 from detour.host.programs import Completed, run_tool
 from detour.text import say

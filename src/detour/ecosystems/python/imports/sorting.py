@@ -2,7 +2,6 @@
 
 import contextlib
 
-from detour.ecosystems.python.environment import FailedStep
 from detour.ecosystems.python.imports.modules import Modules
 from detour.ecosystems.python.imports.reordering import Reordering
 from detour.ecosystems.python.imports.statements import ImportNode, imports_of, statements
@@ -16,10 +15,11 @@ from detour.ecosystems.python.linting.tools import (
 )
 from detour.ecosystems.python.source import Source, SourceError
 from detour.fix.linters import Linter, LinterError
+from detour.fix.proposal import Situation
 from detour.git.worktree import Worktree
 
 
-def keep_sorted(step: FailedStep, before: Source, after: Source) -> Source:
+def keep_sorted(step: Situation, before: Source, after: Source) -> Source:
     """`after` as the project's sorter wants it, if it accepted `before` and the order is free."""
     for profile in (RUFF, ISORT):
         configured = is_configured(profile.program, before.path, step.root)
@@ -35,7 +35,7 @@ def keep_sorted(step: FailedStep, before: Source, after: Source) -> Source:
     return after
 
 
-def _order_matters(step: FailedStep, before: Source, after: Source, result: Source) -> bool:
+def _order_matters(step: Situation, before: Source, after: Source, result: Source) -> bool:
     """A new import had no place before, so only a sure risk keeps it from its sorted one."""
     modules = Modules(Worktree(step.root))
     old = {item.bound for item in imports_of(before.tree, nested=True)}

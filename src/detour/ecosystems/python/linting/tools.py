@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from detour.ecosystems.python.environment import FailedStep, find_tool
+from detour.ecosystems.python.environment import find_tool
 from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.source import encoding_of
 from detour.fix.linters import Linter, Problem, Problems, Profile, for_each, invocation, start
+from detour.fix.proposal import Situation
 from detour.host.project_files import folders_up, read_text
 
 
@@ -121,7 +122,7 @@ _MARKS = {
 }
 
 
-def find(step: FailedStep, profile: Profile, path: Path) -> Linter | None:
+def find(step: Situation, profile: Profile, path: Path) -> Linter | None:
     if not (program := find_tool(step, profile.program, path)):
         return None
     line = step.failure.command
