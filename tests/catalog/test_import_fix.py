@@ -36,7 +36,6 @@ def refusal(project, files, command=LINT):
         ("logging.info, logging.handlers", "import logging\nimport logging.handlers"),
         ("pytest.approx(1)", "import pytest"),
         ("isinstance(1, (timedelta, int))", "from datetime import timedelta"),
-        ("def f(encode): urlencode(encode)", "from urllib.parse import urlencode"),
     ],
 )
 def test_a_name_is_imported_by_how_it_is_used(project, code, statement):

@@ -56,23 +56,7 @@ def installed(project, tmp_path, monkeypatch):
             {"a.py": "from web.conf import settings", "settings.py": "DEBUG = 1"},
             "from web.conf import settings",
         ),
-        (
-            "cli.cli",
-            {
-                "shop/__init__.py": "",
-                "shop/cli.py": "@id\ndef cli(): ...",
-                "a.py": "from shop import cli\ncli.cli",
-                "b.py": "from shop.cli import cli",
-            },
-            "from shop import cli",
-        ),
         ("import django\nListView()", {}, "from django.views import ListView"),
-        (
-            "Router(), Reply()",
-            {"a.py": "import post\nfrom portal import Router"},
-            "from portal import Reply, Router",
-        ),
-        ("import web\ntext_lazy()", {"a.py": "import post"}, "from web.text import text_lazy"),
         (
             "import web\nGroup.objects",
             {"a.py": "class Base: ...\nclass Group(Base): ..."},
@@ -89,7 +73,6 @@ def installed(project, tmp_path, monkeypatch):
             "route()",
             {
                 "own.py": "def route(): ...",
-                "odd.py": "from os import getcwd as route",
                 **{f"v{n}.py": "from web import route" for n in range(10)},
             },
             "from web import route",
@@ -127,3 +110,9 @@ def test_an_everyday_name_deep_in_a_package_does_not_beat_the_standard_one(proje
     project.write({"app.py": "import web\ndumps(1)\n", "a.py": "import json\n"})
     said = reason(propose("import-fix", project, LINT))
     assert "`from web.signing import dumps`, `from json import dumps`" in said
+
+
+def test_a_function_that_another_makes_is_a_rival_too(project):
+    project.write({"app.py": "import web\ntext_lazy()\n", "a.py": "import post\n"})
+    said = reason(propose("import-fix", project, LINT))
+    assert "`from web.text import text_lazy`, `from post.reply import text_lazy`" in said

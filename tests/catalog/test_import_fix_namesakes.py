@@ -112,15 +112,6 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             id="keywords count beside a spread",
         ),
         pytest.param(
-            {
-                "app.py": "import fields\nisinstance(fields, Mapping)",
-                "a.py": "from collections.abc import Mapping",
-                "fields.py": "class Mapping: ...",
-            },
-            "from collections.abc import Mapping",
-            id="the other is reached through its module",
-        ),
-        pytest.param(
             {"app.py": "from codes import MSG_OPEN\nprint(MSG_QUIT)", "codes.py": "(\n MSG_OPEN,\n MSG_QUIT,\n) = 1, 2"},
             "from codes import MSG_OPEN, MSG_QUIT",
             id="one of many targets",
@@ -133,17 +124,6 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             "from ui import echo, secho",
             id="a slip is not made twice",
         ),
-        pytest.param(
-            {
-                "app.py": "types.ModuleType",
-                "a.py": "import types",
-                "shop/__init__.py": "",
-                "shop/types.py": "from types import ModuleType",
-            },
-            "import types",
-            id="the project's module only borrows the attribute",
-        ),
-        ({"app.py": "import ast\ncast(int, ast)"}, "from typing import cast"),
         pytest.param(
             {
                 "app.py": "from kinds import Scope\nGroup()",
@@ -163,56 +143,13 @@ def test_a_close_rival_is_named_and_nothing_is_added(project, files, candidates)
             id="the very name beats a possible alias",
         ),
         ({"app.py": "from inspect import Signature\nParameter('a', 1)"}, "from inspect import Parameter, Signature"),
-        pytest.param(
-            {
-                "app.py": "sh_server.Server",
-                "shop/__init__.py": "",
-                "shop/server.py": "class Server: ...",
-                "shop/testing.py": "import functools\n@functools.cache\ndef sh_server(): ...",
-            },
-            "from shop import server as sh_server",
-            id="a function holds no class, and the package's name is cut short",
-        ),
-        ({"app.py": "html_escape('<')"}, "from html import escape as html_escape"),
-        ({"app.py": "time_mod.sleep(0)"}, "import time as time_mod"),
         ({"app.py": "class A(datetime_): ..."}, "from datetime import datetime as datetime_"),
-        (
-            {"app.py": "try: pass\nexcept ConfigParserError: pass"},
-            "from configparser import Error as ConfigParserError",
-        ),
-        (
-            {"app.py": "PackagingVersion('1')", "requirements.txt": "packaging\n"},
-            "from packaging.version import Version as PackagingVersion",
-        ),
-        (
-            {"app.py": "print(shop_cli)", "shop/__init__.py": "", "shop/cli.py": "def cli(): ..."},
-            "from shop.cli import cli as shop_cli",
-        ),
     ],
 )  # fmt: skip
 def test_the_evidence_singles_one_out(project, files, statement):
     apply(propose("import-fix", project.write(files), LINT))
     assert statement in project.read("app.py").splitlines()
     assert project.call("python", "app.py").returncode == 0
-
-
-TWINS = {
-    **dict.fromkeys(["aio/__init__.py", "sync/__init__.py"], ""),
-    **dict.fromkeys(["aio/server.py", "sync/server.py"], "class Server: ..."),
-    "aio/app.py": "Server()\n",
-}
-
-
-def test_of_twin_packages_a_file_means_its_own(project):
-    apply(propose("import-fix", project.write(TWINS), LINT.replace("app.py", "aio")))
-    assert project.read("aio/app.py").startswith("from .server import Server\n")
-
-
-def test_a_neighbour_that_takes_the_other_twin_leaves_it_open(project):
-    project.write({**TWINS, "aio/other.py": "from sync.server import Server"})
-    assert "could be any of" in reason(
-        propose("import-fix", project, LINT.replace("app.py", "aio"))
-    )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import pytest
 
 from detour.ecosystems.python.annotations.revealed import (
     MAX_LENGTH,
-    read_signatures,
     read_type,
     revealed_text,
 )
@@ -58,16 +57,6 @@ def test_both_checkers_answers_are_found():
     assert revealed_text('Use "-> None" if function does not return a value') is None
 
 
-def test_a_signature_tells_what_each_argument_should_be():
-    first, second = read_signatures("Overload(def (int, *, key: str =), def (*a: bytes))", resolve)
-    assert [first.expects(slot) for slot in (0, 1, "key")] == [
-        builtin("int"),
-        UNKNOWN,
-        builtin("str"),
-    ]
-    assert second.expects(3) == builtin("bytes")
-
-
 def test_types_agree_only_if_one_covers_the_rest():
     text, number, real = map(builtin, ("str", "int", "float"))
     assert agreed([text, NONE, UNKNOWN]) == union([text, NONE])
@@ -93,4 +82,3 @@ def test_no_answer_is_too_strange_to_read():
     for _ in range(3000):
         text = "".join(rng.choices(pieces, k=rng.randrange(12)))
         assert read_type(text, resolve).name
-        assert all(each.returns.name for each in read_signatures(text, resolve))

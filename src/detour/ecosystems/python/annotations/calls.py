@@ -14,7 +14,6 @@ from detour.ecosystems.python.annotations.types import (
     known_part,
     without_none,
 )
-from detour.ecosystems.python.imports.statements import statements
 from detour.ecosystems.python.source import Function, last_name
 
 MAX_CALL_SITES = 30
@@ -39,8 +38,6 @@ def _callees(unit: Unit, call: ast.Call) -> Iterable[Member]:
     if cls := codebase.find_class(unit.resolve(receiver)):
         found = codebase.lookup(*cls, name)
         return (each for each in found if _is_marked(each.node, "staticmethod", "classmethod"))
-    if not receiver and (local := _local_functions(unit, call, name)):
-        return local
     full = unit.resolve(ast.unparse(call.func))
     if cls := codebase.find_class(full):
         return codebase.lookup(*cls, "__init__")
@@ -49,14 +46,6 @@ def _callees(unit: Unit, call: ast.Call) -> Iterable[Member]:
 
 def _is_marked(node: ast.stmt, *marks: str) -> bool:
     return isinstance(node, Function) and not decorators(node).isdisjoint(marks)
-
-
-def _local_functions(unit: Unit, call: ast.Call, name: str) -> list[Member]:
-    bodies = [each.body for each in unit.above(call) if isinstance(each, Function)]
-    nodes = (node for body in (*bodies, unit.tree.body) for node in statements(body))
-    return [
-        Member(unit, node) for node in nodes if isinstance(node, Function) and node.name == name
-    ]
 
 
 def calls_of(unit: Unit, function: Function) -> Iterator[tuple[Unit, ast.Call]]:

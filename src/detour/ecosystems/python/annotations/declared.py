@@ -1,14 +1,12 @@
 """What the project's authors have already written down elsewhere."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from detour.ecosystems.python.annotations.codebase import Member, Unit
 from detour.ecosystems.python.annotations.syntax import (
     decorators,
-    default_of,
     is_method,
     own_nodes,
     parameters,
@@ -22,12 +20,10 @@ from detour.ecosystems.python.annotations.types import (
     UNKNOWN,
     Type,
     builtin,
-    from_text,
     union,
-    without_none,
 )
 from detour.ecosystems.python.imports.statements import statements
-from detour.ecosystems.python.source import Function, last_name
+from detour.ecosystems.python.source import Function
 
 # What the language itself demands of special methods.
 _SPECIAL_RETURNS = {
@@ -46,7 +42,6 @@ _SPECIAL_PARAMETERS = {
     **dict.fromkeys(("getattr", "getattribute", "setattr", "delattr", "format"), (builtin("str"),)),
     **dict.fromkeys(("exit", "aexit"), _EXIT),
 }
-_MAX_DOCSTRING = 20_000
 
 
 def _special(function: Function) -> str:
@@ -65,13 +60,13 @@ def demanded(unit: Unit, function: Function, parameter: ast.arg | None) -> Itera
     if (owner := unit.owner(function)) and is_method(unit, function):
         for base in unit.codebase.lookup(unit, owner, function.name):
             if base.unit.scope(base.node) is not owner:
-                yield counterpart(base, unit, function, parameter)
+                yield counterpart(base, parameter)
 
 
 def _of_namesakes_in_scope(
     unit: Unit, function: Function, parameter: ast.arg | None
 ) -> Iterator[Type]:
-    """Overloads and their implementation, or the two halves of a property."""
+    """Overloads and their implementation, or the getter of a setter."""
     body = getattr(unit.scope(function) or unit.tree, "body", [])
     others = [
         node
@@ -79,14 +74,11 @@ def _of_namesakes_in_scope(
         if isinstance(node, Function) and node.name == function.name and node is not function
     ]
     marks = decorators(function)
-    for other in others:
-        if "setter" in marks and parameter:
-            yield unit.type_of(other.returns)
-        elif "property" in marks and "setter" in decorators(other):
-            yield union(unit.type_of(each.annotation) for each in positional(unit, other))
+    if "setter" in marks and parameter:
+        yield from (unit.type_of(other.returns) for other in others)
 
     def slot(other: Function) -> Type:
-        return counterpart(Member(unit, other), unit, function, parameter)
+        return counterpart(Member(unit, other), parameter)
 
     overloads = [slot(each) for each in others if "overload" in decorators(each)]
     if "overload" not in marks:
@@ -94,12 +86,7 @@ def _of_namesakes_in_scope(
         return
     whole = union(slot(each) for each in others if "overload" not in decorators(each))
     taken = set(union(overloads).members)
-    default = default_of(function, parameter) if parameter else None
-    if isinstance(default, ast.Constant) and any(each.name == LITERAL for each in taken):
-        yield Type(LITERAL, (Type(f"={default.value!r}"),))
     yield union(_untaken(member, taken) for member in whole.members if member not in taken)
-    if NONE in overloads:  # another overload is there for None alone
-        yield without_none(whole)
     yield whole
     # One neighbour proves nothing: this may be the very place where the two differ.
     declaring = [each for each in overloads if each != UNKNOWN]
@@ -113,24 +100,19 @@ def _untaken(member: Type, taken: set[Type]) -> Type:
     return halves.pop() if member == builtin("bool") and len(halves) == 1 else member
 
 
-def counterpart(other: Member, unit: Unit, function: Function, parameter: ast.arg | None) -> Type:
+def counterpart(other: Member, parameter: ast.arg | None) -> Type:
     """What a related function declares in the place of a parameter, or else of the result."""
     if not isinstance(other.node, Function):
-        is_attribute = parameter is None and "property" in decorators(function)
-        return other.unit.type_of(getattr(other.node, "annotation", None) if is_attribute else None)
+        return UNKNOWN
     if parameter is None:
         return other.unit.type_of(other.node.returns)
     matches = [each for each in parameters(other.unit, other.node) if each.arg == parameter.arg]
-    is_override = other.unit.scope(other.node) is not unit.scope(function)
-    if not matches and is_override and function.name not in ("__init__", "__new__"):
-        pairs = zip(positional(unit, function), positional(other.unit, other.node), strict=False)
-        matches = [theirs for ours, theirs in pairs if ours is parameter]
     return other.unit.type_of(matches[0].annotation) if matches else UNKNOWN
 
 
 def of_overriders(unit: Unit, function: Function, parameter: ast.arg | None) -> list[Type]:
     found = unit.codebase.overriders(unit, function)
-    return [counterpart(Member(*each), unit, function, parameter) for each in found]
+    return [counterpart(Member(*each), parameter) for each in found]
 
 
 def of_namesakes(unit: Unit, function: Function, parameter: ast.arg | None) -> Counter[Type]:
@@ -145,37 +127,16 @@ def of_namesakes(unit: Unit, function: Function, parameter: ast.arg | None) -> C
 
 
 def _votes(home: Unit, function: Function, parameter: ast.arg | None) -> Iterator[Type]:
-    """A parameter counts twice if it also shares its function's name, or a default but None."""
-    if parameter is None:
-        yield from (home.type_of(e.returns) for e in home.functions if e.name == function.name)
-        return
-    default = default_of(function, parameter)
+    """A parameter counts twice if it also shares its function's name."""
     for other in home.functions:
-        if other.name == parameter.arg and "property" in decorators(other):
+        is_alike = other.name == function.name
+        if parameter is None and is_alike:
             yield home.type_of(other.returns)
         for each in parameters(home, other):
-            if each.arg == parameter.arg:
-                is_alike = _same_value(default, default_of(other, each))
-                is_alike |= other.name == function.name and not _special(function)
-                yield from [home.type_of(each.annotation)] * (1 + is_alike)
-
-
-def _same_value(first: ast.expr | None, second: ast.expr | None) -> bool:
-    return bool(first and second and "None" != ast.unparse(first) == ast.unparse(second))
-
-
-def documented(unit: Unit, function: Function, parameter: ast.arg | None) -> Type:
-    """The type that a Sphinx, Google or NumPy docstring gives."""
-    text = (ast.get_docstring(function) or "")[:_MAX_DOCSTRING]
-    some = r"([\w.\[\], |]{1,80}?)"
-    forms = [rf":rtype: {some}$", rf"^Returns:\n +{some}: ", rf"^Returns\n-+\n{some}$"]
-    if parameter:
-        name, end = parameter.arg, "(?:, optional)?"
-        forms = [rf":type {name}: {some}{end}$", rf":param {some} {name}:"]
-        forms += [rf"^ *{name} \({some}{end}\):", rf"^{name} : {some}{end}$"]
-    found = (re.search(form, text, re.MULTILINE) for form in forms)
-    written = next((match[1] for match in found if match), "")
-    return from_text(written.replace(" or ", " | "), unit.resolve)
+            if parameter and each.arg == parameter.arg:
+                yield from [home.type_of(each.annotation)] * (
+                    1 + (is_alike and not _special(other))
+                )
 
 
 def of_local(unit: Unit, function: Function, name: str) -> Type:
@@ -185,18 +146,4 @@ def of_local(unit: Unit, function: Function, name: str) -> Type:
             written = node.arg if isinstance(node, ast.arg) else ast.unparse(node.target)
             if written == name:
                 return unit.type_of(node.annotation)
-    return UNKNOWN
-
-
-def of_attribute(unit: Unit, target: ast.expr) -> Type:
-    """How the class around `self.name`, or one of its bases, declares that attribute."""
-    owner, name = unit.owner(target), last_name(target)
-    if not owner:
-        return UNKNOWN
-    for home, cls in [(unit, owner), *unit.codebase.ancestors(unit, owner)]:
-        for node in ast.walk(cls):
-            if not isinstance(node, ast.AnnAssign) or last_name(node.target) != name:
-                continue
-            if isinstance(node.target, ast.Attribute) or home.scope(node) is cls:
-                return home.type_of(node.annotation)
     return UNKNOWN

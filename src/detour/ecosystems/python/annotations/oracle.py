@@ -11,33 +11,23 @@ from pathlib import Path
 from detour.ecosystems.python.annotations.checker import Report
 from detour.ecosystems.python.annotations.codebase import Unit
 from detour.ecosystems.python.annotations.declared import of_local
-from detour.ecosystems.python.annotations.revealed import (
-    Signature,
-    read_signatures,
-    read_type,
-    revealed_text,
-)
+from detour.ecosystems.python.annotations.revealed import read_type, revealed_text
 from detour.ecosystems.python.annotations.types import (
-    ELLIPSIS,
     TYPING_ALIASES,
     UNKNOWN,
     Type,
     builtin,
     from_value,
-    known_part,
     union,
     widen,
 )
-from detour.ecosystems.python.source import Function, Source, Splice, first_line
+from detour.ecosystems.python.source import Function, Source, Splice
 
 _MARK = "# detour question "
 # Mypy would otherwise answer `Any` to everything inside a function without annotations.
 CHECK_EVERY_BODY = "# mypy: check-untyped-defs\n"
 # Its answers have the code `misc`, which a project may have switched off.
 _SHOW_ALL = f"{CHECK_EVERY_BODY}# mypy: enable-error-code=misc\n"
-_ITEMS = {"builtins.str": builtin("str"), "builtins.range": builtin("int")}
-
-_Question = ast.expr | Function
 
 
 class Oracle:
@@ -45,14 +35,12 @@ class Oracle:
 
     def __init__(self, dialect: str) -> None:
         self._dialect = dialect
-        self._answers: dict[_Question, list[str]] = {}
-        self.pending: dict[_Question, Unit] = {}
+        self._answers: dict[ast.expr, list[str]] = {}
+        self.pending: dict[ast.expr, Unit] = {}
 
     def type_of(self, unit: Unit, node: ast.expr) -> Type:
         if (plain := from_value(node)).is_known:
             return plain
-        if _is_class(unit, node):  # which mypy would show as a function
-            return builtin("type", unit.type_of(node))
         # A `finally` block or a constrained type variable is checked, and answered, several times.
         found = union(
             read_type(text, partial(self._resolve, unit)) for text in self._ask(unit, node)
@@ -66,20 +54,15 @@ class Oracle:
         # Pyright does not tell a declared literal from a mere constant.
         return widen(found) if self._dialect == "pyright" else found
 
-    def signatures(self, unit: Unit, callee: _Question) -> list[Signature]:
-        """Those of an expression; for a method, those of the method that it overrides."""
-        answers = self._ask(unit, callee)
-        return read_signatures(answers[0], partial(self._resolve, unit)) if answers else []
-
     def item_of(self, unit: Unit, iterable: ast.expr) -> Type:
-        match iterable:
-            case ast.GeneratorExp(elt=item):
-                return self.type_of(unit, item)
-            case ast.BinOp(left=left, op=ast.Add() | ast.BitOr(), right=right):
-                return known_part(union([self.item_of(unit, left), self.item_of(unit, right)]))
-        return _item(self.type_of(unit, iterable))
+        """What iterating over a standard container gives."""
+        whole = self.type_of(unit, iterable)
+        if whole.name == "builtins.range":
+            return builtin("int")
+        is_plain = whole.name.startswith(("builtins.", "collections.")) and len(whole.args) == 1
+        return whole.args[0] if is_plain else UNKNOWN
 
-    def _ask(self, unit: Unit, node: _Question) -> list[str]:
+    def _ask(self, unit: Unit, node: ast.expr) -> list[str]:
         if node not in self._answers and _can_be_asked(unit, node):
             self.pending[node] = unit
         return self._answers.get(node, [])
@@ -92,15 +75,9 @@ class Oracle:
         edits: dict[Unit, list[Splice]] = defaultdict(list)
         openings: list[tuple[int, Unit, Splice]] = []
         for at, (node, unit) in enumerate(self.pending.items()):
-            source, opening = unit.source, f"reveal_type(  {_MARK}{at}\n(("
-            if isinstance(node, Function):
-                line = first_line(node.body[0])
-                call = f"{source.indent(line)}{opening}super().{node.name}),))\n"
-                edits[unit].append(source.insert_lines(line, call))
-            else:
-                start, end = source.span(node)
-                edits[unit].append(Splice(end, end, "),))[0]"))
-                openings.append((end, unit, Splice(start, start, opening)))
+            start, end = unit.source.span(node)
+            edits[unit].append(Splice(end, end, "),))[0]"))
+            openings.append((end, unit, Splice(start, start, f"reveal_type(  {_MARK}{at}\n((")))
         for _, unit, splice in sorted(openings, key=lambda each: -each[0]):  # the outermost first
             edits[unit].append(splice)
         for unit, splices in edits.items():
@@ -128,36 +105,12 @@ class Oracle:
         return _guess_module(unit, name)
 
 
-def _is_class(unit: Unit, node: ast.expr) -> bool:
-    is_named = isinstance(node, ast.Name | ast.Attribute)
-    return is_named and unit.codebase.find_class(unit.resolve(ast.unparse(node))) is not None
-
-
-def _item(whole: Type) -> Type:
-    """What iterating over a standard container gives."""
-    if whole.name in _ITEMS:
-        return _ITEMS[whole.name]
-    if not whole.args or not whole.name.startswith(("builtins.", "collections.")):
-        return UNKNOWN
-    match whole.name.rpartition(".")[2]:
-        case "tuple":
-            return union(each for each in whole.args if each != ELLIPSIS)
-        case "ItemsView":
-            return builtin("tuple", *whole.args)
-        case "enumerate":
-            return builtin("tuple", builtin("int"), *whole.args)
-    return whole.args[0]
-
-
 def _only_item(text: str) -> str:
     found = re.fullmatch(r"(?:builtins\.)?[Tt]uple\[(.*)\]", text, re.DOTALL)
     return found[1] if found else ""
 
 
-def _can_be_asked(unit: Unit, node: _Question) -> bool:
-    if isinstance(node, Function):
-        first = node.body[0]
-        return len(unit.source.indent(first.lineno)) == first.col_offset
+def _can_be_asked(unit: Unit, node: ast.expr) -> bool:
     parent = unit.parents[node]
     # As a call's only argument, a generator shares the call's brackets.
     is_bare = isinstance(node, ast.GeneratorExp) and isinstance(parent, ast.Call)

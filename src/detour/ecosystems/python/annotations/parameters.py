@@ -1,7 +1,6 @@
 """Evidence for a parameter's type, strongest first."""
 
 import ast
-import builtins
 from collections.abc import Iterator
 
 from detour.ecosystems.python.annotations import declared
@@ -18,7 +17,6 @@ from detour.ecosystems.python.annotations.syntax import (
     default_of,
     is_none,
     parameter_at,
-    parameters,
     slot_of,
 )
 from detour.ecosystems.python.annotations.types import (
@@ -31,19 +29,13 @@ from detour.ecosystems.python.annotations.types import (
     from_value,
     union,
     widen,
-    without_none,
 )
 from detour.ecosystems.python.annotations.uses import (
-    attributes_used,
     declared_for,
-    expected_by_callee,
-    fallback_for,
-    implied_by_operation,
     is_tested_for_none,
-    of_attributes_used,
     tested_classes,
 )
-from detour.ecosystems.python.source import Function, last_name
+from detour.ecosystems.python.source import Function
 
 _ENOUGH_VOTES = 2
 
@@ -62,24 +54,18 @@ def _evidence(unit: Unit, function: Function, parameter: ast.arg, oracle: Oracle
     if "overload" in decorators(function):  # it has no body, and no caller of its own
         yield from_value(default_of(function, parameter))
         return
-    yield from of_foreign_base(unit, function, parameter, oracle)
     passed = list(_passed(unit, function, parameter, oracle))
     seen = union(each for each in passed if each != UNKNOWN)
-    uses = _uses(unit, function, parameter)
+    uses = _uses(function, parameter)
     may_be_none = any(is_tested_for_none(unit, use) for use in uses)
-    for each in _hints(unit, function, parameter, uses, passed, oracle):
+    for each in _hints(unit, function, parameter, uses, passed):
         # The checker skips untyped callers, so their arguments are compared here.
-        if not _contradicts(each, seen) and not _lacks_attribute(unit, each, uses):
+        if not _contradicts(each, seen):
             yield union([each, NONE]) if may_be_none else each
 
 
 def _hints(
-    unit: Unit,
-    function: Function,
-    parameter: ast.arg,
-    uses: list[ast.expr],
-    passed: list[Type],
-    oracle: Oracle,
+    unit: Unit, function: Function, parameter: ast.arg, uses: list[ast.expr], passed: list[Type]
 ) -> Iterator[Type]:
     """A namesake's annotation is preferred wherever other evidence bears it out: it is the
     author's own, and often wider than what any one caller or use shows.
@@ -89,33 +75,17 @@ def _hints(
     tested = tested_classes(unit, uses)
 
     # What the authors have declared.
-    stated = [declared_for(unit, use) for use in uses]
     yield agreed(declared.of_overriders(unit, function, parameter))
-    yield from (each for each in namesakes if each in stated)
-    yield from (union([*tested, each]) for each in stated)
-    yield declared.documented(unit, function, parameter)
+    yield from (union([*tested, declared_for(unit, use)]) for use in uses)
 
     # What the default and the callers pass.
     if (given := unit.codebase.common(passed)) != NONE:
         wanted = {*widen(given).members, *tested}
         yield from (each for each in namesakes if wanted <= set(each.members))
         yield from (union([*tested, each]) for each in (widen(given), given))
-    if len(tested) > 1:
-        yield union(tested)
 
-    # What the body does with it.
-    shown = [
-        agreed(implied_by_operation(unit, use, oracle) for use in uses),
-        of_attributes_used(unit, parameter, uses),
-        *(expected_by_callee(unit, use, oracle) for use in uses),
-    ]
-    popular = [each for each in namesakes[:3] if votes[each] >= _ENOUGH_VOTES]
-    yield from (each for each in namesakes if without_none(each) in shown)
-    if len(namesakes) == 1:
-        yield from popular
-    yield from (union([*tested, each]) for each in shown)
-    yield from popular
-    yield from (fallback_for(unit, use, oracle) for use in uses)
+    # What the name means elsewhere.
+    yield from (each for each in namesakes[:3] if votes[each] >= _ENOUGH_VOTES)
 
 
 def _contradicts(candidate: Type, seen: Type) -> bool:
@@ -128,52 +98,12 @@ def _contradicts(candidate: Type, seen: Type) -> bool:
     return any(each.name.startswith("builtins.") for each in set(seen.members) - offered)
 
 
-def _lacks_attribute(unit: Unit, candidate: Type, uses: list[ast.expr]) -> bool:
-    """Whether a built-in type is one that the body could not work with."""
-    module, _, name = candidate.name.rpartition(".")
-    cls = getattr(builtins, name, None) if module == "builtins" and name != "type" else None
-    return cls is not None and not all(hasattr(cls, each) for each in attributes_used(unit, uses))
-
-
-def _uses(unit: Unit, function: Function, parameter: ast.arg) -> list[ast.expr]:
-    """Where the value is read: by its name, or from the attribute that it is kept in."""
+def _uses(function: Function, parameter: ast.arg) -> list[ast.expr]:
     if parameter in (function.args.vararg, function.args.kwarg):
         return []
     nodes = (node for statement in function.body for node in ast.walk(statement))
     names = (node for node in nodes if isinstance(node, ast.Name) and node.id == parameter.arg)
-    direct = [name for name in names if isinstance(name.ctx, ast.Load)]
-    return [*direct, *(use for name in direct for use in _uses_as_attribute(unit, name))]
-
-
-def _uses_as_attribute(unit: Unit, value: ast.expr) -> list[ast.Attribute]:
-    """After `self.name = value`, the reads of `self.name`, unless it is also given other values."""
-    owner = unit.owner(value)
-    match unit.parents[value]:
-        case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self")) as kept]) if owner:
-            others = [
-                node
-                for node in ast.walk(owner)
-                if isinstance(node, ast.Attribute) and node.attr == kept.attr and node is not kept
-                if last_name(node.value) == "self" and unit.owner(node) is owner
-            ]
-            return others if all(isinstance(each.ctx, ast.Load) for each in others) else []
-    return []
-
-
-def of_foreign_base(
-    unit: Unit, function: Function, parameter: ast.arg | None, oracle: Oracle
-) -> Iterator[Type]:
-    """What a library's class declares for the method that this one overrides."""
-    owner = unit.scope(function)
-    if not isinstance(owner, ast.ClassDef) or not owner.bases or function.name == "__init__":
-        return
-    signatures = oracle.signatures(unit, function)
-    if len(signatures) == 1 and parameter is None:
-        yield signatures[0].returns
-    elif len(signatures) == 1 and parameter:
-        by_name = {each.name.lstrip("*"): each.type for each in signatures[0].parameters}
-        at = parameters(unit, function).index(parameter)
-        yield by_name.get(parameter.arg) or signatures[0].expects(at)
+    return [name for name in names if isinstance(name.ctx, ast.Load)]
 
 
 def _passed(unit: Unit, function: Function, parameter: ast.arg, oracle: Oracle) -> Iterator[Type]:

@@ -8,7 +8,6 @@ from detour.ecosystems.python.annotations import declared
 from detour.ecosystems.python.annotations.calls import MAX_CALL_SITES, calls_of, reaches
 from detour.ecosystems.python.annotations.codebase import Unit
 from detour.ecosystems.python.annotations.oracle import Oracle
-from detour.ecosystems.python.annotations.parameters import of_foreign_base
 from detour.ecosystems.python.annotations.syntax import (
     decorators,
     is_method,
@@ -17,20 +16,16 @@ from detour.ecosystems.python.annotations.syntax import (
 )
 from detour.ecosystems.python.annotations.types import (
     ABC,
-    ELLIPSIS,
-    FALSE,
-    LITERAL,
     NONE,
     UNKNOWN,
     Type,
     agreed,
-    builtin,
     known_part,
     union,
     widen,
     without_none,
 )
-from detour.ecosystems.python.annotations.uses import declared_for, fallback_for
+from detour.ecosystems.python.annotations.uses import declared_for
 from detour.ecosystems.python.imports.modules import is_test
 from detour.ecosystems.python.source import Function, last_name
 
@@ -46,8 +41,6 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
     own = _of_implementation(unit, function, oracle)
     for found in own:
         yield from (found, union([found, *overriding]))  # an override may return more
-    yield from of_foreign_base(unit, function, None, oracle)
-    yield declared.documented(unit, function, None)
     yield union(overriding)
     calls = [
         (home, call)
@@ -55,14 +48,18 @@ def return_types(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Typ
         if reaches(home, call, unit, function, oracle)
     ]
     yield agreed([declared_for(home, call) for home, call in calls])
-    yield agreed([fallback_for(home, call, oracle) for home, call in calls])
+    yield agreed([_by_fallback(home, call, oracle) for home, call in calls])
     if len(namesakes := declared.of_namesakes(unit, function, None)) == 1:
         yield from namesakes
     yield from map(_by_known_branch, own)
-    if is_placeholder(unit, function):
-        yield _of_overriding_bodies(unit, function, oracle)
-        if calls and all(isinstance(home.parents[call], ast.Expr) for home, call in calls):
-            yield NONE
+
+
+def _by_fallback(unit: Unit, call: ast.Call, oracle: Oracle) -> Type:
+    """In `hook() or {}`, the result is like its fallback, or None."""
+    match unit.parents[call]:
+        case ast.BoolOp(op=ast.Or(), values=[first, fallback]) if first is call:
+            return union([widen(oracle.type_of(unit, fallback)), NONE])
+    return UNKNOWN
 
 
 def _of_implementation(unit: Unit, function: Function, oracle: Oracle) -> list[Type]:
@@ -94,7 +91,7 @@ def _of_overriding_bodies(unit: Unit, function: Function, oracle: Oracle) -> Typ
 def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
     nodes = list(own_nodes(function))
     returns = [node for node in nodes if isinstance(node, ast.Return)]
-    values = [each for node in returns if node.value for each in _branches(node.value)]
+    values = [node.value for node in returns if node.value]
     typed = [(value, oracle.type_of(unit, value)) for value in values]
     results = [each for value, found in typed for each in _counted(value, found, function)]
     if yields := [node for node in nodes if isinstance(node, ast.Yield | ast.YieldFrom)]:
@@ -108,11 +105,6 @@ def _of_body(unit: Unit, function: Function, oracle: Oracle) -> Iterator[Type]:
         if not is_open and is_method(unit, function) and all(map(_is_self, values)):
             yield Type("typing.Self")
         yield from _of_results(results, is_open=is_open)
-        spelt = set(map(ast.unparse, values))
-        if len(spelt) == 1:  # perhaps under an alias
-            yield declared.of_local(unit, function, *spelt)
-        if spelt == {"False"}:  # all that mypy accepts of such an `__exit__`
-            yield Type(LITERAL, (FALSE,))
 
 
 def _is_self(value: ast.expr) -> bool:
@@ -122,7 +114,7 @@ def _is_self(value: ast.expr) -> bool:
 
 
 def _of_results(results: list[Type], *, is_open: bool) -> Iterator[Type]:
-    whole = _with_one_tuple(union([*(results or [UNKNOWN]), *[NONE] * is_open]))
+    whole = union([*(results or [UNKNOWN]), *[NONE] * is_open])
     # One class may be a base of the other; the checker accepts no other on its own.
     classes = [each for each in without_none(whole).members if not each.args]
     if whole.is_known and sum(not each.name.startswith("builtins.") for each in classes) == 2:
@@ -130,24 +122,6 @@ def _of_results(results: list[Type], *, is_open: bool) -> Iterator[Type]:
     yield from (whole, widen(whole))
     if is_open:  # only the checker knows of an exhaustive `match`, or a call that never returns
         yield union(results)
-
-
-def _with_one_tuple(whole: Type) -> Type:
-    """`tuple[A, C] | tuple[B, C]` as `tuple[A | B, C]`, which says the same."""
-    tuples = [each for each in whole.members if each.name == "builtins.tuple"]
-    if len({len(each.args) for each in tuples}) != 1 or any(ELLIPSIS in e.args for e in tuples):
-        return whole
-    columns = list(zip(*(each.args for each in tuples), strict=True))
-    if sum(len(set(column)) > 1 for column in columns) != 1:
-        return whole
-    merged = builtin("tuple", *map(union, columns))
-    return union(merged if each in tuples else each for each in whole.members)
-
-
-def _branches(value: ast.expr) -> list[ast.expr]:
-    if isinstance(value, ast.IfExp):
-        return [*_branches(value.body), *_branches(value.orelse)]
-    return [value]
 
 
 def _counted(value: ast.expr, found: Type, function: Function) -> list[Type]:

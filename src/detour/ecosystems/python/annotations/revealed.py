@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from detour.ecosystems.python.annotations.types import (
     ABC,
@@ -20,7 +19,6 @@ from detour.ecosystems.python.annotations.types import (
 
 MAX_LENGTH = 4_000  # characters; nobody wants a longer annotation written for them
 MAX_DEPTH = 12
-_MAX_OVERLOADS_LENGTH = 20_000
 _MAX_LITERALS = 4
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|->|.""", re.DOTALL)
 # Marks of a type variable's scope, of a narrowed type, and of the line of a local class.
@@ -33,25 +31,7 @@ _VIEWS = {
     "BufferedReader": ("typing.BinaryIO", slice(0)),
 }
 _NARROWED = {Type(LITERAL, (Type(f"={value!r}"),)) for value in ("", b"", 0, False, True)}
-_NAMED = re.compile(r"(\*{0,2}\w*): (.*)", re.DOTALL)
-
-
-class Parameter(NamedTuple):
-    name: str  # with its stars; empty where the checker shows none
-    type: Type
-
-
-class Signature(NamedTuple):
-    parameters: tuple[Parameter, ...]
-    returns: Type
-
-    def expects(self, slot: int | str) -> Type:
-        """The type for the argument at a position, or with a keyword."""
-        if isinstance(slot, str):
-            fits = (each for each in self.parameters if each.name == slot or each.name[:2] == "**")
-        else:
-            fits = (e for at, e in enumerate(self.parameters) if at == slot or e.name[:1] == "*")
-        return next((each.type for each in fits), UNKNOWN)
+_PARAMETER_NAME = re.compile(r"^\*{0,2}\w*: ")
 
 
 def revealed_text(message: str) -> str | None:
@@ -75,20 +55,12 @@ def _unnarrowed(whole: Type) -> Type:
     return union(args) if whole.name == UNION else Type(whole.name, args)
 
 
-def read_signatures(text: str, resolve: Resolver) -> list[Signature]:
-    """The signature of a function, or those of its overloads."""
-    if len(text) > _MAX_OVERLOADS_LENGTH:
-        return []
-    parts = _split(text[len("Overload(") : -1], ",") if text.startswith("Overload") else [text]
-    return [found for part in parts if (found := _signature(part, resolve, 0))]
-
-
 def _read(text: str, resolve: Resolver, depth: int) -> Type:
     text = text.strip()
     if depth > MAX_DEPTH or not text:
         return UNKNOWN
-    if signature := _signature(text, resolve, depth):
-        return _as_callable(signature)
+    if function := _callable(text, resolve, depth):
+        return function
     if len(members := _split(text, "|")) > 1:
         return union(_read(member, resolve, depth + 1) for member in members)
     if text.startswith("Literal["):
@@ -120,7 +92,7 @@ def _literal_name(name: str, resolve: Resolver) -> str | None:
     return "typing.Literal" if name == "Literal" else resolve(name)
 
 
-def _signature(text: str, resolve: Resolver, depth: int) -> Signature | None:
+def _callable(text: str, resolve: Resolver, depth: int) -> Type | None:
     head, *returned = _split(text, "->", 1) or [""]
     if head.startswith("def ") and "(" in head:
         head = _split(head, " ")[-1]  # past any type variables, whose bounds have brackets too
@@ -128,23 +100,12 @@ def _signature(text: str, resolve: Resolver, depth: int) -> Signature | None:
         return None
     if not (head.startswith("(") and head.endswith(")")):
         return None
-    parameters = []
-    for part in _split(head[1:-1], ","):
-        declared = (_split(part, "=", 1) or [""])[0]
-        named = _NAMED.fullmatch(declared)
-        name, written = named.groups() if named else ("", declared)
-        if declared == "*":
-            parameters.append(Parameter("*", UNKNOWN))
-        elif declared != "/":
-            parameters.append(Parameter(name, _read(written, resolve, depth + 1)))
+    declared = [(_split(part, "=", 1) or [""])[0] for part in _split(head[1:-1], ",")]
+    written = (_PARAMETER_NAME.sub("", each) for each in declared if each != "/")
+    taken = Type(PARAMETERS, tuple(_read(each, resolve, depth + 1) for each in written))
+    is_plain = not any(each.startswith("*") for each in declared)
     returns = _read(returned[0] if returned else "None", resolve, depth + 1)
-    return Signature(tuple(parameters), returns)
-
-
-def _as_callable(signature: Signature) -> Type:
-    is_plain = not any(each.name.startswith("*") for each in signature.parameters)
-    taken = Type(PARAMETERS, tuple(each.type for each in signature.parameters))
-    return Type(f"{ABC}.Callable", (taken if is_plain else ELLIPSIS, signature.returns))
+    return Type(f"{ABC}.Callable", (taken if is_plain else ELLIPSIS, returns))
 
 
 def _split(text: str, separator: str, most: int = -1) -> list[str]:

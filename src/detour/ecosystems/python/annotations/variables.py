@@ -1,7 +1,6 @@
 """Evidence for a variable's type: what is put in it, and where it goes."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
@@ -20,21 +19,20 @@ from detour.ecosystems.python.annotations.types import (
     widen,
     without_none,
 )
-from detour.ecosystems.python.annotations.uses import declared_for, expected_by_callee
+from detour.ecosystems.python.annotations.uses import declared_for
 from detour.ecosystems.python.source import Function, last_name
 
 MAX_USES = 60
 _Use = tuple[Unit, ast.expr]
-_ONE_ITEM = ("append", "appendleft", "add", "insert", "put", "put_nowait")
+_ONE_ITEM = ("append", "appendleft", "add", "insert")
 _MANY_ITEMS = ("extend", "extendleft", "update")
 _KEYED = {CONTAINERS[name] for name in CONTAINERS if "dict" in name.lower()}
-_QUEUE = re.compile(r"(?:queue|asyncio)\.\w*Queue")
 
 
 def variable_types(unit: Unit, node: ast.Assign, oracle: Oracle) -> Iterator[Type]:
     target = node.targets[0]
     uses = _uses(unit, target)
-    container = empty_container(node.value) or _queue(unit, node.value)
+    container = empty_container(node.value)
     assigned = [
         oracle.type_of(home, value)
         for home, use in uses
@@ -47,12 +45,8 @@ def variable_types(unit: Unit, node: ast.Assign, oracle: Oracle) -> Iterator[Typ
             yield union([later, initial]) if initial == NONE else later
         yield from (each for each in stated if initial != NONE or NONE in each.members)
         return
-    stated.insert(
-        0, declared.of_attribute(unit, target) if _is_attribute(unit, target) else UNKNOWN
-    )
     filled = Type(container, _contents(unit, container, node.value, uses, oracle))
-    expected = [expected_by_callee(home, use, oracle) for home, use in uses]
-    found = (*stated, filled, agreed(assigned), *expected)
+    found = (*stated, filled, agreed(assigned))
     alike = [member for each in found for member in each.members]
     shapes = [
         Type(container, each.args)
@@ -75,43 +69,20 @@ def contradicted_types(unit: Unit, node: ast.AnnAssign, oracle: Oracle) -> Itera
         yield union([stated, NONE])
 
 
-def _queue(unit: Unit, value: ast.expr) -> str | None:
-    maker = unit.resolve(ast.unparse(value.func)) if isinstance(value, ast.Call) else None
-    return maker if maker and _QUEUE.fullmatch(maker) else None
-
-
-def _is_attribute(unit: Unit, target: ast.expr) -> bool:
-    return isinstance(target, ast.Attribute) or isinstance(unit.scope(target), ast.ClassDef)
-
-
 def _uses(unit: Unit, target: ast.expr) -> Sequence[_Use]:
     name, scope = last_name(target), unit.scope(target)
     if isinstance(scope, Function) and isinstance(target, ast.Name):
         return [(unit, node) for node in ast.walk(scope) if _is_name(node, name)][:MAX_USES]
     if owner := unit.owner(target):
-        redefined = [
+        return [
             (home, node)
-            for home in unit.codebase.mentioning(name)
+            for home in dict.fromkeys([unit, *unit.codebase.mentioning(name)])
             for node in home.nodes
-            if _is_name(node, name) and unit.codebase.is_heir(home, home.scope(node), owner)
-        ]
-        return [*_attribute_uses(unit, owner, name)[:MAX_USES], *redefined[:MAX_USES]]
+            if (isinstance(node, ast.Attribute) and node.attr == name and _is_of(home, node, owner))
+            or (_is_name(node, name) and unit.codebase.is_heir(home, home.scope(node), owner))
+        ][:MAX_USES]
     globals_ = (node for node in unit.nodes if _is_name(node, name))
     return [(unit, node) for node in globals_ if not _is_local(unit, node)][:MAX_USES]
-
-
-def _attribute_uses(unit: Unit, owner: ast.ClassDef, name: str) -> Sequence[_Use]:
-    every = [
-        (home, node)
-        for home in dict.fromkeys([unit, *unit.codebase.mentioning(f".{name}")])
-        for node in home.nodes
-        if isinstance(node, ast.Attribute) and node.attr == name
-    ]
-    sure = {node for home, node in every if _is_of(home, node, owner)}
-    # A name of several words that no other class uses for itself can only mean this one.
-    others = {last_name(node.value) for _, node in every if node not in sure}
-    is_distinctive = "_" in name.strip("_") and "self" not in others
-    return [(home, node) for home, node in every if is_distinctive or node in sure]
 
 
 def _is_name(node: ast.AST, name: str) -> TypeGuard[ast.Name]:
@@ -139,27 +110,20 @@ def _is_of(unit: Unit, use: ast.Attribute, owner: ast.ClassDef) -> bool:
 
 
 def _assigned_to(unit: Unit, use: ast.expr) -> ast.expr | None:
-    parent = unit.parents[use]
-    match parent, unit.parents.get(parent):
-        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.AugAssign(value=value), _:
+    match unit.parents[use]:
+        case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.AugAssign(value=value):
             return None if value is use else value
-        case ast.Tuple(elts=targets, ctx=ast.Store()), ast.Assign(value=ast.Tuple(elts=values)):
-            return dict(zip(targets, values, strict=False)).get(use)
     return None
 
 
 def _contents(
     unit: Unit, container: str, value: ast.expr, uses: Sequence[_Use], oracle: Oracle
 ) -> tuple[Type, ...]:
-    # What is only looked for may be of a wider type, so it counts when nothing is put in.
-    sought = [each for home, use in uses for each in _sought(home, use, oracle)]
     if container not in _KEYED and container != "collections.Counter":
         items = [each for home, use in uses for each in _items(home, use, oracle)]
-        return (_merged(unit, items or sought),)
+        return (_merged(unit, items),)
     entries = [each for home, use in uses for each in _entries(home, use, value, oracle)]
-    keys = _merged(unit, [key for key, _ in entries] or sought)
-    if keys == UNKNOWN:
-        keys = _merged(unit, [key for key, stored in entries if stored and stored != UNKNOWN])
+    keys = _merged(unit, [key for key, _ in entries])
     if keys == NONE:  # one key among others that are not in sight
         keys = UNKNOWN
     if container == "collections.Counter":
@@ -173,12 +137,6 @@ def _merged(unit: Unit, types: list[Type]) -> Type:
     return UNKNOWN if found == NONE and set(types) != {NONE} else found
 
 
-def _sought(unit: Unit, use: ast.expr, oracle: Oracle) -> Iterator[Type]:
-    match unit.parents[use]:
-        case ast.Compare(left=left, ops=[ast.In() | ast.NotIn()]) if left is not use:
-            yield without_none(oracle.type_of(unit, left))
-
-
 def _method_call(unit: Unit, use: ast.expr) -> tuple[str, list[ast.expr]]:
     method = unit.parents[use]
     call = unit.parents.get(method)
@@ -189,14 +147,10 @@ def _method_call(unit: Unit, use: ast.expr) -> tuple[str, list[ast.expr]]:
 
 def _items(unit: Unit, use: ast.expr, oracle: Oracle) -> Iterator[Type]:
     method, args = _method_call(unit, use)
-    parent = unit.parents[use]
     if method in _ONE_ITEM and args:
         yield oracle.type_of(unit, args[-1 if method == "insert" else 0])
     elif method in _MANY_ITEMS and args:
         yield oracle.item_of(unit, args[0])
-    elif isinstance(parent, ast.Subscript) and (stored := _assigned_to(unit, parent)):
-        is_slice = isinstance(parent.slice, ast.Slice)
-        yield oracle.item_of(unit, stored) if is_slice else oracle.type_of(unit, stored)
     elif (whole := _assigned_to(unit, use)) and not empty_container(whole):
         yield oracle.item_of(unit, whole)
 
@@ -212,8 +166,6 @@ def _entries(
         factory = next(iter(getattr(made, "args", [])), None)
         held = oracle.type_of(unit, stored) if stored else _grown(unit, parent, factory, oracle)
         yield oracle.type_of(unit, parent.slice), held
-        if isinstance(parent.ctx, ast.Load) and held in (None, UNKNOWN):
-            yield UNKNOWN, without_none(declared_for(unit, parent))
     elif method == "setdefault" and len(args) == 2:
         call = unit.parents[unit.parents[use]]
         held = _grown(unit, call, args[1], oracle) if empty_container(args[1]) else None
@@ -221,9 +173,6 @@ def _entries(
     elif method in ("get", "pop") and args:
         default = oracle.type_of(unit, args[1]) if len(args) == 2 else NONE
         yield oracle.type_of(unit, args[0]), None if default == NONE else default
-    elif method == "update" and args:
-        others = oracle.type_of(unit, args[0]).members
-        yield from ((each.args[0], each.args[1]) for each in others if len(each.args) == 2)
 
 
 def _grown(unit: Unit, entry: ast.AST, maker: ast.expr | None, oracle: Oracle) -> Type | None:

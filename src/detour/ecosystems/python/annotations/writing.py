@@ -30,7 +30,7 @@ def candidates(gap: Gap, style: Style, oracle: Oracle) -> Iterator[Spelling]:
     for found in _types(gap, oracle):
         spelling = style.spell(found, gap.node, is_evaluated=not is_local)
         # On a parameter, a type variable that nothing else mentions means "anything".
-        if spelling and not (gap.kind == "parameter" and _stray_variables(gap, found)):
+        if spelling and not (gap.kind == "parameter" and _has_stray_variable(gap, found)):
             yield spelling
 
 
@@ -44,8 +44,7 @@ def _types(gap: Gap, oracle: Oracle) -> Iterator[Type]:
         yield from contradicted_types(unit, node, oracle)
     elif isinstance(node, ast.Assign):
         owner = unit.scope(node)
-        for each in variable_types(unit, node, oracle):
-            found = _replaced(each, _stray_variables(gap, each))
+        for found in variable_types(unit, node, oracle):
             if isinstance(owner, ast.ClassDef):
                 yield Type("typing.ClassVar", (found,))
             if not isinstance(owner, ast.ClassDef) or not _has_fields(unit, owner):
@@ -65,23 +64,14 @@ def _has_fields(unit: Unit, cls: ast.ClassDef) -> bool:
     return False
 
 
-def _stray_variables(gap: Gap, found: Type) -> dict[Type, Type]:
-    """The type variables that no signature or class around the gap mentions, with their bounds."""
+def _has_stray_variable(gap: Gap, found: Type) -> bool:
+    """Whether it holds a type variable that no signature or class around the gap mentions."""
     around = [each for each in gap.unit.above(gap.node) if isinstance(each, ast.stmt)]
     headers = [part for each in around for part in _header(each)]
     mentioned = {part for each in headers for part in gap.unit.type_of(each).walk()}
-    strays = {}
-    for part in set(found.walk()) - mentioned:
-        home, node = gap.unit.codebase.definition(part.name) or (gap.unit, None)
-        value = getattr(node, "value", None)
-        if isinstance(value, ast.Call) and last_name(value.func) in _TYPE_VARIABLES:
-            bound = next((each.value for each in value.keywords if each.arg == "bound"), None)
-            strays[part] = home.type_of(bound)
-    return strays
-
-
-def _replaced(whole: Type, parts: Mapping[Type, Type]) -> Type:
-    return parts.get(whole) or Type(whole.name, tuple(_replaced(arg, parts) for arg in whole.args))
+    definitions = (gap.unit.codebase.definition(each.name) for each in {*found.walk()} - mentioned)
+    values = (getattr(each.node, "value", None) for each in definitions if each)
+    return any(isinstance(e, ast.Call) and last_name(e.func) in _TYPE_VARIABLES for e in values)
 
 
 def _header(node: ast.stmt) -> list[ast.expr | None]:

@@ -47,19 +47,15 @@ class Chooser:
                 matches[match.lead.item.bound].append(match)
 
         follow(lead for name, uses in wanted.items() for lead in self._leads(name, uses))
-        decided: dict[str, Choice | Message] = {}
-        for last_resort in (evidence.from_chosen, evidence.from_packages, aliases.from_words):
-            for name, uses in wanted.items():
-                if name not in decided and fitting(site, uses, matches[name]):
-                    decided[name] = self._decide(name, uses, matches[name])
-            site.adopt(i for c in decided.values() if isinstance(c, Choice) for i in c.imports)
-            lost = (name for name in wanted if name not in decided)
-            meant = [name for name in lost if not meant_instead(name, wanted[name])]
-            follow(lead for name in meant for lead in last_resort(site, name))
-        return {
-            name: decided.get(name) or self._decide(name, uses, matches[name])
+        lost = [
+            name
             for name, uses in wanted.items()
-        }
+            if not fitting(site, uses, matches[name]) and not meant_instead(name, uses)
+        ]
+        follow(
+            Lead(Import(home, name), SEARCHED) for name in lost for home in site.project_packages
+        )
+        return {name: self._decide(name, uses, matches[name]) for name, uses in wanted.items()}
 
     def _leads(self, name: str, uses: Sequence[Use]) -> Iterator[Lead]:
         site = self._site

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from detour.ecosystems.python.project import oldest_python
 from detour.ecosystems.python.source import Source
 
 # The ranks of evidence, strongest first.
-HISTORY, IMPORTED, DEFINED, CUSTOMARY, SEARCHED, RENAMED = range(6)
+HISTORY, IMPORTED, DEFINED, CUSTOMARY, SEARCHED = range(5)
 
 MAX_WITNESSES = 300  # of the files that hold a name, the nearest whose imports are read
 MAX_DEFINITIONS = 12
@@ -44,15 +44,6 @@ class Site:
         self.imports = [seen.item for seen in modules.scan(file).imports]
         self.drawn_on = drawn_on(modules, file)
         self.packages = [*dict.fromkeys(filter(None, map(self._package_of, self.imports)))]
-        self.chosen: list[str] = []
-
-    def adopt(self, items: Iterable[Import]) -> None:
-        """Count the packages that the file is about to import: a new file has no others."""
-        for item in items:
-            if (package := self._package_of(item)) and package not in self.packages:
-                self.packages.append(package)
-            if package and item.name and item.module not in (*self.drawn_on, *self.chosen):
-                self.chosen.append(item.module)
 
     def _package_of(self, item: Import) -> str:
         top = item.module.partition(".")[0]
@@ -217,16 +208,6 @@ def from_custom(site: Site, name: str) -> Iterator[Lead]:
     for item in dict.fromkeys(items):
         if not item.level and not site.modules.find(site.file, item.module):
             yield Lead(item, CUSTOMARY)
-
-
-def from_chosen(site: Site, name: str) -> Iterator[Lead]:
-    """The modules that the file's other undefined names turned out to come from."""
-    modules = () if name.startswith("__") else site.chosen
-    return (Lead(Import(module, name), CUSTOMARY) for module in modules)
-
-
-def from_packages(site: Site, name: str) -> Iterator[Lead]:
-    return (Lead(Import(package, name), SEARCHED) for package in site.project_packages)
 
 
 def is_distinctive(name: str) -> bool:

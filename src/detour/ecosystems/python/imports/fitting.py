@@ -8,7 +8,6 @@ from detour.ecosystems.python.imports.evidence import (
     DEFINED,
     HISTORY,
     IMPORTED,
-    RENAMED,
     SEARCHED,
     Site,
     is_distinctive,
@@ -31,7 +30,7 @@ def fitting(site: Site, uses: Sequence[Use], matches: Sequence[Match]) -> list[M
         found += [each for each in offered if each.is_at_the_top]
     # A module may lack a few attributes on this platform or version, if it has the rest.
     spare = len({use.attributes[:2] for use in uses if use.attributes}) // 3
-    exact = min((each.lead.rank for each in found if not each.answer.missing), default=RENAMED)
+    exact = min((each.lead.rank for each in found if not each.answer.missing), default=SEARCHED)
     return [
         each
         for each in found
@@ -79,7 +78,7 @@ def _may_be_module(site: Site, uses: Sequence[Use], match: Match) -> bool:
     # Outside a function, a bare `json` cannot be a local variable that was never set.
     familiar = rank == IMPORTED or item.module in site.drawn_on or name == "json"
     in_function = any(use.scope.is_function for use in uses)
-    return (familiar and not in_function and rank != RENAMED) or name in well_known.PASSED_WHOLE
+    return (familiar and not in_function) or name in well_known.PASSED_WHOLE
 
 
 def _is_plausible_find(site: Site, item: Import) -> bool:
@@ -105,8 +104,5 @@ def _is_no_variable(site: Site, uses: Sequence[Use], match: Match) -> bool:
         return False
     if kind == "value":
         return rank <= CUSTOMARY
-    if rank == RENAMED:  # `socket_timeout` may well be a number; `shop_cli` in shop's tests is not
-        top = item.module.partition(".")[0]
-        return item.bound.startswith(f"{top}_") and bool(site.modules.find(site.file, top))
     familiar = rank <= DEFINED or item.module in site.drawn_on
     return is_distinctive(item.bound) or (familiar and "argument" in roles)

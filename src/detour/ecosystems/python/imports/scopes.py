@@ -34,7 +34,6 @@ _EXPECTED = re.compile(r"NameError|AttributeError")
 class Binding(NamedTuple):
     binder: Binder
     position: tuple[int, int]  # where the name first has a value
-    is_module: bool = False
 
 
 class Scope:
@@ -178,7 +177,7 @@ class Names:
             for item in imports_in(node):
                 self._postponed |= item[:2] == ("__future__", "annotations")
                 if item.bound not in bindings or bindings[item.bound].binder == "typing import":
-                    bindings[item.bound] = Binding(binder, _end(node), not item.name)
+                    bindings[item.bound] = Binding(binder, _end(node))
         elif isinstance(node, ast.Global):
             for name in node.names:
                 self.module.bindings.setdefault(name, Binding("variable", (0, 0)))

@@ -8,7 +8,6 @@ from detour.ecosystems.python.imports.scopes import Scope, Use
 
 SIMILAR = 0.75
 _MAX_NAME = 100
-_MAX_EXTRA = 2  # letters that a slip adds to, or drops from, a name that is called
 
 
 def meant_instead(name: str, uses: Sequence[Use]) -> str | None:
@@ -26,13 +25,9 @@ def _near(name: str, use: Use) -> Iterator[str]:
             variable = binding.binder == "variable"
             if other == name or (scope is use.scope and binding.position > use.position):
                 continue
-            if binding.is_module and use.role == "call" and not use.attributes:
-                continue
             if variable and not _could_stand_in(other, name, use, scope):
                 continue
             loose = variable and (scope.is_function or other.islower())
-            if use.role == "call" and not use.attributes:
-                loose = loose and abs(len(name) - len(other)) <= _MAX_EXTRA
             if is_one_slip(name, other) or (loose and _is_similar(name, other)):
                 yield other
 
