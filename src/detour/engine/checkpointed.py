@@ -7,20 +7,20 @@ from pathlib import Path
 from detour.core.errors import DetourError
 from detour.core.shell import contains_force_push
 from detour.engine.run import Run
-from detour.fix.action import Action
+from detour.fix.action import Action, commands_of, preview_of
 from detour.fix.proposal import Fix
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
 
 
 def forces_push(fix: Fix) -> bool:
-    commands = [argv for action in (*fix.actions, *fix.afterwards) for argv in action.commands]
+    commands = [argv for action in (*fix.actions, *fix.afterwards) for argv in commands_of(action)]
     return any(map(contains_force_push, commands + ([fix.retry.argv] if fix.retry else [])))
 
 
 def preview(fix: Fix, root: Path) -> str:
     retry = [f"$ {fix.retry.command}\n"] if fix.retry else []
-    before, after = ([a.preview(root) for a in part] for part in (fix.actions, fix.afterwards))
+    before, after = ([preview_of(a, root) for a in part] for part in (fix.actions, fix.afterwards))
     return "".join(text.removesuffix("\n") + "\n" for text in (*before, *retry, *after) if text)
 
 

@@ -23,10 +23,6 @@ class WriteFile(NamedTuple):
     after: bytes | None
     mode: int | None = None  # by default the file keeps its own
 
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
-
     def preview(self, root: Path) -> str:
         name, old = self.path.relative_to(root).as_posix(), look(self.path) or {}
         is_new_mode = self.after is not None and self.mode not in (None, old.get("mode"))
@@ -50,9 +46,6 @@ class RunCommand(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (self.argv,)
-
-    def preview(self, root: Path) -> str:
-        return f"$ {shlex.join(self.argv)}\n"
 
     def apply(self, checkpoint: Checkpoint) -> None:
         with checkpoint.guard(self.changes):

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from detour.core.model import Argv
 from detour.host.files import write_atomically
 from detour.store.checkpoint import Checkpoint
 
@@ -14,10 +13,6 @@ from detour.store.checkpoint import Checkpoint
 class AliasProgram(NamedTuple):
     alias: Path
     program: Path
-
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
 
     def preview(self, root: Path) -> str:
         return f"$ alias {self.alias.name}={shlex.quote(str(self.program))}\n"

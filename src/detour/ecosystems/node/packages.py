@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -34,9 +33,6 @@ class InstallNodePackages(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (self.argv,)
-
-    def preview(self, root: Path) -> str:
-        return f"$ {shlex.join(self.argv)}\n"
 
     def apply(self, checkpoint: Checkpoint) -> None:
         before = inventory(self.folders)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError, StoppedShortError
 from detour.core.model import Argv
+from detour.fix.action import as_typed
 from detour.fix.git.continuation import Continuation
 from detour.fix.git.resolution import apply_resolutions
-from detour.fix.preview import as_typed
 from detour.git.conflicted_files import Resolution, plan_stop
 from detour.git.index import staged_now
 from detour.git.lockfile_tools import LockTools
@@ -124,13 +124,6 @@ class HandOver(NamedTuple):
     """Keep what the actions before it did, and leave the rest to the user."""
 
     reason: Message
-
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
-
-    def preview(self, root: Path) -> str:
-        return ""
 
     def apply(self, checkpoint: Checkpoint) -> None:
         raise StoppedShortError(self.reason)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from detour.core.errors import FileChangedError
 from detour.core.model import Argv
-from detour.fix.preview import as_typed
 from detour.git.calls import git, git_dir, operation_in_progress, resolve
 from detour.git.index import staged_now
 from detour.git.stop import Stages, index_entries, unmerged
@@ -79,9 +78,6 @@ class CallOff(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (("git", self.hollow.operation, "--quit"),)
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         if hollow_operation(self.root) != self.hollow:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.model import Argv
-from detour.fix.preview import as_typed
 from detour.git.calls import git_text
 from detour.store.checkpoint import Checkpoint
 
@@ -31,9 +30,6 @@ class PruneRefs(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return tuple(("git", "update-ref", "-d", ref, commit) for ref, commit in self.refs.items())
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         checkpoint.record("prune", {"root": str(self.root), "refs": dict(self.refs)})

@@ -9,7 +9,6 @@ from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.fix.git.conflicts import resolve_stop
 from detour.fix.git.resolution import run_check
-from detour.fix.preview import as_typed
 from detour.git import rebasing
 from detour.git.calls import git, git_text, is_pushed, resolve
 from detour.git.index import held_index
@@ -33,9 +32,6 @@ class PullRebase(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (("git", "pull", "--rebase", *self.source),)
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def obstacle(self) -> Message | None:
         """As far as the last fetch shows."""
@@ -78,13 +74,6 @@ class MoveBranch(NamedTuple):
     old: str | None
     new: str
     onto: str  # what `new` was rebased onto
-
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
-
-    def preview(self, root: Path) -> str:
-        return ""
 
     def apply(self, checkpoint: Checkpoint) -> None:
         root, trees = self.root, [Trees.of(self.root, each) for each in (self.old, self.new)]

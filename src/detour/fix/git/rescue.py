@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
-from detour.fix.preview import as_typed
 from detour.git.calls import current_branch, git_text, operation_in_progress, resolve
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
@@ -25,9 +24,6 @@ class CreateRescueBranch(NamedTuple):
         if not self.switches:
             return (("git", "branch", self.branch, self.commit[:12]),)
         return (("git", "switch", "--create", self.branch),)
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         root, ref = self.root, f"refs/heads/{self.branch}"

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.errors import FileChangedError, StoppedShortError
-from detour.core.model import Argv
 from detour.git.calls import git, operation_in_progress, resolve
 from detour.git.index import Index, IndexLockedError, held_index, index_copy
 from detour.git.trees import differences, renames
@@ -30,10 +29,6 @@ class SetAside(NamedTuple):
     moved: tuple[str, ...]  # the changed files that the command touches
     unstages_all: bool  # the command wants nothing staged
     hides_rest: bool  # and nothing changed
-
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
 
     def preview(self, root: Path) -> str:
         return f"{say('git.set_aside', files=self.moved)}\n" if self.moved else ""
@@ -77,13 +72,6 @@ def _versions(mover: Mover, head: str, names: Collection[str]) -> dict[str, Any]
 
 class BringBack(NamedTuple):
     """The reversal of `SetAside`, as the last part of the fix."""
-
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
-
-    def preview(self, root: Path) -> str:
-        return ""
 
     def apply(self, checkpoint: Checkpoint) -> None:
         for kind, data in list(checkpoint.entries.values()):

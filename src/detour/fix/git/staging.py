@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from detour.core.errors import FileChangedError
 from detour.core.model import Argv
-from detour.fix.preview import as_typed
 from detour.git.calls import resolve
 from detour.git.index import held_index
 from detour.git.uncommitted import MAX_NAMED
@@ -22,9 +21,6 @@ class StageFiles(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (("git", "add", "--", *self.files),)
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         with held_index(self.root) as index:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.errors import DetourError
-from detour.core.model import Argv
 from detour.git.lock_owner import find_owner
 from detour.host.files import read_if_present, write_atomically
 from detour.store.checkpoint import Checkpoint
@@ -27,10 +26,6 @@ class RemoveLock(NamedTuple):
     lock: Path
     seen_as: tuple[int, int]
     cwd: Path
-
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
 
     def preview(self, root: Path) -> str:
         return f"$ rm {shlex.quote(os.path.relpath(self.lock, root))}\n"

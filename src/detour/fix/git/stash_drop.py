@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from detour.core.errors import FileChangedError
 from detour.core.model import Argv
-from detour.fix.preview import as_typed
 from detour.git.calls import git_text, resolve
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
@@ -19,9 +18,6 @@ class DropStash(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (("git", "stash", "drop", self.entry),)
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         root = checkpoint.root

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
-from detour.fix.preview import as_typed
 from detour.git.calls import git_text
 from detour.git.remote import RemoteBranch, has_source, setting
 from detour.store.checkpoint import Checkpoint
@@ -28,9 +27,6 @@ class SetUpstream(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return tuple(("git", "config", key, value) for key, value in self._settings.items())
-
-    def preview(self, root: Path) -> str:
-        return as_typed(self.commands)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         if has_source(self.root, self.branch):

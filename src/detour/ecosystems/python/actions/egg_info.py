@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.model import Argv
-from detour.fix.action import Action
+from detour.fix.action import Action, commands_of, preview_of
 from detour.store.checkpoint import Checkpoint
 
 
@@ -18,10 +18,10 @@ class Building(NamedTuple):
 
     @property
     def commands(self) -> tuple[Argv, ...]:
-        return self.action.commands
+        return commands_of(self.action)
 
     def preview(self, root: Path) -> str:
-        return self.action.preview(root)
+        return preview_of(self.action, root)
 
     def apply(self, checkpoint: Checkpoint) -> None:
         before = _folders(self.project)

@@ -35,13 +35,6 @@ class RefreshMypyCache(NamedTuple):
     prefix: Path  # of the environment
     packages: tuple[str, ...]  # top-level names that were just installed
 
-    @property
-    def commands(self) -> tuple[Argv, ...]:
-        return ()
-
-    def preview(self, root: Path) -> str:
-        return ""
-
     def apply(self, checkpoint: Checkpoint) -> None:
         sites = site_folders(self.prefix)
         typed = (

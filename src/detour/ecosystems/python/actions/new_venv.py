@@ -1,6 +1,5 @@
 """Create a project's virtual environment from its lock."""
 
-import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,9 +22,6 @@ class CreateVenv(NamedTuple):
     @property
     def commands(self) -> tuple[Argv, ...]:
         return (self.argv,)
-
-    def preview(self, root: Path) -> str:
-        return f"$ {shlex.join(self.argv)}\n"
 
     def apply(self, checkpoint: Checkpoint) -> None:
         if self.folder.exists():
