@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise, takewhile
 
 from detour.core.model import Finding
 from detour.core.shell import MAX_LINE, Command, commands
@@ -14,6 +15,7 @@ _HARMLESS = frozenset(
 _SUBSTITUTED = _HARMLESS | {"git", "date", "find", "nproc", "dirname", "basename", "which"}
 # Git commands that can be done twice, so that they may come before the one that failed.
 _IDEMPOTENT_GIT = frozenset({"add", "fetch", "status", "diff", "log", "show", "pull", "rev-parse"})
+_MANY_TARGETS = ("just", "task", "invoke", "turbo")
 _CHECK_WORDS = frozenset(
     {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
     | {"fmt", "style", "vet", "clippy", "unit", "py", "run", "all", "ci", "verify", "t", "cov"}
@@ -88,7 +90,10 @@ def _only_checks(command: Command, checked: bool) -> bool:
     name = program
     if program.startswith(("python", "node")) or program in ("sh", "bash"):
         name = "".join((command.operands or ())[:1]).rpartition("/")[2]
-    return checked and _names_a_check(name.partition(".")[0])
+    name = name.partition(".")[0]
+    # `ci.sh` says nothing of what it does, so its first word does: `ci.sh deploy`.
+    verbs = words[name != program.partition(".")[0] :][:1] if name in ("ci", "all") else []
+    return checked and all(map(_names_a_check, (name, *verbs)))
 
 
 def _targets(command: Command) -> list[str]:
@@ -104,7 +109,13 @@ def _targets(command: Command) -> list[str]:
         return targets
     if rest[:1] == ("run",) and command.program not in ("go", "cargo"):
         rest = Command((command.program, *rest[1:])).operands or ()
-    return [word for word in rest if "=" not in word][:1]
+    words = [word for word in rest if "=" not in word]
+    if command.program not in _MANY_TARGETS:
+        return words[:1] + [word for mark, word in pairwise(words) if mark == ":::"]  # mise's
+    # Any later name may be a target too, until the first one's own arguments start.
+    end = "-" if command.program == "just" else "--$"
+    more = takewhile(lambda word: not re.match(end, word), words[1:])
+    return words[:1] + [word for word in more if re.fullmatch(r"[^\W\d][\w:#-]*", word)]
 
 
 def _django_verb(command: Command) -> str | None:

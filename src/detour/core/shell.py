@@ -21,6 +21,7 @@ _TEXT_GIT_VERBS = frozenset({"commit", "tag", "merge", "notes", "stash", "log", 
 _GIT_OPTIONS_WITH_VALUE = frozenset(
     {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 )
+_PUSH = r"(?:alias\.[\w-]+=|(?:.*/)?git-)?push"
 _TOKEN = r"""(?xs)
     (?P<heredoc> <<-?[ \t]*(?P<quote>['"]?)(?P<tag>\w+)(?P=quote) )
   | (?P<redirect> (?:\d?|&)(?:>>|<<<|[<>])&?[ \t]*(?:'[^']*'|"[^"]*"|[^\s;&|()<>])* )
@@ -189,12 +190,18 @@ def contains_force_push(command: str | Sequence[str] | Sequence[Sequence[str]]) 
     """Whether a `git push` that may overwrite history is in a shell line, an argument list (also
     git's own, from `push` on), or a list of either."""
     if isinstance(command, str):
-        return _line_forces(command)
+        return _line_forces(command) or _line_forces(_with_its_variables(command))
     words = [word for word in command if isinstance(word, str)]
     holds_commands = len(words) < len(command) or " " in "".join(words[:1])
     if holds_commands and any(map(contains_force_push, command)):
         return True
-    return _line_forces(shlex.join(words))
+    return contains_force_push(shlex.join(words))
+
+
+def _with_its_variables(line: str) -> str:
+    """The line with what it assigns put in place, as for `how=-f; git push $how`."""
+    values = dict(re.findall(r"""\b(\w++)=["']?([\w +:/-]{1,40})""", line))
+    return re.sub(r"\$\{?(\w+)\}?", lambda use: values.get(use[1], use[0]), line)
 
 
 def _line_forces(line: str, depth: int = 0) -> bool:
@@ -240,16 +247,17 @@ def _text_forces(text: str) -> bool:
 
 
 def _words_force(words: Sequence[str]) -> bool:
-    if "push" not in words:
+    pushes = (at for at, word in enumerate(words) if re.fullmatch(_PUSH, word))
+    if (at := next(pushes, None)) is None:
         return False
-    at = words.index("push")
-    is_git = at == 0 or any(word.endswith("git") for word in words)
+    is_git = at == 0 or any(word.endswith(("git", "git.exe", "git-push")) for word in words)
     return is_git and (
         any(map(_forces, words[at + 1 :])) or any(map(_configures_force, words[:at]))
     )
 
 
 def _forces(word: str) -> bool:
+    word = word.removeprefix("$")  # what is left of $'...'
     if word.startswith("--"):
         option = word.partition("=")[0]  # git takes any unambiguous start of a long option
         return option.startswith("--for") or (len(option) > 2 and "--mirror".startswith(option))
