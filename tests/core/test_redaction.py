@@ -16,6 +16,19 @@ FORMS = [
     "sk-ant-{}",
     "Authorization: Basic {}",
     "API_TOKEN={}",
+    "SMTP_PW={}",
+    'dbPass: "{}"',
+    "SIGNING_KEY={}",
+    "AccountName=a;AccountKey={}==;",
+    "[dump, --password, {}]",
+    "twine upload -u me -p {}",
+    "['mongosh', '-u', 'me', '-p', '{}']",
+    "machine example.invalid login me password {}",
+    "keytool -storepass {}",
+    "openssl rsa -passin pass:{}",
+    "<password>{}</password>",
+    "[(b'authorization', b'Basic {}')]",
+    "cookies={{'sid': '{}'}}",
     "AWS_SECRET_ACCESS_KEY={}",
     "https://example.invalid/?access_token={}&x=1",
     '{{"password": "{}"}}',
@@ -120,6 +133,15 @@ def test_a_secret_is_removed_from_any_surroundings(form):
     ],
 )
 def test_ordinary_text_stays(text):
+    assert redact(text) == text
+
+
+def test_what_only_stands_near_a_secrets_name_stays():
+    text = (
+        "docker run -u node -p 8080:80 web\npsql -u me -p 5432\nmysql -u root -p shop\n"
+        "password authentication failed\n<password>${env.PW}</password>\nCACHE_KEY=build20\n"
+        "use --password, or a prompt\nfirstPass=true\n['authorization', 'content-type']\n"
+    )
     assert redact(text) == text
 
 

@@ -16,7 +16,7 @@ _MAX_PLAIN_WORD = 11
 _MAX_SECRET = 2048  # how far past a cut a secret is followed
 _KEYS = ("api_key", "apikey", "api-key", "access_key", "private_key")
 _WORDS = ("token", "secret", "passw", "passphrase", *_KEYS)
-_NAMED = (*_WORDS, "pass=", "_pass", "-pass", "pwd")
+_NAMED = (*_WORDS, "pass", "pwd", "_pw")
 # Variables that tell about a secret, and hold none.
 _ABOUT_A_SECRET = r"tokenizer|tokens$|_(?:name|file|path|dir|type|backend|field|header)$"
 # A pattern that starts with a plain letter is searched for several times faster.
@@ -24,7 +24,7 @@ _ANY_CASE = "|".join(f"{first}(?i:{w[1:]})" for w in _WORDS for first in (w[0], 
 # `DB_PASS` and `--pass`, but not `bypass`, a count of passes or the shell's `PWD`.
 _SHORT = (
     r"p(?<=[_-]p)(?:ass|wd)|P(?<=[_;]P)(?i:ass|wd)|P(?<!BYP)(?<!COMP)ASS(?==)"
-    r"|p(?<![\w-]p)(?:ass|wd)(?==[^/])"
+    r"|p(?<![\w-]p)(?:ass|wd)(?==[^/])|P(?<=_P)W|P(?<=[a-z]P)(?:ass|wd)"
 )
 _NAME = (
     rf"""(?:(?:{_ANY_CASE})(?i:or|)(?i:d|[_-]?key(?:_base)?|)|(?:{_SHORT})(?!=\d{{1,3}}(?!\w)))"""
@@ -57,7 +57,7 @@ _GENERATED = (
 _LITERAL = r"""(?=["'][A-Za-z_. -]{0,64}+[\d#&!@$%^*])(?=.[^\s"'{]{6})"""
 # Between two arguments: a space, or what a printed list has there, a line's log prefix included.
 _IN_LIST = rf"""{_QUOTE}(?:,\r?\n[^\n"']{{0,120}}+|, ?b?| )(?={_QUOTE})"""
-_NEXT = rf"(?: |{_IN_LIST})(?!(?:{_QUOTE})?-)"
+_NEXT = rf"(?: |, (?=\S++(?:, |(?<=\])))|{_IN_LIST})(?!(?:{_QUOTE})?-)"
 _ARGUMENT = rf"""(?!"?\$[{{(A-Z_])({_QUOTED}|(?!\[){_PLAIN}(?:{_MORE})*+)"""
 _KEY_LINE = r"[^\n]{0,200}?(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{32}[^\n]*+"
 _KEY_START = r"PRIVATE KEY(?: BLOCK)?-----"
@@ -83,7 +83,8 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("eyj",), r"(eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"),
     (
         ("authorization",),
-        r"""(?i)authorization["']?: ?["']?(?:[a-z]{1,12} )?+(?!(?:bearer|basic|string)\b)"""
+        r"""(?i)authorization(?:["']?: ?b?["']?|["'], b?["'](?=\w++ ))"""
+        r"""(?:[a-z]{1,12} )?+(?!(?:bearer|basic|string)\b)"""
         r"([\w.~+/=-]{6,}+)(?![(\[])",
     ),
     (("bearer ",), r"\b[Bb]earer ([\w.~+/=-]{16,}+)"),
@@ -113,6 +114,22 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
         ("login", "sshpass"),
         _option_of(r"(?:login(?<![\w./-]login)|sshpass)\b", rf"-p(?:{_NEXT}|=|(?=\w))") + _ARGUMENT,
     ),
+    # For any other tool, a made-up word after a user's name; a port is none.
+    (
+        (" -u ", "'-u'", '"-u"'),
+        rf"""[ "']-u{_NEXT}["']?[\w.@-]++(?:{_QUOTE},?)? ["']?-p{_NEXT}"""
+        rf"""(?=["']?{_GENERATED})(?![^\s:]*+:\d|["']?/){_ARGUMENT}""",
+    ),
+    # Where only a space or a tag parts the name from its value: .netrc, keytool, openssl, XML.
+    (_NAMED, rf"(?:password |-(?:store|key)pass | pass:)(?={_GENERATED}){_ARGUMENT}"),
+    (_NAMED, rf"{_NAME}>(?![$%{{])([^<\s]{{6,256}}+)</"),
+    # Most keys are no secret, so the name says what it unlocks.
+    (
+        ("_key", "key="),
+        r"(?:(?:CRYPT(?:ION)?|SIGNING|MASTER|APP|AUTH|LICENSE)_KEY|(?:Account|Access)Key)="
+        rf"{_VALUE}",
+    ),
+    (("cookie",), r"""[Cc]ookies?["']?[:=] ?\{(["'][^{}\n]{8,4096}+)\}"""),
     (("redis-cli",), _option_of("redis-cli", f"-a{_NEXT}") + _ARGUMENT),
     (
         ("cookie",),
