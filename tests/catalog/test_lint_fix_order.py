@@ -19,6 +19,8 @@ SORT = "ruff check --isolated --select I"
 PATH = "import sys\nsys.path.insert(0, 'vendor')\n"
 SET_UP = "import os\ndef go():\n    os.environ['A'] = '1'\n"
 REGISTERS = "from hub import hub\n@hub.add\ndef f(): ...\n"
+KEPT = "from hub import keep\n@keep\ndef f(): ...\n"
+HUB = "hub = []\ndef keep(f):\n    hub.append(f)\ndef wrap(f):\n    f.seen = True\n    return f\n"
 # The file, what `z` and `a` hold, and what swapping its two imports takes.
 CASES = {
     "plain modules": ("import z\nimport a", "def f(): ...", "X = dict()", "free"),
@@ -48,6 +50,9 @@ CASES = {
     "a lazy cycle": ("from z import Z\nimport a", "Z = 1", "import main\ndef f(): main.Z", "free"),
     "a call": ("import z\nimport a", "print('hello')", "", "consent"),
     "a registry": ("import z\nimport a", REGISTERS, "from hub import hub\nF = hub.get('f')", "consent"),
+    "a registry of any name": ("import z\nimport a", KEPT, KEPT, "consent"),
+    "a registry by a call": ("import z\nimport a", "import hub\nZ = hub.keep(1)", KEPT, "consent"),
+    "a wrapping decorator": ("import z\nimport a", *[KEPT.replace("keep", "wrap")] * 2, "free"),
     "an unused stranger": ("import zzz_shim\nimport json", "", "", "consent"),
     "a comment": ("import z  # must come first\nimport a", "", "", "consent"),
 }  # fmt: skip
@@ -61,7 +66,7 @@ def cost(risks):
 @pytest.mark.parametrize("case", CASES)
 def test_what_a_swap_takes(project, case):
     main, z, a, expected = CASES[case]
-    others = {"paths.py": PATH, "tools.py": SET_UP, "hub.py": "hub = object()\n"}
+    others = {"paths.py": PATH, "tools.py": SET_UP, "hub.py": HUB}
     project.write(others | {"main.py": main, "z.py": z, "a.py": a})
     swapped = "\n".join(reversed(main.split("\n"))).encode()
     reordering = Reordering(Modules(Worktree(project.root)))

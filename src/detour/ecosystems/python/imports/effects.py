@@ -15,6 +15,7 @@ _PREPARES = re.compile(
     r"|(?:putenv|chdir|addsitedir|load_dotenv|read_env|django\.setup|matplotlib\.use)$)"
 )
 _PATCHES = re.compile(r"(?:^|\.)(?:patch_all|monkey_patch|monkey\.patch_\w+)$")
+_ADDS = re.compile(r"\.(?:append|add|insert|extend|update|setdefault)$")
 
 
 class Effects(NamedTuple):
@@ -71,14 +72,21 @@ def effects_of(modules: Modules, file: str) -> Effects:
             return not dot or root in imports  # otherwise a method of one of its own objects
         return is_changed(node) and dotted(node).partition(".")[0] in imports
 
+    def fills_a_table(node: ast.AST) -> bool:
+        root, _, rest = dotted(node).partition(".")
+        home = modules.find(file, own[root].module) if root in own else None
+        return bool(home) and _fills_a_table(modules, home or "", rest or own[root].name)
+
     changes = set(_changes(modules, file, nodes, set()))
     decorators = [each for node in nodes for each in getattr(node, "decorator_list", ())]
     members = (node for node in nodes if isinstance(node, ast.Call | ast.Attribute | ast.Subscript))
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    keeping = [*filter(_may_register, decorators), *filter(fills_a_table, decorators + calls)]
     return Effects(
         "patches" in changes,
         "prepares" in changes,
         any(map(acts, nodes)),
-        names(each for each in decorators if _may_register(each)) - {""},
+        names(keeping) - {""},
         names([*members, *decorators]),
     )
 
@@ -86,6 +94,19 @@ def effects_of(modules: Modules, file: str) -> Effects:
 def _may_register(decorator: ast.expr) -> bool:
     """`@app.route(...)` and `@register` keep what they get; most bare names only wrap it."""
     return bool(re.search(r"\.|regist|receiv|hook|subscri|listen", dotted(decorator)))
+
+
+def _fills_a_table(modules: Modules, file: str, name: str) -> bool:
+    """Whether a function, or one inside it, adds to a collection that its module holds."""
+    source = modules.source(file) if file.endswith(".py") else None
+    body = source.tree.body if source else []
+    held = {n.id for n in at_load(body) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    functions = (each for each in body if isinstance(each, Function) and each.name == name)
+    return any(
+        dotted(node).partition(".")[0] in held and (is_changed(node) or _ADDS.search(dotted(node)))
+        for function in functions
+        for node in ast.walk(function)
+    )
 
 
 def is_changed(node: ast.AST) -> bool:
