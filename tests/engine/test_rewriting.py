@@ -61,6 +61,8 @@ def test_commands_that_only_check(project, line):
         ("make lint", {"Makefile": "A := TOOL\nB = $(A)\nlint:\n\tcd x\n\t-${B}\n"}),
         ("make lint", {"Makefile": "lint:\n\t$(MAKE) -C a\n", "a/Makefile": "all:\n\tTOOL\n"}),
         ("make lint", {"Makefile": "include a.mk\nlint: a lint\n", "a.mk": "a:\n\tTOOL\n"}),
+        ("make a", {"Makefile": "a:\n\t$(PY) -m TOOL\n"}),
+        ("make a", {"Makefile": "PY := $(shell which python3)\na:\n\t$(PY) -m TOOL\n"}),
         ("./tidy", {"tidy": "#!/usr/bin/env bash\nset -e\nTOOL\n./tidy\n"}),
         ("bash -e a.sh", {"a.sh": "TOOL\n"}),
     ],

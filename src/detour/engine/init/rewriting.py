@@ -56,6 +56,7 @@ def targets_in(folder: Path, file: str = "") -> dict[str, str]:
         text += "".join(f"\n{read_text(folder / name)}" for name in names.split())
     text = text.replace("\r\n", "\n").replace("\\\n", " ")
     variables = {"MAKE": "make"}
+    variables |= dict.fromkeys(re.findall(r"\$[({](\w+)[)}] +-m ", text), "python")  # unless set
     for name, how, value in re.findall(r"(?m)^(?:export +)?(\w+) *([:?+]*)= *(.*)", text):
         variables[name] = f"{variables.get(name, '')} {value}" if how == "+" else value
     for _ in range(3):  # one variable may hold another
@@ -81,6 +82,8 @@ def calls_of(line: str, folder: Path) -> list[Call]:
         for command in commands(script):
             if not (argv := command.argv) or "\0" in "".join(argv):
                 continue
+            if "-m" in argv[:-1] and argv[0].startswith("$"):  # a Python named at run time
+                argv = argv[argv.index("-m") + 1 :]
             if argv[0] == "cd":
                 here = start if argv[-1] == _START else here / argv[-1]
             calls.append(call := Call(argv, here))
