@@ -25,6 +25,7 @@ def undivided(text):
         (CONFLICT, "port = 1\n=======\n"),
         (CONFLICT.replace("\n", "\r\n"), CONFLICT),
         ("Usage\n=====\n\nRun it.\n", "Usage\n=====\n\nRun it.\n"),
+        ("Usage\n=======\nRun it.\n", "Usage\n=======\nRun it now.\n"),
         ("One\n\n=======\n\nTwo\n", "One\n=======\nTwo\n"),
     ],
 )
@@ -65,12 +66,22 @@ def test_a_note_of_any_wording_never_replaces_many_lines(note):
     assert rewrite(f"{before}{note}\n", before.encode()) == f"{before}{note}\n".encode()
 
 
+@pytest.mark.parametrize("note", ["// önceki kod", "All of that is still wanted.", "上面照舊"])
+def test_a_note_is_seen_above_a_new_function(note):
+    added = "function stop(job) {\n  log(job);\n  save(job);\n  close(job);\n  return job;\n}\n"
+    with pytest.raises(InvalidDiffError, match="left out"):
+        rewrite(f"{note}\n\n{added}", "".join(STEPS).encode(), "steps.js")
+    shorter = f"// One function does it all.\n{added}"
+    assert rewrite(shorter, "".join(STEPS).encode(), "steps.js") == shorter.encode()
+
+
 def test_a_note_is_seen_beside_a_changed_line_and_in_prose():
     after = SHOP[: SHOP.index("def load")] + "def load(path, mode):\n    # wie zuvor\n"
     with pytest.raises(InvalidDiffError, match="wie zuvor"):
         rewrite(after, SHOP.encode())
-    with pytest.raises(InvalidDiffError, match="left out"):
-        rewrite("# Guide\n[chapitres 1 à 3]\nEnd.\n", b"# Guide\nA.\nB.\nC.\nEnd.\n", "a.md")
+    for note in ("[chapitres 1 à 3]", "_wie gehabt_", "*同上*"):
+        with pytest.raises(InvalidDiffError, match="left out"):
+            rewrite(f"# Guide\n{note}\nEnd.\n", b"# Guide\nA.\nB.\nC.\nEnd.\n", "a.md")
 
 
 @pytest.mark.parametrize(
@@ -108,6 +119,7 @@ HUNK = "@@ -1,2 +1,2 @@\n-one = 1\n+one = 3\n two = 2\n"
     [
         "```\none = 1\ntwo = 3\n```\n",
         "\n````markdown\nthree = 3\n````",
+        "  ```ini\none = 1\n  ```\n",
         "~~~ini\none = 1\n~~~\n",
         "```python\none = 3\n",
         "one = 3\ntwo = 2\n```\n",

@@ -1,7 +1,7 @@
 """SEARCH/REPLACE blocks."""
 
 import re
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from itertools import islice, pairwise
 
 from detour.patch.model import (
@@ -100,8 +100,14 @@ def refuse_borrowed_divider(lines: list[str], hunk: Hunk, end: int) -> None:
         return
     below = list(islice(rest, len(new) + 1))
     copied = set(new).intersection(below).difference(map(str.strip, hunk.old))
-    if not new or new[:1] == below[:1] or copied:
+    if not new or new[:1] == below[:1] or copied or _is_likelier(new[0], below[:1], hunk.old):
         raise InvalidDiffError(say("patch.borrowed_divider"))
+
+
+def _is_likelier(line: str, these: list[str], those: list[str]) -> bool:
+    """Whether a line is a changed copy of one of these, sooner than of one of those."""
+    near = get_close_matches(line[:MAX_HEADING], [each.strip() for each in these + those], 2, 0.7)
+    return bool(near) and set(near) <= set(these)
 
 
 def compare(old: list[str], new: list[str]) -> Rows:

@@ -22,6 +22,7 @@ _ELLIPSIS = re.compile(
 _WRAPPED = re.compile(
     r"([*_~=-]*[\[(<{\uff08【「«〈《\uff3b]+|[*_~=-]{2,} )([^=\"<>\[\]{}()]+?)[^\w\s]+"
 )
+_ITALIC = re.compile(r"([*_])[^*_\s][^*_]*\1")
 _SENTENCE = re.compile(r"[^\W\d][\w\s,'\u2019:\uff0c、-]*[.。…]*")
 _BEHIND_A_STUB = re.compile(r"(?:pass|\.\.\.|[^#]*?[:{](?: pass| \.\.\.)?)\s+(?=#|//|/\*|--)")
 _FILLER = re.compile(r"pass|\W*")
@@ -49,6 +50,7 @@ def note_for_lost_lines(old: Sequence[str], new: Sequence[str], *, prose: bool) 
         fresh = [at for at in _among(after, right, before, left) if after[at] in gained]
         code = [at for at in fresh if now[at] is Shape.CODE and not _FILLER.fullmatch(after[at])]
         sentences = sum(now[at] is Shape.SENTENCE for at in fresh)
+        remarks = sum(now[at] is Shape.COMMENT for at in fresh)
         for at in fresh:
             line, others = after[at], len(code) + sentences
             if now[at] is Shape.ASIDE and _form(line) not in usual - {None}:
@@ -56,9 +58,12 @@ def note_for_lost_lines(old: Sequence[str], new: Sequence[str], *, prose: bool) 
             elif now[at] is Shape.COMMENT:
                 is_alone = not others or (line not in headings and others <= 1)
                 least = MANY if is_alone else VERY_MANY * others
+                if remarks == 1 and line not in headings and not line.startswith(('"""', "'''")):
+                    least = min(least, max(VERY_MANY, MANY * others))  # it is about no new code
                 fits = lost[Shape.CODE] >= max(least, 2 * len(fresh) - 1)
-            elif now[at] is Shape.SENTENCE and len(fresh) < MANY:
-                fits = lost[Shape.CODE] >= VERY_MANY and _is_foreign(line, vocabulary)
+            elif now[at] is Shape.SENTENCE and sentences < MANY:
+                least = max(VERY_MANY, MANY * len(fresh))
+                fits = lost[Shape.CODE] >= least and _is_foreign(line, vocabulary)
             else:
                 fits = False
             if fits:
@@ -75,7 +80,7 @@ def shape_of(line: str, *, prose: bool = False) -> Shape:
         line = line[stub.end() :]
     if line.startswith(("<!--", "{/*", ".. ")) if prose else _COMMENT.match(line):
         return Shape.COMMENT
-    if _form(line):
+    if _form(line) or (prose and _ITALIC.fullmatch(line)):
         return Shape.ASIDE
     return Shape.SENTENCE if not prose and _is_sentence(line) else Shape.CODE
 

@@ -89,7 +89,8 @@ def _is_fenced(old: list[str], new: list[str], *, markdown: bool) -> bool:
 def _fences(lines: list[str]) -> list[int]:
     """Tildes are more often a heading's underline, so they count only from the first line on."""
     marks = ("```", "~~~") if lines and re.fullmatch(r"~~~\w*", lines[0]) else ("```",)
-    return [at for at, line in enumerate(lines) if line.startswith(marks)]
+    indent = lines[0].removesuffix(lines[0].lstrip()) if lines else ""  # as in a chat's list
+    return [at for at, line in enumerate(lines) if line.removeprefix(indent).startswith(marks)]
 
 
 def _is_in_a_long_quote(lead: list[str]) -> bool:
