@@ -36,8 +36,9 @@ COMMANDS = {
     "catalog": "list the detours, or draft one from recurring failures",
     "doctor": "find leftovers of crashes, and bad settings",
     "forensics": "a timeline and anomalies, fit for a bug report",
-    "install": "set Detour up for a coding agent",
-    "uninstall": "remove Detour from a coding agent's settings",
+    "shell": "print the functions that repair commands as you type them",
+    "install": "set Detour up for your shell or a coding agent",
+    "uninstall": "remove Detour from your shell or a coding agent",
     "mcp": "serve Detour's tools to a coding agent",
     "ui": "serve the notice page",
     "fleet": "run one flow over many repositories",
@@ -71,10 +72,24 @@ def add_common_options(parser: "argparse.ArgumentParser", default: object = None
 
 
 def main() -> NoReturn:
+    prepare_streams()
+    leave(respond(sys.argv[1:]))
+
+
+def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    code = respond(sys.argv[1:])
+
+
+def catch_stop_signals() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _interrupt)
+
+
+def leave(code: int) -> NoReturn:
+    """A negative code is a signal to die by."""
     with contextlib.suppress(OSError, AttributeError):
         sys.stdout.flush()
     if code < 0:
@@ -128,9 +143,7 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
         from detour.cli.overview import overview
 
         return overview(name, arguments, COMMANDS)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _interrupt)
+    catch_stop_signals()
     if arguments[:2] == ["run", "--"]:  # nothing to parse, and argparse is a tenth of the time
         from detour.cli.run import execute_bare
 

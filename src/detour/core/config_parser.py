@@ -1,4 +1,4 @@
-"""The text of `detour.toml` to a `Config`. A mistake names the file, the key and the nearest."""
+"""The text of a config file to its values. A mistake names the file, the key and the nearest."""
 
 import difflib
 import os
@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Collection, Mapping
 from typing import Any, NoReturn
 
-from detour.core.config import DEFAULT_FLOW, Config, CustomDetour
+from detour.core.config import DEFAULT_FLOW, Config, CustomDetour, UserConfig
 from detour.core.errors import ConfigError
 from detour.core.model import MAX_ATTEMPTS, Argv, Step, is_time_limit
 from detour.text import Message, say
@@ -17,6 +17,11 @@ MOST_DOTS = 500  # on one line: tomllib's time is quadratic in the parts of a do
 _STEP_KEYS = {"run", *Step._fields} - {"argv", "cwd", "env"}
 _DETOUR_KEYS = ("match", "regex", "fix", "verify", "changes", "safety", "description")
 _OTHER_TOOLS_KEYS = {"command": "run", "cmd": "run", "script": "run", "name": "id"}
+# A function of one of these names would hide a built-in that the functions use, or Detour itself.
+_SHELLS_OWN = frozenset(
+    {"builtin", "cd", "command", "detour", "echo", "eval", "exec", "false", "hash", "kill"}
+    | {"printf", "pwd", "read", "set", "test", "time", "true", "type", "which"}
+)
 _NEEDS_TRUST = {
     "detours": "detours",
     "fallback_agent": "fallback",
@@ -28,19 +33,32 @@ _NEEDS_TRUST = {
 }
 
 
-def parse_config(text: str, file: str) -> Config:
-    """Steps run in the folder of `file`."""
+def _document(text: str, file: str, keys: Collection[str]) -> "_Table":
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     for number, line in enumerate(text.split("\n"), 1):
         if line.count(".") > MOST_DOTS:
             raise ConfigError(say("config.too_dotted", file=file, line=number, most=MOST_DOTS))
     try:
-        data = tomllib.loads(text)
+        return _Table(tomllib.loads(text), file, "", keys)
     except (ValueError, RecursionError) as error:
         raise ConfigError(say("config.not_toml", file=file, error=error)) from None
-    top = _Table(data, file, "", ("steps", "flows", *_NEEDS_TRUST.values()))
+
+
+def parse_user_config(text: str, file: str) -> UserConfig:
+    top = _document(text, file, UserConfig._fields)
+    allow, watch, unwatch = (top.names(key) for key in ("allow", "watch", "unwatch"))
+    for name in watch:
+        if name in _SHELLS_OWN or not re.fullmatch(r"\w[\w.+-]{0,63}", name, re.ASCII):
+            top.refuse("watch", say("config.wants_program", name=name[:80]))
+    detours = tuple(_detour(*each) for each in top.tables("detours", _DETOUR_KEYS).items())
+    return UserConfig(bool(top.flag("yes")), frozenset(allow), watch, unwatch, detours)
+
+
+def parse_config(text: str, file: str) -> Config:
+    """Steps run in the folder of `file`."""
+    top = _document(text, file, ("steps", "flows", *_NEEDS_TRUST.values()))
     flows = {name: _steps(flow) for name, flow in top.tables("flows", ("steps",)).items()}
-    if "steps" in data:
+    if "steps" in top.data:
         if DEFAULT_FLOW in flows:
             top.refuse("steps", say("config.twice", name=DEFAULT_FLOW))
         flows = {DEFAULT_FLOW: _steps(top), **flows}
@@ -129,6 +147,9 @@ class _Table:
         ):
             self.refuse(key, problem)
         return tuple(value)
+
+    def names(self, key: str) -> Argv:
+        return self.words(key, say("config.wants_names")) if key in self.data else ()
 
     def command(self, key: str, default: Argv | None = None) -> Argv:
         value = self._get(key, default)

@@ -13,6 +13,7 @@ from detour.engine.aftermath import survivors
 from detour.engine.crashes import interruption
 from detour.engine.later_fix import fix_diagnosed
 from detour.engine.options import Options
+from detour.engine.project_config import user_config
 from detour.engine.resume import roll_back_half_applied
 from detour.git.calls import git
 from detour.git.lock_owner import find_owner, sees_every_process, why_kept
@@ -136,6 +137,9 @@ def _settings(cwd: str, root: str) -> Iterator[Issue]:
             yield Issue("untrusted_config", message)
     except ConfigError as error:
         yield Issue("bad_config", error.message)
+    mistakes: list[Message] = []
+    user_config(mistakes.append)
+    yield from (Issue("bad_user_config", message) for message in mistakes)
     if has_foreign_state(root):
         yield Issue("foreign_state", say("system.foreign_state", path=Path(root, LOCAL_FOLDER)))
     else:

@@ -1,11 +1,16 @@
 """What the user allowed for a run, and how the engine reaches them."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from detour.core.model import Argv
 from detour.host.process import Streams
 from detour.text import Message
+
+if TYPE_CHECKING:
+    from detour.core.config import UserConfig
+else:
+    UserConfig = object
 
 
 class Question(NamedTuple):
@@ -31,12 +36,19 @@ class Options(NamedTuple):
     ask: Callable[[Question], bool | None] | None = None  # None: nobody is there, or answers
     tell: Callable[[Message], None] = _ignore
     session: str | None = None  # by default DETOUR_SESSION
+    standing: Callable[[], UserConfig] | None = None  # a run sets it
 
     def consent(self, question: Question, *names: str) -> bool | None:
         """The answer to a `confirm`; None if there is nobody to ask."""
+        from detour.core.config import removes_lock
         from detour.core.consent import Need, is_given
 
         need = Need.OWN_YES if question.warning else Need.YES
-        if is_given(need, (question.detour_id, *names), self.yes, self.allow):
+        names = (question.detour_id, *names)
+        if is_given(need, names, self.yes, self.allow):
             return True
+        if self.standing and not any(map(removes_lock, names)):
+            user = self.standing()
+            if is_given(need, names, user.yes, user.allow):
+                return True
         return self.ask(question) if self.ask else None

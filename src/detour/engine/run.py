@@ -22,7 +22,7 @@ from detour.store.state import find_root
 from detour.text import Message, say, store
 
 if TYPE_CHECKING:
-    from detour.core.config import Config
+    from detour.core.config import Config, UserConfig
 
 DRY_RUN = "DETOUR_DRY_RUN"  # tells a Detour that a step starts, as from a Makefile or a git hook
 _MOST_NAMED = 5
@@ -40,7 +40,8 @@ class Run:
         reserve_standard_descriptors()
         self.root = find_root(cwd)
         self.cwd, self.began = os.path.realpath(cwd), time.time()
-        self.options = options._replace(dry_run=options.dry_run or bool(os.environ.get(DRY_RUN)))
+        dry_run = options.dry_run or bool(os.environ.get(DRY_RUN))
+        self.options = options._replace(dry_run=dry_run, standing=lambda: self.user_config)
         self.journal = journal or Journal.create(self.root)
         self.id, self.log = self.journal.id, Log(self.journal.log)
         self.mark = f"{self.id}.{os.urandom(3).hex()}"
@@ -55,10 +56,17 @@ class Run:
     @cached_property
     def config(self) -> "Config":
         """Read only once something has failed. A broken file is reported, and the run goes on."""
-        from detour.engine.project_config import config_for
+        from detour.engine.project_config import config_for, with_users
 
         config = self._given_config or config_for(self.cwd, self.root, self.options.tell)
+        config = with_users(config, self.user_config, self.root)
         return config._replace(merge_check=self.options.merge_check or config.merge_check)
+
+    @cached_property
+    def user_config(self) -> "UserConfig":
+        from detour.engine.project_config import user_config
+
+        return user_config(self.options.tell)
 
     @contextlib.contextmanager
     def recording(self, event: str = "run-start", **fields: object) -> Iterator[None]:

@@ -26,6 +26,7 @@ def run_command(
     timeout: float | None = None,
     idle_timeout: float | None = None,
     repeat: bool | None = None,
+    reports_crashes: bool = True,
 ) -> RunResult:
     if not argv or not argv[0] or any("\0" in word for word in argv):
         raise UsageError(say("run.no_command"))
@@ -34,7 +35,8 @@ def run_command(
     limits = {"timeout": timeout, "idle_timeout": idle_timeout, "repeat": repeat}
     step = Step(name, tuple(argv), "command", "", {}, timeout, idle_timeout, repeat=repeat)
     run = Run(cwd, options)
-    report_interrupted(run.root, options)
+    if reports_crashes:
+        report_interrupted(run.root, options)
     plan = [{"unit_type": step.type, "unit_id": step.id}]
     with run.recording(command=line, argv=_storable(argv), plan=plan, limits=limits):
         return run.end([run_step(run, step)])
@@ -69,11 +71,16 @@ def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) ->
         ):
             result = StepResult(step.id, "PASSED", "CONTINUE", 0)
         else:
+            from detour.engine.repair import report
             from detour.engine.repair.loop import Loop
             from detour.engine.repair.observe import examine, observe
 
             seen = observe(run, step) if _commits(step) else examine(run, step, execution)
-            result = Loop(run, step, attempts).finish(seen)
+            loop = Loop(run, step, attempts)
+            seen = loop.repair(seen)
+            if held := run.options.streams.held:
+                held.settle_on(seen.execution)
+            result = report.end(loop.account, seen)
         if result.signal:
             unit.stopped(result.signal)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)

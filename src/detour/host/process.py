@@ -17,6 +17,7 @@ from typing import Literal, NamedTuple
 
 from detour.core.model import Step
 from detour.host import machine, marks
+from detour.host.held_output import HeldOutput
 from detour.host.output import FLUSH_INTERVAL, Clip, Log
 from detour.host.streams import Relay, input_position, open_relays
 from detour.host.unattended import step_environment
@@ -32,6 +33,7 @@ _DRAIN_READS = 64  # far more than a pipe holds, yet an end to a background proc
 class Streams(NamedTuple):
     shown: bool = True  # otherwise the output goes to the log alone
     stdin: bool = True  # otherwise the step reads nothing, unless someone is at the terminal
+    held: HeldOutput | None = None  # where shown output waits
 
 
 class Execution(NamedTuple):
@@ -65,24 +67,32 @@ def execute(step: Step, streams: Streams, log: Log, on_start: Callable[[int], No
     attended = streams.shown and any(map(os.isatty, (0, 1, 2)))
     reads = attended or (streams.stdin and not os.isatty(0))
     position, began = input_position() if reads else (), time.monotonic()
-    supervisor = _Supervisor(step, open_relays(streams.shown), log, attended)
+    held = streams.held if streams.shown else None
+    supervisor = _Supervisor(step, open_relays(streams.shown), log, attended, held)
     with supervisor.catching_signals():
         result = supervisor.run(reads, on_start)
     out = supervisor.relays[0]
     if error := next(filter(None, (relay.write_error for relay in supervisor.relays)), ""):
         # The step itself would have met this error, and failed.
         result = result._replace(status=max(result.status, 1), write_error=error)
-    return result._replace(
+    is_out = streams.shown and result.started and not (held and held.is_holding)
+    result = result._replace(
         seconds=time.monotonic() - began,
         consumed_stdin=reads
         and result.started
         and (position is None or position != input_position()),
-        wrote_redirected=streams.shown and result.started and out.carried > 0 and not out.terminal,
+        wrote_redirected=is_out and out.carried > 0 and not out.terminal,
     )
+    if held:
+        held.end(result, result.status)
+    return result
 
 
 class _Supervisor:
-    def __init__(self, step: Step, relays: list[Relay], log: Log, attended: bool) -> None:
+    def __init__(
+        self, step: Step, relays: list[Relay], log: Log, attended: bool, held: HeldOutput | None
+    ) -> None:
+        self.held = held
         self.step, self.relays, self.log, self.attended = step, relays, log, attended
         self.terminals = [relay.terminal for relay in relays if relay.terminal]
         self.output = Clip()
@@ -91,11 +101,13 @@ class _Supervisor:
         self.can_stop = self.was_told_to_stop = self.is_child_stopped = self.was_stopped = False
         self.began = self.heard = time.monotonic()
         for relay in relays:
-            relay.deadline = step.timeout and self.began + step.timeout
+            relay.deadline, relay.held = step.timeout and self.began + step.timeout, held
 
     def run(self, reads: bool, on_start: Callable[[int], None]) -> Execution:
         for relay in self.relays:
             relay.follow_reader()
+        if self.held:
+            self.held.begin()
         try:
             child = self.child = self._spawn(self.step.argv, reads)
         except OSError as error:
@@ -223,6 +235,8 @@ class _Supervisor:
         for descriptor, terminal in keyboards.items():
             if descriptor in ready and terminal.keyboard is not None:
                 terminal.pass_keys()
+        if self.held and (self.held.is_due or self.stopped_by):
+            self.held.release()
         if self.log.is_behind and time.monotonic() - self.heard >= FLUSH_INTERVAL / 4:
             self.log.flush()
 

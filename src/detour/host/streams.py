@@ -11,6 +11,7 @@ import time
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from detour.host.held_output import HeldOutput
     from detour.host.terminal import StandIn
 
 _CHUNK = 256 * 1024
@@ -25,6 +26,7 @@ class Relay:
         self.is_open, self.carried = True, 0
         self.deadline: float | None = None  # after which a stalled reader is not waited for
         self.write_error = ""
+        self.held: HeldOutput | None = None
         if destination is not None and os.isatty(destination):
             from detour.host import terminal
 
@@ -55,11 +57,13 @@ class Relay:
         except OSError:  # how a pseudo-terminal says that it has ended
             chunk = b""
         self.carried += len(chunk)
-        if not chunk or not self._deliver(chunk):
+        if chunk and self.held and self.held.is_holding:
+            self.held.add(self, chunk)
+        elif not chunk or not self.deliver(chunk):
             self.close()  # if our reader has gone, the step now gets the SIGPIPE that it is due
         return chunk
 
-    def _deliver(self, chunk: bytes) -> bool:
+    def deliver(self, chunk: bytes) -> bool:
         rest = memoryview(chunk)
         while rest and self.destination is not None:
             try:
@@ -89,6 +93,8 @@ class Relay:
 
     def hand_over(self) -> None:
         """Leave a `cat` to serve a background process that still holds the other end."""
+        if self.is_open and self.held:
+            self.held.release()  # or what comes later would overtake it
         if self.is_open:
             os.set_blocking(self.source, True)
             out = subprocess.DEVNULL if self.destination is None else self.destination

@@ -1,0 +1,132 @@
+"""What the shell functions start: `python -c ... FILE SHELL_PID COMMAND...`.
+
+FILE is a descriptor that the shell reads afterwards. If it is not at its end, Detour has not
+started the command, and the shell runs it bare. So whatever breaks here, it runs exactly once.
+"""
+
+import contextlib
+import os
+import signal
+import stat
+import sys
+from typing import NoReturn
+
+from detour.cli.consent import ask, at_terminal
+from detour.cli.main import catch_stop_signals, leave, prepare_streams
+from detour.cli.reply import printable, tell
+from detour.core.errors import DetourError
+from detour.engine.options import Options
+from detour.engine.results import RunResult
+from detour.engine.steps import run_command
+from detour.host.held_output import HeldOutput
+from detour.host.process import Streams
+from detour.text import Message, say
+
+# An agent may give its commands a terminal, but nobody watches it or answers there.
+_AGENTS = ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "QWEN_CODE", "AI_AGENT")
+# The ending says these in fewer words, and the shell itself reports a death by a signal.
+_REPLACED = ("verbatim", "run.repaired", "run.repaired_undo", "crash.unit_died")
+
+
+def main() -> NoReturn:
+    file, shell, *argv = sys.argv[1:]
+    os.set_inheritable(int(file), False)
+    os.lseek(int(file), 0, os.SEEK_END)
+    if not argv:  # the doctor's probe
+        leave(0)
+    command = _Command(argv, int(shell))
+    try:
+        code = command.run()
+    except KeyboardInterrupt as stop:
+        code = -getattr(stop, "signal", signal.SIGINT)
+    except Exception as error:
+        if not command.output.has_begun:
+            os.lseek(int(file), 0, os.SEEK_SET)
+            leave(1)
+        code = 1 if command.output.last_status is None else command.output.last_status
+        command.messages.append(say("shell.broke", error=f"{type(error).__name__}: {error}"))
+    leave(command.finish(code))
+
+
+class _Command:
+    def __init__(self, argv: list[str], shell: int) -> None:
+        self.argv, self.shell = argv, shell
+        self.is_agents = any(map(os.environ.get, _AGENTS))
+        self.is_seen = not self.is_agents and (os.isatty(1) or os.isatty(2))
+        self.output = HeldOutput(holds=not self.is_seen)
+        self.messages: list[Message] = []
+        self.changes: list[Message] = []
+
+    def run(self) -> int:
+        prepare_streams()
+        catch_stop_signals()
+        options = Options(
+            streams=Streams(held=self.output),
+            ask=ask if at_terminal() and not self.is_agents else None,
+            tell=self._tell,
+        )
+        result = run_command(self.argv, os.getcwd(), options, reports_crashes=False)
+        step = result.steps[-1]
+        if step.status != "PASSED" and not step.signal:
+            self._conclude(result)
+        died = step.signal and result.exit_code == 128 + step.signal
+        return -step.signal if died else result.exit_code
+
+    def _tell(self, message: Message) -> None:
+        if message.key in _REPLACED:
+            return
+        if self.is_seen or message.key == "run.waiting":
+            tell(message)
+        elif message.key != "run.applying":
+            self.messages.append(message)
+
+    def _conclude(self, result: RunResult) -> None:
+        from detour.core.redaction import redact
+        from detour.core.shell import command_line
+        from detour.shell import ending, repairs
+        from detour.store.state import find_root
+
+        step = result.steps[-1]
+        self.messages += ending.lines(step, tuple(self.argv))
+        if self.is_seen or not (kept := ending.kept(step)):
+            return
+        self.changes = [ending.fix_line(each) for each in kept if each.changed]
+        with contextlib.suppress(OSError, DetourError):
+            repairs.leave(
+                find_root("."),
+                result.run_id,
+                cwd=os.getcwd(),
+                command=redact(command_line(self.argv)),
+                exit_code=result.exit_code,
+                fixes=[{"detour": r.routing.detour_id, "changed": r.changed} for r in kept],
+                lines=[printable(ending.fix_line(each)) for each in kept],
+            )
+
+    def finish(self, code: int) -> int:
+        try:
+            if error := self.output.release():
+                self.messages.append(say("run.output_lost", error=error))
+                code = code or 1
+            for message in self.messages:
+                tell(message)
+            if self.changes:
+                _tell_past_the_pipe(self.shell, self.changes)
+        except KeyboardInterrupt as stop:
+            return -getattr(stop, "signal", signal.SIGINT)
+        return code
+
+
+def _tell_past_the_pipe(shell: int, messages: list[Message]) -> None:
+    """Behind `2>&1 | grep`, write to the shell's own stderr too, where the system lets us."""
+    path = f"/proc/{shell}/fd/2"
+    with contextlib.suppress(OSError):
+        outer = os.stat(path)
+        if os.path.samestat(outer, os.fstat(2)):
+            return
+        if stat.S_ISREG(outer.st_mode):  # unless it appends, the shell would write over our lines
+            with open(f"/proc/{shell}/fdinfo/2") as info:
+                if not int(info.read().partition("flags:")[2].split()[0], 8) & os.O_APPEND:
+                    return
+        flags = os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK | os.O_NOCTTY
+        with open(os.open(path, flags), "w", errors="replace") as file:
+            file.writelines(f"detour: {printable(message)}\n" for message in messages)

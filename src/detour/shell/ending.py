@@ -1,0 +1,54 @@
+"""What Detour says after a watched command: only what the command's own output does not."""
+
+import shlex
+
+from detour.core.config import removes_lock
+from detour.core.kinds import KINDS
+from detour.core.model import Argv
+from detour.engine.repair.handoff import outcome_line
+from detour.engine.results import DetourRecord, StepResult
+from detour.text import Message, say
+
+_MOST_FILES = 20
+
+
+def kept(step: StepResult) -> list[DetourRecord]:
+    return [each for each in step.detours if each.outcome == "verified" or each.changed]
+
+
+def fix_line(record: DetourRecord) -> Message:
+    detour, summary, changed = record.routing.detour_id, record.summary, record.changed
+    if not changed:
+        return say("run.applying", detour=detour, summary=summary)
+    files = [*changed[:_MOST_FILES], *["..."] * (len(changed) > _MOST_FILES)]
+    return say("shell.changed", detour=detour, files=files, summary=summary)
+
+
+def lines(step: StepResult, argv: Argv) -> list[Message]:
+    """The fixes come last, where `| tail` keeps them."""
+    others = [each for each in step.detours if each.outcome not in ("verified", "handed-off")]
+    others = [r for r in others if not (r.detail and r.detail.key == "run.would_repeat")]
+    said = [*map(outcome_line, others), *step.notes]
+    if following := _next_step(step, argv, bool(others)):
+        said.append(say("run.next", step=following))
+    return [*dict.fromkeys(said), *map(fix_line, kept(step))]
+
+
+def _next_step(step: StepResult, argv: Argv, has_reasons: bool) -> Message | None:
+    """As in the hand-off, except that Detour's flags cannot be added to the command itself."""
+    if waiting := [each for each in step.detours if each.outcome == "needs-confirmation"]:
+        if removes_lock(str(waiting[0].routing.detour_id)):
+            return say("shell.next_person", notice=step.notice or "")
+        flags = " ".join(
+            dict.fromkeys(
+                f"--allow {r.routing.detour_id}" if r.detail else "--yes" for r in waiting
+            )
+        )
+        if f"detour fix {step.notice}" in (step.handoff or ""):
+            return say("run.next_fix_only", notice=step.notice, flags=flags)
+        return say("run.next_retry", flags=flags, command=shlex.join(argv))
+    if step.action == "RERUN":
+        return say("shell.next_rerun")
+    if step.kind and KINDS[step.kind].needs_person and not has_reasons:
+        return say(f"kinds.{step.kind}.next")
+    return None

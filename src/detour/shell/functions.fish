@@ -1,0 +1,126 @@
+# Detour's functions, for fish. `detour shell` makes this text.
+
+if false
+#@REFRESH@
+else
+
+# Whether a command goes through the loop.
+function __detour_watches
+    set -l rule $argv[1]
+    set -l skips
+    for word in $argv[2..-1]
+        switch $word
+            case @ALWAYS_BARE@
+                return 1
+        end
+        if set -q skips[1]
+            set skips
+            continue
+        end
+        switch $rule
+#@RULES@
+            case '*'
+                return 1
+        end
+    end
+    test $rule = @INSTALLS@; and set -e -g __detour_seen
+    contains -- $rule @WATCHED@
+end
+
+# Sets __detour_bins to the project's own program folders, nearest first.
+function __detour_find_bins
+    set -g __detour_bins
+    set -l folder $PWD
+    while test -n "$folder"
+        for bin in $folder/{@BINS@}
+            test -O $bin; and set -a __detour_bins $bin
+        end
+        test -e $folder/.git; and break
+        set folder (string replace -r '/?[^/]*$' '' -- $folder)
+    end
+end
+
+function __detour_forget
+    for name in $argv
+        functions $name | string match -q '*__detour_call*'; and functions -e $name
+    end
+end
+
+# Give a function to each watched program that exists, and to no other.
+function __detour_look --on-variable PWD --on-variable PATH --on-event fish_postexec
+    __detour_find_bins
+    test "$__detour_seen" = "$PATH:$__detour_bins"; and return
+    set -g __detour_seen "$PATH:$__detour_bins"
+    set -l names @PROGRAMS@
+    set -l has
+    for name in (path filter -fx -- $PATH/$names $__detour_bins/$names | path basename)
+        contains -- $name $has; and continue
+        set -a has $name
+        functions -q $name; and continue
+        function $name -V name
+            __detour_call $name $argv
+        end
+    end
+    for name in $__detour_has
+        contains -- $name $has; or __detour_forget $name
+    end
+    set -g __detour_has $has
+end
+
+# Fish cannot put a function in the background, so a line with `&` runs bare.
+function __detour_step_aside --on-event fish_preexec
+    if string match -qr '(?<![&>|<])&(\s|;|$)' -- $argv
+        __detour_forget $__detour_has
+        set -e -g __detour_seen
+    end
+end
+
+function __detour_call
+    set -l __found $argv[1]
+    if not contains -- "$DETOUR_OFF" '' 0
+        command $argv
+        return
+    end
+    # What is on PATH always wins, and a program that came with the clone is never run.
+    if not command -q $__found; and test $__found != git
+        __detour_find_bins
+        for __bin in $__detour_bins
+            test -x $__bin/$argv[1]; or continue
+            command -q git; and command git -C $__bin -c core.fsmonitor= \
+                ls-files --error-unmatch $argv[1] </dev/null >/dev/null 2>&1
+            or set __found $__bin/$argv[1]
+            break
+        end
+    end
+    set -l __status
+    if __detour_watches $argv; and __detour_run $__found $argv[2..-1]
+        set -q __detour_seen; or __detour_look
+        return $__status
+    end
+    command $__found $argv[2..-1]
+end
+
+# Sets __status, or fails if the command has not been run. Detour is given an open file, and moves
+# to its end when it takes the command on; a Detour that cannot start leaves it to be read.
+function __detour_run --no-scope-shadowing
+    test -x @PYTHON@ -a -r @PYTHON@ -a -s @PYTHON@; or return 1
+    begin
+        @PYTHON@ @LAUNCH@ 217 $fish_pid $argv
+        set __status $status
+        contains $__status 0 129 130 131 143 145 146 147 148 149 150
+        or not /bin/sh -c 'read -r _' <&217
+    end 217<@PYTHON@
+end
+
+# For `detour doctor`.
+function __detour_probe
+    set -l __status
+    __detour_run; or set __status broken
+    set -l off $DETOUR_OFF 0
+    printf '\ndetour-probe %s %s %s\n' @STAMP@ (string replace -r '^$' 0 -- $off[1]) $__status
+end
+
+set -e -g __detour_seen
+__detour_look
+
+end

@@ -1,0 +1,210 @@
+# Detour's functions, for bash 3.2 or later and for zsh. `detour shell` makes this text.
+# Functions read no global that they need: an agent may copy them into another shell without it.
+
+# Scripts and makefiles reach this through BASH_ENV or .zshenv too, and must get nothing.
+function __detour_is_wanted {
+    if [ -n "${ZSH_VERSION-}" ]; then
+        case " ${funcstack[*]} " in *.zshenv\ *) ;; *) return 0 ;; esac
+        [ -z "${ZSH_SCRIPT-}" ] || return 1
+        [ -z "${ZSH_EXECUTION_STRING+x}" ] || set -- c
+    else
+        [ -n "${BASH_VERSION-}" ] && ! shopt -oq posix || return 1
+        [ -n "${BASH_ENV-}" ] || return 0
+        case ${BASH_SOURCE[${#BASH_SOURCE[@]}-1]} in "$0" | "" | main | environment) return 0 ;; esac
+    fi
+    case $-${1-} in *i*) return 0 ;; *c*) ;; *) return 1 ;; esac
+    [ -z "${MAKELEVEL-}${DETOUR_UNIT-}" ] || return 1
+    # A `bash -c` further down belongs to some script or program that this shell has started.
+    [ "${DETOUR_SHELL:-$$}" = $$ ] || ! kill -0 "$DETOUR_SHELL" 2>/dev/null || return 1
+    export DETOUR_SHELL=$$
+}
+
+case $- in *a*) set +a; __detour_exports=1 ;; esac
+if ! __detour_is_wanted; then
+    :
+#@REFRESH@
+else
+
+# Whether a command goes through the loop.
+function __detour_watches {
+    local __word __skips=
+    __rule=$1
+    shift
+    for __word in ${1+"$@"}; do
+        case $__word in @ALWAYS_BARE@) return 1 ;; esac
+        if [ -n "$__skips" ]; then __skips=; continue; fi
+        case $__rule in
+#@RULES@
+            *) return 1 ;;
+        esac
+    done
+    case $__rule in @WATCHED@) return 0 ;; esac
+    return 1
+}
+
+# Sets __bins to the project's own program folders, nearest first, a line each.
+function __detour_bins {
+    local __folder=${PWD-} __bin
+    __bins=
+    while [ -n "$__folder" ]; do
+        for __bin in @BINS@; do
+            if [ -O "$__folder/$__bin" ]; then __bins=$__bins$__folder/$__bin$'\n'; fi
+        done
+        case $__folder in */*) [ ! -e "$__folder/.git" ] || break ;; *) break ;; esac
+        __folder=${__folder%/*}
+    done
+}
+
+# Sets __found to a program in one of __bins.
+function __detour_in_project {
+    local __rest=$__bins
+    while [ -n "$__rest" ] && [ "$1" != git ]; do
+        __found=${__rest%%$'\n'*}/$1 __rest=${__rest#*$'\n'}
+        if [ -x "$__found" ]; then return 0; fi
+    done
+    return 1
+}
+
+# Give a function to each watched program that exists, and to no other.
+function __detour_look {
+    [ -z "${ZSH_VERSION-}" ] || emulate -L zsh
+    local __bins __found __name __exports= __has=' '
+    __detour_bins
+    [ "${__detour_seen-}" != "${PATH-}:$__bins" ] || return 0
+    case $- in *a*) set +a; __exports=1 ;; esac
+    for __name in @PROGRAMS@; do
+        if __detour_on_path $__name || { [ -n "$__bins" ] && __detour_in_project $__name; }; then
+            __has="$__has$__name "
+            typeset -f $__name || eval "function $__name { __detour_call $__name \${1+\"\$@\"}; }"
+        else
+            case ${__detour_has-} in *" $__name "*)
+                case $(typeset -f $__name || :) in *__detour_call*) unset -f $__name ;; esac ;;
+            esac
+        fi
+    done >/dev/null 2>&1
+    __detour_seen=${PATH-}:$__bins __detour_has=$__has
+    [ -z "$__exports" ] || set -a
+}
+
+function __detour_call {
+    local __status=0 __stopped=
+    __detour_choose "$@" || __status=$?
+    [ -z "$__stopped" ] || kill -s "$__stopped" "${sysparams[pid]}"
+    return $__status
+}
+
+function __detour_choose {
+    [ -z "${ZSH_VERSION-}" ] || emulate -L zsh
+    local __name=$1 __found=$1 __rule= __bins __status=0 __guards=
+    shift
+    # In `server & kill $!` the signal comes to this subshell, and has to be passed on.
+    if [ "${ZSH_SUBSHELL:-0}" != 0 ]; then
+        setopt traps_async
+        trap '__detour_pass_on TERM' TERM
+        trap '__detour_pass_on HUP' HUP
+    elif [ "${BASH_SUBSHELL:-0}" != 0 ] && trap - URG && trap -p EXIT >&- 2>&-; then
+        __guards=1  # there was no EXIT trap to print
+        trap __detour_pass_on EXIT
+    fi
+    if [ "${DETOUR_OFF:-0}" != 0 ] || __detour_is_aside; then
+        command "$__name" ${1+"$@"} || __status=$?
+    else
+        # What is on PATH always wins, and a program that came with the clone is never run.
+        if ! __detour_on_path "$__name" >/dev/null; then
+            __detour_bins
+            if ! __detour_in_project "$__name" || command git -C "${__found%/*}" \
+                -c core.fsmonitor= ls-files --error-unmatch "$__name" </dev/null >/dev/null 2>&1
+            then __found=$__name; fi
+        fi
+        if ! __detour_watches "$__name" ${1+"$@"} || ! __detour_run "$__found" ${1+"$@"}; then
+            command "$__found" ${1+"$@"} || __status=$?
+        fi
+        if [ "$__rule" = @INSTALLS@ ]; then unset __detour_seen; __detour_look; fi
+    fi
+    [ -z "$__guards" ] || trap - EXIT
+    return $__status
+}
+
+# Sets __status, or fails if the command has not been run. Detour is given an open file, and moves
+# to its end when it takes the command on; a Detour that cannot start leaves it to be read.
+function __detour_run {
+    local __unread=
+    [ -x @PYTHON@ ] && [ -r @PYTHON@ ] && [ -s @PYTHON@ ] || return 1
+    __detour_start @PYTHON@ ${1+"$@"}
+    case $__unread:$__status in :* | *:129 | *:13[01] | *:14[3-9] | *:150) return 0 ;; esac
+    __status=0
+    return 1
+}
+
+# For `detour doctor`.
+function __detour_probe {
+    local __status=0
+    __detour_look
+    __detour_run || __status=broken
+    printf '\ndetour-probe %s %s %s\n' @STAMP@ "${DETOUR_OFF:-0}" $__status
+}
+
+# Each shell reads this file whole, so what the other could not parse is in `eval`.
+if [ -n "${ZSH_VERSION-}" ]; then eval '
+    function __detour_on_path { whence -p -- $1; }
+    function __detour_is_aside { [[ $ZSH_EVAL_CONTEXT == *file* || -n ${compstate-} ]]; }
+    function __detour_start {
+        local __file __python=$1
+        shift
+        exec {__file}<$__python
+        {
+            $__python @LAUNCH@ $__file $$ "$@" || __status=$?
+            read -r -k 1 -u $__file __unread || :
+        } always { exec {__file}<&- }
+    }
+    function __detour_pass_on {
+        zmodload zsh/system
+        local -a children
+        local pid=$sysparams[pid] list=/proc/$sysparams[pid]/task/$sysparams[pid]/children
+        if [[ -r $list ]]; then read -rA children <$list; else children=($(pgrep -P $pid)); fi
+        __stopped=$1
+        kill -s $1 $children 2>/dev/null
+    }
+    (( $+functions[which] )) || function which { (
+        for __name in "$@"; [[ ${functions[$__name]-} != *__detour_call* ]] || unfunction $__name
+        builtin which "$@"
+    ) }
+    typeset -ga chpwd_functions precmd_functions
+    chpwd_functions=(${chpwd_functions:#__detour_look} __detour_look)
+    precmd_functions=(${precmd_functions:#__detour_look} __detour_look)
+    __detour_movers=(hash)'
+else
+    function __detour_on_path { type -P -- "$1"; }
+    # Completion, or a sourced script.
+    function __detour_is_aside {
+        local IFS=' '
+        case "${COMP_LINE+ source} ${FUNCNAME[*]} " in *" source "*) return 0 ;; esac
+        return 1
+    }
+    eval 'function __detour_start {
+        {
+            "$1" @LAUNCH@ 217 $$ "${@:2}" || __status=$?
+            read -r -n 1 -u 217 __unread || :
+        } 217<"$1"
+    }'
+    function __detour_pass_on {
+        local __jobs
+        __jobs=$(jobs -p)
+        kill "${__jobs##*$'\n'}" 2>/dev/null || :
+    }
+    case $-:${PROMPT_COMMAND-} in *__detour_look*) ;; *)
+        case $- in *i*) PROMPT_COMMAND=${PROMPT_COMMAND-}$'\n__detour_look 2>/dev/null' ;; esac ;;
+    esac
+    __detour_movers=(cd pushd popd hash)
+fi
+# Activating an environment ends with `hash -r`.
+for __detour_name in "${__detour_movers[@]}"; do
+    typeset -f $__detour_name >/dev/null ||
+        eval "function $__detour_name { builtin $__detour_name \${1+\"\$@\"} && __detour_look; }"
+done
+unset __detour_seen __detour_name __detour_movers
+__detour_look
+
+fi
+unset -f __detour_is_wanted
+if [ -n "${__detour_exports-}" ]; then unset __detour_exports; set -a; fi

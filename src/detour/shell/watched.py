@@ -1,0 +1,140 @@
+"""Which commands go through the loop: one table, from which each shell's test is generated.
+
+A command line is read a word at a time. Reading starts at the rule of the program's name, and a
+word may lead on to another rule. The rule that stands at the end of the line decides. Whatever
+the table does not know runs bare, so a mistake costs a repair and never a server or a prompt.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+# Where a word can lead, besides another rule.
+BARE = "+bare"  # the command runs bare, whatever follows
+VALUE = "+value"  # the next word is this option's value
+STAY = "+stay"
+PROGRAM = "+program"  # the word names a program, whose rule is next
+
+WATCHED, INSTALLS = "+watched", "+installs"  # after the second, there may be new programs
+ALWAYS_BARE = "--help -h --version --watch --watch=* --watchAll --watchAll=true --lsp --stdio"
+
+
+class Rule(NamedTuple):
+    is_watched: bool  # if the line ends here
+    words: Mapping[str, str] = {}  # patterns, parted by spaces, and where the first to fit leads
+    otherwise: str = STAY  # for any other word; any other option is passed over
+
+
+def _check(unless: str = "") -> Rule:
+    return Rule(True, {unless: BARE})
+
+
+def _verbs(words: Mapping[str, str], valued: str = "") -> Rule:
+    return Rule(False, {valued: VALUE, **words}, BARE)
+
+
+def _wrapper(valued: str) -> Rule:
+    return Rule(False, {valued: VALUE}, PROGRAM)
+
+
+_LASTING = "*watch* *serve *server *:dev *-dev *:ui *:open"
+_TASKS = (
+    "test* *test *tests *:test* lint* *lint check* *check type* tsc build* compile* format* fmt* "
+    "fix* style* verify* validate* cov* unit* e2e* ci all"
+)
+_TASK = {_LASTING: BARE, _TASKS: "+task"}
+_NODE_VALUED = "-C -F --prefix --dir --cwd --filter --workspace"
+_ADDS = "install i ci add remove rm uninstall update up upgrade"
+_NODE = {_ADDS: INSTALLS, "t": "+task", "exec dlx x": "npx", "run run-script": "+script", **_TASK}
+_PYTHON_MANAGER = {"install sync add remove update lock": INSTALLS, "run": "+run", **_TASK}
+_MAKE_READS = "-n -q -p -v -np* -pR* -qp* -pn* --dry-run --just-print --question"
+
+_CHECKS = (
+    "pytest py.test unittest doctest ruff flake8 pyflakes pylint black isort mypy dmypy pyright "
+    "basedpyright ty pyrefly jest vitest mocha eslint prettier biome oxlint stylelint markdownlint "
+    "tsc golangci-lint rustfmt shellcheck rubocop yamllint hadolint pre-commit lint-staged tox nox"
+)
+_RUNNERS = "turbo nx just task mise hatch invoke poe"
+_MODULES = ("unittest", "doctest")
+
+_OWN_RULES = {
+    "git": _verbs(
+        {
+            "add am apply checkout cherry-pick commit fetch merge mv pull push rebase reset "
+            "restore revert rm switch": WATCHED,
+            "stash": "git stash",
+            "worktree submodule": "git worktree",
+        },
+        "-C -c --git-dir --work-tree --namespace --config-env",
+    ),
+    "git stash": Rule(True, {"list show": BARE}, WATCHED),
+    "git worktree": _verbs({"add update": WATCHED}),
+    "python": _verbs({"-m": "+run", "-c -i": BARE, "manage.py */manage.py": "django"}, "-W -X"),
+    "django": _verbs({"test check": WATCHED}),
+    "coverage": _verbs({"run": "python"}),
+    "build": Rule(True),
+    "pip": _verbs({"install uninstall sync": INSTALLS, "wheel compile": WATCHED}, "--python"),
+    "uv": _verbs(
+        {"sync add remove lock": INSTALLS, "build": WATCHED, "pip": "pip", "run": "+run"},
+        "--directory --project",
+    ),
+    **dict.fromkeys(("poetry", "pdm", "pipenv"), _verbs(_PYTHON_MANAGER, "-C -P --directory")),
+    **dict.fromkeys(
+        ("+run", "uvx"),
+        _wrapper(
+            "-p -w --python --with --with-editable --with-requirements --from --extra --group "
+            "--only-group --package --project --directory --env-file"
+        ),
+    ),
+    **dict.fromkeys(("npx", "bunx"), _wrapper("-p -w --package --workspace")),
+    "npm": _verbs(_NODE, f"-w {_NODE_VALUED}"),
+    **dict.fromkeys(("pnpm", "bun"), Rule(False, {_NODE_VALUED: VALUE, **_NODE}, PROGRAM)),
+    "yarn": Rule(True, {"--cwd workspace": VALUE, "-v": BARE, **_NODE}, PROGRAM),
+    "+script": Rule(False, {f"-w {_NODE_VALUED}": VALUE, **_TASK}, PROGRAM),
+    "+task": _check("-w --ui dev serve start run watch"),
+    "make": Rule(
+        True,
+        {
+            "-C -f -I --directory --file": VALUE,
+            _MAKE_READS: BARE,
+            "*=* 1* 2* 3* 4* 6* 8* clean": STAY,
+            **_TASK,
+            "install": INSTALLS,
+        },
+        BARE,
+    ),
+    "cargo": _verbs(
+        {"+*": STAY, "build b check c test t nextest clippy fmt add remove update fetch": WATCHED},
+        "-C -Z --config --color",
+    ),
+    "go": _verbs({"build test vet fmt generate get install": WATCHED, "mod": "go mod"}, "-C"),
+    "go mod": _verbs({"tidy download vendor verify": WATCHED}),
+    "pytest": _check("-f -V --looponfail --fixtures --markers"),
+    "ruff": _verbs({"-w": BARE, "check format": "+check"}, "--config"),
+    **dict.fromkeys(
+        ("+check", "tsc", "mocha", "pyright", "basedpyright"), _check("-w --init --ui")
+    ),
+    "eslint": _check("-v --init --inspect-config --mcp"),
+    "vitest": Rule(False, {"watch dev -w --ui": BARE, "run --run": "+check"}),  # else it watches
+    **dict.fromkeys(("ty", "pyrefly", "dmypy"), _verbs({"check run": "+check"})),
+    **dict.fromkeys(("biome", "golangci-lint"), _verbs({"check ci lint format run fmt": WATCHED})),
+    "pre-commit": Rule(True, {"run": WATCHED}, BARE),
+    **dict.fromkeys(("tox", "nox"), _check("-l --list list exec")),
+    WATCHED: Rule(True),
+    INSTALLS: Rule(True),
+}
+_SAME_AS = {"python3": "python", "pip3": "pip", "py.test": "pytest"}
+_ONLY_AS_MODULES = ("django", "build", *_MODULES)
+
+
+def rules(more: Iterable[str] = (), fewer: Iterable[str] = ()) -> dict[str, Rule]:
+    """Every command of a program in `more` is watched, and none of one in `fewer`."""
+    table = dict.fromkeys(_CHECKS.split(), Rule(True))
+    table |= dict.fromkeys(_RUNNERS.split(), _verbs({"run": STAY, **_TASK}))
+    table |= _OWN_RULES | {name: _OWN_RULES[other] for name, other in _SAME_AS.items()}
+    table |= dict.fromkeys(more, Rule(True))
+    return {name: rule for name, rule in table.items() if name not in fewer}
+
+
+def programs(table: Mapping[str, Rule]) -> list[str]:
+    """Those that get a function."""
+    return sorted(n for n in table if n[0] != "+" and " " not in n and n not in _ONLY_AS_MODULES)
