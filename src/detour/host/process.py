@@ -10,13 +10,13 @@ import errno
 import os
 import select
 import signal
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from detour.core.model import Step
 from detour.host import machine, marks
+from detour.host.child import Child
 from detour.host.held_output import HeldOutput
 from detour.host.output import FLUSH_INTERVAL, Clip, Log
 from detour.host.streams import Relay, input_position, open_relays
@@ -96,7 +96,7 @@ class _Supervisor:
         self.step, self.relays, self.log, self.attended = step, relays, log, attended
         self.terminals = [relay.terminal for relay in relays if relay.terminal]
         self.output = Clip()
-        self.child: subprocess.Popen[bytes] | None = None
+        self.child: Child | None = None
         self.stopped_by = 0
         self.can_stop = self.was_told_to_stop = self.is_child_stopped = self.was_stopped = False
         self.began = self.heard = time.monotonic()
@@ -126,24 +126,18 @@ class _Supervisor:
             raise
         finally:
             self._drain()
-        status, output = child.returncode, bytes(self.output)
+        status, output = child.wait() or 0, bytes(self.output)
         return Execution(
             status, output, stopped_by=self.stopped_by, expired=expired, waited_for=waited_for
         )
 
-    def _spawn(self, argv: tuple[str, ...], reads: bool) -> "subprocess.Popen[bytes]":
+    def _spawn(self, argv: tuple[str, ...], reads: bool) -> Child:
         env = step_environment(self.step, self.attended)
         try:
-            return subprocess.Popen(
-                argv,
-                cwd=self.step.cwd or None,
-                env=env,
-                stdin=None if reads else subprocess.DEVNULL,
-                stdout=self.relays[0].sink,
-                stderr=self.relays[-1].sink,
-                close_fds=False,  # make's job server and `<(...)` pass descriptors down
-                start_new_session=not self.attended,
-            )
+            with contextlib.nullcontext() if reads else open(os.devnull, "rb") as nothing:
+                stdin = nothing.fileno() if nothing else 0
+                streams = (stdin, self.relays[0].sink, self.relays[-1].sink)
+                return Child(argv, self.step.cwd, env, streams, own_session=not self.attended)
         except OSError as error:
             if error.errno != errno.ENOEXEC:
                 raise
@@ -160,9 +154,7 @@ class _Supervisor:
         self._drain(hand_over=False)
         return Execution(127 if missing else 126, line, started=False)
 
-    def _relay_until_exit(
-        self, child: "subprocess.Popen[bytes]"
-    ) -> Literal["timeout", "idle"] | None:
+    def _relay_until_exit(self, child: Child) -> Literal["timeout", "idle"] | None:
         with _exit_notice(child.pid) as notice:
             while child.poll() is None:
                 now = time.monotonic()
@@ -175,7 +167,7 @@ class _Supervisor:
                     self._follow_stop(child, notice)
         return None
 
-    def _follow_stop(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
+    def _follow_stop(self, child: Child, notice: int | None) -> None:
         """Stop when the step does, and only then: the shell sees Detour alone.
 
         A program in raw mode reads Ctrl-Z as a key and stops itself; another may ignore it.
@@ -202,7 +194,7 @@ class _Supervisor:
                 child.send_signal(signal.SIGCONT)
             self.is_child_stopped = self.was_told_to_stop = self.was_stopped = False
 
-    def _is_stopped(self, child: "subprocess.Popen[bytes]") -> bool:
+    def _is_stopped(self, child: Child) -> bool:
         if child.returncode is None:
             with contextlib.suppress(ChildProcessError):
                 pid, status = os.waitpid(child.pid, os.WNOHANG | os.WUNTRACED | os.WCONTINUED)
@@ -216,12 +208,11 @@ class _Supervisor:
         may_wait = self.step.argv[:2] == ("sh", "-c") and time.monotonic() - self.heard > _TICK
         return self.is_child_stopped or bool(may_wait and machine.children_are_stopped(child.pid))
 
-    def _relay_once(self, child: "subprocess.Popen[bytes]", notice: int | None) -> None:
+    def _relay_once(self, child: Child, notice: int | None) -> None:
         relays = {relay.source: relay for relay in self.relays if relay.is_open}
         keyboards = {each.keyboard: each for each in self.terminals if each.keyboard is not None}
         if not relays and notice is None:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(_TICK)
+            time.sleep(_TICK / 25)
             return
         others = (notice, *(relay.reader for relay in relays.values()))
         ready = _readable([*relays, *keyboards, *(n for n in others if n is not None)], _TICK)
@@ -257,7 +248,7 @@ class _Supervisor:
             relay.close()
         self.log.flush()
 
-    def _end_family(self, child: "subprocess.Popen[bytes]") -> Message:
+    def _end_family(self, child: Child) -> Message:
         from detour.host import descendants
         from detour.host.waiting import seems_to_wait_for
 

@@ -5,7 +5,6 @@ import fcntl
 import os
 import select
 import stat
-import subprocess
 import sys
 import time
 from typing import TYPE_CHECKING
@@ -96,6 +95,8 @@ class Relay:
         if self.is_open and self.held:
             self.held.release()  # or what comes later would overtake it
         if self.is_open:
+            import subprocess
+
             os.set_blocking(self.source, True)
             out = subprocess.DEVNULL if self.destination is None else self.destination
             # Through a shell that exits at once, so that there is no child to wait for.

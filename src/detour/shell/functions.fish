@@ -17,14 +17,14 @@ function __detour_watches
             set skips
             continue
         end
-        switch $rule
+        switch "$rule"
 #@RULES@
             case '*'
                 return 1
         end
     end
-    test $rule = @INSTALLS@; and set -e -g __detour_seen
-    contains -- $rule @WATCHED@
+    test "$rule" = @INSTALLS@; and set -e -g __detour_seen
+    contains -- "$rule" @WATCHED@
 end
 
 # Sets __detour_bins to the project's own program folders, nearest first.
@@ -53,7 +53,12 @@ function __detour_look --on-variable PWD --on-variable PATH --on-event fish_post
     set -g __detour_seen "$PATH:$__detour_bins"
     set -l names @PROGRAMS@
     set -l has
-    for name in (path filter -fx -- $PATH/$names $__detour_bins/$names | path basename)
+    # Most of the cost of loading is here, so folders that hold no tool are left out.
+    set -l folders
+    for folder in (path filter -d -- $PATH $__detour_bins | path resolve | string match -v '*/sbin')
+        contains -- $folder $folders; or set -a folders $folder
+    end
+    for name in (path filter -fx -- $folders/$names | path basename)
         contains -- $name $has; and continue
         set -a has $name
         functions -q $name; and continue

@@ -1,11 +1,12 @@
 """The functions as text, and the files from which start-up files load them."""
 
 import os
+import re
 import shlex
 import sys
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from detour.core.config import UserConfig
@@ -21,7 +22,10 @@ _HERE = Path(__file__).parent
 _BINS = (".venv/bin", "venv/bin", "node_modules/.bin")
 # Running shells keep these lines after an upgrade, so the two entry points must stay.
 # -E and -P keep the project's PYTHONPATH and its own `json.py` out of Detour.
-_LAUNCH = "import sys; sys.excepthook = lambda *_: 0; import detour.cli.watched as w; w.main()"
+_LAUNCH = (
+    "import gc, sys; gc.disable(); sys.excepthook = lambda *_: 0; "
+    "import detour.cli.watched as w; gc.freeze(); gc.enable(); w.main()"
+)
 _REFRESH = "import sys, detour.shell.functions as f; f.refresh(sys.argv[1])"
 
 
@@ -75,10 +79,12 @@ def _unstamped(shell: str) -> str:
     patterns = _fish_patterns if is_fish else _patterns
     launch = f'-E -P -c "{_LAUNCH}"'
     text = (_HERE / ("functions.fish" if is_fish else "functions.sh")).read_text("utf-8")
+    # Shells read slowly enough for comments and indentation to count.
+    text = re.sub(r"(?m)^ *#(?!@).*\n|  # .*|^ +|^\n", "", text)
     for name, value in {
         "#@RULES@": "\n".join((_fish_rules if is_fish else _rules)(table)),
         "@ALWAYS_BARE@": patterns(watched.ALWAYS_BARE.split()),
-        "@WATCHED@": patterns([name for name, rule in table.items() if rule.is_watched]),
+        "@WATCHED@": " ".join(name for name, rule in table.items() if rule.is_watched),
         "@INSTALLS@": watched.INSTALLS,
         "@PROGRAMS@": " ".join(watched.programs(table)),
         "@BINS@": ("," if is_fish else " ").join(_BINS),
@@ -129,39 +135,39 @@ def _grouped(table: Mapping[str, Rule]) -> Iterator[tuple[list[str], list[tuple[
 
 def _patterns(words: list[str]) -> str:
     """Quoted, since zsh may have a global alias for a word such as `--help`."""
-    quote: Callable[[str], str] = lambda part: part and f"'{part}'"  # noqa: E731
-    return "|".join("*".join(map(quote, word.split("*"))) for word in words)
+    return "|".join(f"\\{word}" for word in words)
 
 
 def _rules(table: Mapping[str, Rule]) -> Iterator[str]:
     actions = {
-        BARE: "return 1",
+        BARE: "__rule=",
         VALUE: "__skips=1",
         STAY: "",
-        PROGRAM: "__rule=${__word##*/}; __rule=${__rule%@*}",
+        PROGRAM: "__rule=${__word##*/} __rule=${__rule%@*}",
     }
     for names, branches in _grouped(table):
-        yield f"            {_patterns(names)}) case $__word in"
-        for words, target in branches:
-            action = actions.get(target, f"__rule='{target}'")
-            yield f"                {_patterns(words)}) {action} ;;"
-        yield "            esac ;;"
+        cases = "".join(
+            f"{'|'.join(words)}) {actions.get(to, f'__rule={to}')};; " for words, to in branches
+        )
+        code = f"'case $__word in {cases}esac'" if cases else ""
+        yield f"{_patterns(names)}) __code={code};;"
 
 
 def _fish_patterns(words: list[str]) -> str:
-    return " ".join(f"'{word}'" for word in words)
+    return " ".join(f'"{word}"' if "*" in word else word for word in words)
 
 
 def _fish_rules(table: Mapping[str, Rule]) -> Iterator[str]:
     actions = {
-        BARE: "return 1",
+        BARE: "set rule",
         VALUE: "set skips 1",
         STAY: "",
-        PROGRAM: "set rule (string replace -ra '(?s).*/|@.*|\\n' '' -- $word)",
+        PROGRAM: "set rule (path basename -- $word | string split @)[1]",
     }
     for names, branches in _grouped(table):
-        yield f"            case {_fish_patterns(names)}; switch $word"
-        for words, target in branches:
-            action = actions.get(target, f"set rule '{target}'")
-            yield f"                case {_fish_patterns(words)}; {action}"
-        yield "            end"
+        cases = "".join(
+            f"case {_fish_patterns(words)}; {actions.get(to, f'set rule {to}')}; "
+            for words, to in branches
+        )
+        code = f"eval 'switch $word; {cases}end'" if cases else ""
+        yield f"case {' '.join(names)}; {code}"

@@ -25,65 +25,88 @@ if ! __detour_is_wanted; then
 #@REFRESH@
 else
 
+# Sets __code to what the rule in __rule does with a word. It is text, which loads faster.
+function __detour_rule {
+    case $__rule in
+#@RULES@
+        *) __code=__rule= ;;
+    esac
+}
+
 # Whether a command goes through the loop.
 function __detour_watches {
-    local __word __skips=
+    local __word __code __skips= __read=
     __rule=$1
     shift
     for __word in ${1+"$@"}; do
         case $__word in @ALWAYS_BARE@) return 1 ;; esac
-        if [ -n "$__skips" ]; then __skips=; continue; fi
-        case $__rule in
-#@RULES@
-            *) return 1 ;;
-        esac
+        if [[ $__skips ]]; then __skips=; continue; fi
+        [[ $__read = "$__rule" ]] || { __read=$__rule; __detour_rule; }
+        eval "$__code"
+        [[ $__rule ]] || return 1
     done
-    case $__rule in @WATCHED@) return 0 ;; esac
-    return 1
+    [[ ' @WATCHED@ ' = *" $__rule "* ]]
 }
 
-# Sets __bins to the project's own program folders, nearest first, a line each.
+# Sets __bins to the project's own program folders, nearest first, each after a colon.
 function __detour_bins {
     local __folder=${PWD-} __bin
     __bins=
-    while [ -n "$__folder" ]; do
+    while [[ $__folder = /* && $__folder != *:* ]]; do
         for __bin in @BINS@; do
-            if [ -O "$__folder/$__bin" ]; then __bins=$__bins$__folder/$__bin$'\n'; fi
+            [[ ! -O $__folder/$__bin ]] || __bins=$__bins:$__folder/$__bin
         done
-        case $__folder in */*) [ ! -e "$__folder/.git" ] || break ;; *) break ;; esac
+        [[ ! -e $__folder/.git ]] || break
         __folder=${__folder%/*}
     done
 }
 
-# Sets __found to a program in one of __bins.
+# Sets __found to the project's own program, unless that came with the clone.
 function __detour_in_project {
-    local __rest=$__bins
-    while [ -n "$__rest" ] && [ "$1" != git ]; do
-        __found=${__rest%%$'\n'*}/$1 __rest=${__rest#*$'\n'}
-        if [ -x "$__found" ]; then return 0; fi
-    done
-    return 1
+    local __bins __bin
+    __detour_bins
+    while [[ $__bins && $__name != git ]]; do
+        __bins=${__bins#:}
+        __bin=${__bins%%:*}
+        __bins=${__bins#"$__bin"}
+        [[ -x $__bin/$__name ]] || continue
+        command git -C "$__bin" -c core.fsmonitor= ls-files --error-unmatch "$__name" ||
+            __found=$__bin/$__name
+        break
+    done </dev/null >/dev/null 2>&1
 }
 
 # Give a function to each watched program that exists, and to no other.
 function __detour_look {
-    [ -z "${ZSH_VERSION-}" ] || emulate -L zsh
-    local __bins __found __name __exports= __has=' '
+    [[ -z ${ZSH_VERSION-} ]] || emulate -L zsh
+    local __bins __name __new= __has=' '
     __detour_bins
-    [ "${__detour_seen-}" != "${PATH-}:$__bins" ] || return 0
-    case $- in *a*) set +a; __exports=1 ;; esac
+    [[ ${__detour_seen-} != "${PATH-}$__bins:" ]] || return 0
+    __detour_seen=${PATH-}$__bins:
+    __detour_search >/dev/null 2>&1
+    __detour_has=$__has
+    case $- in *a*) set +a; eval "$__new"; set -a ;; *) eval "$__new" ;; esac
+}
+
+# Most of the cost of loading is here, so folders that hold no tool are left out.
+function __detour_search {
+    local IFS=: __folder __path= __finds=type:-P
+    [[ -z ${ZSH_VERSION-} ]] || { emulate -L zsh -o sh_word_split; __finds=whence:-p; }
+    for __folder in ${PATH-}; do
+        [[ $__folder = */sbin || $__path: = *:"$__folder":* || ! -d $__folder ]] ||
+            __path+=:$__folder
+    done
+    [[ $__path: != *:/usr/bin:* || ! /bin -ef /usr/bin ]] || __path=${__path%:/bin}
+    __path+=$__bins
+    local PATH=${__path#:}
     for __name in @PROGRAMS@; do
-        if __detour_on_path $__name || { [ -n "$__bins" ] && __detour_in_project $__name; }; then
-            __has="$__has$__name "
-            typeset -f $__name || eval "function $__name { __detour_call $__name \${1+\"\$@\"}; }"
-        else
-            case ${__detour_has-} in *" $__name "*)
-                case $(typeset -f $__name || :) in *__detour_call*) unset -f $__name ;; esac ;;
-            esac
+        if $__finds $__name; then
+            __has+="$__name "
+            typeset -f $__name || __new+="function $__name { __detour_call $__name \"\$@\"; };"
+        elif [[ ${__detour_has-} = *" $__name "* && $(typeset -f $__name) = *__detour_call* ]]; then
+            unset -f $__name
         fi
-    done >/dev/null 2>&1
-    __detour_seen=${PATH-}:$__bins __detour_has=$__has
-    [ -z "$__exports" ] || set -a
+    done
 }
 
 function __detour_call {
@@ -94,8 +117,8 @@ function __detour_call {
 }
 
 function __detour_choose {
-    [ -z "${ZSH_VERSION-}" ] || emulate -L zsh
-    local __name=$1 __found=$1 __rule= __bins __status=0 __guards=
+    [[ -z ${ZSH_VERSION-} ]] || emulate -L zsh -o no_aliases
+    local __name=$1 __found=$1 __rule= __status=0 __guards=
     shift
     # In `server & kill $!` the signal comes to this subshell, and has to be passed on.
     if [ "${ZSH_SUBSHELL:-0}" != 0 ]; then
@@ -109,13 +132,7 @@ function __detour_choose {
     if [ "${DETOUR_OFF:-0}" != 0 ] || __detour_is_aside; then
         command "$__name" ${1+"$@"} || __status=$?
     else
-        # What is on PATH always wins, and a program that came with the clone is never run.
-        if ! __detour_on_path "$__name" >/dev/null; then
-            __detour_bins
-            if ! __detour_in_project "$__name" || command git -C "${__found%/*}" \
-                -c core.fsmonitor= ls-files --error-unmatch "$__name" </dev/null >/dev/null 2>&1
-            then __found=$__name; fi
-        fi
+        __detour_on_path "$__name" >/dev/null || __detour_in_project
         if ! __detour_watches "$__name" ${1+"$@"} || ! __detour_run "$__found" ${1+"$@"}; then
             command "$__found" ${1+"$@"} || __status=$?
         fi

@@ -8,6 +8,8 @@ the table does not know runs bare, so a mistake costs a repair and never a serve
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from detour.core.tools import TOOLS
+
 # Where a word can lead, besides another rule.
 BARE = "+bare"  # the command runs bare, whatever follows
 VALUE = "+value"  # the next word is this option's value
@@ -48,26 +50,18 @@ _NODE = {_ADDS: INSTALLS, "t": "+task", "exec dlx x": "npx", "run run-script": "
 _PYTHON_MANAGER = {"install sync add remove update lock": INSTALLS, "run": "+run", **_TASK}
 _MAKE_READS = "-n -q -p -v -np* -pR* -qp* -pn* --dry-run --just-print --question"
 
-_CHECKS = (
-    "pytest py.test unittest doctest ruff flake8 pyflakes pylint black isort mypy dmypy pyright "
-    "basedpyright ty pyrefly jest vitest mocha eslint prettier biome oxlint stylelint markdownlint "
-    "tsc golangci-lint rustfmt shellcheck rubocop yamllint hadolint pre-commit lint-staged tox nox"
-)
-_RUNNERS = "turbo nx just task mise hatch invoke poe"
-_MODULES = ("unittest", "doctest")
-
 _OWN_RULES = {
     "git": _verbs(
         {
             "add am apply checkout cherry-pick commit fetch merge mv pull push rebase reset "
             "restore revert rm switch": WATCHED,
-            "stash": "git stash",
-            "worktree submodule": "git worktree",
+            "stash": "+stash",
+            "worktree submodule": "+worktree",
         },
         "-C -c --git-dir --work-tree --namespace --config-env",
     ),
-    "git stash": Rule(True, {"list show": BARE}, WATCHED),
-    "git worktree": _verbs({"add update": WATCHED}),
+    "+stash": Rule(True, {"list show": BARE}, WATCHED),
+    "+worktree": _verbs({"add update": WATCHED}),
     "python": _verbs({"-m": "+run", "-c -i": BARE, "manage.py */manage.py": "django"}, "-W -X"),
     "django": _verbs({"test check": WATCHED}),
     "coverage": _verbs({"run": "python"}),
@@ -106,13 +100,11 @@ _OWN_RULES = {
         {"+*": STAY, "build b check c test t nextest clippy fmt add remove update fetch": WATCHED},
         "-C -Z --config --color",
     ),
-    "go": _verbs({"build test vet fmt generate get install": WATCHED, "mod": "go mod"}, "-C"),
-    "go mod": _verbs({"tidy download vendor verify": WATCHED}),
+    "go": _verbs({"build test vet fmt generate get install": WATCHED, "mod": "+mod"}, "-C"),
+    "+mod": _verbs({"tidy download vendor verify": WATCHED}),
     "pytest": _check("-f -V --looponfail --fixtures --markers"),
     "ruff": _verbs({"-w": BARE, "check format": "+check"}, "--config"),
-    **dict.fromkeys(
-        ("+check", "tsc", "mocha", "pyright", "basedpyright"), _check("-w --init --ui")
-    ),
+    **dict.fromkeys(("+check", "tsc", "mocha", "pyright"), _check("-w --init --ui")),
     "eslint": _check("-v --init --inspect-config --mcp"),
     "vitest": Rule(False, {"watch dev -w --ui": BARE, "run --run": "+check"}),  # else it watches
     **dict.fromkeys(("ty", "pyrefly", "dmypy"), _verbs({"check run": "+check"})),
@@ -122,19 +114,24 @@ _OWN_RULES = {
     WATCHED: Rule(True),
     INSTALLS: Rule(True),
 }
-_SAME_AS = {"python3": "python", "pip3": "pip", "py.test": "pytest"}
-_ONLY_AS_MODULES = ("django", "build", *_MODULES)
+_OWN_RULES |= {"python3": _OWN_RULES["python"], "pip3": _OWN_RULES["pip"]}
+# No program has these names.
+_NO_FUNCTION = {"django", "build", "clippy", "ruff-format"}
+_NO_FUNCTION |= {name for name, tool in TOOLS.items() if tool.is_module}
+_BY_ROLE = dict.fromkeys(("lint", "types", "tests", "hooks", "sessions"), Rule(True))
+_BY_ROLE["tasks"] = _verbs({"run": STAY, **_TASK})
 
 
 def rules(more: Iterable[str] = (), fewer: Iterable[str] = ()) -> dict[str, Rule]:
     """Every command of a program in `more` is watched, and none of one in `fewer`."""
-    table = dict.fromkeys(_CHECKS.split(), Rule(True))
-    table |= dict.fromkeys(_RUNNERS.split(), _verbs({"run": STAY, **_TASK}))
-    table |= _OWN_RULES | {name: _OWN_RULES[other] for name, other in _SAME_AS.items()}
+    table = dict(_OWN_RULES)
+    for name, tool in TOOLS.items():
+        if rule := _OWN_RULES.get(name) or _BY_ROLE.get(tool.role):
+            table = dict.fromkeys((name, *tool.programs), rule) | table
     table |= dict.fromkeys(more, Rule(True))
     return {name: rule for name, rule in table.items() if name not in fewer}
 
 
 def programs(table: Mapping[str, Rule]) -> list[str]:
     """Those that get a function."""
-    return sorted(n for n in table if n[0] != "+" and " " not in n and n not in _ONLY_AS_MODULES)
+    return sorted(name for name in table if name[0] != "+" and name not in _NO_FUNCTION)
