@@ -1,6 +1,8 @@
 # Detour's functions, for bash 3.2 or later and for zsh. `detour shell` makes this text.
 # Functions read no global that they need: an agent may copy them into another shell without it.
 
+case $- in *a*) set +a; __detour_exports=1 ;; esac
+
 # Scripts and makefiles reach this through BASH_ENV or .zshenv too, and must get nothing.
 function __detour_is_wanted {
     if [ -n "${ZSH_VERSION-}" ]; then
@@ -19,7 +21,6 @@ function __detour_is_wanted {
     export DETOUR_SHELL=$$
 }
 
-case $- in *a*) set +a; __detour_exports=1 ;; esac
 if ! __detour_is_wanted; then
     :
 #@REFRESH@
@@ -182,13 +183,16 @@ if [ -n "${ZSH_VERSION-}" ]; then eval '
         __stopped=$1
         kill -s $1 $children 2>/dev/null
     }
-    (( $+functions[which] )) || function which { (
+    typeset -f which >/dev/null || function which { (
+        emulate -L zsh
         for __name in "$@"; [[ ${functions[$__name]-} != *__detour_call* ]] || unfunction $__name
         builtin which "$@"
     ) }
-    typeset -ga chpwd_functions precmd_functions
-    chpwd_functions=(${chpwd_functions:#__detour_look} __detour_look)
-    precmd_functions=(${precmd_functions:#__detour_look} __detour_look)
+    function {
+        emulate -L zsh
+        chpwd_functions=(${chpwd_functions:#__detour_look} __detour_look)
+        precmd_functions=(${precmd_functions:#__detour_look} __detour_look)
+    }
     __detour_movers=(hash)'
 else
     function __detour_on_path { type -P -- "$1"; }
@@ -223,5 +227,4 @@ unset __detour_seen __detour_name __detour_movers
 __detour_look
 
 fi
-unset -f __detour_is_wanted
 if [ -n "${__detour_exports-}" ]; then unset __detour_exports; set -a; fi

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from detour.core.config import UserConfig
+from detour.core.config import UserConfig, removes_lock
 from detour.core.errors import ConfigError, DetourError, FileChangedError
 from detour.core.kinds import KINDS
 from detour.host.diffs import unified_diff
@@ -115,7 +115,8 @@ def what_changes() -> Message:
         config = UserConfig()
     unasked = [kind.detour for kind in KINDS.values() if kind.detour and kind.safety == "auto"]
     unasked += [each.id for each in config.detours if each.safety == "auto"]
-    values = {"detours": sorted({*unasked, *config.allow}), "file": user_config_path()}
+    unasked += [name for name in config.allow if not removes_lock(name)]
+    values = {"detours": sorted(set(unasked)), "file": user_config_path()}
     return say(
         "shell.what_changes", rest=say(f"shell.rest_{'yes' * config.yes or 'asks'}"), **values
     )
