@@ -80,7 +80,17 @@ function __detour_step_aside --on-event fish_preexec
     end
 end
 
+# After Ctrl-C, fish goes on with a loop if the program was started by a function.
 function __detour_call
+    __detour_choose $argv
+    set -l ended $status
+    if test $ended = 130 -a "$fish_kill_signal" = 2; and status is-interactive
+        command kill -INT $fish_pid
+    end
+    return $ended
+end
+
+function __detour_choose
     set -l __found $argv[1]
     if not contains -- "$DETOUR_OFF" '' 0
         command $argv

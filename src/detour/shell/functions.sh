@@ -112,7 +112,7 @@ function __detour_search {
 
 function __detour_call {
     local __status=0 __stopped=
-    __detour_choose "$@" || __status=$?
+    if __detour_choose "$@"; then :; else __status=$?; fi  # after `||`, zsh ends Ctrl-C with 1
     [ -z "$__stopped" ] || kill -s "$__stopped" "${sysparams[pid]}"
     return $__status
 }
@@ -131,11 +131,11 @@ function __detour_choose {
         trap __detour_pass_on EXIT
     fi
     if [ "${DETOUR_OFF:-0}" != 0 ] || __detour_is_aside; then
-        command "$__name" ${1+"$@"} || __status=$?
+        if command "$__name" ${1+"$@"}; then :; else __status=$?; fi
     else
         __detour_on_path "$__name" >/dev/null || __detour_in_project
         if ! __detour_watches "$__name" ${1+"$@"} || ! __detour_run "$__found" ${1+"$@"}; then
-            command "$__found" ${1+"$@"} || __status=$?
+            if command "$__found" ${1+"$@"}; then :; else __status=$?; fi
         fi
         if [ "$__rule" = @INSTALLS@ ]; then unset __detour_seen; __detour_look; fi
     fi
@@ -171,7 +171,8 @@ if [ -n "${ZSH_VERSION-}" ]; then eval '
         shift
         exec {__file}<$__python
         {
-            $__python @LAUNCH@ $__file $$ "$@" || __status=$?
+            $__python @LAUNCH@ $__file $$ "$@"
+            __status=$?
             read -r -k 1 -u $__file __unread || :
         } always { exec {__file}<&- }
     }
