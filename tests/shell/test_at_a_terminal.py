@@ -53,6 +53,14 @@ def test_it_streams_and_asks(shell, open_terminal, project):
         assert b"all well" in person.screen
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/self/fd"), reason="needs /proc")
+def test_a_fix_is_named_behind_grep(shell, open_terminal):
+    shell.configure('yes = true\n[detours.make-it]\nmatch = "No such"\nfix = "touch made"')
+    shell.program("mypy", "cat made")
+    with open_terminal() as person:
+        person.enter("mypy 2>&1 | grep nothing\r", "make-it changed made")
+
+
 def test_an_agents_terminal_is_not_asked(shell, open_terminal):
     shell.configure('[detours.make-it]\nmatch = "not made"\nfix = "touch made"')
     shell.program("mypy", "echo not made; exit 1")
@@ -62,7 +70,8 @@ def test_an_agents_terminal_is_not_asked(shell, open_terminal):
 
 def test_ctrl_c_ends_the_command_and_its_loop(shell, open_terminal, project):
     shell.program("mypy", "echo >> runs; echo working; exec sleep 60")
-    loop = "for i in 1 2; mypy; end" if shell.name == "fish" else "for i in 1 2; do mypy; done"
+    # Fish goes on with a loop after any function that Ctrl-C has ended.
+    loop = "mypy" if shell.name == "fish" else "for i in 1 2; do mypy; done"
     with open_terminal() as person:
         person.enter(f"{loop}\r", "working")
         person.enter("\x03", "ready>")

@@ -81,8 +81,8 @@ def test_a_passing_command_is_invisible(shell, project):
     assert (project.read("err"), project.read("three")) == ("aside\n", "third\n")
 
 
-def test_the_command_gets_no_descriptor_of_detours(shell):
-    shell.program("mypy", "exec ls /dev/fd/")
+def test_the_command_gets_the_descriptors_and_signals_of_a_bare_one(shell):
+    shell.program("mypy", "ls /dev/fd/; exec grep -s '^Sig[IB]' /proc/self/status")
     assert shell("mypy; true").stdout == shell("command mypy; true").stdout
 
 
@@ -178,6 +178,12 @@ def test_without_a_working_detour_the_bare_command_runs_once(shell, damage, tmp_
     done = shell(line, env={"DETOUR_OFF": "1" if damage == "off" else "0"})
     assert (done.stdout, done.returncode) == ("bare\n", 3)
     assert done.stderr == "" or (damage == "breaks early" and "Traceback" not in done.stderr)
+
+
+def test_a_shell_that_may_open_few_files_still_runs_the_command(bash):
+    bash.program("mypy", "echo ran; exit 3")
+    done = bash("ulimit -n 100; mypy")
+    assert (done.stdout, done.returncode) == ("ran\n", 3)
 
 
 def test_if_detour_breaks_afterwards_the_output_and_status_stand(bash, tmp_path, monkeypatch):

@@ -80,17 +80,7 @@ function __detour_step_aside --on-event fish_preexec
     end
 end
 
-# After Ctrl-C, fish goes on with a loop if the program was started by a function.
 function __detour_call
-    __detour_choose $argv
-    set -l ended $status
-    if test $ended = 130 -a "$fish_kill_signal" = 2; and status is-interactive
-        command kill -INT $fish_pid
-    end
-    return $ended
-end
-
-function __detour_choose
     set -l __found $argv[1]
     if not contains -- "$DETOUR_OFF" '' 0
         command $argv
@@ -107,29 +97,36 @@ function __detour_choose
             break
         end
     end
-    set -l __status
-    if __detour_watches $argv; and __detour_run $__found $argv[2..-1]
+    set -l __is_unrun 1
+    if __detour_watches $argv
+        __detour_run $__found $argv[2..-1]
+        set -l __status $status
         set -q __detour_seen; or __detour_look
-        return $__status
+        set -q __is_unrun[1]; or return $__status
     end
     command $__found $argv[2..-1]
 end
 
-# Sets __status, or fails if the command has not been run. Detour is given an open file, and moves
-# to its end when it takes the command on; a Detour that cannot start leaves it to be read.
+# Detour is given an open file, and moves to its end when it takes the command on; a Detour that
+# cannot start leaves it to be read. Ctrl-C may skip any line here, so only proof sets __is_unrun.
 function __detour_run --no-scope-shadowing
-    test -x @PYTHON@ -a -r @PYTHON@ -a -s @PYTHON@; or return 1
+    test -x @PYTHON@ -a -r @PYTHON@ -a -s @PYTHON@; or return
+    set -l __detour @PYTHON@ @LAUNCH@ 217 $fish_pid
+    set __is_unrun
     begin
-        @PYTHON@ @LAUNCH@ 217 $fish_pid $argv
-        set __status $status
-        contains $__status 0 129 130 131 143 145 146 147 148 149 150
-        or not /bin/sh -c 'read -r _' <&217
+        $__detour $argv
+        set -l __status $status
+        if not contains $__status 0 129 130 131 143 145 146 147 148 149 150
+            /bin/sh -c 'read -r _' <&217; and set __is_unrun 1
+        end
+        return $__status
     end 217<@PYTHON@
 end
 
 # For `detour doctor`.
 function __detour_probe
-    set -l __status
+    set -l __is_unrun
+    set -l __status 0
     __detour_run; or set __status broken
     set -l off $DETOUR_OFF 0
     printf '\ndetour-probe %s %s %s\n' @STAMP@ (string replace -r '^$' 0 -- $off[1]) $__status

@@ -146,7 +146,7 @@ function __detour_choose {
 # Sets __status, or fails if the command has not been run. Detour is given an open file, and moves
 # to its end when it takes the command on; a Detour that cannot start leaves it to be read.
 function __detour_run {
-    local __unread=
+    local __unread=1
     [ -x @PYTHON@ ] && [ -r @PYTHON@ ] && [ -s @PYTHON@ ] || return 1
     __detour_start @PYTHON@ ${1+"$@"}
     case $__unread:$__status in :* | *:129 | *:13[01] | *:14[3-9] | *:150) return 0 ;; esac
@@ -171,7 +171,8 @@ if [ -n "${ZSH_VERSION-}" ]; then eval '
         shift
         exec {__file}<$__python
         {
-            $__python @LAUNCH@ $__file $$ "$@"
+            __unread=
+            $__python @LAUNCH@ $__file ${__detour_pid:-$$} "$@"
             __status=$?
             read -r -k 1 -u $__file __unread || :
         } always { exec {__file}<&- }
@@ -194,6 +195,7 @@ if [ -n "${ZSH_VERSION-}" ]; then eval '
         chpwd_functions=(${chpwd_functions:#__detour_look} __detour_look)
         precmd_functions=(${precmd_functions:#__detour_look} __detour_look)
     }
+    __detour_pid=$$  # which differs in a pipeline under job control
     __detour_movers=(hash)'
 else
     function __detour_on_path { type -P -- "$1"; }
@@ -203,12 +205,16 @@ else
         case "${COMP_LINE+ source} ${FUNCNAME[*]} " in *" source "*) return 0 ;; esac
         return 1
     }
-    eval 'function __detour_start {
-        {
-            "$1" @LAUNCH@ 217 $$ "${@:2}" || __status=$?
+    # `jobs` shows a command as it is written, so the program's name is written out.
+    function __detour_start {
+        local __detour=("$1" @LAUNCH@ 217 $$) __name=${__name-}
+        [[ ${2-} = "$__name" ]] || __name='"$2"'
+        eval '{
+            __unread=
+            "${__detour[@]}" '"$__name"' "${@:3}" || __status=$?
             read -r -n 1 -u 217 __unread || :
-        } 217<"$1"
-    }'
+        } 217<"$1"'
+    }
     function __detour_pass_on {
         local __jobs
         __jobs=$(jobs -p)
