@@ -11,12 +11,12 @@ from pathlib import Path
 
 from detour.shell import functions_file, write_functions
 
-ROUNDS, READS = 100, 20
+ROUNDS, READS = 60, 10
 SHELLS = {"bash": ["bash", "--norc", "-c"], "zsh": ["zsh", "-fc"], "fish": ["fish", "-Nc"]}
 
 
 def medians(commands: dict[str, list[str]], cwd: Path) -> dict[str, tuple[float, float]]:
-    """Milliseconds on the clock and of CPU. The commands take turns, so that load hits them alike."""
+    """Milliseconds on the clock and of CPU. They take turns, so that load hits them alike."""
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
     for _ in range(ROUNDS):
@@ -60,7 +60,7 @@ def measure(shell: str, folder: Path) -> None:
         watched = ms["watched"] - ms["load"]
         print(
             f"{shell:<5}{clock:<6} loading {loading:4.1f} ms   a bare read {read:+5.2f} ms   "
-            f"watched {watched:5.1f} ms, {watched / python_ms:.2f}x python -c pass ({python_ms:.1f})"
+            f"watched {watched:5.1f} ms, {watched / python_ms:.2f}x python -c pass"
         )
     if os.path.exists("/proc/self/stat"):
         show = f"read line </proc/{'$fish_pid' if shell == 'fish' else '$$'}/stat; echo $line"

@@ -83,7 +83,9 @@ def test_a_passing_command_is_invisible(shell, project):
 
 def test_the_command_gets_the_descriptors_and_signals_of_a_bare_one(shell):
     shell.program("mypy", "ls /dev/fd/; exec grep -s '^Sig[IB]' /proc/self/status")
-    assert shell("mypy; true").stdout == shell("command mypy; true").stdout
+    # The signals from 32 on are left out: the first two of them are the C library's own.
+    found, bare = (shell(f"{x}mypy; true").stdout.splitlines() for x in ("", "command "))
+    assert [line[-7:] for line in found] == [line[-7:] for line in bare]
 
 
 @pytest.mark.parametrize("ending", ["exit 1", "exit 127", "kill -TERM $$"])
@@ -168,7 +170,7 @@ def test_without_a_working_detour_the_bare_command_runs_once(shell, damage, tmp_
     if damage == "dead":
         shell.program("python", "exit 127", python.parent)
     elif damage == "unimportable":
-        shell.program("python", f'exec "{sys.executable}" -S "$@"', python.parent)
+        shell.program("python", f'exec "{sys.executable}" "$1" "$2" "$3" /nowhere', python.parent)
     if damage in ("removed", "dead", "unimportable"):
         monkeypatch.setattr(sys, "executable", str(python))
         write_functions()
@@ -188,7 +190,7 @@ def test_a_shell_that_may_open_few_files_still_runs_the_command(bash):
 
 def test_if_detour_breaks_afterwards_the_output_and_status_stand(bash, tmp_path, monkeypatch):
     code = "import sys; sys.modules['detour.engine.repair'] = None; "
-    script = f'shift 3; code=$1; shift; exec "{sys.executable}" -c "{code}$code" "$@"'
+    script = f'shift 2; code=$1; shift; exec "{sys.executable}" -c "{code}$code" "$@"'
     monkeypatch.setattr(sys, "executable", str(bash.program("python", script, tmp_path / "half")))
     write_functions()
     bash.program("mypy", "echo ran; exit 3")

@@ -1,10 +1,11 @@
-"""What the shell functions start: `python -c ... FILE SHELL_PID COMMAND...`.
+"""What the shell functions start: `python -S -c ... FILE SHELL_PID COMMAND...`.
 
 FILE is a descriptor that the shell reads afterwards. If it is not at its end, Detour has not
 started the command, and the shell runs it bare. So whatever breaks here, it runs exactly once.
 """
 
 import contextlib
+import gc
 import os
 import signal
 import stat
@@ -29,6 +30,9 @@ _REPLACED = ("verbatim", "run.repaired", "run.repaired_undo", "crash.unit_died")
 
 
 def main() -> NoReturn:
+    gc.freeze()
+    gc.enable()
+    sys.meta_path.insert(0, _LateSite())
     file, shell, *argv = sys.argv[1:]
     os.set_inheritable(int(file), False)
     os.lseek(int(file), 0, os.SEEK_END)
@@ -46,6 +50,16 @@ def main() -> NoReturn:
         code = 1 if command.output.last_status is None else command.output.last_status
         command.messages.append(say("shell.broke", error=f"{type(error).__name__}: {error}"))
     leave(command.finish(code))
+
+
+class _LateSite:
+    """Do at the next import what -S has left out. A command that passes imports nothing more."""
+
+    def find_spec(self, *_: object) -> None:
+        sys.meta_path = [each for each in sys.meta_path if each is not self]
+        import site
+
+        site.main()
 
 
 class _Command:

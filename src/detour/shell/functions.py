@@ -23,8 +23,8 @@ _BINS = (".venv/bin", "venv/bin", "node_modules/.bin")
 # Running shells keep these lines after an upgrade, so the two entry points must stay.
 # -E and -P keep the project's PYTHONPATH and its own `json.py` out of Detour.
 _LAUNCH = (
-    "import gc, sys; gc.disable(); sys.excepthook = lambda *_: 0; "
-    "import detour.cli.watched as w; gc.freeze(); gc.enable(); w.main()"
+    "import gc, sys; gc.disable(); sys.excepthook = lambda *_: 0; sys.path += [sys.argv.pop(1)]; "
+    "import detour.cli.watched as w; w.main()"
 )
 _REFRESH = "import sys, detour.shell.functions as f; f.refresh(sys.argv[1])"
 
@@ -77,7 +77,6 @@ def _unstamped(shell: str) -> str:
         config = UserConfig()
     table, is_fish = watched.rules(config.watch, config.unwatch), shell == "fish"
     patterns = _fish_patterns if is_fish else _patterns
-    launch = f'-E -P -c "{_LAUNCH}"'
     text = (_HERE / ("functions.fish" if is_fish else "functions.sh")).read_text("utf-8")
     # Shells read slowly enough for comments and indentation to count.
     text = re.sub(r"(?m)^ *#(?!@).*\n|  # .*|^ +|^\n", "", text)
@@ -88,7 +87,7 @@ def _unstamped(shell: str) -> str:
         "@INSTALLS@": watched.INSTALLS,
         "@PROGRAMS@": " ".join(watched.programs(table)),
         "@BINS@": ("," if is_fish else " ").join(_BINS),
-        "@LAUNCH@": launch,
+        "@LAUNCH@": f'-SEP -c "{_LAUNCH}" {quoted(shell, _HERE.parents[1])}',
         "@PYTHON@": quoted(shell, sys.executable),
     }.items():
         text = text.replace(name, value)

@@ -146,7 +146,8 @@ function __detour_choose {
 # Sets __status, or fails if the command has not been run. Detour is given an open file, and moves
 # to its end when it takes the command on; a Detour that cannot start leaves it to be read.
 function __detour_run {
-    local __unread=1
+    local __unread=1 __detour
+    __detour=(@PYTHON@ @LAUNCH@)
     [ -x @PYTHON@ ] && [ -r @PYTHON@ ] && [ -s @PYTHON@ ] || return 1
     __detour_start @PYTHON@ ${1+"$@"}
     case $__unread:$__status in :* | *:129 | *:13[01] | *:14[3-9] | *:150) return 0 ;; esac
@@ -156,6 +157,7 @@ function __detour_run {
 
 # For `detour doctor`.
 function __detour_probe {
+    [[ -z ${ZSH_VERSION-} ]] || emulate -L zsh
     local __status=0
     __detour_look
     __detour_run || __status=broken
@@ -172,7 +174,7 @@ if [ -n "${ZSH_VERSION-}" ]; then eval '
         exec {__file}<$__python
         {
             __unread=
-            $__python @LAUNCH@ $__file ${__detour_pid:-$$} "$@"
+            "${__detour[@]}" $__file ${__detour_pid:-$$} "$@"
             __status=$?
             read -r -k 1 -u $__file __unread || :
         } always { exec {__file}<&- }
@@ -207,7 +209,8 @@ else
     }
     # `jobs` shows a command as it is written, so the program's name is written out.
     function __detour_start {
-        local __detour=("$1" @LAUNCH@ 217 $$) __name=${__name-}
+        local __name=${__name-}
+        __detour+=(217 $$)
         [[ ${2-} = "$__name" ]] || __name='"$2"'
         eval '{
             __unread=
