@@ -72,7 +72,7 @@ def test_a_path_is_repaired_in_place_by_a_built_in_detour_and_can_be_undone(flee
 def test_neither_a_repositorys_own_detours_nor_untrusted_ones_run(fleet):
     repo = fleet.add("own", STALE | {"detour.toml": CONFIG})
     assert repo.detour("trust").returncode == 0
-    fleet.home.write({"detour.toml": f"{CONFIG}# edited since it was trusted\n"})
+    fleet.home.write({"detour.toml": f'notify = "edited since it was trusted"\n{CONFIG}'})
     done = fleet.run("--json", "--yes")
     assert statuses(json.loads(done.stdout)) == ["FAILED"]
     assert done.stderr.count("detour trust") == 1

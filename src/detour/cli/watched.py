@@ -53,9 +53,11 @@ def main() -> NoReturn:
 
 
 class _LateSite:
-    """Do at the next import what -S has left out. A command that passes imports nothing more."""
+    """Do what -S has left out, once a module from outside Detour is needed."""
 
-    def find_spec(self, *_: object) -> None:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name.startswith("detour."):
+            return
         sys.meta_path = [each for each in sys.meta_path if each is not self]
         import site
 
