@@ -62,6 +62,15 @@ def test_an_ordinary_failure_gets_no_word(shell, project):
     assert repairs.take(str(project.root)) == []
 
 
+@pytest.mark.parametrize("check", ["mypy", "ruff check"])
+def test_nor_does_a_fault_that_has_no_fix(bash, project, check):
+    project.commit(
+        {"a.py": "def one(x: int) -> str:\n    if x:\n        return x\n    return nameless\n"}
+    )
+    done = bash(f"{check} a.py")
+    assert (done.returncode, done.stderr) == (1, "")
+
+
 def test_after_a_rollback_the_reader_gets_the_run_that_stands(bash, project):
     stale(bash, content="worse")
     done = bash("mypy")

@@ -10,6 +10,9 @@ from detour.engine.results import DetourRecord, StepResult
 from detour.text import Message, say
 
 _MOST_FILES = 20
+# Reasons that come to "there is no fix", which a failure with no word from Detour says as well.
+_NO_NEWS = {"imports.unknown", "lint.no_fixer", "lint.none_safe", "run.would_repeat"}
+_NO_NEWS |= {"types.no_evidence", "types.real_errors"}
 
 
 def kept(step: StepResult) -> list[DetourRecord]:
@@ -27,11 +30,15 @@ def fix_line(record: DetourRecord) -> Message:
 def lines(step: StepResult, argv: Argv) -> list[Message]:
     """The fixes come last, where `| tail` keeps them."""
     others = [each for each in step.detours if each.outcome not in ("verified", "handed-off")]
-    others = [r for r in others if not (r.detail and r.detail.key == "run.would_repeat")]
-    said = [*map(outcome_line, others), *step.notes]
+    others = [each for each in others if not each.detail or _is_news(each.detail)]
+    said = [*map(outcome_line, others), *filter(_is_news, step.notes)]
     if following := _next_step(step, argv, bool(others)):
         said.append(say("run.next", step=following))
     return [*dict.fromkeys(said), *map(fix_line, kept(step))]
+
+
+def _is_news(message: Message) -> bool:
+    return message.key not in _NO_NEWS
 
 
 def _next_step(step: StepResult, argv: Argv, has_reasons: bool) -> Message | None:
