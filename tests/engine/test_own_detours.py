@@ -36,7 +36,7 @@ def test_a_declared_detour_needs_trust_and_consent_and_can_be_undone(project):
     assert project.detour("undo").returncode == 0
     assert project.snapshot() == before
     assert not (project / "gen/sub").exists()
-    project.write({"detour.toml": project.read("detour.toml") + "# edited\n"})
+    project.write({"detour.toml": project.read("detour.toml") + "[packages]\nedited = 'since'\n"})
     assert project.json("run", "--yes")["status"] == "FAILED"
 
 
