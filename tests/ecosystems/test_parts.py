@@ -84,3 +84,17 @@ def test_two_ecosystems_are_linted_in_one_attempt(project):
 def test_a_lock_file_has_its_tool(name, text, start):
     assert " ".join(lock_tool(name, text).argv).startswith(start)
     assert lock_tool(f"old-{name}", text) is None
+
+
+@pytest.mark.parametrize(
+    ("said", "is_offered"),
+    [
+        ("a.py:1:8: F401 [*] `os` imported but unused", True),
+        ("a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.", False),
+    ],
+)
+def test_status_offers_a_fix_only_where_an_ecosystem_has_one(project, said, is_offered):
+    project.write({"said": said + "\n", "check": "cat said; exit 1"}).detour(
+        "run", "--", "sh", "check"
+    )
+    assert ("detour fix" in project.detour("status").stdout) is is_offered

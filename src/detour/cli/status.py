@@ -5,7 +5,7 @@ import os
 
 from detour.cli.reply import Reply, printable
 from detour.core.kinds import KINDS
-from detour.engine.status import dismiss, notice_kind, status
+from detour.engine.status import dismiss, may_have_fix, notice_kind, status
 from detour.store.notices import Notice
 from detour.text import Message, recalled, say
 
@@ -31,7 +31,7 @@ def execute(args: argparse.Namespace) -> Reply:
 
 def _notice(notice: Notice) -> Message:
     kind = notice_kind(notice)
-    can_fix = notice.detour_id or KINDS[kind].one_click
+    can_fix = notice.detour_id or (KINDS[kind].one_click and may_have_fix(notice))
     step = say("status.fix", id=notice.id) if can_fix else say(f"kinds.{kind}.next")
     if kind == "unknown" and notice.run_id and not can_fix:
         step = say("status.see_log", run=notice.run_id)

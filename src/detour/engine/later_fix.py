@@ -19,7 +19,7 @@ from detour.engine.repair.loop import Loop
 from detour.engine.repair.observe import hear_of
 from detour.engine.results import RunResult
 from detour.engine.run import Run
-from detour.engine.status import notice_kind
+from detour.engine.status import may_have_fix, notice_kind
 from detour.host.file_locks import BusyError, locked
 from detour.store import notices
 from detour.store.notices import Notice
@@ -64,7 +64,7 @@ def find_notice(root: str, wanted: str | None) -> Notice:
     """By id or its start; with none given, the newest that may have a fix."""
     found = notices.open_notices(root)
     if wanted is None:
-        fixable = [notice for notice in found if _may_have_fix(notice)]
+        fixable = [notice for notice in found if may_have_fix(notice)]
         if not found:
             raise DetourError(say("fix.no_notices"), "NO_SUCH_NOTICE")
         return (fixable or found)[-1]
@@ -72,11 +72,6 @@ def find_notice(root: str, wanted: str | None) -> Notice:
     if len(fits) != 1:
         raise DetourError(say("fix.no_such_notice", notice=wanted), "NO_SUCH_NOTICE")
     return fits[0]
-
-
-def _may_have_fix(notice: Notice) -> bool:
-    kinds = (notice.kind, *(finding.kind for finding in notice.findings))
-    return bool(notice.detour_id) or any(kind in KINDS and KINDS[kind].detour for kind in kinds)
 
 
 def fix_diagnosed(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
+from detour.core.tools import repairable_kinds
 from detour.engine.crashes import Interruption, current_unit, interruption
 from detour.store import journal, notices
 from detour.store.history import StoredRun, stored_runs
@@ -70,6 +71,14 @@ def dismiss(cwd: str, wanted: str) -> list[str]:
 def notice_kind(notice: Notice) -> str:
     """A later Detour may have stored a kind that this one does not have."""
     return notice.kind if notice.kind in KINDS else "unknown"
+
+
+def may_have_fix(notice: Notice) -> bool:
+    """As `explain` and the hook would say of its output."""
+    kind = KINDS[notice_kind(notice)]
+    known = (finding for finding in notice.findings if finding.kind in KINDS)
+    has_own = kind.detour and kind.acts_on != "code"
+    return bool(notice.detour_id or has_own or repairable_kinds(known))
 
 
 def notice_json(notice: Notice) -> dict[str, object]:

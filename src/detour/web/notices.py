@@ -10,7 +10,7 @@ from detour.core.kinds import KINDS
 from detour.core.model import Argv
 from detour.core.redaction import without_escapes
 from detour.engine.later_fix import find_notice
-from detour.engine.status import notice_kind
+from detour.engine.status import may_have_fix, notice_kind
 from detour.store.notices import Notice, open_notices
 from detour.store.state import names_in, state_folders
 from detour.text import Message, recalled, say
@@ -24,7 +24,7 @@ Offer = Literal["fix", "unlock"] | None
 def offer_for(notice: Notice) -> Offer:
     """The page draws its button from this, and the server checks each click against it."""
     kind = KINDS[notice_kind(notice)]
-    if kind.destructive or not kind.one_click:
+    if kind.destructive or not kind.one_click or not may_have_fix(notice):
         return None
     return "unlock" if kind.detour == LOCK_REMOVAL else "fix"
 
