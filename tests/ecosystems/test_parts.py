@@ -7,9 +7,11 @@ import pytest
 from detour.core.kinds import KINDS
 from detour.core.model import Failure, Finding, Step
 from detour.core.tools import ECOSYSTEMS, TOOLS
+from detour.diagnose import diagnose
 from detour.ecosystems.parts import fixers, lock_tool
 from detour.fix.proposal import Situation
 from detour.git.worktree import Worktree
+from detour.store import notices
 from support import needs
 
 
@@ -94,7 +96,7 @@ def test_a_lock_file_has_its_tool(name, text, start):
     ],
 )
 def test_status_offers_a_fix_only_where_an_ecosystem_has_one(project, said, is_offered):
-    project.write({"said": said + "\n", "check": "cat said; exit 1"}).detour(
-        "run", "--", "sh", "check"
-    )
+    failure = Failure(said, "make lint", 1)
+    found = diagnose(failure)
+    notices.leave(str(project.root), str(project.root), failure, found.kind, found.findings)
     assert ("detour fix" in project.detour("status").stdout) is is_offered
