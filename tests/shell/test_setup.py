@@ -106,3 +106,12 @@ def test_what_changes_follows_the_config(bash):
     assert "dep-fix" in what_changes()
     assert "yes = true" in what_changes()
     assert "lock-removal" not in what_changes()
+
+
+def test_the_doctor_starts_the_shell(bash, project, monkeypatch):
+    monkeypatch.setenv("SHELL", "/bin/bash")
+    setup.plan_install().carry_out()
+    assert "bash: the functions are in effect" in project.detour("doctor").stdout
+    start_up = Path.home() / ".bashrc"
+    start_up.write_text(f"return\n{start_up.read_text()}")
+    assert [each["code"] for each in project.json("doctor")["issues"]] == ["shell_not_in_effect"]

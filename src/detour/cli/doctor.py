@@ -8,6 +8,7 @@ from detour.cli.consent import ask, at_terminal
 from detour.cli.reply import Reply, printable, tell
 from detour.engine.doctor import Issue, examine, mend
 from detour.engine.options import Options
+from detour.shell import health
 from detour.text import Message, say
 
 
@@ -23,11 +24,14 @@ def execute(args: argparse.Namespace) -> Reply:
     options = Options(allow=frozenset(args.allow), ask=asking, tell=tell)
     agents = installations(cwd)
     issues = examine(cwd, options) + [Issue(*each) for agent in agents for each in agent.problems]
+    shells = health.installations()
+    issues += [Issue("shell_not_in_effect", why) for _, _, why in shells if why]
     mended = mend(issues, options) if args.fix else []
     issues = [issue for issue in issues if issue not in mended]
     lines = [say("doctor.mended", code=issue.code, run=issue.run_id or "git") for issue in mended]
     lines += [say("doctor.issue", code=issue.code, message=issue.message) for issue in issues]
     lines += map(_installed, agents)
+    lines += [say("shell.in_effect", shell=name, file=at) for name, at, why in shells if not why]
     if not issues:
         lines.append(say("doctor.healthy"))
     elif not args.fix and any(issue.mend for issue in issues):

@@ -70,7 +70,7 @@ def entries(cwd: str) -> list[Entry]:
         for each in plugins().detours
     ]
     path = find_config(cwd, find_root(cwd))
-    config, active = load_config(path, assume_trust=True).config, load_config(path).config.trusted
+    config, active = load_config(path, assume_trust=True).config, not load_config(path).skipped
     for each in config.detours:
         about = say("custom.about", signature=each.match or each.regex, fix=command_line(each.fix))
         description = verbatim(each.description or about)

@@ -7,13 +7,13 @@ if the pipe closes without one, the shell becomes `python -m detour.engine.after
 import contextlib
 import fcntl
 import os
-import subprocess
 import sys
 
 from detour.host import forks
+from detour.host.child import Child
 
 WATCH_LOCK = "watch.lock"  # in the run's folder
-_SCRIPT = 'read -r _ || exec "$@"'
+_SCRIPT = 'cd /; read -r _ || exec "$@"'
 
 
 class Watcher:
@@ -23,14 +23,20 @@ class Watcher:
         # Its stdout is a lock, which makes readers of a dead run wait for its note.
         with open(os.path.join(run_folder, WATCH_LOCK), "ab") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            self._process = subprocess.Popen(
-                argv, cwd="/", stdin=subprocess.PIPE, stdout=lock, start_new_session=True
-            )
-        assert self._process.stdin is not None
-        self._pipe = self._process.stdin.fileno()
+            reader, self._pipe = os.pipe()
+            try:
+                streams = (reader, lock.fileno(), 2)
+                self._process = Child(argv, "", os.environ, streams, own_session=True)
+            except OSError:
+                os.close(self._pipe)
+                raise
+            finally:
+                os.close(reader)
         forks.private.add(self._pipe)
 
     def dismiss(self) -> None:
         forks.private.discard(self._pipe)
         with contextlib.suppress(OSError):
-            self._process.communicate(b"\n")
+            os.write(self._pipe, b"\n")
+        os.close(self._pipe)
+        self._process.wait()
