@@ -108,7 +108,7 @@ def replies(project):
     )
     for line in (
         *("run -- pytest", "explain", "status", "doctor", "catalog", "patch test_a.py --read"),
-        *("log", "log --patch", "forensics", "undo", "fix", "sync", "init", "trust"),
+        *("log", "log --patch", "output", "forensics", "undo", "fix", "sync", "init", "trust"),
         *("install claude --yes", "uninstall claude --yes", "completion bash", "shell bash"),
     ):
         yield line.split()[0], project.json(*line.split())

@@ -29,6 +29,7 @@ COMMANDS = {
     "undo": "put back what a run changed",
     "status": "list live runs, interrupted runs and notices",
     "log": "show what ran, and the diff of each fix",
+    "output": "print or search what the last command printed",
     "patch": "apply a model's edit exactly, or not at all",
     "sync": "fetch, integrate and push within deadlines",
     "init": "write a first detour.toml",

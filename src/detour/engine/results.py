@@ -1,6 +1,6 @@
 """How a run ended. The JSON forms are the public contract: fields may be added, never changed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from detour.core.redaction import redact
@@ -16,6 +16,7 @@ Status = Literal[
 ]
 NextAction = Literal["CONTINUE", "ITERATE", "ESCALATE", "CONFIRM", "RERUN", "ADVANCE_WITH_WARNINGS"]
 GOING_ON = ("CONTINUE", "ADVANCE_WITH_WARNINGS")  # after these, a flow takes its next step
+_HISTORY = ("new", "already_failing", "flaky")
 Outcome = Literal[
     "verified",  # kept
     "rolled-back",
@@ -67,6 +68,7 @@ class StepResult(NamedTuple):
     detour_attempts: Mapping[str, int] = {}
     notes: tuple[Message, ...] = ()  # what the fixes left, and what deserves a second look
     signal: int = 0  # that the step died of, or that stopped Detour
+    history: Mapping[str, Sequence[str]] = dict.fromkeys(_HISTORY, ())  # of its failing tests
 
     @property
     def goes_on(self) -> bool:
@@ -77,6 +79,7 @@ class StepResult(NamedTuple):
             "detours": [record.as_json() for record in self.detours],
             "detour_attempts": dict(self.detour_attempts),
             "notes": [*map(_shown, self.notes)],
+            "history": {name: list(tests) for name, tests in self.history.items()},
         }
 
 
@@ -103,11 +106,17 @@ class RunResult(NamedTuple):
                 total[name] = total.get(name, 0) + count
         return total
 
+    @property
+    def history(self) -> dict[str, list[str]]:
+        """What earlier runs show of the tests that fail, over all steps."""
+        return {name: [t for step in self.steps for t in step.history[name]] for name in _HISTORY}
+
     def as_json(self) -> dict[str, object]:
         detours = self.detours
         return self._asdict() | {
             "detour_attempts": self.detour_attempts,
             "detours": [record.as_json() for record in detours],
+            "history": self.history,
             "routing": detours[-1].routing.as_json() if detours else None,
             "steps": [step.as_json() for step in self.steps],
         }

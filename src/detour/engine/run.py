@@ -12,6 +12,7 @@ from detour.core.errors import DetourError, Interrupted
 from detour.core.model import Step
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult, conclude
+from detour.engine.tree_look import TreeLook
 from detour.host import machine, marks
 from detour.host.output import Log, size_of
 from detour.host.process import Execution, Streams, execute
@@ -48,6 +49,7 @@ class Run:
         self.oom_kills = machine.oom_kills()
         self.has_crashed = self.is_flow = False
         self.leaves_notices = True
+        self.look: TreeLook | None = None  # at the files on which the latest command ran
         self.stopped_by = 0  # a signal sent to Detour while a step ran
         self._rewritten: dict[str, dict[str, None]] = {}  # by step, under --fail-on-fix
         self._given_config, self._units = config, 0
@@ -153,8 +155,13 @@ class Run:
             marks.current.reset(token)
 
     def execute(self, step: Step, streams: Streams | None = None) -> Execution:
+        """With `streams` of its own, it is a trial that the user does not see."""
+        place = {"log_at": size_of(self.log.path), **({"is_trial": True} if streams else {})}
+        self.look = None
+
         def started(pid: int) -> None:
-            self.journal.write("command-start", command=step.command, pid=pid)
+            self.look = TreeLook(self.root, step.command)
+            self.journal.write("command-start", command=step.command, pid=pid, **place)
 
         env = {**step.env, DRY_RUN: "1"} if self.options.dry_run else step.env
         placed = step._replace(cwd=step.cwd or self.cwd, env=env)
@@ -163,7 +170,16 @@ class Run:
         self.stopped_by = self.stopped_by or execution.stopped_by
         seconds = round(execution.seconds, 3)
         self.journal.write("command-end", exit_code=execution.exit_code, seconds=seconds)
+        self._end_look(step, execution)
         return execution
+
+    def _end_look(self, step: Step, execution: Execution) -> None:
+        if self.look:
+            self.look.command_ended()
+            if self.look.contents and execution.passed and not execution.stopped_by:
+                from detour.engine.earlier_runs import note_pass
+
+                note_pass(self, step)
 
     @contextlib.contextmanager
     def _noting_rewrites(self, step: Step) -> Iterator[None]:

@@ -11,6 +11,15 @@ MAX_FILES = 200_000
 _FOREIGN = frozenset(
     {".git", ".detour", ".tox", ".nox", "node_modules", "site-packages", "__pycache__"}
 )
+# Checks write these as they run, and not every project ignores them.
+CACHES = _FOREIGN | {
+    ".venv",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".coverage",
+    ".eslintcache",
+}
 
 
 class Worktree:

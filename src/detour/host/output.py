@@ -10,7 +10,7 @@ from detour.core.redaction import redact
 KEPT_HEAD, KEPT_TAIL = 2**20, 3 * 2**20
 MAX_LOG = 8 * 2**20
 FLUSH_INTERVAL = 0.1
-_GAP = b"\n[...]\n"
+GAP = b"\n[...]\n"
 _MAX_OPEN_LINE = 16 * 1024
 
 
@@ -50,7 +50,7 @@ class Clip:
 
 def _join(head: bytes, tail: bytes) -> bytes:
     """Drop the torn lines beside a gap: half a secret would pass the redaction."""
-    return head[: head.rfind(b"\n", -_MAX_OPEN_LINE)] + _GAP + tail[_line_end(tail) :]
+    return head[: head.rfind(b"\n", -_MAX_OPEN_LINE)] + GAP + tail[_line_end(tail) :]
 
 
 def _line_end(data: bytes) -> int:

@@ -33,6 +33,7 @@ class Event(NamedTuple):
     pid: int | None = None
     mark: str = ""
     log_at: int = 0
+    is_trial: bool = False  # Detour ran a few tests aside, to judge a fix
     status: str = ""
     action: str = ""
     exit_code: int = 0

@@ -5,9 +5,10 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from detour.core.earlier_runs import History
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import directory_of
-from detour.engine import commit_gate
+from detour.engine import commit_gate, earlier_runs
 from detour.engine.run import Run
 from detour.fix.proposal import Situation
 from detour.git.facts import diagnose_in
@@ -20,6 +21,7 @@ class Observation(NamedTuple):
     diagnosis: Diagnosis
     execution: Execution | None = None  # None: Detour did not run the command
     began: float = 0.0
+    history: History = History()
 
     @property
     def step(self) -> Step:
@@ -57,7 +59,9 @@ def examine(run: Run, step: Step, execution: Execution) -> Observation:
         cwd = Path(step.cwd or run.cwd)
         situation = Situation(Worktree(Path(run.root)), cwd, step, failure, ())
         return Observation(situation, Diagnosis(), execution, began)
-    return hear_of(run, step, failure)._replace(execution=execution, began=began)
+    seen = hear_of(run, step, failure)
+    history = earlier_runs.note_failure(run, step, seen.diagnosis)
+    return seen._replace(execution=execution, began=began, history=history)
 
 
 def hear_of(

@@ -8,6 +8,7 @@ from detour.core.kinds import KINDS
 from detour.core.redaction import redact
 from detour.diagnose.digest import cause_lines, fingerprint, is_answer
 from detour.diagnose.explanation import route
+from detour.engine import earlier_runs
 from detour.engine.crashes import summarise_signal
 from detour.engine.notice_scene import scene_for
 from detour.engine.repair import handoff, next_steps
@@ -79,7 +80,7 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
     code = seen.execution.exit_code if seen.execution else 1
     if not account.detours and is_answer(seen.situation.failure):
         return result(account, "FAILED", "ITERATE", code)
-    account.notes += next_steps.misspellings(account)
+    account.notes += [*earlier_runs.sentences(seen.history), *next_steps.misspellings(account)]
     status, action = _status(account, needs_person or KINDS[seen.diagnosis.kind].needs_person)
     headline, step = _headline(account, seen, code), next_steps.next_step(account, seen)
     ended = _hand_off(account, seen, status, action, headline, step)
@@ -92,7 +93,7 @@ def _headline(account: Account, seen: Observation, code: int) -> Message:
     kind, has_run = seen.diagnosis.kind, seen.execution is not None
     if kind != "unknown":
         return say(f"kinds.{kind}")
-    if not (account.detours or account.remarks):
+    if not (account.detours or (account.remarks and not any(seen.history))):
         return say("run.unknown", code=code) if has_run else say("run.unknown_output")
     if has_run:
         return say("run.failed", code=code)
@@ -139,6 +140,7 @@ def _hand_off(
         kind=seen.diagnosis.kind,
         fingerprint=fingerprint(seen.situation.failure, seen.diagnosis),
         handoff=text.full,
+        history=seen.history._asdict(),
         notice=_leave_notice(account, seen, status, headline),
     )
 

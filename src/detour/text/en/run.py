@@ -14,6 +14,11 @@ MESSAGES: Catalog = {
     "detour_broke": "this detour broke ({error}) and changed nothing. Please report it.",
     "failed": "The command failed with exit code {code}.",
     "force_push": "its fix holds a force-push, which Detour never makes.",
+    "history_already_failing": "Already failed at this commit, with nothing uncommitted: {tests}.",
+    "history_flaky": (
+        "Passed earlier on the very same files, so flaky or failing for an outside reason: {tests}."
+    ),
+    "history_new": "New, not failing before the latest changes: {tests}.",
     "idle": "Ended after {seconds} s without output. {waiting}",
     "log": "Log: {path}",
     "manual": "its fix is for a person to apply: {fix}",

@@ -1,0 +1,58 @@
+"""What earlier runs show of the tests that fail now. Whatever they do not show is left unsaid."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Options that change what a runner prints or where it stops, and not which tests it selects.
+_DISPLAY = re.compile(
+    r" (?:-[qvsx]+|--(?:quiet|verbose|no-header|silent|tb=\S+|color=\S+|maxfail=\d+))(?= |$)"
+)
+_INSIDE = ("::", "/", "[", ".", " > ")
+
+
+class SuiteRun(NamedTuple):
+    cwd: str
+    selection: str  # the same for commands that run the same tests
+    files: str  # the same for the same content of the project's files
+    commit: str  # what `files` would be with no uncommitted change
+    failed: Sequence[str] = ()
+    is_whole: bool = True  # every test ran, and `failed` has each that failed
+
+
+class History(NamedTuple):
+    new: Sequence[str] = ()  # it did not fail before the latest changes
+    already_failing: Sequence[str] = ()  # it failed at this commit, with nothing uncommitted
+    flaky: Sequence[str] = ()  # it passed on the very same files
+
+
+def selection_of(command: str) -> str:
+    return _DISPLAY.sub("", command)
+
+
+def recall(now: SuiteRun, earlier: Sequence[SuiteRun]) -> History:
+    """`earlier` is oldest first."""
+    here = [run for run in earlier if run.cwd == now.cwd]
+    alike = [run for run in here if run.selection == now.selection and run.is_whole]
+    failed_at_commit = {test for run in here if run.files == now.commit for test in run.failed}
+    on_these_files = [run for run in alike if run.files == now.files]
+    at_commit = [run for run in alike if run.files == now.commit]
+    before = at_commit or [run for run in alike if run.commit == now.commit][-1:]
+    found: dict[str, list[str]] = {name: [] for name in History._fields}
+    for test in now.failed:
+        if any(_spared(run, test) for run in on_these_files):
+            found["flaky"].append(test)
+        elif test in failed_at_commit:
+            found["already_failing"].append(test)
+        elif any(_spared(run, test) for run in before):
+            found["new"].append(test)
+    return History(**found)
+
+
+def _spared(run: SuiteRun, test: str) -> bool:
+    """Neither it failed, nor the file or group that holds it, nor a test that it holds."""
+    return not any(_holds(each, test) or _holds(test, each) for each in run.failed)
+
+
+def _holds(outer: str, inner: str) -> bool:
+    return inner == outer or (inner.startswith(outer) and inner.startswith(_INSIDE, len(outer)))

@@ -1,0 +1,69 @@
+"""Remember how each run of the tests went, and say what that shows of a failure."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from detour.core.earlier_runs import History, SuiteRun, recall, selection_of
+from detour.core.model import Diagnosis, Step
+from detour.core.redaction import redact
+from detour.core.shell import commands
+from detour.core.tools import reporter, tool
+from detour.git.contents import contents_of
+from detour.store import suite_runs
+from detour.store.state import short_hash
+from detour.text import Message, say
+
+if TYPE_CHECKING:
+    from detour.engine.run import Run
+
+_PATIENCE = 1.0  # seconds, for a look that has outlasted the failing tests
+_MOST_KEPT, _MOST_NAMED = 500, 3
+
+
+def note_pass(run: "Run", step: Step) -> None:
+    is_masked = any(each.then not in ("&&", "") for each in commands(step.command))
+    if not is_masked and (passed := _suite_run(run, step)):
+        suite_runs.add(run.root, run.id, passed)
+
+
+def note_failure(run: "Run", step: Step, diagnosis: Diagnosis) -> History:
+    failures = [finding for finding in diagnosis.findings if finding.test]
+    if not failures or not run.look:
+        return History()
+    run.look.wait(_PATIENCE)
+    if (now := _suite_run(run, step)) is None:
+        return History()
+    tests = list(dict.fromkeys(redact(finding.test) for finding in failures))
+    reaches = (diagnosis.reach.get(reporter(finding)) for finding in failures)
+    is_whole = all(each and each.is_whole for each in reaches) and _is_one_runner(step)
+    now = now._replace(failed=tests[:_MOST_KEPT], is_whole=is_whole and len(tests) <= _MOST_KEPT)
+    history = recall(now, suite_runs.besides(run.root, run.id))
+    if history.flaky and contents_of(Path(run.root)) != run.look.contents:
+        return History()  # the files changed while the tests ran
+    suite_runs.add(run.root, run.id, now)
+    return history
+
+
+def _is_one_runner(step: Step) -> bool:
+    """In a chain or a task, the first runner that fails may keep another from running."""
+    line = [each for each in commands(step.command) if each.program != "cd"]
+    return len(line) == 1 and tool(line[0].program).role == "tests"
+
+
+def _suite_run(run: "Run", step: Step) -> SuiteRun | None:
+    if not run.look or not (contents := run.look.contents):
+        return None
+    selection = selection_of(step.command)  # hashed, since a command may hold a secret
+    name = short_hash(selection) + short_hash(selection[::-1])
+    return SuiteRun(step.cwd or run.cwd, name, *contents)
+
+
+def sentences(history: History) -> list[Message]:
+    said = []
+    for name, tests in history._asdict().items():
+        shown = [
+            *tests[:_MOST_NAMED],
+            *[f"+{len(tests) - _MOST_NAMED}"] * (len(tests) > _MOST_NAMED),
+        ]
+        said += [say(f"run.history_{name}", tests=shown)] if tests else []
+    return said
