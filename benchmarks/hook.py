@@ -25,6 +25,7 @@ CASES = {
     "nothing to say": (2.5, "pytest -q | tail", {"tool_response": PASSED}, False),
     "nothing to say, git": (2.5, "git commit -am x && git status", {"tool_response": CLEAN}, False),
     "nothing to say, a warning": (2.5, "pytest -v | tail", {"tool_response": WARNED}, False),
+    "nothing to say, a batch": (2.5, "", {"hook_event_name": "PostToolBatch"}, False),
     "known failure, git": (5, "git add .", {"error": LOCKED}, False),
     "known failure, Python": (5, "python app.py", {"error": NAME_ERROR}, False),
     "known failure in a loop": (5, "git add -A", {"error": LOCKED}, True),
@@ -60,7 +61,7 @@ def measure(folder: str) -> dict[str, float]:
         for name, (_, command, report, goes_on) in CASES.items():
             session = "one" if goes_on else str(number)
             seconds, reply = timed(HOOK, payload(project, session, command, report), env)
-            if (b"detour fix" in reply) != ("error" in report):
+            if (b"detour: " in reply) != ("error" in report):
                 sys.exit(f"{name}: unexpected reply {reply!r}")
             times[name].append(seconds)
     return {name: statistics.median(each[1:]) for name, each in times.items()}

@@ -80,7 +80,9 @@ def hook(text: str) -> None:
         payload = json.loads(text, strict=False) if text.startswith("{") else payload
     usual = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash"}
     for agent in map(agent_named, NAMES):
-        json.dumps(respond(read_event(agent, usual | payload | {"cwd": os.getcwd()}), True))
+        json.dumps(
+            respond(read_event(agent, usual | payload | {"cwd": os.getcwd()}), ["--stop-loops"])
+        )
 
 
 def state(text: str) -> None:

@@ -16,7 +16,8 @@ GITCONFIG = """\
     autoDetach = false  # or each commit leaves a git running, which races what the test does next
 """
 INHERITED = ("GIT_", "GH_", "GITHUB_", "DETOUR_", "XDG_", "LC_", "LANG", "VIRTUAL_ENV", "PYTEST_X")
-INHERITED += ("CLAUDE", "CODEX", "GEMINI", "NO_COLOR", "FORCE_COLOR")
+INHERITED += ("CLAUDE", "CODEX", "GEMINI", "QWEN", "OPENCODE", "COPILOT", "BASH_ENV", "ZDOTDIR")
+INHERITED += ("NO_COLOR", "FORCE_COLOR")
 
 
 @pytest.fixture(autouse=True)

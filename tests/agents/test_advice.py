@@ -17,6 +17,7 @@ from support.agents import AGENTS, HOOK, NAME_ERROR, Agent, command_payload, edi
 from support.remotes import Team
 
 each_agent = pytest.mark.parametrize("name", AGENTS)
+UNDEFINED = "Traceback (most recent call last):\n  File \"app.py\", line 1, in <module>\nNameError: name 'os' is not defined\n"
 LOCKED = "fatal: Unable to create '.git/index.lock': File exists.\n"
 
 
@@ -47,13 +48,16 @@ def test_the_reply_is_exactly_what_the_agents_document(project):
     assert context.startswith("detour: ")
 
 
-def test_a_stale_lock_is_left_for_a_command_that_carries_consent(project):
-    project.write({"a.txt": "a", ".git/index.lock": ""})
-    context = Agent("claude", project).run("git add a.txt")
-    assert "`--allow lock-removal` stands for the user's consent" in context
-    assert (project / ".git/index.lock").exists()
-    follow(project, context)
-    project.git("add", "a.txt")
+@pytest.mark.parametrize(
+    ("lock", "command"), [("index", "git add a.txt"), ("refs/heads/new", "git branch new")]
+)
+def test_no_advice_holds_the_flag_that_removes_a_lock(project, lock, command):
+    project.commit()
+    project.write({"a.txt": "a", f".git/{lock}.lock": ""})
+    context = Agent("claude", project).run(command)
+    assert "only the user" in context
+    assert "--allow" not in context and "detour fix" not in context
+    assert len(project.json("status")["notices"]) == 1
 
 
 def test_a_refused_push_is_advised_the_checked_rebase(tmp_path):
@@ -170,19 +174,19 @@ def test_an_exit_code_line_in_the_output_is_not_geminis(code, expected):
 
 def test_advice_names_the_program_by_path_when_it_is_not_on_path(project, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
-    assert f"`{DETOUR} fix " in Agent("claude", project).report("git add .", LOCKED, 128)
+    assert f"`{DETOUR} fix " in Agent("claude", project).report("python app.py", UNDEFINED, 1)
 
 
 def test_advice_is_given_in_the_users_language(project, monkeypatch):
     monkeypatch.setenv("DETOUR_LANG", "zh-HK")
-    assert "復原" in Agent("claude", project).report("git add .", LOCKED, 128)
+    assert "復原" in Agent("claude", project).report("python app.py", UNDEFINED, 1)
 
 
 def test_with_nowhere_to_keep_a_notice_the_plain_remedy_is_advised(project, monkeypatch):
     monkeypatch.setenv("DETOUR_STATE_DIR", "/dev/null/state")
     project.write({".detour": "in the way"})
-    context = Agent("claude", project).report("git add .", LOCKED, 128)
-    assert "remove the lock file" in context
+    context = Agent("claude", project).report("python app.py", UNDEFINED, 1)
+    assert "usual remedy" in context
     assert "detour fix" not in context
 
 
@@ -217,7 +221,7 @@ def test_a_byte_order_mark_and_stray_bytes_do_not_hide_a_failure(project):
     data = (
         json.dumps(payload | {"cwd": str(project.root)}).encode().replace(b"STRAY", b"\xff\\ud800")
     )
-    assert "detour fix" in str(Agent("claude", project).send_bytes(b"\xef\xbb\xbf" + data))
+    assert "is locked" in str(Agent("claude", project).send_bytes(b"\xef\xbb\xbf" + data))
 
 
 def test_fields_of_any_type_never_break_a_reader():
@@ -229,7 +233,9 @@ def test_fields_of_any_type_never_break_a_reader():
             [command_payload(name, "ls", "a", 1), edit_payload(name, "a", True)]
         )
         payload["cwd"] = "/"
-        table = chance.choice([payload, *(v for v in payload.values() if isinstance(v, dict))])
+        table = chance.choice(
+            [payload, *(v for v in payload.values() if isinstance(v, dict) and v)]
+        )
         table[chance.choice(list(table))] = chance.choice(odd)
         assert isinstance(read_event(agent_named(name), payload), Ran | Edit | SessionStart | None)
 
@@ -264,3 +270,40 @@ def test_geminis_word_for_no_output_is_not_taken_for_a_commit_hooks(project):
 def test_an_undefined_name_that_ruff_reports_is_offered_its_fix(project):
     output = "app.py:1:7: F821 Undefined name `os`\nFound 1 error.\n"
     assert "`detour fix " in Agent("claude", project).report("ruff check", output, 1)
+
+
+def test_output_that_the_agent_cut_is_read_from_its_saved_file(project, tmp_path):
+    start = "noise\n" * 5000
+    (saved := tmp_path / "saved.txt").write_text(start * 50 + UNDEFINED)
+    payload = command_payload("claude", "python app.py | cat", start, 0)
+    agent = Agent("claude", project)
+    for path, is_advised in ((saved, True), (tmp_path / "gone", False), (tmp_path, False)):
+        payload["tool_response"]["persistedOutputPath"] = str(path)
+        assert ("detour fix" in agent.send(payload)) == is_advised
+
+
+@pytest.mark.parametrize("length", [10, 300_000])
+def test_codexs_exit_code_and_folder_are_in_its_transcript(tmp_path, length):
+    items = [
+        {"id": "call-1", "output": "x" * length, "exit_code": 3},
+        {"id": "call-10", "exit_code": 0},
+    ]
+    rows = [{"payload": {"cwd": str(tmp_path)}}, *({"payload": {"item": item}} for item in items)]
+    (transcript := tmp_path / "rollout.jsonl").write_text(
+        "".join(f"{json.dumps(row)}\n" for row in rows) + '{"torn": "call-1'
+    )
+    payload = command_payload("codex", "make", "", 3) | {
+        "cwd": "/",
+        "transcript_path": str(transcript),
+    }
+    read = [
+        read_event(agent_named("codex"), payload | {"tool_use_id": call})
+        for call in ("call-1", "call-10", "call-2", "")
+    ]
+    assert [event.exit_code for event in read] == [3, 0, None, None]
+    assert (read[0].cwd, read[0].directory) == (str(tmp_path), "/")
+
+
+def test_copilots_payload_is_not_taken_for_a_pass_by_claudes_hook():
+    payload = command_payload("copilot", "pytest", "1 failed", 1) | {"cwd": "/"}
+    assert read_event(agent_named("claude"), payload) is None

@@ -12,7 +12,7 @@ from detour.agents.clients import agent_named
 from detour.agents.health import installations
 from detour.core.errors import FileChangedError
 from support import DETOUR, Project
-from support.agents import AGENTS, HOOK, Agent
+from support.agents import HOOK, Agent
 
 FILES = {
     "claude": (".claude/settings.json", ".claude.json"),
@@ -30,7 +30,7 @@ THEIRS = """{
 """
 THEIR_TOML = '# mine\nmodel = "m"  # kept\n\n[mcp_servers.other]\ncommand = "other"\n'
 LOCKED = "fatal: Unable to create '.git/index.lock': File exists.\n"
-each_agent = pytest.mark.parametrize("name", AGENTS)
+each_agent = pytest.mark.parametrize("name", FILES)
 
 
 @pytest.fixture
@@ -64,11 +64,10 @@ def test_one_command_sets_up_a_hook_that_works_and_the_server(project, home, nam
     hooks, server_file = (home / each for each in FILES[name])
     entry = servers(server_file)["detour"]
     assert [entry["command"], *entry["args"]] == [DETOUR, "mcp"]
-    assert [(i.settings, i.last_fired, i.problems) for i in installations(project.root)] == [
-        (str(hooks), None, ())
-    ]
+    assert [(i.settings, i.last_fired) for i in installations(project.root)] == [(str(hooks), None)]
+    assert codes(project) == ["hook-untrusted"] * (name == "codex")
     [command] = set(commands(hooks))
-    assert "detour fix" in Agent(name, project, hook=command).report("git add .", LOCKED, 128)
+    assert "is locked" in Agent(name, project, hook=command).report("git add .", LOCKED, 128)
     assert installations(project.root)[0].last_fired
 
 
@@ -227,7 +226,11 @@ def test_health_finds_hooks_that_are_off_doubled_or_unreadable(project, home):
     project.detour("install", "codex", "--yes")
     project.detour("install", "codex", "--yes", "--project")
     home.write({".codex/config.toml": "[features]\nhooks = false\n", ".claude/settings.json": "{"})
-    assert codes(project) == ["hooks-disabled", "mcp-not-registered", "hook-installed-twice"]
+    assert [code for code in codes(project) if code != "hook-untrusted"] == [
+        "hooks-disabled",
+        "mcp-not-registered",
+        "hook-installed-twice",
+    ]
     home.write({".codex/hooks.json": home.read(".codex/hooks.json") + "}"})
     assert codes(project)[0] == "agent-settings-unreadable"
 
@@ -274,3 +277,67 @@ def test_odd_line_endings_come_back_exactly(project, home, text):
     assert "detour" in load(config)["mcp_servers"]
     project.detour("uninstall", "codex", "--yes")
     assert config.read_bytes() == text
+
+
+def test_an_older_server_entry_gains_the_variables_and_keeps_the_users(project, home):
+    old = f'[mcp_servers.detour]\ncommand = "{DETOUR}"\nargs = ["mcp"]\nenv_vars = ["MINE", "SSH_AUTH_SOCK"]\n'
+    file = home.write({".codex/config.toml": old}) / ".codex/config.toml"
+    project.detour("install", "codex", "--yes")
+    named = servers(file)["detour"]["env_vars"]
+    assert named[:2] == ["MINE", "SSH_AUTH_SOCK"] and len(named) == len(set(named))
+    assert {"PIP_INDEX_URL", "UV_DEFAULT_INDEX", "NO_PROXY", "CONDA_PREFIX"} <= set(named)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text", "restricts"),
+    [
+        ("claude", ".claude/settings.json", '{"permissions": {"deny": ["Read(./.env)"]}}', True),
+        ("claude", ".claude/settings.local.json", '{"permissions": {"ask": ["Edit"]}}', True),
+        ("claude", ".claude/settings.json", '{"sandbox": {"enabled": true}}', True),
+        ("claude", ".claude/settings.json", '{"permissions": {"deny": ["Bash(rm:*)"], "allow": ["Read"]}}', False),
+        ("claude", ".claude/settings.json", '{"permissions": {"deny": 3}}', False),
+        ("codex", ".codex/config.toml", 'sandbox_mode = "read-only"', True),
+        ("codex", ".codex/config.toml", 'sandbox_mode = "workspace-write"', False),
+        ("gemini", ".gemini/settings.json", '{"tools": {"exclude": ["write_file"]}}', True),
+        ("gemini", ".gemini/policies/a.toml", '[[rule]]\ntoolName = ["replace"]\ndecision = "deny"', True),
+        ("gemini", ".gemini/policies/a.toml", '[[rule]]\ntoolName = "replace"\ndecision = "allow"', False),
+        ("qwen", ".qwen/settings.json", '{"permissions": {"deny": ["Read(.env)"]}}', True),
+        ("opencode", "opencode.json", '{"permission": {"edit": {"*": "allow", "*.pem": "deny"}}}', True),
+        ("opencode", "opencode.json", '{"permission": {"bash": "ask", "edit": "allow"}}', False),
+        ("copilot", ".github/copilot/settings.json", '{"sandbox": {"enabled": true}}', True),
+    ],
+)  # fmt: skip
+def test_which_settings_restrict_files(project, name, file, text, restricts):
+    found = installing.file_rules(agent_named(name), str(project.write({file: text}).root))
+    assert found == (str(project / file) if restricts else None)
+
+
+def test_rules_on_files_turn_the_file_tools_off_and_the_reason_is_given(project, home):
+    project.detour("install", "claude", "--yes")
+    project.write({".claude/settings.json": '{"permissions": {"deny": ["Read(./.env)"]}}'})
+    assert codes(project) == ["mcp-file-tools-on"]
+    said = project.detour("install", "claude", "--yes").stdout
+    assert f"{project / '.claude/settings.json'} limits" in said
+    assert servers(home / ".claude.json")["detour"]["args"] == ["mcp", "--no-file-tools"]
+    assert codes(project) == []
+
+
+def test_qwens_sandbox_gets_no_server_since_it_would_not_start(project, home):
+    project.detour("install", "qwen", "--yes")
+    file = home / ".qwen/settings.json"
+    file.write_text(json.dumps(load(file) | {"tools": {"executionSandbox": {"network": "open"}}}))
+    assert codes(project) == ["mcp-server-refused"]
+    assert "does not start" in project.detour("install", "qwen", "--yes").stdout
+    assert "mcpServers" not in load(file) and codes(project) == []
+
+
+def test_opencodes_plug_in_is_renewed_but_a_strangers_file_is_left(project, home):
+    file = ".config/opencode/plugins/detour.js"
+    project.detour("install", "opencode", "--yes")
+    current = home.read(file)
+    home.write({file: current.replace("shell.env", "older.name")})
+    assert codes(project) == ["hook-outdated"]
+    project.detour("install", "opencode", "--yes")
+    assert home.read(file) == current
+    home.write({file: "export const Mine = 1\n"})
+    assert project.json("install", "opencode", "--yes")["error_type"] == "BAD_SETTINGS"

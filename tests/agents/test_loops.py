@@ -12,7 +12,9 @@ LOOP = "3 times in a row"
 @pytest.fixture
 def agent(project):
     project.commit({"a.py": "a\n", ".gitignore": "build/\n"})
-    return Agent("claude", project.write({"docs/new.txt": "new\n", "docs/other.txt": ""}))
+    return Agent(
+        "claude", project.write({"docs/new.txt": "new\n", "docs/other.txt": "", "top.txt": ""})
+    )
 
 
 def fail(agent, times=1, command="pytest"):
@@ -26,7 +28,7 @@ def test_the_third_equal_failure_is_a_loop_and_the_agent_goes_on(project, name):
     context = fail(agent)
     assert f"`pytest` has failed in the same way {LOOP}" in context
     assert "2 unchanged repeats" in context
-    assert set(agent.reply) == {"hookSpecificOutput"}
+    assert "continue" not in agent.reply
 
 
 CHANGES = {
@@ -34,6 +36,7 @@ CHANGES = {
     "edit untracked": lambda project: project.write({"docs/new.txt": "NEW\n"}),
     "delete": lambda project: (project / "a.py").unlink(),
     "delete untracked": lambda project: (project / "docs/new.txt").unlink(),
+    "delete untracked at the top": lambda project: (project / "top.txt").unlink(),
     "commit": lambda project: project.git("commit", "--allow-empty", "-qm", "x"),
 }
 
@@ -101,6 +104,22 @@ def test_stopping_is_opt_in_and_then_counts_afresh(project):
     assert fail(agent) == ""
 
 
+def test_claude_is_stopped_by_the_first_event_that_can_stop_it(project):
+    agent, batch = Agent("claude", project, "--stop-loops"), {"hook_event_name": "PostToolBatch"}
+    for stops in (False, False, True, False):
+        fail(agent)
+        agent.send(batch)
+        assert (agent.reply.get("continue") is False) == stops
+
+
+def test_a_sandboxs_passing_stand_ins_are_no_change(agent):
+    for _ in range(2):
+        fail(agent)
+        (agent.project / ".bashrc").touch()
+        (agent.project / ".bashrc").unlink()
+    assert LOOP in fail(agent)
+
+
 def test_a_secret_in_the_command_is_neither_repeated_nor_stored(agent, isolated):
     secret = "ghp_" + "a1" * 18
     assert secret not in fail(agent, 3, f"TOKEN={secret} pytest")
@@ -125,7 +144,7 @@ def test_the_second_failed_edit_in_a_row_is_advised_to_write_the_whole_file(proj
     assert agent.edit("a.py") == agent.edit("b.py") == ""
     assert agent.edit("b.py", failed=False) == agent.edit("b.py") == ""
     context = agent.edit(str(project / "a.py"))
-    assert "failed on a.py" in context
+    assert " on a.py" in context
     assert "write the whole file" in context
 
 

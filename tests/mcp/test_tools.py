@@ -1,5 +1,6 @@
 """A server takes a second to start, so each test takes one connection through a whole story."""
 
+import jsonschema
 import psutil
 import pytest
 from mcp.types import ElicitResult
@@ -8,6 +9,7 @@ from support import wait_until
 from support.agents import NAME_ERROR
 from support.mcp_client import PROTOCOLS, YES, connect
 from support.remotes import Team, subjects
+from support.terminal import Terminal
 
 pytestmark = pytest.mark.parametrize("mode", PROTOCOLS)
 FLOWS = """
@@ -160,10 +162,51 @@ def test_a_client_that_cannot_ask_gets_a_command_for_the_person(project, mode):
         assert server.call("run", command="sleep 60", timeout=0.2)["exit_code"] == 124
         waiting = server.call("run", command="git add 'a.txt'")
         assert waiting["status"] == "NEEDS_CONFIRMATION"
-        assert "detour fix --allow lock-removal" in server.call("fix")["consent_command"]
+        fix = server.call("fix")
+        assert "detour fix " in fix["consent_command"]
+        assert "--allow" not in f"{waiting} {fix} {server.call('status')}"
     assert (project / LOCK).exists()
-    assert project.call("sh", "-c", waiting["consent_command"], cwd="/").returncode == 0
+    with Terminal(["sh", "-c", waiting["consent_command"]], "/") as person:
+        person.expect("[y/N]")
+        person.type("y\n")
+        assert person.finish() == 0
     assert project.git("ls-files") == "a.txt"
+
+
+def test_no_file_tool_reaches_an_agents_settings(project, mode):
+    project.commit(
+        {"conf/settings.json": "{}\n", ".mcp.json": "{}\n", "a.txt": "a\n", "claude.md": ""}
+    )
+    (project / ".gemini").symlink_to("conf")
+    (project / "alias").symlink_to(".mcp.json")
+    before = project.snapshot()
+    named = (
+        ".claude/settings.json",
+        "sub/.CODEX/hooks.json",
+        "sub/../opencode.json",
+        ".github/hooks/a.json",
+    )
+    rename = "diff --git a/a.txt b/.qwen/settings.json\nrename from a.txt\nrename to .qwen/settings.json\n"
+    with connect(project, mode) as server:
+        for path in (*named, ".gemini/new", "conf/settings.json", "alias"):
+            assert "own settings" in server.refusal("write_file", path=path, content="x")["message"]
+        assert server.refusal("read_file", path=".mcp.json")["error_type"] == "BAD_PATH"
+        assert server.refusal("safe_patch", edit=rename)["error_type"] == "BAD_PATH"
+        assert project.snapshot() == before
+        server.call("write_file", path="claude.md", content="x")
+    with connect(project, mode, "--no-file-tools") as server:
+        assert SURFACE.keys() - server.tools().keys() == {"read_file", "safe_patch", "write_file"}
+
+
+def test_a_refusal_fits_the_schema_of_its_tool(project, mode):
+    with connect(project.write({"a.txt": "a"}), mode) as server:
+        stale = server.refusal("write_file", path="gone", content="b", base_hash="0" * 64)
+        tools = server.tools()
+        jsonschema.validate(stale, tools["write_file"].output_schema)
+        for name, tool in tools.items():
+            jsonschema.validate(server.refusal(name, unknown=1), tool.output_schema)
+            with pytest.raises(jsonschema.ValidationError):
+                jsonschema.validate({}, tool.output_schema)
 
 
 def start_sleeping(project, server, name, prelude=""):

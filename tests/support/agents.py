@@ -1,48 +1,64 @@
-"""Coding agents' payloads, composed from their makers' documentation and source."""
+"""Coding agents' payloads, in the shapes that the real clients of `clients.py` send."""
 
 import json
 import os
 import subprocess
 from pathlib import Path
 
+from detour.agents.clients import NAMES
 from support import DETOUR
 
 HOOK = f"{DETOUR}-hook"
-AGENTS = ("claude", "codex", "gemini")
+AGENTS = NAMES
 NAME_ERROR = {"app.py": "print(os.getcwd())\n"}
 
 
+def event(name, tool, given, **more):
+    return {"hook_event_name": name, "tool_name": tool, "tool_input": given, **more}
+
+
 def command_payload(agent, command, output, code):
-    given = {"tool_name": "Bash", "tool_input": {"command": command}}
+    given, lines = {"command": command}, f"Output: {output.strip() or '(empty)'}"
     if agent == "codex":
-        return given | {"hook_event_name": "PostToolUse", "tool_response": output}
+        return event("PostToolUse", "Bash", given, tool_response=output)
     if agent == "gemini":
         status = f"\nExit Code: {code}" if code else ""
-        text = f"Output: {output.strip() or '(empty)'}{status}\nProcess Group PGID: 41"
-        response = {"llmContent": f"<untrusted_context>\n{text}\n</untrusted_context>"}
-        event = {"hook_event_name": "AfterTool", "tool_name": "run_shell_command"}
-        return given | event | {"tool_response": response}
+        text = f"<untrusted_context>\n{lines}{status}\nProcess Group PGID: 41\n</untrusted_context>"
+        return event("AfterTool", "run_shell_command", given, tool_response={"llmContent": text})
+    if agent == "qwen":
+        text = f"Command: {command}\nDirectory: (root)\n{lines}\nError: (none)\nExit Code: {code}\nSignal: (none)\nProcess Group PGID: (none)"
+        if code:
+            return event("PostToolUseFailure", "run_shell_command", given, error=text)
+        return event("PostToolUse", "run_shell_command", given, tool_response={"llmContent": text})
+    if agent == "opencode":
+        return event("PostToolUse", "bash", given, tool_response={"output": output, "exit": code})
+    if agent == "copilot":
+        text = f"{output}\n<shellId: 3 completed with exit code {code}>"
+        return event("PostToolUse", "Bash", given, tool_result={"text_result_for_llm": text})
     if code:
-        error = f"Exit code {code}\n{output}"
-        return given | {"hook_event_name": "PostToolUseFailure", "error": error}
+        return event("PostToolUseFailure", "Bash", given, error=f"Exit code {code}\n{output}")
     response = {"stdout": output, "stderr": "", "interrupted": False}
-    return given | {"hook_event_name": "PostToolUse", "tool_response": response}
+    return event("PostToolUse", "Bash", given, tool_response=response)
 
 
 def edit_payload(agent, path, failed):
-    if agent == "codex":
+    name, given = "PostToolUseFailure" if failed else "PostToolUse", {"file_path": path}
+    if agent == "codex":  # a patch that fails has only the event before it
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch"
-        said = f"apply_patch verification failed: Failed to find expected lines in {path}"
-        given = {"tool_name": "apply_patch", "tool_input": {"command": patch}}
-        response = said if failed else f"Success. Updated the following files:\nM {path}"
-        return given | {"hook_event_name": "PostToolUse", "tool_response": response}
-    given = {"tool_input": {"file_path": path, "old_string": "a", "new_string": "b"}}
+        return event("PreToolUse" if failed else name, "apply_patch", {"command": patch})
     if agent == "gemini":
         response = {"llmContent": "..."} | ({"error": {"message": "0 found"}} if failed else {})
-        event = {"hook_event_name": "AfterTool", "tool_name": "replace"}
-        return given | event | {"tool_response": response}
-    event = "PostToolUseFailure" if failed else "PostToolUse"
-    return given | {"hook_event_name": event, "tool_name": "Edit"}
+        return event("AfterTool", "replace", given, tool_response=response)
+    if agent == "claude" and failed:
+        said = "<tool_use_error>String to replace not found in file.</tool_use_error>"
+        call = {"tool_name": "Edit", "tool_input": given, "tool_response": said}
+        return {"hook_event_name": "PostToolBatch", "tool_calls": [call]}
+    tool, key = {
+        "qwen": ("edit", "file_path"),
+        "opencode": ("edit", "filePath"),
+        "copilot": ("Edit", "path"),
+    }.get(agent, ("Edit", "file_path"))
+    return event(name, tool, {key: path}, tool_response={})
 
 
 class Agent:
@@ -60,8 +76,8 @@ class Agent:
     def send(self, payload):
         common = {"session_id": self.session, "cwd": str(self.project.root)}
         self.reply = self.send_bytes(json.dumps(common | payload).encode())
-        if not self.reply:
-            return ""
+        if "hookSpecificOutput" not in self.reply:
+            return self.reply.get("reason") or self.reply.get("additionalContext", "")
         specific = self.reply["hookSpecificOutput"]
         assert set(specific) == {"hookEventName", "additionalContext"}
         assert specific["hookEventName"] == payload["hook_event_name"]

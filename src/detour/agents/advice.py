@@ -32,6 +32,8 @@ def advise(diagnosis: Diagnosis, notice: str | None, folder: str | None) -> list
     cause, remedy = say(f"kinds.{name}"), say(f"kinds.{name}.next")
     if KINDS[name].needs_person:
         return [cause, say("agents.needs_person", remedy=remedy)]
+    if KINDS[name].detour == "lock-removal":  # from a sandbox, a live git cannot be seen
+        return [cause, say("agents.locked")]
     if name in fixable:
         flags = _consent_flags(fixable)
         command = " ".join([fix, *flags])
@@ -60,7 +62,7 @@ def _consent_flags(names: list[str]) -> list[str]:
     flags = (
         f"--allow {kind.detour}" if kind.destructive or kind.warns else "--yes"
         for kind in (KINDS[name] for name in names)
-        if kind.safety == "confirm"
+        if kind.safety == "confirm" and kind.detour != "lock-removal"
     )
     return list(dict.fromkeys(flags))
 

@@ -1,24 +1,37 @@
 """After a shell command. Most pass, and then nothing that diagnoses is imported."""
 
 from detour.agents.events import Ran
+from detour.agents.news import eventful_runs
 from detour.agents.streaks import NOTICED, Streaks
 from detour.diagnose.screen import worth_reading
 from detour.store.state import find_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from detour.text import Message
 
 _CHAINING = "|;&\n"
 
 
 def after_command(event: Ran, stop_loops: bool) -> dict[str, object] | None:
     root = find_root(event.cwd)
-    if event.has_failed or _may_hide_failure(event):
+    lines: list[Message] = []
+    has_fixed, found = False, None
+    if runs := eventful_runs(event, root):
+        from detour.agents.relay import relay
+
+        lines, has_fixed, found = relay(event, root, runs)
+    is_handled = has_fixed or bool(found)
+    if not found and (event.has_failed or (not has_fixed and _may_hide_failure(event))):
         from detour.agents.reading import read_failure
 
-        if found := read_failure(event):
-            from detour.agents.failures import after_failure
+        found = read_failure(event)
+    if found:
+        from detour.agents.failures import after_failure
 
-            return after_failure(event, root, *found, stop_loops)
+        return after_failure(event, root, *found, lines, is_handled, stop_loops)
     _after_success(event, root)
-    return None
+    return event.reply(*lines) if lines else None
 
 
 def _may_hide_failure(event: Ran) -> bool:

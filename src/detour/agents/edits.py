@@ -1,27 +1,29 @@
-"""After an agent's own edit: the second failure in a row on one file gets other advice."""
+"""Around an agent's own edit: the second failure in a row on one file gets other advice."""
 
 import os
 
 from detour.agents.events import Edit
 from detour.agents.streaks import Streak, Streaks, note_fired
 from detour.store.state import find_root
-from detour.text import say
 
 
-def after_edit(event: Edit) -> dict[str, object] | None:
+def at_edit(event: Edit) -> dict[str, object] | None:
+    """An edit that is only known to begin counts as failed until it is known to have ended."""
     root = find_root(event.cwd)
     streaks, stuck = Streaks(root, event.session), []
     for path in event.paths:
-        if not event.failed:
+        if event.failed is False:
             streaks.end(path)
-        elif streaks.read(path):
-            streaks.end(path)
+        elif streaks.end(path):
             stuck.append(os.path.relpath(path, os.path.realpath(event.cwd)))
         else:
             streaks.write(Streak(), path)
-            note_fired(root, event.agent.name)
+            if event.failed:
+                note_fired(root, event.agent.name)
     if not stuck:
         return None
     from detour.agents.advice import quotable
+    from detour.text import say
 
-    return event.reply(say("agents.write_whole", files=[quotable(name) for name in stuck[:5]]))
+    key = "agents.write_whole" if event.failed else "agents.write_whole_next"
+    return event.reply(say(key, files=[quotable(name) for name in stuck[:5]]))

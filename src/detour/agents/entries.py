@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 
+from detour.agents.events import field
 from detour.agents.settings import Settings, Table
 from detour.text import say
 
@@ -76,27 +77,37 @@ def servers_in(settings: Settings) -> Table:
     return settings.table(settings.agent.servers_key)
 
 
-def own_server(settings: Settings) -> Table | None:
-    """The entry named `detour`, unless it is absent or starts something else."""
-    entry = servers_in(settings).get(SERVER)
-    if not isinstance(entry, dict) or not isinstance(arguments := entry.get("args"), list):
-        return None
-    is_ours = os.path.basename(str(entry.get("command"))) == PROGRAM and arguments[:1] == ["mcp"]
-    return entry if is_ours else None
+def server_words(settings: Settings) -> list[str]:
+    """The command of the entry named `detour`; none if it is absent or starts something else."""
+    command, arguments = (field(servers_in(settings), SERVER, key) for key in ("command", "args"))
+    words = [command, *arguments] if isinstance(arguments, list) else command
+    if not isinstance(words, list) or words[1:2] != ["mcp"]:
+        return []
+    return [str(word) for word in words] if os.path.basename(str(words[0])) == PROGRAM else []
 
 
-def add_server(settings: Settings, program: str) -> bool:
-    """Flags that the user added are kept. False if the name belongs to another entry."""
-    fresh = {"command": program, "args": ["mcp"], **settings.agent.server_options}
-    settings.data[settings.agent.servers_key] = servers = servers_in(settings)
-    servers.setdefault(SERVER, fresh)
-    if entry := own_server(settings):
-        entry["command"] = program
-    return bool(entry)
+def add_server(settings: Settings, program: str, flags: list[str]) -> bool:
+    """What the user added is kept. False if the name belongs to another entry."""
+    agent, words = settings.agent, server_words(settings)
+    if not words and SERVER in servers_in(settings):
+        return False
+    arguments = [*(words[1:] or ["mcp"]), *(flag for flag in flags if flag not in words)]
+    entry = settings.data.setdefault(agent.servers_key, {}).setdefault(SERVER, {})
+    if agent.has_one_command_list:
+        entry["command"] = [program, *arguments]
+    else:
+        entry |= {"command": program, "args": arguments}
+    for key, usual in agent.server_options.items():
+        present = entry.setdefault(key, usual)
+        if isinstance(usual, list) and isinstance(present, list):
+            entry[key] = [*present, *(each for each in usual if each not in present)]
+        elif isinstance(usual, dict) and isinstance(present, dict):
+            entry[key] = present | {name: usual[name] for name in usual if name not in present}
+    return True
 
 
 def remove_server(settings: Settings) -> None:
-    if own_server(settings):
+    if server_words(settings):
         del servers_in(settings)[SERVER]
         if not servers_in(settings):
             del settings.data[settings.agent.servers_key]

@@ -1,4 +1,4 @@
-"""What Detour knows of an agent, and the events that it reads from the agent's payloads.
+"""The events that an agent's payloads are read as. Fields that are absent or odd count as empty.
 
 These are plain classes because importing `typing` would double a quiet hook's own time.
 """
@@ -7,39 +7,15 @@ import os
 
 from detour.diagnose.screen import both_ends
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from detour.agents.agent import Agent
+
 MAX_OUTPUT = 1_000_000  # characters read of a command's output: its start and its end
-TOOL_SECONDS = 3600  # a flow may hold a whole test suite
-
-
-class Agent:
-    name: str
-    title: str
-    events: dict[str, str]  # each with its matcher; empty for every occasion
-    server_options: dict[str, object]
-    off_switch: tuple[tuple[str, ...], bool]  # the setting and the value that turn hooks off
-    timeout = 10  # of the hook, in the agent's own unit
-    folder_key = "workdir"  # the argument that says where a command runs
-    servers_key = "mcpServers"
-    start_note = "agents.next_session"
-    can_stop = True  # whether a reply can end the turn
-    allows_comments = False  # in its JSON
-    merges_scopes = True  # an equal hook of the user's and the project's runs once
-
-    def files(self, project: str | None) -> tuple[str, str]:
-        """Where its hooks and its MCP servers are set, for a project or for the user."""
-        raise NotImplementedError
-
-    def read(self, event: "Event") -> "Event | None":
-        raise NotImplementedError
-
-    def reply(self, event: "Event", context: str) -> dict[str, object]:
-        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
 
 
 class Event:
-    """Fields that are absent or odd count as empty."""
-
-    def __init__(self, agent: Agent, payload: object) -> None:
+    def __init__(self, agent: "Agent", payload: object) -> None:
         self.agent, self.payload = agent, payload
         self.name, self.tool, self.cwd = map(self.text, ("hook_event_name", "tool_name", "cwd"))
         self.session = f"{agent.name} {self.text('session_id')} {self.text('agent_id')}"
@@ -63,9 +39,14 @@ class SessionStart(Event):
 
 
 class Ran(Event):
-    """A shell command has ended. An exit code of None is not known."""
+    """A shell command has ended. An exit code of None is not known.
 
-    def __init__(self, event: Event, output: str, code: int | None, failed: bool = False) -> None:
+    `shown` is what the model gets. Where the agent cut that short, `saved` is its file of it all.
+    """
+
+    def __init__(
+        self, event: Event, shown: str, code: object, *, saved: str = "", failed: bool = False
+    ) -> None:
         super().__init__(event.agent, event.payload)
         self.command = self.text("tool_input", "command")
         if isinstance(words := self.field("tool_input", "command"), list):
@@ -74,20 +55,22 @@ class Ran(Event):
             self.command = command_line([str(word) for word in words])
         folder = self.text("tool_input", self.agent.folder_key)
         self.directory = os.path.realpath(os.path.join(self.cwd, folder))
-        self.output = both_ends(output, MAX_OUTPUT)
-        self.exit_code, self.has_failed = code, failed or bool(code)
+        self.shown = both_ends(shown, MAX_OUTPUT)
+        self.output = both_ends(ends_of_file(saved, MAX_OUTPUT), MAX_OUTPUT) or self.shown
+        self.exit_code = code if type(code) is int else None
+        self.has_failed = failed or bool(self.exit_code)
 
 
 class Edit(Event):
-    """The agent's own tool has changed these files, or has failed to."""
+    """The agent's own tool has changed these files, or has failed to. None: it is about to try."""
 
-    def __init__(self, event: Event, names: list[str], failed: bool) -> None:
+    def __init__(self, event: Event, names: list[str], failed: bool | None) -> None:
         super().__init__(event.agent, event.payload)
-        self.paths = [os.path.realpath(os.path.join(self.cwd, name)) for name in names if name]
-        self.failed = failed
+        paths = (os.path.realpath(os.path.join(self.cwd, name)) for name in names if name)
+        self.paths, self.failed = list(dict.fromkeys(paths)), failed
 
 
-def read_event(agent: Agent, payload: object) -> Event | None:
+def read_event(agent: "Agent", payload: object) -> Event | None:
     event = Event(agent, payload)
     if event.name not in agent.events or not os.path.isdir(event.cwd):
         return None
@@ -106,5 +89,11 @@ def number_after(label: str, line: str) -> int | None:
     return int(digits) if is_number else None
 
 
-def folder_in(variable: str, usual: str) -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or usual))
+def ends_of_file(path: str, size: int) -> str:
+    """The first and the last `size` bytes, or nothing of a file that cannot be read."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, "rb") as file:
+        start = file.read(size)
+        file.seek(max(len(start), os.path.getsize(path) - size))
+        return (start + file.read(size)).decode(errors="replace")

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from detour.agents import entries
+from detour.agents.agent import Agent
 from detour.agents.clients import NAMES, agent_named
-from detour.agents.events import Agent, field
-from detour.agents.installing import has_mcp_extra
+from detour.agents.events import ends_of_file, field
+from detour.agents.installing import NO_FILE_TOOLS, file_rules, has_mcp_extra, why_no_server
+from detour.agents.main import REPAIR, STOP_LOOPS
+from detour.agents.repair import Routes
 from detour.agents.settings import MAX_BYTES, Settings, SettingsError
 from detour.agents.streaks import last_fired
 from detour.store.state import find_root, known_worktrees
@@ -33,7 +36,7 @@ def installations(cwd: str | os.PathLike[str]) -> list[Installation]:
     root, found = find_root(cwd), []
     for agent in map(agent_named, NAMES):
         scopes = (None,) if agent.files(root)[0] == agent.files(None)[0] else (None, root)
-        own = [each for project in scopes if (each := _installation(agent, project))]
+        own = [each for project in scopes if (each := _installation(agent, project, root))]
         if len(own) > 1 and not agent.merges_scopes:
             twice = ("hook-installed-twice", say("agents.twice", agent=agent.name))
             own[-1] = own[-1]._replace(problems=(*own[-1].problems, twice))
@@ -41,16 +44,15 @@ def installations(cwd: str | os.PathLike[str]) -> list[Installation]:
     return found
 
 
-def _installation(agent: Agent, project: str | None) -> Installation | None:
+def _installation(agent: Agent, project: str | None, root: str) -> Installation | None:
     path, servers = agent.files(project)
     try:
         hooks = Settings(path, agent)
         if not any(entries.own_hooks(hooks)):
             return None
-        again = f"detour install {agent.name}{' --project' if project else ''}"
-        problems = list(_problems(agent, hooks, Settings(servers, agent), again))
+        problems = list(_problems(hooks, Settings(servers, agent), project, root))
     except SettingsError as error:
-        if entries.HOOK.encode() not in _first_bytes(path, MAX_BYTES):
+        if entries.HOOK not in ends_of_file(path, MAX_BYTES):
             return None
         problems = [("agent-settings-unreadable", error.message)]
     roots = [project] if project else known_worktrees()
@@ -59,22 +61,42 @@ def _installation(agent: Agent, project: str | None) -> Installation | None:
     return Installation(agent.name, path, when, tuple(problems))
 
 
-def _problems(agent: Agent, hooks: Settings, servers: Settings, again: str) -> Iterator[Problem]:
-    own = list(entries.own_hooks(hooks))
+def _problems(
+    hooks: Settings, servers: Settings, project: str | None, root: str
+) -> Iterator[Problem]:
+    agent, own = hooks.agent, list(entries.own_hooks(hooks))
     commands = [entries.hook_words(handler) for _, _, handler in own]
+    routes = Routes(hooks, servers, project)
+    flags = {"--project": project, STOP_LOOPS: STOP_LOOPS in commands[0], REPAIR: routes.are_set_up}
+    again = " ".join(["detour install", agent.name, *filter(flags.get, flags)])
     for program in dict.fromkeys(words[0] for words in commands):
         if not _can_start(program):
             yield "hook-program-missing", say("agents.gone", program=program, command=again)
     matchers = {event: group.get("matcher", "") for event, group, _ in own}
     is_current = all(words[1:2] == [agent.name] and words[-1] == "true" for words in commands)
+    is_current = is_current and hooks.after == hooks.before  # of a plug-in's code
     if matchers != agent.events or len(own) > len(matchers) or not is_current:
         yield "hook-outdated", say("agents.outdated", file=hooks.path, command=again)
     keys, off = agent.off_switch
     if file := next((each for each in (hooks, servers) if field(each.data, *keys) is off), None):
         yield "hooks-disabled", say("agents.disabled", file=file.path)
-    if entry := entries.own_server(servers):
-        if not _can_start(program := str(entry["command"])):
-            yield "mcp-program-missing", say("agents.gone", program=program, command=again)
+    yield from agent.problems(hooks)
+    yield from _of_server(servers, root, again)
+    if routes.are_set_up and (why := routes.why_not_in_effect()):
+        message = say("agents.not_in_effect", agent=agent.title, why=why, command=again)
+        yield "repair-not-in-effect", message
+
+
+def _of_server(servers: Settings, root: str, again: str) -> Iterator[Problem]:
+    words = entries.server_words(servers)
+    if refusal := why_no_server(servers.agent):
+        if words:
+            yield "mcp-server-refused", say("agents.server_refused", why=refusal, command=again)
+    elif words:
+        if not _can_start(words[0]):
+            yield "mcp-program-missing", say("agents.gone", program=words[0], command=again)
+        if NO_FILE_TOOLS not in words and (rules := file_rules(servers.agent, root)):
+            yield "mcp-file-tools-on", say("agents.file_tools_on", file=rules, command=again)
     elif has_mcp_extra() and entries.SERVER not in entries.servers_in(servers):
         yield "mcp-not-registered", say("agents.unregistered", file=servers.path, command=again)
 
@@ -83,12 +105,5 @@ def _can_start(program: str) -> bool:
     """It is never run to find out: a project's settings may name any program."""
     if not (path := shutil.which(os.path.expandvars(os.path.expanduser(program)))):
         return False
-    first = _first_bytes(path, 4096)  # its Python goes when an environment is moved or upgraded
-    return not first.startswith(b"#!/") or os.path.exists(first[2:].split()[0])
-
-
-def _first_bytes(path: str, count: int) -> bytes:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return b""
-    with open(path, "rb") as file:
-        return file.read(count)
+    start = ends_of_file(path, 4096)  # its Python goes when an environment is moved or upgraded
+    return not start.startswith("#!/") or os.path.exists(start[2:].split()[0])

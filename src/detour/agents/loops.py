@@ -4,7 +4,7 @@ from detour.agents.advice import quotable
 from detour.agents.events import Ran
 from detour.agents.reading import workplace
 from detour.agents.streaks import Streak, Streaks
-from detour.agents.tree import look_at
+from detour.agents.tree import glance, look_at
 from detour.core.model import Diagnosis, Failure
 from detour.core.shell import Command, commands
 from detour.diagnose.digest import fingerprint
@@ -33,9 +33,10 @@ def count(
         return []
     streaks, subject = Streaks(root, event.session), (event.directory, event.command)
     streak = Streak(f"{event.exit_code} {fingerprint(failure, diagnosis)}", now())
-    earlier = streaks.read(*subject)
+    earlier, folders = streaks.read(*subject), (find_root(workplace(event)), event.directory)
+    streak.listing = glance(*folders)
     if earlier and earlier.fingerprint == streak.fingerprint:
-        tree = look_at(find_root(workplace(event)))
+        tree = look_at(*folders)
         if tree and tree.is_unchanged(earlier.written_ns, earlier.listing):
             streak.length, streak.began = earlier.length + 1, earlier.began
         streak.listing = tree.listing if tree else ""

@@ -7,7 +7,7 @@ import sys
 from detour.agents.clients import NAMES, agent_named
 from detour.agents.events import Edit, Event, Ran, SessionStart, read_event
 
-STOP_LOOPS = "--stop-loops"
+STOP_LOOPS, REPAIR = "--stop-loops", "--repair"
 MAX_PAYLOAD = 64 * 2**20  # bytes; a larger event is ignored
 _USAGE = f"usage: detour-hook {'|'.join(NAMES)} [{STOP_LOOPS}] < EVENT; see `detour install -h`"
 
@@ -33,21 +33,32 @@ def _serve(arguments: list[str]) -> None:
     if len(data) > MAX_PAYLOAD or not arguments or arguments[0] not in NAMES:
         return
     payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"), strict=False)
-    if reply := respond(read_event(agent_named(arguments[0]), payload), STOP_LOOPS in arguments):
+    if reply := respond(read_event(agent_named(arguments[0]), payload), arguments):
         print(json.dumps(reply), flush=True)
 
 
-def respond(event: Event | None, stop_loops: bool) -> dict[str, object] | None:
+def respond(event: Event | None, flags: list[str]) -> dict[str, object] | None:
     if isinstance(event, Ran):
         from detour.agents.commands import after_command
 
-        return after_command(event, stop_loops)
+        return after_command(event, STOP_LOOPS in flags)
     if isinstance(event, Edit):
-        from detour.agents.edits import after_edit
+        from detour.agents.edits import at_edit
 
-        return after_edit(event)
+        return (STOP_LOOPS in flags and _awaited_stop(event)) or at_edit(event)
     if isinstance(event, SessionStart):
         from detour.agents.sessions import at_start
 
-        return at_start(event)
+        return at_start(event, REPAIR in flags)
     return None
+
+
+def _awaited_stop(event: Event) -> dict[str, object] | None:
+    from detour.agents.streaks import STOP, Streaks
+    from detour.store.state import find_root
+
+    streaks = Streaks(find_root(event.cwd), event.session)
+    if event.name not in event.agent.stop_events or not (stop := streaks.read(STOP)):
+        return None
+    streaks.end(STOP)
+    return {"continue": False, "stopReason": stop.fingerprint}

@@ -1,5 +1,8 @@
-"""At the start of an agent's session, report the runs that were interrupted."""
+"""At the start of an agent's session: load the shell functions, and report interrupted runs."""
 
+import os
+
+from detour.agents import news
 from detour.agents.events import SessionStart
 from detour.store.state import find_root, names_in, state_folders
 from detour.text import say
@@ -7,8 +10,13 @@ from detour.text import say
 MAX_REPORTED = 5
 
 
-def at_start(event: SessionStart) -> dict[str, object] | None:
-    if not any(names_in(f"{state}/open") for state in state_folders(find_root(event.cwd))):
+def at_start(event: SessionStart, repair: bool) -> dict[str, object] | None:
+    if repair:
+        from detour.agents.repair import load_for_session
+
+        load_for_session(os.environ.get(event.agent.session_file))
+    news.start_afresh(event, root := find_root(event.cwd))
+    if not any(names_in(f"{state}/open") for state in state_folders(root)):
         return None
     from detour.agents.advice import quotable
     from detour.engine.status import status

@@ -1,4 +1,4 @@
-"""An agent's settings file, JSON or TOML: read whole, changed in memory, written only as shown."""
+"""A file of the user's: read whole, changed in memory, and written only as shown."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from detour.agents import json_text, toml_text
-from detour.agents.events import Agent
+from detour.agents.agent import Agent
 from detour.core.errors import DetourError, FileChangedError
 from detour.host.diffs import unified_diff
 from detour.host.files import read_if_present
@@ -25,47 +25,22 @@ class SettingsError(DetourError):
     error_type = "BAD_SETTINGS"
 
 
-class Settings:
-    def __init__(self, file: str, agent: Agent) -> None:
+class UserFile:
+    def __init__(self, file: str) -> None:
         path = self.path = Path(file)
-        self.agent = agent
-        self._is_toml = path.suffix == ".toml"
         try:
             if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
                 self.refuse(say("agents.not_a_file", limit=MAX_BYTES // 2**20))
             self.before = read_if_present(path)
-            whole = (self.before or b"").decode()
-            self._text = whole.removeprefix("\ufeff")
-            self._bom = whole[: len(whole) - len(self._text)]
-            self.data: Table = self._parse()
         except OSError as error:
             self.refuse(error.strerror)
-        except UnicodeDecodeError:
-            self.refuse(say("agents.not_utf8"))
-        except (ValueError, RecursionError) as error:
-            self.refuse(error)
 
     def refuse(self, problem: object) -> NoReturn:
         raise SettingsError(say("agents.unreadable", file=self.path, problem=problem)) from None
 
-    def table(self, key: str) -> Table:
-        """A top-level table; if there is none, an empty one that is not part of the file."""
-        found = self.data.get(key, {})
-        if not isinstance(found, dict):
-            self.refuse(say("agents.wrong_shape", key=key))
-        return found
-
     @property
     def after(self) -> bytes | None:
-        if self.data == self._parse():
-            return self.before
-        if self._is_toml:
-            text = toml_text.respell(self._text, self.data)
-        else:
-            text = json_text.respell(self._json_text, self.data)
-        if text is None:
-            self.refuse(say("agents.odd_layout"))
-        return (self._bom + text).encode()
+        raise NotImplementedError
 
     @property
     def diff(self) -> str:
@@ -81,10 +56,86 @@ class Settings:
         with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
             files, found = SavedFiles(Path(scratch)), look(target)
             mode = found["mode"] if found else 0o600
-            expected, new = (files.keep(data, mode) for data in (self.before, self.after or b""))
+            expected, new = (files.keep(data, mode) for data in (self.before, self.after))
             if not files.put(target, expected, new):
                 changed = say("agents.changed_meanwhile", file=self.path)
                 raise FileChangedError(next(iter(files.remarks), changed))
+
+
+class MarkedLine(UserFile):
+    """A start-up file, or one of variables, in which one agent has at most one line.
+
+    The line goes first: many such files return early, and what the user wrote should win.
+    """
+
+    _ALONE = b" (made this file)"  # as `install shell` marks its line, in what may be the same file
+
+    def __init__(self, file: str, agent: Agent) -> None:
+        super().__init__(file)
+        self._mark = f"  # detour install {agent.name} --repair".encode()
+        self._bom = b"\xef\xbb\xbf" * (self.before or b"").startswith(b"\xef\xbb\xbf")
+        self._lines = (self.before or b"").removeprefix(self._bom).splitlines(keepends=True)
+        self._own = next((line for line in self._lines if self._mark in line), None)
+        self.line = self._own and os.fsdecode(self._own.partition(self._mark)[0])
+
+    @property
+    def after(self) -> bytes | None:
+        is_ours = self.before is None or any(self._ALONE in line for line in self._lines)
+        lines, first = list(self._lines), b"".join(self._lines[:1])
+        at = int(first.startswith(b"#!") and first.endswith(b"\n"))
+        if self._own:
+            lines.pop(at := lines.index(self._own))
+        if self.line:
+            lines.insert(at, os.fsencode(self.line) + self._mark + self._ALONE * is_ours + b"\n")
+        return self._bom + b"".join(lines) if lines or not is_ours else None
+
+
+class Settings(UserFile):
+    """An agent's JSON or TOML, or the JSON inside Detour's plug-in."""
+
+    def __init__(self, file: str, agent: Agent) -> None:
+        super().__init__(file)
+        self.agent, self._is_toml = agent, file.endswith(".toml")
+        try:
+            whole = (self.before or b"").decode()
+            self._text = whole.removeprefix("\ufeff")
+            self._around = whole[: len(whole) - len(self._text)], ""
+            if file.endswith(".js"):
+                self._around, self._text = agent.plugin, self._json_in_plugin()
+            self.data: Table = self._parse()
+        except UnicodeDecodeError:
+            self.refuse(say("agents.not_utf8"))
+        except (ValueError, RecursionError) as error:
+            self.refuse(error)
+
+    def table(self, key: str) -> Table:
+        """A top-level table; if there is none, an empty one that is not part of the file."""
+        found = self.data.get(key, {})
+        if not isinstance(found, dict):
+            self.refuse(say("agents.wrong_shape", key=key))
+        return found
+
+    @property
+    def after(self) -> bytes | None:
+        """A file that is left as Detour would have begun it is removed."""
+        text: str | None = self._text
+        if self.data != self._parse():
+            respell = toml_text.respell if self._is_toml else json_text.respell
+            text = respell(self._text if self._is_toml else self._json_text, self.data)
+            if text in ("", "{}\n") and not self.path.is_symlink():
+                return None
+        if text is None:
+            self.refuse(say("agents.odd_layout"))
+        return None if self.before is None and not text else text.join(self._around).encode()
+
+    def _json_in_plugin(self) -> str:
+        """The code around it is Detour's, and is written afresh."""
+        if not self._text:
+            return ""
+        _, found, rest = self._text.partition(self.agent.plugin[0].rpartition("\n")[2])
+        if not found:
+            self.refuse(say("agents.not_our_plugin"))
+        return rest[: json.JSONDecoder().raw_decode(rest)[1]] + "\n"
 
     @property
     def _json_text(self) -> str:

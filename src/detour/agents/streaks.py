@@ -10,6 +10,7 @@ from detour.store.state import names_in, short_hash, state_folder, state_folders
 KEPT_SECONDS = 7 * 24 * 3600
 # In place of a session: the commands that have a notice. Asking `notices` takes a slow import.
 NOTICED = "noticed"
+STOP = "stop"  # in place of a command: why the turn must end, kept for an event that can end it
 _FOLDER, _FIRED = "streaks", "hooks"
 
 
@@ -17,7 +18,7 @@ class Streak:
     def __init__(self, fingerprint: str = "", began: str = "") -> None:
         self.fingerprint, self.began = fingerprint, began
         self.length = 1
-        self.listing = ""  # of the worktree at the last failure, if it was looked at
+        self.listing = ""  # of the worktree at the last failure
         self.written_ns = 0  # by the file system's clock, which is behind the process's
 
 

@@ -5,6 +5,7 @@ section away with a table, and puts a new one in the middle of dotted keys.
 """
 
 import contextlib
+import copy
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from typing import Any
@@ -29,7 +30,12 @@ def respell(text: str, new: Data) -> str | None:
 def _by_section(text: str, old: Data, new: Data) -> str:
     for table, name in _only_in(old, new):
         text = _without_section(text, f"[{table}.{name}")
-    for table, name in _only_in(new, old):
+    left, added = tomllib.loads(text), _only_in(new, old)
+    rest = {key: copy.copy(value) for key, value in new.items() if key in left}
+    for table, name in added:
+        rest.get(table, {}).pop(name, None)
+    text = text if left == rest else _by_key(text, left, rest)
+    for table, name in added:
         section = tomlkit.dumps({table: {name: new[table][name]}})
         text += "\n" * bool(text) + (section if text[-1:] in "\n" else f"\n{section.rstrip()}")
     return text
@@ -56,9 +62,10 @@ def _without_section(text: str, header: str) -> str:
 
 
 def _by_key(text: str, old: Data, new: Data) -> str:
-    document = tomlkit.parse(text)
+    lacking = "\n" * (text[-1:] not in "\n")
+    document = tomlkit.parse(text + lacking)
     _update(document, old, new)
-    return tomlkit.dumps(document)
+    return tomlkit.dumps(document).removesuffix(lacking)
 
 
 def _update(table: MutableMapping[str, Any], old: Data, new: Data) -> None:

@@ -4,8 +4,9 @@
 """
 
 import os
-import zlib
 from typing import NamedTuple
+
+from detour.store.state import names_in, short_hash
 
 MAX_FILES = 100_000  # a larger tree is not looked at, and so never counts as unchanged
 _CACHES = frozenset(
@@ -19,14 +20,21 @@ class Tree(NamedTuple):
     listing: str  # a hash of the files' names and of the index
     newest_file_ns: int
     newest_folder_ns: int
+    glance: str
 
-    def is_unchanged(self, since_ns: int, listing: str) -> bool:
-        """Without an earlier listing, only the folders' times can show that a file has gone."""
-        same_files = self.listing == listing if listing else self.newest_folder_ns < since_ns
-        return same_files and self.newest_file_ns < since_ns
+    def is_unchanged(self, since_ns: int, earlier: str) -> bool:
+        """After only a glance, it takes the other folders' times to show that a file has gone."""
+        has_same_names = self.glance == earlier and self.newest_folder_ns < since_ns
+        return (has_same_names or self.listing == earlier) and self.newest_file_ns < since_ns
 
 
-def look_at(root: str) -> Tree | None:
+def glance(*folders: str) -> str:
+    """A hash of the names in folders whose times a sandbox changes with each command."""
+    names = [sorted(set(names_in(folder)) - _CACHES) for folder in folders]
+    return f"~{short_hash(ascii(names))}"
+
+
+def look_at(root: str, cwd: str) -> Tree | None:
     entries = _listed_by_git(root) or _walked(root)
     if len(entries) > MAX_FILES:
         return None
@@ -35,9 +43,9 @@ def look_at(root: str) -> Tree | None:
     times = [_changed_at(path) for path in paths]
     listing = "\0".join(f"{entry}{time > 0}" for entry, time in zip(entries, times, strict=True))
     head = [_changed_at(f"{_git_folder(root)}/{name}") for name in ("HEAD", "logs/HEAD")]
-    folders = {root, *(path.rpartition("/")[0] for path in paths)}
-    checksum = f"{zlib.crc32(os.fsencode(listing)):08x}"
-    return Tree(checksum, max(times + head), max(map(_changed_at, folders)))
+    folders = {path.rpartition("/")[0] for path in paths} - {root, cwd}
+    newest_folder = max(map(_changed_at, folders), default=0)
+    return Tree(short_hash(listing), max(times + head), newest_folder, glance(root, cwd))
 
 
 def is_on_a_branch(root: str) -> bool:

@@ -1,8 +1,10 @@
 """One connection's patch session, on a plain project or through a synced clone."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.engine.edits.files import Project
@@ -15,9 +17,39 @@ from detour.text import say
 Json = dict[str, object]
 
 
+class OffLimits(NamedTuple):
+    """Settings files. Once approved, these tools answer to none of the agent's own rules."""
+
+    names: Sequence[str] = ()  # in any folder of the project
+    paths: Sequence[str] = ()  # absolute
+
+    def hold(self, root: Path, path: Path) -> bool:
+        """Without regard to case, as on macOS, and wherever a link of that name leads."""
+        inside = f"/{os.path.relpath(path, root)}/".lower()
+        places = (os.path.realpath(root / each).lower() for each in (*self.names, *self.paths))
+        # A worktree may itself lie in an agent's folder.
+        within = (place for place in places if not root.as_posix().lower().startswith(f"{place}/"))
+        is_named = any(f"/{name}/" in inside for name in self.names)
+        return is_named or any(f"{path}/".lower().startswith(f"{place}/") for place in within)
+
+
+class _Session(PatchSession):
+    def __init__(self, directory: str, off_limits: OffLimits) -> None:
+        class Guarded(Project):
+            def resolve(self, name: str | os.PathLike[str], from_root: bool = False) -> Path:
+                path = super().resolve(name, from_root)
+                spelled = Path(os.path.abspath((self.root if from_root else self.directory) / name))
+                if any(off_limits.hold(self.root, each) for each in (path, spelled)):
+                    raise DetourError(say("mcp.settings_file", path=self.name(path)), "BAD_PATH")
+                return path
+
+        super().__init__(directory)
+        self._project = Guarded(*self._project)
+
+
 class Files:
-    def __init__(self, directory: str) -> None:
-        self._session = PatchSession(directory)
+    def __init__(self, directory: str, off_limits: OffLimits) -> None:
+        self._session = _Session(directory, off_limits)
 
     def read(self, path: str) -> Json:
         return self._session.read_file(path).as_json()
@@ -32,8 +64,8 @@ class Files:
 class SyncedFiles(Files):
     """Each change is made on the newest commit, and only its own files are committed."""
 
-    def __init__(self, directory: str) -> None:
-        super().__init__(directory)
+    def __init__(self, directory: str, off_limits: OffLimits) -> None:
+        super().__init__(directory, off_limits)
         self._clone = Clone(directory)
         self._project = Project(self._clone.root, Path(directory))
 

@@ -27,8 +27,16 @@ def refusal(error: Mapping[str, object]) -> CallToolResult:
     return answer({**error, "message": redact(str(error["message"]))}, is_error=True)
 
 
+def _or_a_refusal(schema: Json) -> None:
+    """Some clients hold an error to the schema too, and show the mismatch in its place."""
+    schema["anyOf"] = [
+        {"required": schema.pop("required")},
+        {"required": ["error_type", "message"]},
+    ]
+
+
 class _Open(BaseModel):
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", json_schema_extra=_or_a_refusal)
 
 
 class Explained(_Open):

@@ -19,7 +19,7 @@ from detour.engine.crashes import summarise_exception
 from detour.engine.status import notice_json, status
 from detour.engine.undo import undo_run
 from detour.mcp import replies
-from detour.mcp.files import Files, SyncedFiles
+from detour.mcp.files import Files, OffLimits, SyncedFiles
 from detour.mcp.jobs import Jobs
 from detour.mcp.replies import answer, refusal
 from detour.text import say
@@ -40,14 +40,16 @@ Seconds = Annotated[
     float | None, Field(gt=0, lt=MAX_TIME_LIMIT, description="Seconds allowed for a step.")
 ]
 Ran = Annotated[CallToolResult, replies.Ran] | InputRequiredResult
+# Each tool: whether it only reads, may overwrite, can be repeated, and reaches other machines.
+_Table = dict[str, tuple[Callable[..., Any], bool, bool, bool, bool]]
 
 
 class Tools:
     """One connection's tools. A docstring here is what the model reads."""
 
-    def __init__(self, directory: str, *, sync: bool) -> None:
+    def __init__(self, directory: str, off_limits: OffLimits, *, sync: bool) -> None:
         self._directory = directory
-        self._files = SyncedFiles(directory) if sync else Files(directory)
+        self._files = (SyncedFiles if sync else Files)(directory, off_limits)
         self._jobs = Jobs(directory)
 
     async def explain(
@@ -186,21 +188,31 @@ def _unknown_arguments(tool: str, unknown: list[str], known: list[str]) -> Usage
     return UsageError(say("mcp.unknown_argument", tool=tool, unknown=unknown, known=known or "-"))
 
 
-def build(directory: str, *, allow_commands: bool = False, sync: bool = False) -> Server:
-    tools = Tools(directory, sync=sync)
+def build(
+    directory: str,
+    off_limits: OffLimits,
+    *,
+    allow_commands: bool = False,
+    sync: bool = False,
+    file_tools: bool = True,
+) -> Server:
+    tools = Tools(directory, off_limits, sync=sync)
     server = Server("detour", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    # Each tool: whether it only reads, may overwrite, can be repeated, and reaches other machines.
-    table: dict[str, tuple[Callable[..., Any], bool, bool, bool, bool]] = {
+    table: _Table = {
         "explain": (tools.explain, True, False, True, False),
         "status": (tools.status, True, False, True, False),
         "run": (tools.run_anything if allow_commands else tools.run, False, True, False, True),
         "fix": (tools.fix, False, True, False, True),
         "undo": (tools.undo, False, True, False, True),
         "sync": (tools.sync, False, True, True, True),
+    }
+    files: _Table = {
         "read_file": (tools.read_file, not sync, False, True, sync),
         "safe_patch": (tools.safe_patch, False, True, False, sync),
         "write_file": (tools.write_file, False, True, True, sync),
     }
+    if file_tools:
+        table |= files
     for name, (function, read_only, destructive, idempotent, open_world) in table.items():
         hints = ToolAnnotations(
             read_only_hint=read_only,

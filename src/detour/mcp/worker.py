@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from detour.core.config import removes_lock
 from detour.core.errors import DetourError
 from detour.core.redaction import redact, redact_json
 from detour.engine.crashes import summarise_exception
@@ -74,13 +75,22 @@ class Server:
     def options(self) -> Options:
         return Options(streams=Streams(shown=False, stdin=False), ask=self.ask, tell=self.tell)
 
-    def consent_command(self, *words: str) -> Json:
-        """What a person can run to give the consent that was lacking."""
+    def with_consent(self, result: Json, *words: str) -> Json:
+        """Add what a person can run to give the consent that was lacking."""
         if not self.unanswered:
-            return {"consent_command": None}
-        flags = (f"--allow {q.detour_id}" if q.warning else "--yes" for q in self.unanswered)
+            return result | {"consent_command": None}
+        # Without the flag that removes a lock, the command asks whoever is at the terminal.
+        asked = (question for question in self.unanswered if not removes_lock(question.detour_id))
+        flags = (f"--allow {q.detour_id}" if q.warning else "--yes" for q in asked)
         line = " ".join(["detour", words[0], *dict.fromkeys(flags), shlex.join(words[1:])])
-        return {"consent_command": redact(f"cd {shlex.quote(os.getcwd())} && {line.rstrip()}")}
+        command = redact(f"cd {shlex.quote(os.getcwd())} && {line.rstrip()}")
+        return _without_lock_flag(result) | {"consent_command": command}
+
+
+def _without_lock_flag(result: Json) -> Json:
+    """The hand-off is worded for a person, who can tell whether a git is at work."""
+    cleaned: Json = json.loads(json.dumps(result).replace(" --allow lock-removal", ""))
+    return cleaned
 
 
 def _wording(question: Question) -> str:
@@ -99,19 +109,19 @@ def _run(
     if command:
         argv = ("sh", "-c", command)
         result = run_command(argv, ".", server.options, timeout=timeout)
-        return result.as_json() | server.consent_command("run", "--", *argv)
+        return server.with_consent(result.as_json(), "run", "--", *argv)
     file = load_config(require_config(os.getcwd()))
     if not file.config.trusted:
         raise DetourError(say("mcp.untrusted", file=file.path), "UNTRUSTED")
     result = run_flow(flow, ".", server.options, file=file, only=step, timeout=timeout)
     words = [*(["--step", step] if step else []), *([flow] if flow else [])]
-    return result.as_json() | server.consent_command("run", *words)
+    return server.with_consent(result.as_json(), "run", *words)
 
 
 def _fix(server: Server, notice: str | None) -> Json:
     name = find_notice(find_root("."), notice).id
     fixed = fix_notice(name, os.getcwd(), server.options)
-    return fixed.run.as_json() | {"applied": fixed.applied} | server.consent_command("fix", name)
+    return server.with_consent(fixed.run.as_json() | {"applied": fixed.applied}, "fix", name)
 
 
 def _sync(_server: Server, message: str | None, paths: list[str]) -> Json:

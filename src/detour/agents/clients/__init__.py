@@ -1,8 +1,8 @@
 """The coding agents. Each is the module of its name, and only the one asked for is imported."""
 
-from detour.agents.events import Agent
+from detour.agents.agent import Agent
 
-NAMES = ("claude", "codex", "gemini")
+NAMES = ("claude", "codex", "gemini", "opencode", "qwen", "copilot")
 
 
 def agent_named(name: str) -> Agent:

@@ -30,6 +30,59 @@ MESSAGES: Catalog = {
         "Two edits in a row have failed on {files}. What works now is to read the file again and "
         "write the whole file, in place of a third edit."
     ),
+    "locked": (
+        "Another git may still be at work, so the same command can succeed in a moment. If it "
+        "stays locked, only the user can tell that the lock is stale; `detour doctor` shows it."
+    ),
+    "escalate": (
+        "The sandbox denied this; it also keeps `.git` read-only. The same command with "
+        '`sandbox_permissions: "require_escalated"` asks for approval to run outside it.'
+    ),
+    "changed": "Detour's fix changed {files}{more}. `{command}` puts it back.",
+    "changed_more": " and {count} more",
+    "failed_unseen": "The check did not pass: a pipe or a later command hid its exit status.",
+    "output_kept": (
+        "Lines of the failure were cut off. `{command}` prints the whole output without running "
+        "anything; `--failures` or `--search TEXT` prints a part."
+    ),
+    "write_whole_next": (
+        "The edit before this one on {files} did not apply. If this one fails too, what works is "
+        "to read the file again and write the whole file, in place of a third edit."
+    ),
+    "no_file_tools": (
+        "The MCP server gets --no-file-tools: {file} limits the agent's use of files, and the "
+        "server's file tools would not obey that."
+    ),
+    "file_tools_on": (
+        "{file} limits the agent's use of files, which the MCP server's file tools do not obey. "
+        "Run `{command}` here to turn them off."
+    ),
+    "serverless": (
+        "With `{key}` in {file}, {agent} runs no hooks, and does not start if it has an MCP "
+        "server, so it gets none. --repair works there."
+    ),
+    "server_refused": "{why} Run `{command}` to remove Detour's server.",
+    "new_terminal": "Repairs work when `{agent}` is started from a terminal opened after this.",
+    "repair_for_user": (
+        "--repair for {agent} needs a line in your shell's start-up file, so it cannot be for one "
+        "project. Install without --project."
+    ),
+    "setting_taken": "{file} sets `{key}` itself, and --repair needs it. Remove it there first.",
+    "bash_env_taken": (
+        "Your BASH_ENV is {file}, and --repair would replace it for {agent}. Instead, add the "
+        "output of `detour shell bash` to that file."
+    ),
+    "unknown_shell": (
+        "--repair for {agent} needs bash, zsh or fish as your SHELL. In another, start it with "
+        "BASH_ENV set to a file that holds the output of `detour shell bash`."
+    ),
+    "not_in_effect": "{agent}'s commands are not repaired. {why} `{command}` sets it up again.",
+    "route_missing": "{file} lacks Detour's entry, or has an old one.",
+    "launcher_hidden": "In a new {shell}, `{program}` is not Detour's function that starts it.",
+    "not_our_plugin": "it is not Detour's plug-in",
+    "your_shell": "your shell",
+    "shell_not_installed": "No start-up file of {agent} loads Detour.",
+    "shell_flags": "`shell` takes no {flag}, which is for a coding agent.",
     "interrupted": "Run {run} was interrupted in `{unit}` (started {started_at}).{half}{next}",
     "half_applied": " A fix is half applied; `detour undo` rolls it back.",
     "resume": " `detour resume {run}` goes on with it.",

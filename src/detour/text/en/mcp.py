@@ -15,6 +15,10 @@ MESSAGES: Catalog = {
     "no_json": "`detour mcp` speaks the protocol on stdout, so it takes no --json.",
     "no_question": "That question was already answered. Call the tool again from the start.",
     "not_written": "Nothing was written. {reason}",
+    "settings_file": (
+        "{path} holds a coding agent's or Detour's own settings, so these tools neither read nor "
+        "change it. That is for the user."
+    ),
     "unknown_argument": "`{tool}` has no argument {unknown}. Its arguments: {known}.",
     "untrusted": (
         "{file} is not trusted as it is now, so nothing ran. Only the user can change that, by "

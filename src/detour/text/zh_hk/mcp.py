@@ -10,6 +10,7 @@ MESSAGES: Catalog = {
     "no_json": "`detour mcp` 嘅 stdout 用嚟傳送協定訊息，所以唔接受 --json。",
     "no_question": "呢條問題已經回答咗。請重新呼叫工具。",
     "not_written": "冇寫入任何內容。{reason}",
+    "settings_file": "{path} 載有代理程式或者 Detour 自己嘅設定，呢啲工具唔會讀取或者修改。請交由用戶處理。",
     "unknown_argument": "`{tool}` 冇 {unknown} 呢個參數。可用參數：{known}。",
     "untrusted": "{file} 現時嘅內容未獲信任，所以冇執行任何步驟。只有用戶可以喺閱讀之後，喺該資料夾執行 `detour trust`。",
     "worker_died": "操作未完成就被終止。`status` 工具有相關報告。",
