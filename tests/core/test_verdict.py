@@ -3,7 +3,7 @@ import random
 import pytest
 
 from detour.core.model import Finding, Reach
-from detour.core.verdict import FixedLines, Report, fixed_lines, judge
+from detour.core.verdict import FixedLines, Report, fixed_lines, judge, reveals_more
 
 
 def lint(path, code="E501", line=9, tool="ruff"):
@@ -22,6 +22,8 @@ UNUSED, NO_OS = lint("a.py", "F401", 1), undefined("os", "t.py::a")
 WHOLE, PART = Reach(1, True), Reach(1, False)
 LINES = FixedLines(added=frozenset({1}), changed=frozenset({3}), aimed_at=frozenset({2}))
 MYPY = Finding("type-errors", "mypy", "bad", "a.py", 3)
+NO_FMT = Finding("missing-import", "go", "undefined: fmt", "a.py", 2, name="fmt")
+GO = Finding("unknown", "go", "cannot use n", "b.py", 9)
 # The claimed finding, the earlier reach, the later finding and reach, and what becomes of it.
 CASES = {
     "it is still there": (UNUSED, {}, UNUSED._replace(line=5), {}, "remaining"),
@@ -43,6 +45,9 @@ CASES = {
     "a test had passed": (NO_OS, {"pytest": Reach(2, True)}, failed("t.py::b"), {"pytest": Reach(2)}, "caused"),
     "fewer tests had run": (NO_OS, {"pytest": WHOLE}, failed("t.py::b"), {"pytest": Reach(2)}, "unseen"),
     "the runner said it stopped": (NO_OS, {"pytest": Reach(5)}, failed("t.py::b"), {"pytest": WHOLE}, "unseen"),
+    "a compiler's next name": (NO_FMT, {"go": WHOLE}, NO_FMT._replace(name="os", line=3), {}, "unseen"),
+    "a compiler's next phase": (NO_FMT, {"go": WHOLE}, GO, {"go": WHOLE}, "unseen"),
+    "the import has the wrong type": (NO_FMT, {"go": WHOLE}, GO._replace(path="a.py", line=2), {}, "caused"),
     "another runner": (NO_OS, {"pytest": WHOLE}, failed("b", tool="jest"), {}, "unseen"),
 }  # fmt: skip
 
@@ -78,3 +83,23 @@ def test_nothing_that_was_there_or_out_of_sight_counts_against_a_fix():
 )
 def test_the_lines_of_a_fix(before, after, added, changed, aimed_at):
     assert fixed_lines(before, after, [2]) == (added, changed, aimed_at)
+
+
+def test_a_compiler_that_lacked_a_name_was_blind_whatever_else_it_found():
+    name, known = undefined("join", tool="tsc"), MYPY._replace(tool="tsc")
+    later = known._replace(path="b.py", message="worse")
+    before, after = Report([name, known], {"tsc": WHOLE}), Report([known, later], {"tsc": WHOLE})
+    assert judge(before, [name], after, {}) == ((), (), (later,))
+
+
+@pytest.mark.parametrize(
+    ("claimed", "later", "goes_on"),
+    [
+        (NO_FMT, NO_FMT._replace(name="os"), True),
+        (NO_FMT, NO_FMT._replace(name="left", line=7), False),
+        (NO_FMT, GO, False),
+        (NO_OS, undefined("re"), False),
+    ],
+)
+def test_an_attempt_goes_on_while_a_compiler_reveals_more_of_the_kind(claimed, later, goes_on):
+    assert reveals_more([claimed, NO_FMT._replace(name="left")], [claimed], [later]) is goes_on

@@ -35,6 +35,7 @@ class Tool(NamedTuple):
     repairs: tuple[str, ...] = ()  # the kinds of its findings that its ecosystem has a fixer for
     programs: tuple[str, ...] = ()  # that start it, besides the one of its name
     stops_early: bool = False  # one fault hides the next, so it does not report everything
+    has_phases: bool = False  # a compiler: it says nothing of what depends on a fault
     names_tests: bool = False  # its failing tests can be run by their ids
     reports_as: str = ""  # the tool in whose name it also fails
     is_module: bool = False  # only `python -m` starts it
@@ -75,10 +76,10 @@ TOOLS = {
     "mocha": Tool("tests", "node"),
     **dict.fromkeys(("eslint", "prettier"), Tool("lint", "node", (_LINT,))),
     **dict.fromkeys(("biome", "oxlint", "stylelint", "markdownlint"), Tool("lint", "node")),
-    "tsc": Tool("types", "node"),
-    "go": Tool("tasks", "go", names_tests=True),
+    "tsc": Tool("types", "node", has_phases=True),
+    "go": Tool("tasks", "go", has_phases=True, names_tests=True),
     "golangci-lint": Tool("lint", "go"),
-    "cargo": Tool("tasks", "rust", stops_early=True, names_tests=True),
+    "cargo": Tool("tasks", "rust", stops_early=True, has_phases=True, names_tests=True),
     **dict.fromkeys(("clippy", "rustfmt"), Tool("lint", "rust")),
     **dict.fromkeys(("shellcheck", "rubocop", "yamllint", "hadolint"), Tool("lint")),
     **dict.fromkeys(("pre-commit", "lint-staged"), Tool("hooks")),

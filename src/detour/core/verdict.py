@@ -13,9 +13,13 @@ from typing import NamedTuple
 
 from detour.core.kinds import KINDS
 from detour.core.model import Finding, Reach
-from detour.core.tools import reporter
+from detour.core.tools import reporter, tool
 
+MAX_PHASES = 10  # fixes that follow one another within one attempt
 _INSIDE_A_TEST = ("::", "/", "[", ".", " > ")
+
+# A wrong import shows as a wrong type where its name is used, and never as one of these.
+_HIDDEN_BY_A_NAME = ("missing-import", "missing-dependency", "lint-errors")
 
 
 class FixedLines(NamedTuple):
@@ -66,6 +70,15 @@ def judge(
     return Verdict(tuple(remaining), tuple(caused), tuple(unseen))
 
 
+def reveals_more(
+    before: Sequence[Finding], claimed: Sequence[Finding], after: Sequence[Finding]
+) -> bool:
+    """Whether a compiler, past the faults that a fix cured, now shows others of their kind."""
+    kinds = {finding.kind for finding in claimed if tool(finding.tool).has_phases}
+    known = set(map(_identity, before))
+    return any(finding.kind in kinds and _identity(finding) not in known for finding in after)
+
+
 def _identity(finding: Finding) -> tuple[str, ...]:
     """Without line numbers, which an edit moves."""
     subject = finding.name or re.sub(r"\d+", "", finding.message[:300])
@@ -82,12 +95,21 @@ class _Earlier:
         # A checker that only lacked names or modules could not see past them.
         checking = {each.tool for each in report.findings if KINDS[each.kind].from_checkers}
         self._blinded = {each.tool for each in report.findings} - checking
+        # Nor could a compiler, whatever else it found: nothing is known of such a name's type.
+        self._lacked_names = {
+            each.tool
+            for each in report.findings
+            if tool(each.tool).has_phases and not KINDS[each.kind].from_checkers
+        }
+        self._blinded |= self._lacked_names
 
     def blames_line(self, finding: Finding, lines: FixedLines) -> bool:
         """Whether the finding is on a line of the fix's, and cannot have been there unseen."""
         if finding.line in lines.added:
             return True
         if not (reach := self._reach.get(reporter(finding))):
+            return False
+        if finding.tool in self._lacked_names and finding.kind in _HIDDEN_BY_A_NAME:
             return False
         if finding.kind == "missing-import" or finding.message.startswith("NameError"):
             # Python stops at a line's first undefined name, so the next was only hidden.

@@ -27,6 +27,7 @@ class Account:
         self.attempts = dict(attempts or {})  # by detour, like the next two
         self.passed_over: dict[str, Obstacle | None] = {}  # None: it has nothing to add
         self.leftovers: dict[str, Sequence[Message | str]] = {}  # as of its latest fix
+        self.unfinished: set[str] = set()  # whose attempt goes on, in a compiler's next phase
         self.records: list[DetourRecord] = []
         self.notes: list[Message] = []
         self.untried: Fix | None = None  # a fix that was kept, with no run of the step since

@@ -53,7 +53,9 @@ class Chooser:
             propose = partial(candidate.detour.propose, seen.situation)
             answer = self._consider(candidate, seen, propose, Need.NOTHING)
             if isinstance(answer, Choice):
-                account.attempts[name] = account.attempts.get(name, 0) + 1
+                is_new = name not in account.unfinished
+                account.attempts[name] = account.attempts.get(name, 0) + is_new
+                account.unfinished.discard(name)
                 return answer
             account.passed_over[name] = answer
         return None
@@ -107,7 +109,8 @@ class Chooser:
             return Obstacle(choice.record("declined", say("run.manual", fix=choice.preview)), True)
         if spent := self._spent.get((choice.id, choice.preview)):
             return spent
-        if self.account.attempts.get(choice.id, 0) >= limit:
+        is_new = choice.id not in self.account.unfinished
+        if is_new and self.account.attempts.get(choice.id, 0) >= limit:
             return Obstacle(choice.record("limit-reached", say("run.attempts_used", count=limit)))
         if self.run.options.dry_run:
             return Obstacle(choice.record("proposed")._replace(preview=choice.preview), fix=fix)

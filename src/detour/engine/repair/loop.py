@@ -1,6 +1,6 @@
 """The loop: observe, choose, attempt, and back to the step, until it passes or nothing is left.
 
-It ends because every turn uses up an attempt of some detour.
+It ends because every turn uses up an attempt of some detour, or one of its few phases.
 """
 
 from collections.abc import Callable, Mapping
@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from detour.core.consent import Need
 from detour.core.errors import DetourError
 from detour.core.model import Step
+from detour.core.verdict import MAX_PHASES, reveals_more
 from detour.engine import commit_gate
 from detour.engine.repair import report
 from detour.engine.repair.account import Account
@@ -62,6 +63,10 @@ class Loop:
         account.leftovers[choice.id] = choice.fix.leaves
         if again:
             account.start_afresh()
+            made = sum(each.routing.detour_id == choice.id for each in account.records)
+            findings = seen.diagnosis.findings, choice.fix.findings, again.diagnosis.findings
+            if made < MAX_PHASES and reveals_more(*findings):
+                account.unfinished.add(choice.id)
         else:
             account.passed_over[choice.id] = None  # it has done what it can about this failure
             if record.outcome == "verified":
