@@ -1,4 +1,4 @@
-"""A loopback registry of tiny packages for npm, pnpm and yarn."""
+"""A loopback registry of tiny packages for every package manager."""
 
 import base64
 import hashlib
@@ -8,7 +8,15 @@ import os
 import tarfile
 from pathlib import Path
 
+from support import needs
 from support.wheels import serve
+
+_BERRY = {
+    "NPM_REGISTRY_SERVER": "",
+    "UNSAFE_HTTP_WHITELIST": "127.0.0.1",
+    "NPM_MINIMAL_AGE_GATE": "0",
+    "ENABLE_TELEMETRY": "0",
+}
 
 
 class Registry:
@@ -29,6 +37,16 @@ class Registry:
         monkeypatch.setenv("npm_config_audit", "false")
         monkeypatch.setenv("YARN_DISABLE_SELF_UPDATE_CHECK", "true")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        self._monkeypatch = monkeypatch
+
+    def use_berry(self):
+        """From here on, `yarn` is Yarn 4."""
+        (self.folder / "bin").mkdir()
+        (self.folder / "bin/yarn").symlink_to(needs("yarn-berry"))
+        self._monkeypatch.setenv("PATH", str(self.folder / "bin"), prepend=os.pathsep)
+        self._monkeypatch.delenv("YARN_DISABLE_SELF_UPDATE_CHECK")
+        for name, value in _BERRY.items():
+            self._monkeypatch.setenv(f"YARN_{name}", value or self.url)
 
     def add(self, name, version="1.0.0", code="", files=(), **fields):
         manifest = {"name": name, "version": version, **fields}

@@ -21,7 +21,10 @@ CUES = {
     "tsc": (" error TS",),
     "eslint": (" error  ", " Error: ", "✖ ", "too many warnings"),
     "reports": ('"noqa_row"', '"ruleId"', '"severity": "error"'),
-    "node": ("Error", "[error] Cannot find ", "Module not found", "[ERROR] Could not resolve"),
+    "node": (
+        *("Error", "[error] Cannot find ", "Module not found", "[ERROR] Could not resolve"),
+        *("error: Cannot find ", "error: Could not resolve"),
+    ),
     "go": (".go:", "--- FAIL: ", " issues:", "goroutine "),
     "rust": (".rs:", "Diff in ", "... FAILED", " stdout ----"),
     "linters": (" MD0", " [SC", "^ SC", "- SC", " lint/", " format ━", ".rb:", "[error] ", " DL"),

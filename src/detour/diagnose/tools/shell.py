@@ -15,7 +15,7 @@ _NO_PROGRAM = (
         rf"(?:{_SHELL}|sudo|g?make\S*): (?:exec: )?{_NAME}: command not found$",
     ),
     (": Command not found", rf"g?make\S*: {_NAME}: Command not found$"),
-    ("command not found: ", rf"[^\s:]+(?::\d+)?: command not found: {_NAME}$"),
+    ("command not found: ", rf"(?:[^\s:]+(?::\d+)?: )?command not found: {_NAME}$"),
     (": not found", rf"{_SHELL}: (?:exec: |eval: )?{_NAME}: not found$"),
     (": Kommando nicht gefunden", rf"{_SHELL}: {_NAME}: Kommando nicht gefunden"),
     (": command not found", rf"(?:pyenv: |rbenv: )?{_NAME}: command not found$"),

@@ -23,7 +23,10 @@ _NEEDS_TYPES = "TS7016"
 
 
 def propose(situation: Situation) -> Proposal:
-    if not (findings := [each for each in situation.of_kind("missing-dependency") if each.name]):
+    missing = situation.of_kind("missing-dependency")
+    if absent := tuple(each for each in missing if each.code == "not-installed"):
+        return _install_everything(situation, absent)
+    if not (findings := [each for each in missing if each.name]):
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     project = NodeProject.nearest(importer or situation.cwd, situation.worktree)
@@ -61,6 +64,14 @@ def propose(situation: Situation) -> Proposal:
     )
 
 
+def _install_everything(situation: Situation, findings: tuple[Finding, ...]) -> Proposal:
+    """Yarn itself says that the project, or an archive that its map names, is not installed."""
+    if not (project := NodeProject.nearest(situation.cwd, situation.worktree)):
+        return None
+    summary = say("node.install_all", file=situation.relative(project.folder / "package.json"))
+    return with_install(Fix(summary, (), findings), situation, project, {})
+
+
 def _hidden(
     situation: Situation, project: NodeProject, findings: Sequence[Finding]
 ) -> dict[str, list[Finding]]:
@@ -83,6 +94,8 @@ def _package_for(situation: Situation, project: NodeProject, finding: Finding) -
         raise DetourError(say("deps.node_not_a_package", name=finding.name))
     if finding.code == _NEEDS_TYPES:
         name = "@types/" + name.removeprefix("@").replace("/", "__")
+    if project.has_installed(name) and project.linker == "pnp":
+        raise DetourError(say("node.outside_yarn", name=name))
     if project.has_installed(name):
         raise DetourError(say("deps.already_installed", name=name, module=finding.name))
     if name in project.declared:
@@ -96,8 +109,8 @@ def _package_for(situation: Situation, project: NodeProject, finding: Finding) -
 
 
 def _is_expected(project: NodeProject, name: str) -> bool:
-    """pnpm shows a project only what it declares; the others also hoist what is merely locked."""
-    return name in project.declared if project.managers == ["pnpm"] else project.expects(name)
+    """Only hoisting shows a project what it does not declare, and is merely locked."""
+    return project.expects(name) if project.linker == "hoisted" else name in project.declared
 
 
 def _is_for_development(situation: Situation, name: str, findings: Sequence[Finding]) -> bool:

@@ -1,16 +1,18 @@
-"""Declare packages, and have npm, pnpm or yarn add them and change none that are installed."""
+"""Declare packages, and have the package manager add them and change none that are installed."""
 
 import json
 import re
 import shutil
 from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.ecosystems.node.declaring import declare
 from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.ecosystems.node.packages import InstallNodePackages, inventory
-from detour.ecosystems.node.project import MAX_LOCK_BYTES, NodeProject, pnpm_packages
+from detour.ecosystems.node.project import MAX_LOCK_BYTES, PNP_FILES, NodeProject, pnpm_packages
 from detour.fix.installing import last_words
 from detour.fix.proposal import Fix, Situation
 from detour.host.programs import Completed, run_tool
@@ -18,13 +20,41 @@ from detour.host.project_files import read_text
 from detour.text import say
 
 RESOLVE_TIMEOUT = 300.0
-_FROZEN = {"npm": "--no-save", "pnpm": "--frozen-lockfile", "yarn": "--frozen-lockfile"}
-_NO_LOCK = {"npm": "--no-package-lock", "pnpm": "--config.lockfile=false", "yarn": "--no-lockfile"}
-_ALWAYS = {
-    "npm": ("--no-audit", "--no-fund"),
-    "pnpm": ("--config.modules-cache-max-age=99999999",),  # or it sweeps out old packages
-    "yarn": ("--non-interactive",),
+_KEEP_FILES = Path(__file__).with_name("yarn_plugin.cjs")
+
+
+class Manager(NamedTuple):
+    """The options of its `install`, and how to ask it for a package's newest version."""
+
+    frozen: Argv
+    no_lock: Argv
+    newest: Argv
+    always: Argv = ()
+    unfrozen: Argv = ()  # where it would be frozen under CI
+    no_scripts: Argv = ("--ignore-scripts",)
+
+
+_MANAGERS = {
+    "npm": Manager(("--no-save",), ("--no-package-lock",), ("view",), ("--no-audit", "--no-fund")),
+    "pnpm": Manager(
+        ("--frozen-lockfile",),
+        ("--config.lockfile=false",),
+        ("view",),
+        ("--config.modules-cache-max-age=99999999",),  # or it sweeps out old packages
+        ("--no-frozen-lockfile",),
+    ),
+    "yarn": Manager(
+        ("--frozen-lockfile",), ("--no-lockfile",), ("--silent", "info"), ("--non-interactive",)
+    ),
+    "bun": Manager(("--frozen-lockfile",), ("--no-save",), ("pm", "view")),
 }
+_BERRY = Manager(
+    ("--immutable",),
+    (),
+    ("npm", "info", "--json", "--fields=version"),
+    unfrozen=("--no-immutable",),
+    no_scripts=("--mode=skip-build",),
+)
 
 
 def with_install(
@@ -32,16 +62,8 @@ def with_install(
 ) -> Fix:
     """Install what is declared, and `add`, which gives each new package its section."""
     scripts = situation.config.install_scripts or "install-scripts" in situation.allow
-    tool = _manager(project, situation.env)
-    argv = _command(project, tool, bool(add)) + (() if scripts else ("--ignore-scripts",))
-    folders = tuple(member / "node_modules" for member in project.members)
-    if any(folder.is_symlink() for folder in folders):
-        raise DetourError(say("deps.node_linked"))
-    # In production mode each manager would remove the development packages that are there.
-    env = {name: value for name, value in situation.env.items() if name != "NODE_ENV"}
-    env["COREPACK_ENABLE_AUTO_PIN"] = "0"  # or it writes to package.json
-    cwd = project.folder if add else project.top
-    install = InstallNodePackages(argv, cwd, env, tuple(project.locks), folders)
+    install = installing(project, situation.env, adds=bool(add), scripts=scripts)
+    tool = install.argv[0]
     _refuse_changes([] if tool == "npm" else _unlocked(project, install))
     notes = (*fix.notes, *(() if scripts else (say("deps.node_no_scripts"),)))
 
@@ -50,12 +72,53 @@ def with_install(
         return fix._replace(actions=(*edits, install), safety="confirm", together=True, notes=notes)
 
     def prepare() -> Fix:
-        prefix = _range_prefix(install) if add else ""
-        ranges = {name: prefix + _newest(install, name) for name in add}
+        if project.is_berry:
+            require_berry(install)
+        prefix = _range_prefix(project, install) if add else ""
+        ranges = {name: prefix + _newest(project, install, name) for name in add}
         _refuse_changes(_npm_changes(install, ranges) if tool == "npm" else [])
         return with_ranges(ranges)
 
     return with_ranges(dict.fromkeys(add, "latest"))._replace(prepare=prepare)
+
+
+def installing(
+    project: NodeProject, env: Mapping[str, str], *, adds: bool, scripts: bool
+) -> InstallNodePackages:
+    """The project's own install. Unless it `adds`, it leaves the lock as it is."""
+    tool, manager = _program(project, env), _manager(project)
+    mode = (manager.unfrozen if adds else manager.frozen) if project.lock else manager.no_lock
+    argv = (tool, "install", *manager.always, *mode, *(() if scripts else manager.no_scripts))
+    folders = [member / "node_modules" for member in project.members]
+    if any(folder.is_symlink() for folder in folders):
+        raise DetourError(say("deps.node_linked"))
+    # In production mode each manager would remove the development packages that are there.
+    env = {name: value for name, value in env.items() if name != "NODE_ENV"}
+    env["COREPACK_ENABLE_AUTO_PIN"] = "0"  # or it writes to package.json
+    files = ["bun.lock"] * (tool == "bun")  # it may replace the binary lock with this one
+    if project.is_berry:
+        files = [*PNP_FILES, ".yarnrc.yml"]  # a newer Yarn adds settings for an older lock
+        folders += [project.top / ".yarn/cache", project.top / ".yarn/unplugged"]
+        env["YARN_PLUGINS"] = ";".join(filter(None, (env.get("YARN_PLUGINS"), str(_KEEP_FILES))))
+    written = (*project.locks, *(project.top / name for name in files))
+    cwd = project.folder if adds else project.top
+    return InstallNodePackages(argv, cwd, env, written, tuple(folders))
+
+
+def _manager(project: NodeProject) -> Manager:
+    return _BERRY if project.is_berry else _MANAGERS[project.managers[0]]
+
+
+def _program(project: NodeProject, env: Mapping[str, str]) -> str:
+    if len(project.managers) > 1:
+        raise DetourError(say("deps.node_two_managers", tools=project.managers))
+    [tool] = project.managers
+    lock = read_text(project.top / "yarn.lock", MAX_LOCK_BYTES) if project.is_berry else ""
+    if project.is_berry and not is_of_newer_yarn(lock):
+        raise DetourError(say("node.yarn_unlocked"))
+    if not shutil.which(tool, path=env.get("PATH")):
+        raise DetourError(say("deps.node_manager_missing", tool=tool))
+    return tool
 
 
 def _refuse_changes(changes: list[str]) -> None:
@@ -69,49 +132,32 @@ def _ask(install: InstallNodePackages, *words: str) -> Completed:
     )
 
 
-def _range_prefix(install: InstallNodePackages) -> str:
+def require_berry(install: InstallNodePackages) -> None:
+    """Yarn 1 would take the project for its own, and rewrite the lock."""
+    if (version := _ask(install, "--version").text).startswith("1."):
+        raise DetourError(say("node.old_yarn", version=version))
+
+
+def _range_prefix(project: NodeProject, install: InstallNodePackages) -> str:
     # In a workspace's member, npm refuses to read its settings.
-    top = install._replace(cwd=install.folders[0].parent)
-    exact, prefix = (
-        _ask(top, "config", "get", f"save-{name}").text for name in ("exact", "prefix")
-    )
+    top = install._replace(cwd=project.top)
+    if project.managers == ["bun"]:  # it has no command that shows them
+        settings = "\n".join(read_text(project.top / name) for name in ("bunfig.toml", ".npmrc"))
+        return "" if re.search(r"(?m)^(?:save-|install\.)?exact *= *true", settings) else "^"
+    if project.is_berry:
+        exact, prefix = "", _ask(top, "config", "get", "defaultSemverRangePrefix").text
+    else:
+        exact, prefix = (_ask(top, "config", "get", f"save-{n}").text for n in ("exact", "prefix"))
     return "" if exact == "true" else prefix if re.fullmatch("[~^=>]*", prefix) else "^"
 
 
-def _newest(install: InstallNodePackages, name: str) -> str:
-    done = _ask(
-        install,
-        *(("--silent", "info") if install.argv[0] == "yarn" else ("view",)),
-        name,
-        "version",
-    )
-    if not done.ok or not re.fullmatch(r"\d[\w.+-]*", done.text):
+def _newest(project: NodeProject, install: InstallNodePackages, name: str) -> str:
+    field = () if project.is_berry else ("version",)
+    done = _ask(install, *_manager(project).newest, name, *field)
+    found = re.fullmatch(r'(?:\{.*"version":")?(\d[\w.+-]*)(?:".*\})?', done.text)
+    if not done.ok or not found:
         raise DetourError(say("deps.unresolved", names=name, output=last_words(done)))
-    return done.text
-
-
-def _manager(project: NodeProject, env: Mapping[str, str]) -> str:
-    if len(project.managers) > 1:
-        raise DetourError(say("deps.node_two_managers", tools=project.managers))
-    [tool] = project.managers
-    lock = read_text(project.lock, MAX_LOCK_BYTES) if project.lock else ""
-    newer_yarn = (project.top / ".yarnrc.yml").exists() or is_of_newer_yarn(lock)
-    if tool not in _FROZEN or (tool == "yarn" and newer_yarn):
-        raise DetourError(say("deps.node_other_manager", tool=tool))
-    if not shutil.which(tool, path=env.get("PATH")):
-        raise DetourError(say("deps.node_manager_missing", tool=tool))
-    return tool
-
-
-def _command(project: NodeProject, tool: str, adds: bool) -> Argv:
-    options = [*_ALWAYS[tool]]
-    if project.lock is None:
-        options.append(_NO_LOCK[tool])
-    elif not adds:
-        options.append(_FROZEN[tool])
-    elif tool == "pnpm":
-        options.append("--no-frozen-lockfile")  # as it would be under CI
-    return (tool, "install", *options)
+    return found[1]
 
 
 def _npm_changes(install: InstallNodePackages, add: Mapping[str, str]) -> list[str]:
@@ -131,11 +177,14 @@ def _npm_changes(install: InstallNodePackages, add: Mapping[str, str]) -> list[s
 
 
 def _unlocked(project: NodeProject, action: InstallNodePackages) -> list[str]:
-    """pnpm and yarn have no dry run. They keep what is locked, and may replace anything else."""
+    """Only npm has a dry run. The others keep what is locked, and may replace the rest."""
     if project.managers == ["pnpm"]:
         installed = pnpm_packages(read_text(action.folders[0] / ".pnpm/lock.yaml", MAX_LOCK_BYTES))
     else:  # what lies deeper may have come bundled in a package
         found = inventory(action.folders).items()
         hoisted = (each for path, each in found if path.count("/node_modules/") == 1 and each)
         installed = {each.rpartition("@")[::2] for each in hoisted}
+    if project.managers == ["bun"] or project.is_berry:  # they leave what they do not know
+        names = {name for name, _ in project.locked}
+        installed = {each for each in installed if each[0] in names}
     return sorted(map("@".join, installed - project.locked))

@@ -10,6 +10,7 @@ _COMMANDS = {
     "npm-shrinkwrap.json": _NPM,
     "pnpm-lock.yaml": "pnpm install --lockfile-only --ignore-scripts --no-frozen-lockfile",
     "yarn.lock": "yarn install --mode=update-lockfile",
+    "bun.lock": "bun install --lockfile-only --ignore-scripts",
 }
 _YARN_1 = ("yarn", "install", "--ignore-scripts", "--non-interactive")
 

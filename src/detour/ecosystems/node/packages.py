@@ -1,4 +1,4 @@
-"""Let npm, pnpm or yarn add to `node_modules`, and take exactly those entries away again."""
+"""Let a package manager add to `node_modules`, and take exactly those entries away again."""
 
 import contextlib
 import json
@@ -19,16 +19,17 @@ from detour.text import say
 _BOOKKEEPING = (
     *(".package-lock.json", ".yarn-integrity", ".modules.yaml", ".pnpm/lock.yaml"),
     *(".pnpm-workspace-state.json", ".pnpm-workspace-state-v1.json"),
+    *(".yarn-state.yml", ".package-map.json"),
 )
-_HOLDERS = (".bin", ".pnpm", "node_modules")
+_HOLDERS = (".bin", ".pnpm", ".bun", ".store", "node_modules")
 
 
 class InstallNodePackages(NamedTuple):
     argv: Argv
     cwd: Path
     env: Mapping[str, str]
-    files: tuple[Path, ...]  # the locks: the manager writes no package.json
-    folders: tuple[Path, ...]  # each `node_modules` of the workspace, the outermost first
+    files: tuple[Path, ...]  # the locks and Yarn's maps: the manager writes no package.json
+    folders: tuple[Path, ...]  # each `node_modules`, the outermost first; then Yarn's archives
 
     @property
     def commands(self) -> tuple[Argv, ...]:

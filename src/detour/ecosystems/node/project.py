@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.git.worktree import Worktree
 from detour.host.project_files import read_text
 
@@ -22,7 +23,14 @@ LOCKS = {
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _PATH_SETTINGS = ("tsconfig.json", "jsconfig.json")
 _ENDINGS = ("", ".js", ".jsx", ".ts", ".tsx")
-_TRACES = {".modules.yaml": "pnpm", ".yarn-integrity": "yarn", ".package-lock.json": "npm"}
+_TRACES = {
+    ".modules.yaml": "pnpm",
+    ".yarn-integrity": "yarn",
+    ".yarn-state.yml": "yarn",
+    ".bun": "bun",
+    ".package-lock.json": "npm",
+}
+PNP_FILES = (".pnp.cjs", ".pnp.js", ".pnp.data.json", ".pnp.loader.mjs")
 _NAME = re.compile(r"(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*", re.ASCII)
 
 
@@ -92,6 +100,29 @@ class NodeProject:
         return next((lock for lock in self.locks if LOCKS[lock.name] in self.managers), None)
 
     @cached_property
+    def is_berry(self) -> bool:
+        """Whether the manager is Yarn 2 or later, which shares little but its name with Yarn 1."""
+        if self.managers != ["yarn"]:
+            return False
+        if named := re.match(r"yarn@(\d+)", str(read_package(self.top).get("packageManager"))):
+            return named[1] != "1"
+        lock = read_text(self.top / "yarn.lock", MAX_LOCK_BYTES)
+        return is_of_newer_yarn(lock) or (self.top / ".yarnrc.yml").exists()
+
+    @cached_property
+    def linker(self) -> str:
+        """How packages are laid out: "hoisted", "isolated", or "pnp" for no `node_modules`."""
+        if self.is_berry:
+            named = re.search(r"(?m)^nodeLinker:\W*([\w-]+)", read_text(self.top / ".yarnrc.yml"))
+            return (
+                {"node-modules": "hoisted", "pnpm": "isolated"}.get(named[1], "pnp")
+                if named
+                else "pnp"
+            )
+        is_isolated = self.managers == ["pnpm"] or (self.top / "node_modules/.bun").is_dir()
+        return "isolated" if is_isolated else "hoisted"
+
+    @property
     def declared(self) -> set[str]:
         packages = [read_package(folder) for folder in {self.folder, self.top}]
         sections = (package.get(name) for package in packages for name in _SECTIONS)
@@ -113,6 +144,9 @@ class NodeProject:
         )
 
     def has_installed(self, name: str) -> bool:
+        if self.linker == "pnp":  # its map lists every package, but shows only those declared
+            maps = (read_text(self.top / each, MAX_LOCK_BYTES) for each in PNP_FILES)
+            return name in self.declared and any(f'["{name}", [' in each for each in maps)
         return any((up / "node_modules" / name / "package.json").is_file() for up in self.upwards)
 
     def program_folder(self, name: str) -> Path | None:
@@ -129,6 +163,10 @@ class NodeProject:
         text = read_text(self.lock, MAX_LOCK_BYTES) if self.lock else ""
         if self.managers == ["pnpm"]:
             return pnpm_packages(text)
+        if self.managers == ["bun"]:
+            return set(re.findall(r'(?m)^ +"[^"]+": \["(@?[^@"]+)@([^"]+)"', text))
+        if self.is_berry:
+            return set(re.findall(r'(?m)^  resolution: "(@?[^@"]+)@npm:([^":]+)', text))
         if self.managers == ["yarn"]:
             entry = r'(?m)^"?(?:[^@\s]+@npm:(?=\D))?(@?[^@\s"]+)@.*\n  version:? "?([^"\s]+)'
             return set(re.findall(entry, text))

@@ -98,7 +98,6 @@ MESSAGES: Catalog = {
         " add it to package.json, or name it under [packages] in detour.toml."
     ),
     "node_two_managers": "The project has locks for {tools}. Set packageManager in package.json.",
-    "node_other_manager": "Detour does not drive this version of {tool}. Run `{tool} install`.",
     "node_manager_missing": "This project uses {tool}, which is not on PATH. Install {tool}.",
     "node_linked": "node_modules is a link to another folder. Install the package yourself.",
     "node_no_scripts": "No install script ran. If a package needs one: --allow install-scripts",

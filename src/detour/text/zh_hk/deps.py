@@ -49,7 +49,6 @@ MESSAGES: Catalog = {
     "node_own": "{name} 係呢個項目自己嘅，所以唔會下載套件。請改正 import，或者宣告嗰個 workspace 套件。",
     "node_unknown": "{name} 未有宣告，亦唔係常見套件，Detour 唔會猜測。請檢查串法、加入 package.json，或者喺 detour.toml 嘅 [packages] 寫明。",
     "node_two_managers": "項目同時有 {tools} 嘅鎖定檔。請喺 package.json 設定 packageManager。",
-    "node_other_manager": "Detour 唔支援呢個版本嘅 {tool}。請執行 `{tool} install`。",
     "node_manager_missing": "呢個項目用 {tool}，但 PATH 入面冇。請安裝 {tool}。",
     "node_linked": "node_modules 係指向另一個資料夾嘅連結。請自行安裝套件。",
     "node_no_scripts": "冇執行任何安裝腳本。如果套件需要：--allow install-scripts",
