@@ -1,0 +1,1 @@
+"""What Go's own tools can repair."""
