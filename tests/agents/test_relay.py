@@ -51,6 +51,12 @@ def test_a_change_that_the_agent_could_not_see_is_told_once(agent):
     assert agent.report("ls", "", 0) == ""
 
 
+def test_it_is_told_beside_a_secret_too(agent):
+    agent.project.commit(BROKEN)
+    command = "pytest -q -o password=hunter22 >/dev/null 2>&1"
+    assert "changed price.py" in run(agent, command)
+
+
 def test_a_change_that_the_output_names_is_not_repeated(agent):
     agent.project.commit(BROKEN)
     assert run(agent, "pytest -q | tail") == ""

@@ -1,15 +1,23 @@
 """`install --repair` and `install shell`. The real clients show that the functions arrive."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 from detour import shell
 from detour.agents.clients import agent_named
 from detour.agents.health import installations
-from detour.agents.installing import plan_install, plan_uninstall, remove_unused_functions
+from detour.agents.installing import (
+    plan_install,
+    plan_uninstall,
+    remove_unused_functions,
+    settings_files,
+)
 from detour.agents.settings import MarkedLine
 from detour.core.errors import DetourError
+from detour.mcp.files import OffLimits
+from detour.store.state import user_folder
 from support import Project, needs
 from support.agents import AGENTS
 
@@ -195,3 +203,22 @@ def test_for_one_project_no_start_up_file_is_touched(project, home, name):
         with pytest.raises(DetourError, match="without --project"):
             install(name, str(project.root))
     assert (set(home.snapshot()), project.snapshot()) == ({".gitconfig"}, {})
+
+
+def test_the_diff_shows_none_of_the_users_keys(project, home):
+    home.write({".gemini/.env": "GEMINI_API_KEY=abcd1234efgh5678ijkl\n"})
+    shown = project.detour("install", "gemini", "--repair").stdout
+    assert "+BASH_ENV=" in shown and "abcd1234" not in shown
+
+
+def test_a_start_up_file_with_a_bom_is_still_read_to_its_end(project, home):
+    home.write({".bashrc": b"\xef\xbb\xbf# mine\necho reached\n"})
+    install("codex")
+    assert project.call("bash", "-c", ". ~/.bashrc").stdout == "reached\n"
+
+
+def test_the_file_tools_keep_away_from_whatever_a_shell_loads_or_detour_trusts(home):
+    off_limits = OffLimits(*settings_files(str(home.root)))
+    kept = [home / ".profile", home / ".config/fish/conf.d/a.fish", shell.functions_file("bash")]
+    assert all(off_limits.hold(home.root, path) for path in [*kept, Path(user_folder(), "trust/a")])
+    assert not off_limits.hold(home.root, home / "notes.txt")

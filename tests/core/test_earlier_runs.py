@@ -2,7 +2,14 @@ import random
 
 import pytest
 
-from detour.core.earlier_runs import History, SuiteRun, recall, selection_of
+from detour.core.earlier_runs import (
+    History,
+    SuiteRun,
+    is_shifting,
+    recall,
+    selection_of,
+    setting_of,
+)
 
 A = "test_a.py::test_a"
 NOW = SuiteRun("/app", "all", "edited", "commit", [A])
@@ -31,6 +38,8 @@ CLEAN, SAME, OTHER = (NOW._replace(files=name, failed=[]) for name in ("commit",
         ([OTHER._replace(failed=[A])], None),
         ([SAME], "flaky"),
         ([CLEAN._replace(failed=[A]), SAME, NOW], "flaky"),
+        ([SAME._replace(setting="other")], None),
+        ([CLEAN._replace(setting="other")], "new"),
         ([SAME._replace(is_whole=False)], None),
         ([SAME._replace(selection="some")], None),
     ],
@@ -70,3 +79,21 @@ def test_nothing_untrue_is_said_of_tests_that_follow_from_their_files():
 )
 def test_only_options_that_select_nothing_are_ignored(command, selection):
     assert selection_of(command) == selection
+
+
+def test_options_that_select_other_tests_each_time_are_known():
+    shifting = [
+        "pytest --lf",
+        "pytest --stepwise",
+        "jest -o",
+        "jest --onlyChanged",
+        "vitest --changed",
+    ]
+    assert all(map(is_shifting, shifting))
+    assert not any(map(is_shifting, ["pytest -q", "pytest -o addopts=", "pytest --ff"]))
+
+
+def test_a_setting_is_the_variables_less_those_of_the_moment():
+    usual = {"MODE": "a", "SESSION": "3f2a9", "OLDPWD": "/a"}
+    assert setting_of(usual) == setting_of(usual | {"SESSION": "771", "OLDPWD": "/b"})
+    assert setting_of(usual) not in map(setting_of, (usual | {"MODE": "b"}, usual | {"CI": "1"}))

@@ -48,3 +48,19 @@ def test_a_pass_that_a_pipe_may_have_faked_is_not_remembered(project):
     line = ("run", "--", "sh", "-c", "pytest | tail && [ ! -e ../tails ]")
     assert project.json(*line)["status"] == "PASSED"
     assert project.write({"../tails": ""}).json(*line)["history"] == NOTHING
+
+
+def test_a_pass_of_other_tests_or_under_other_variables_is_no_sign_of_flakiness(project):
+    project.commit({"test_coin.py": COIN})
+    run(project, "--lf")
+    project.json("run", "--", "pytest", env={"LENIENT": "1"})
+    project.write({"../tails": ""})
+    assert run(project, "--lf")["history"] == NOTHING
+    assert run(project)["history"]["flaky"] == []
+
+
+def test_a_failure_from_an_edit_during_the_run_is_not_laid_to_the_commit(project):
+    edits = "import time\n\ntime.sleep(0.5)\nopen('data', 'w').write('edited')\n"
+    project.commit({"test_a.py": edits + RED, "data": ""})
+    run(project)
+    assert run(project)["history"] == NOTHING

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
+from detour.host import held_output
 from detour.shell import setup
 from support import lacks, needs, wait_until
 from support.terminal import Terminal
@@ -131,3 +133,26 @@ def test_a_server_can_be_put_in_the_background(shell, open_terminal, project):
         person.enter("mypy\r", "marked yes")
         project.write({"go": ""})
         person.expect("served")
+
+
+def test_an_endless_command_streams_into_a_function(shell, open_terminal):
+    shell.program("npm", "echo ready$((6 * 7)); until [ -e go ]; do sleep 0.02; done; echo served")
+    is_fish = shell.name == "fish"
+    own = "function pass; cat; end\nfunction serve; npm start &; end\n"
+    with open_terminal(own if is_fish else "pass() { cat; }\nserve() { npm start & }\n") as person:
+        person.enter("cd ..; cd -; npm start | pass\r", "ready42")
+        person.enter("\x03", "ready>")
+        person.enter("serve\r", "ready42")
+        person.enter("touch go\r", "served")
+
+
+def test_redirected_it_can_still_ask(shell, open_terminal):
+    shell.program("pip", 'printf "Proceed (Y/n)? "; read -r word </dev/tty; echo "got $word"')
+    with open_terminal() as person:
+        began = time.monotonic()
+        person.enter("pip uninstall a 2>&1 | cat\r", "(Y/n)?")
+        assert time.monotonic() - began < held_output.SECONDS
+        person.enter("this\r", "got this")
+        shell.program("pip", "echo asking$((6 * 7)) >/dev/tty; head -1 </dev/tty | tr a-z A-Z")
+        person.enter("echo | pip uninstall a 2>&1 | cat\r", "asking42")
+        person.enter("that\r", "THAT")

@@ -42,6 +42,7 @@ BARE = """
     poetry shell | make run | make build serve | make -n | make -npq | just | just deploy
     cargo run | cargo watch | go run . | go env | go mod graph | pre-commit install | tox -l
     uv run '' | uv run '*' | npx 'a b' | git '$(x)' | ty server | hatch shell
+    ruff format --diff | ruff check --no-fix | git push --dry-run | mypy --config-file=/dev/fd/63
 """
 
 
@@ -86,6 +87,26 @@ def test_the_command_gets_the_descriptors_and_signals_of_a_bare_one(shell):
     # The signals from 32 on are left out: the first two of them are the C library's own.
     found, bare = (shell(f"{x}mypy; true").stdout.splitlines() for x in ("", "command "))
     assert [line[-7:] for line in found] == [line[-7:] for line in bare]
+
+
+def test_the_command_gets_the_environment_of_a_bare_one(shell):
+    shell.program("git", "env")
+    given = {"name": "mine", "rule": "mine", "EDITOR": "vi"}
+    found, bare = (shell(f"{x}git commit; true", env=given).stdout for x in ("", "command "))
+    differing = set(found.splitlines()) ^ set(bare.splitlines())
+    assert {line.partition("=")[0] for line in differing} - {"_"} == {"DETOUR_UNIT"}
+
+
+def test_a_trace_is_not_flooded_and_goes_on(bourne):
+    bourne.program("mypy", "exit 3")
+    done = bourne("mypy; cd ..; echo last", before="set -x")
+    assert len(done.stderr.splitlines()) < 15
+    assert done.stderr.endswith("echo last\n")
+
+
+def test_a_failed_cd_is_not_blamed_on_detour(bash):
+    done = bash("cd nowhere; echo $?")
+    assert (done.stdout, done.stderr) == ("1\n", "bash: cd: nowhere: No such file or directory\n")
 
 
 @pytest.mark.parametrize("ending", ["exit 1", "exit 127", "kill -TERM $$"])
@@ -150,9 +171,12 @@ class TestTheProjectsOwnTools:
         shell.program("mypy", "echo ran", project / folder / "bin")
         if folder != ".venv":
             (project / ".venv").symlink_to(folder)
+        bare = {"HEAD": "ref: refs/heads/a\n", "objects/a": "", "refs/a": ""}  # as git sees it
+        project.write({f"{folder}/bin/{name}": text for name, text in bare.items()})
         project.commit()
         done = shell(f"mypy --version; mypy; echo {shell.status}")
         assert done.stdout == "127\n"
+        assert "detour: " not in done.stderr
 
     def test_are_found_after_an_install_or_an_activation(self, shell, project):
         shell.program("uv", "mkdir -p .venv/bin; cp other/mypy .venv/bin")

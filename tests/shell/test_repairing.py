@@ -12,7 +12,6 @@ from detour.host import held_output
 from detour.host.held_output import HeldOutput
 from detour.host.output import Log
 from detour.host.process import Streams, execute
-from detour.shell import repairs
 from support import wait_until
 
 SHOP = {
@@ -59,7 +58,6 @@ def test_an_ordinary_failure_gets_no_word(shell, project):
     done = shell("pytest -q -p no:cacheprovider")
     assert (done.returncode, done.stderr) == (1, "")
     assert "a clue" in done.stdout
-    assert repairs.take(str(project.root)) == []
 
 
 @pytest.mark.parametrize("check", ["mypy", "ruff check"])
@@ -86,14 +84,25 @@ def test_the_changed_files_are_named_even_behind_grep(shell):
     assert done.stderr.count(CHANGED) == 1
 
 
-def test_the_hook_can_learn_what_changed(bash, project):
+def test_a_fix_is_named_on_a_line_of_its_own(bash):
     stale(bash)
-    done = bash("mypy .")
-    [record] = repairs.take(str(project.root))
-    assert done.stderr == f"detour: {record['lines'][0]}\n"
-    assert record["fixes"] == [{"detour": "regenerate", "changed": ["made"]}]
-    assert (record["command"], record["exit_code"]) == ("mypy .", 0)
-    assert repairs.take(str(project.root)) == []
+    bash.program("mypy", "printf '[]'; grep -q good made || { echo is stale; exit 4; }")
+    assert bash("mypy 2>&1").stdout.startswith(f"[]\n{CHANGED}")
+    assert bash("echo old >made; mypy").stdout == "[]"
+
+
+def test_linting_piped_text_changes_no_file(bash, project):
+    project.commit({"a.py": "import sys\n"})
+    done = bash("for x in - --stdin-filename=a.py; do echo 'import sys' | ruff check $x; done")
+    assert (done.returncode, done.stdout.count("Found 1 error")) == (1, 2)
+    assert (done.stderr, project.git("diff")) == ("", "")
+
+
+def test_a_check_is_not_repeated_on_a_substitution_that_it_has_emptied(bash):
+    stale(bash)
+    bash.program("mypy", '! grep stale "$1"')
+    done = bash("mypy <(echo is stale); echo $?; detour run -- mypy <(echo is stale); echo $?")
+    assert [line for line in done.stdout.splitlines() if line.isdigit()] == ["1", "1"]
 
 
 def test_a_fix_that_needs_consent_names_a_command_that_works(bash, project):

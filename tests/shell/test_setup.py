@@ -93,6 +93,14 @@ def test_a_file_that_changed_after_the_diff_is_left(monkeypatch):
     assert (Path.home() / ".bashrc").read_text() == "mine\n"
 
 
+def test_a_read_only_file_is_left(monkeypatch):
+    monkeypatch.setenv("SHELL", "bash")
+    (path := Path.home() / ".bashrc").touch(0o444)
+    with pytest.raises(DetourError, match=r"\.bashrc is read-only"):
+        setup.plan_install().carry_out()
+    assert (path.read_text(), functions_file("bash").exists()) == ("", False)
+
+
 def test_another_shell_is_refused(monkeypatch):
     monkeypatch.setenv("SHELL", "/bin/tcsh")
     with pytest.raises(DetourError, match="SHELL is `tcsh`"):

@@ -13,8 +13,9 @@ from detour.agents.events import ends_of_file, field
 from detour.agents.installing import NO_FILE_TOOLS, file_rules, has_mcp_extra, why_no_server
 from detour.agents.main import REPAIR, STOP_LOOPS
 from detour.agents.repair import Routes
-from detour.agents.settings import MAX_BYTES, Settings, SettingsError
+from detour.agents.settings import Settings
 from detour.agents.streaks import last_fired
+from detour.shell.user_files import MAX_BYTES, SettingsError
 from detour.store.state import find_root, known_worktrees
 from detour.text import Message, say
 

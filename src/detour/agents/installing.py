@@ -7,39 +7,22 @@ import shutil
 import sys
 import sysconfig
 from pathlib import Path
-from typing import NamedTuple
 
 from detour import shell
 from detour.agents import entries, repair
-from detour.agents.agent import Agent, folder_in
+from detour.agents.agent import Agent
 from detour.agents.clients import NAMES, agent_named
 from detour.agents.events import field
 from detour.agents.main import STOP_LOOPS
-from detour.agents.settings import Settings, SettingsError, UserFile
+from detour.agents.settings import Settings
 from detour.core.errors import DetourError, UsageError
-from detour.shell.setup import installed_shells, remove_functions
-from detour.store.state import find_root
+from detour.shell.setup import installed_shells, remove_functions, start_up_file
+from detour.shell.user_files import Plan, SettingsError, changed
+from detour.store.config_file import user_config_path
+from detour.store.state import find_root, user_folder
 from detour.text import Message, say
 
 NO_FILE_TOOLS = "--no-file-tools"
-
-
-class Plan(NamedTuple):
-    files: tuple[UserFile, ...]  # those that change
-    notes: tuple[Message, ...] = ()
-    repairs: bool = False
-
-    @property
-    def diff(self) -> str:
-        return "".join(file.diff for file in self.files)
-
-    def carry_out(self) -> None:
-        for file in self.files:
-            file.require_unchanged()
-        if self.repairs:
-            shell.write_functions()
-        for file in self.files:
-            file.save()
 
 
 def plan_install(
@@ -52,7 +35,7 @@ def plan_install(
     flags = [STOP_LOOPS] * stop_loops + routes.set_up(repairs)
     entries.add_hooks(hooks, entries.hook_command(_program(entries.HOOK), agent.name, *flags))
     notes = [*_add_server(servers, project), *[say("agents.project_paths")] * bool(project)]
-    if files := _changed(hooks, servers, *routes.files):
+    if files := changed(hooks, servers, *routes.files):
         notes.append(say(agent.start_note, agent=agent.title))
         if repairs and agent.needs_launcher:
             notes.append(say("agents.new_terminal", agent=agent.name))
@@ -65,7 +48,7 @@ def plan_uninstall(agent: Agent, project: str | None) -> Plan:
     routes.set_up(False)
     entries.remove_hooks(hooks)
     entries.remove_server(servers)
-    return Plan(_changed(hooks, servers, *routes.files))
+    return Plan(changed(hooks, servers, *routes.files))
 
 
 def remove_unused_functions() -> None:
@@ -107,7 +90,10 @@ def file_rules(agent: Agent, project: str) -> str | None:
 def settings_files(project: str) -> tuple[list[str], list[str]]:
     """Every agent's settings and Detour's own: names in a project, and absolute paths."""
     agents = [agent_named(name) for name in NAMES]
-    paths = [folder_in("XDG_CONFIG_HOME", "~/.config") + "/detour", *repair.start_up_files()]
+    own = (user_config_path().parent, shell.functions_file("bash").parent, user_folder())
+    others = [f"~/.{name}" for name in ("profile", "bash_profile", "bash_login", "zprofile")]
+    paths = [*map(str, own), *repair.start_up_files(), *map(os.path.expanduser, others)]
+    paths.append(str(start_up_file("fish").parents[1]))
     for agent in agents:
         paths.append(os.path.dirname(agent.files(None)[0]))
         for scope in (None, project):
@@ -125,10 +111,6 @@ def _open(agent: Agent, project: str | None) -> tuple[Settings, Settings]:
             raise DetourError(say("agents.linked_outside", file=path), "BAD_PATH")
     opened = {path: Settings(path, agent) for path in paths}
     return opened[paths[0]], opened[paths[1]]
-
-
-def _changed(*files: UserFile) -> tuple[UserFile, ...]:
-    return tuple(file for file in dict.fromkeys(files) if file.after != file.before)
 
 
 def _program(name: str) -> str:

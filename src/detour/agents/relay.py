@@ -29,16 +29,21 @@ def relay(event: Ran, root: str, found: list[tuple[str, str]]) -> Relayed:
     typed = {os.path.basename(word) for each in commands(event.command) for word in each.words}
     for worktree, folder in found:
         run, elsewhere = StoredRun(folder), None if worktree == root else worktree
-        if not (argv := run.last("run-start").argv):
+        start = run.last("run-start")
+        if not (start.plan and start.command):  # a change that was asked for, as by `detour fix`
             continue
         fixes = [end for end in run.all("detour-end") if end.outcome != "rolled-back"]
         lines += _changes(event, run, [name for fix in fixes for name in fix.changed], elsewhere)
-        if os.path.basename(argv[0]) in typed:
+        if _program_of(start.command) in typed:
             has_fixed = has_fixed or bool(fixes)
             if notice := _notice_of(run, worktree):
                 failure = notice.failure, Diagnosis(notice.kind, notice.findings)
                 lines += _hand_off(event, run, notice, elsewhere)
     return Relayed(lines, has_fixed, failure)
+
+
+def _program_of(command: str) -> str:
+    return next((os.path.basename(each.words[0]) for each in commands(command) if each.words), "")
 
 
 def _changes(event: Ran, run: StoredRun, changed: list[str], folder: str | None) -> list[Message]:

@@ -7,7 +7,7 @@ rewritten line, so a denied command would run.
 import os
 import shlex
 import shutil
-import subprocess
+from pathlib import Path
 
 from detour import shell
 from detour.agents import entries
@@ -16,6 +16,7 @@ from detour.agents.events import field
 from detour.agents.main import REPAIR
 from detour.agents.settings import MarkedLine, Settings, Table
 from detour.core.errors import DetourError, UsageError
+from detour.host.programs import run_tool
 from detour.shell.setup import start_up_file
 from detour.text import Message, say
 
@@ -50,11 +51,8 @@ def _read_by_commands() -> dict[str, str]:
 
 
 def _read_at_a_terminal() -> dict[str, str]:
-    return {
-        "bash": os.path.expanduser("~/.bashrc"),
-        "zsh": str(start_up_file("zsh")),
-        "fish": f"{folder_in('XDG_CONFIG_HOME', '~/.config')}/fish/config.fish",
-    }
+    fish = start_up_file("fish").parents[1] / "config.fish"
+    return {name: str(start_up_file(name)) for name in ("bash", "zsh")} | {"fish": str(fish)}
 
 
 class Routes:
@@ -173,21 +171,9 @@ class Routes:
 
     def _launches(self) -> bool:
         show = "functions" if self._shell == "fish" else "typeset -f"
-        try:
-            shown = subprocess.run(
-                [
-                    shutil.which(os.environ.get("SHELL", "")) or "bash",
-                    "-ic",
-                    f"{show} {self._agent.name}",
-                ],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                start_new_session=True,  # or it would take the terminal
-                timeout=_SHELL_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return False
-        return b"BASH_ENV=" in shown.stdout
+        program = shutil.which(os.environ.get("SHELL", "")) or "bash"
+        argv = [program, "-ic", f"{show} {self._agent.name}"]
+        return "BASH_ENV=" in run_tool(argv, Path.cwd(), timeout=_SHELL_SECONDS).text
 
 
 def _taken(settings: Settings, key: str) -> DetourError:

@@ -1,65 +1,18 @@
-"""A file of the user's: read whole, changed in memory, and written only as shown."""
+"""The files in which an agent is set up: its settings, and those with one line of Detour's."""
 
+import codecs
 import json
 import os
-import tempfile
 import tomllib
 from collections import Counter
-from pathlib import Path
 from typing import Any, NoReturn
 
 from detour.agents import json_text, toml_text
 from detour.agents.agent import Agent
-from detour.core.errors import DetourError, FileChangedError
-from detour.host.diffs import unified_diff
-from detour.host.files import read_if_present
-from detour.host.saved_files import SavedFiles
-from detour.host.swapping import look
+from detour.shell.user_files import MADE_IT, UserFile
 from detour.text import say
 
-MAX_BYTES = 64 * 2**20
 Table = dict[str, Any]
-
-
-class SettingsError(DetourError):
-    error_type = "BAD_SETTINGS"
-
-
-class UserFile:
-    def __init__(self, file: str) -> None:
-        path = self.path = Path(file)
-        try:
-            if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
-                self.refuse(say("agents.not_a_file", limit=MAX_BYTES // 2**20))
-            self.before = read_if_present(path)
-        except OSError as error:
-            self.refuse(error.strerror)
-
-    def refuse(self, problem: object) -> NoReturn:
-        raise SettingsError(say("agents.unreadable", file=self.path, problem=problem)) from None
-
-    @property
-    def after(self) -> bytes | None:
-        raise NotImplementedError
-
-    @property
-    def diff(self) -> str:
-        return unified_diff(str(self.path).lstrip("/"), self.before, self.after)
-
-    def require_unchanged(self) -> None:
-        if read_if_present(self.path) != self.before:
-            raise FileChangedError(say("agents.changed_meanwhile", file=self.path))
-
-    def save(self) -> None:
-        """A linked file, as in a dotfiles repository, stays linked."""
-        target = Path(os.path.realpath(self.path))
-        with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
-            files, found = SavedFiles(Path(scratch)), look(target)
-            mode = found["mode"] if found else 0o600
-            expected, new = (files.keep(data, mode) for data in (self.before, self.after))
-            if not files.put(target, expected, new):
-                changed = say("agents.changed_meanwhile", file=self.path)
-                raise FileChangedError(next(iter(files.remarks), changed))
 
 
 class MarkedLine(UserFile):
@@ -68,25 +21,25 @@ class MarkedLine(UserFile):
     The line goes first: many such files return early, and what the user wrote should win.
     """
 
-    _ALONE = b" (made this file)"  # as `install shell` marks its line, in what may be the same file
-
     def __init__(self, file: str, agent: Agent) -> None:
         super().__init__(file)
         self._mark = f"  # detour install {agent.name} --repair".encode()
-        self._bom = b"\xef\xbb\xbf" * (self.before or b"").startswith(b"\xef\xbb\xbf")
+        # To a shell, a BOM is part of a word, and before `if` it would spoil the whole file.
+        has_bom = file.endswith(".env") and (self.before or b"").startswith(codecs.BOM_UTF8)
+        self._bom = codecs.BOM_UTF8 * has_bom
         self._lines = (self.before or b"").removeprefix(self._bom).splitlines(keepends=True)
         self._own = next((line for line in self._lines if self._mark in line), None)
         self.line = self._own and os.fsdecode(self._own.partition(self._mark)[0])
 
     @property
     def after(self) -> bytes | None:
-        is_ours = self.before is None or any(self._ALONE in line for line in self._lines)
+        is_ours = self.before is None or any(MADE_IT in line for line in self._lines)
         lines, first = list(self._lines), b"".join(self._lines[:1])
         at = int(first.startswith(b"#!") and first.endswith(b"\n"))
         if self._own:
             lines.pop(at := lines.index(self._own))
         if self.line:
-            lines.insert(at, os.fsencode(self.line) + self._mark + self._ALONE * is_ours + b"\n")
+            lines.insert(at, os.fsencode(self.line) + self._mark + MADE_IT * is_ours + b"\n")
         return self._bom + b"".join(lines) if lines or not is_ours else None
 
 

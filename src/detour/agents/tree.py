@@ -6,13 +6,10 @@
 import os
 from typing import NamedTuple
 
+from detour.core.folders import CACHES
 from detour.store.state import names_in, short_hash
 
 MAX_FILES = 100_000  # a larger tree is not looked at, and so never counts as unchanged
-_CACHES = frozenset(
-    {".git", ".detour", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage"}
-    | {"node_modules", ".venv", ".tox", ".nox", ".eslintcache"}
-)
 _LIST = ("-c", "core.fsmonitor=false", "ls-files", "-z", "--stage", "-co", "--exclude-standard")
 
 
@@ -30,7 +27,7 @@ class Tree(NamedTuple):
 
 def glance(*folders: str) -> str:
     """A hash of the names in folders whose times a sandbox changes with each command."""
-    names = [sorted(set(names_in(folder)) - _CACHES) for folder in folders]
+    names = [sorted(set(names_in(folder)) - CACHES) for folder in folders]
     return f"~{short_hash(ascii(names))}"
 
 
@@ -38,7 +35,7 @@ def look_at(root: str, cwd: str) -> Tree | None:
     entries = _listed_by_git(root) or _walked(root)
     if len(entries) > MAX_FILES:
         return None
-    entries = [entry for entry in entries if _CACHES.isdisjoint(_name(entry).split("/"))]
+    entries = [entry for entry in entries if CACHES.isdisjoint(_name(entry).split("/"))]
     paths = [f"{root}/{_name(entry)}" for entry in entries]
     times = [_changed_at(path) for path in paths]
     listing = "\0".join(f"{entry}{time > 0}" for entry, time in zip(entries, times, strict=True))
@@ -101,7 +98,7 @@ def _listed_by_git(root: str) -> list[str]:
 def _walked(root: str) -> list[str]:
     names: list[str] = []
     for folder, folders, files in os.walk(root):
-        folders[:] = sorted(set(folders) - _CACHES)
+        folders[:] = sorted(set(folders) - CACHES)
         prefix = folder[len(root) :].lstrip("/")
         names += (os.path.join(prefix, name) for name in sorted(files))
         if len(names) > MAX_FILES:

@@ -5,18 +5,18 @@ import os
 import sys
 
 from detour.agents.clients import NAMES, agent_named
-from detour.agents.installing import Plan, plan_install
+from detour.agents.installing import plan_install
 from detour.agents.main import REPAIR, STOP_LOOPS
 from detour.cli.consent import at_terminal
 from detour.cli.reply import Reply, coloured_diff, printable
 from detour.core.errors import DetourError, UsageError
 from detour.core.redaction import redact
 from detour.shell import setup
+from detour.shell.user_files import Plan
 from detour.store.state import find_root
 from detour.text import Message, say
 
 SHELL = "shell"
-AnyPlan = Plan | setup.Plan
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,6 @@ def add_agent_options(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    plan: AnyPlan
     if is_for_shell(args):
         plan = setup.plan_install()
     else:
@@ -70,18 +69,19 @@ def project_of(args: argparse.Namespace) -> str | None:
 
 
 def review_and_apply(
-    plan: AnyPlan, args: argparse.Namespace, done: Message, unasked: Message | None = None
+    plan: Plan, args: argparse.Namespace, done: Message, unasked: Message | None = None
 ) -> Reply:
     """`unasked` says what will be changed with no question, so it is shown before consent."""
+    diff = redact(plan.diff)  # its context may hold the user's keys
     data = {
         "agent": args.agent,
         "files": [str(file.path) for file in plan.files],
-        "diff": redact(plan.diff),
+        "diff": diff,
         "changed": False,
         **({"unasked": str(unasked)} if unasked else {}),
     }
     if not args.json:
-        print(coloured_diff(plan.diff, sys.stdout), end="", flush=True)
+        print(coloured_diff(diff, sys.stdout), end="", flush=True)
         if unasked:
             print(printable(unasked), flush=True)
     if plan.files and not args.yes:

@@ -6,7 +6,6 @@ from detour.agents.clients import agent_named
 from detour.agents.installing import plan_uninstall, remove_unused_functions
 from detour.cli.install import (
     SHELL,
-    AnyPlan,
     add_agent_options,
     is_for_shell,
     project_of,
@@ -23,7 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    plan: AnyPlan
     if is_for_shell(args):
         plan = setup.plan_uninstall()
     else:

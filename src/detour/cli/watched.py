@@ -15,7 +15,6 @@ from typing import NoReturn
 from detour.cli.consent import ask, at_terminal
 from detour.cli.main import catch_stop_signals, leave, prepare_streams
 from detour.cli.reply import printable, tell
-from detour.core.errors import DetourError
 from detour.engine.options import Options
 from detour.engine.results import RunResult
 from detour.engine.steps import run_command
@@ -97,32 +96,20 @@ class _Command:
             self.messages.append(message)
 
     def _conclude(self, result: RunResult) -> None:
-        from detour.core.redaction import redact
-        from detour.core.shell import command_line
-        from detour.shell import ending, repairs
-        from detour.store.state import find_root
+        from detour.shell import ending
 
         step = result.steps[-1]
         self.messages += ending.lines(step, tuple(self.argv))
-        if self.is_seen or not (kept := ending.kept(step)):
-            return
-        self.changes = [ending.fix_line(each) for each in kept if each.changed]
-        with contextlib.suppress(OSError, DetourError):
-            repairs.leave(
-                find_root("."),
-                result.run_id,
-                cwd=os.getcwd(),
-                command=redact(command_line(self.argv)),
-                exit_code=result.exit_code,
-                fixes=[{"detour": r.routing.detour_id, "changed": r.changed} for r in kept],
-                lines=[printable(ending.fix_line(each)) for each in kept],
-            )
+        if not self.is_seen:
+            self.changes = [ending.fix_line(each) for each in ending.kept(step) if each.changed]
 
     def finish(self, code: int) -> int:
         try:
             if error := self.output.release():
                 self.messages.append(say("run.output_lost", error=error))
                 code = code or 1
+            if self.messages and self.output.is_mid_line:
+                print(file=sys.stderr)
             for message in self.messages:
                 tell(message)
             if self.changes:

@@ -1,13 +1,21 @@
 """What earlier runs show of the tests that fail now. Whatever they do not show is left unsaid."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 # Options that change what a runner prints or where it stops, and not which tests it selects.
 _DISPLAY = re.compile(
     r" (?:-[qvsx]+|--(?:quiet|verbose|no-header|silent|tb=\S+|color=\S+|maxfail=\d+))(?= |$)"
 )
+# Options that select tests by earlier runs, by git or by chance, so that no two runs are alike.
+_SHIFTING = re.compile(
+    r" (?:-o(?! *\w+=)|--(?:lf|last-failed|sw|stepwise|testmon|picked|only-?changed|only-?failures"
+    r"|changed|lastcommit|last-commit|affected))",
+    re.IGNORECASE,
+)
+_INCIDENTAL = re.compile(r"_|(?:OLD)?PWD|SHLVL|COLUMNS|LINES|DETOUR_\w+")
+_SERIAL = re.compile(r"(?:\D*\d){3}")  # as in the id of a session, a process or a port
 _INSIDE = ("::", "/", "[", ".", " > ")
 
 
@@ -18,6 +26,7 @@ class SuiteRun(NamedTuple):
     commit: str  # what `files` would be with no uncommitted change
     failed: Sequence[str] = ()
     is_whole: bool = True  # every test ran, and `failed` has each that failed
+    setting: str = ""  # the same for the same environment variables
 
 
 class History(NamedTuple):
@@ -30,12 +39,22 @@ def selection_of(command: str) -> str:
     return _DISPLAY.sub("", command)
 
 
+def is_shifting(command: str) -> bool:
+    return bool(_SHIFTING.search(command))
+
+
+def setting_of(env: Mapping[str, str]) -> str:
+    """Less what differs between any two commands or sessions."""
+    names = sorted(name for name in env if not _INCIDENTAL.fullmatch(name))
+    return ascii([(name, "" if _SERIAL.match(env[name]) else env[name]) for name in names])
+
+
 def recall(now: SuiteRun, earlier: Sequence[SuiteRun]) -> History:
     """`earlier` is oldest first."""
     here = [run for run in earlier if run.cwd == now.cwd]
     alike = [run for run in here if run.selection == now.selection and run.is_whole]
     failed_at_commit = {test for run in here if run.files == now.commit for test in run.failed}
-    on_these_files = [run for run in alike if run.files == now.files]
+    on_these_files = [run for run in alike if (run.files, run.setting) == (now.files, now.setting)]
     at_commit = [run for run in alike if run.files == now.commit]
     before = at_commit or [run for run in alike if run.commit == now.commit][-1:]
     found: dict[str, list[str]] = {name: [] for name in History._fields}
@@ -44,7 +63,7 @@ def recall(now: SuiteRun, earlier: Sequence[SuiteRun]) -> History:
             found["flaky"].append(test)
         elif test in failed_at_commit:
             found["already_failing"].append(test)
-        elif any(_spared(run, test) for run in before):
+        elif any(_spared(run, test) for run in before if run.files != now.files):
             found["new"].append(test)
     return History(**found)
 

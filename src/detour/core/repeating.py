@@ -55,6 +55,11 @@ def reads_stdin(line: str) -> bool:
     )
 
 
+def reads_a_descriptor(line: str) -> bool:
+    """Whether a shell has given it `<(...)`, which a second run would find empty."""
+    return bool(re.search(r"/(?:dev|proc/self)/fd/(?![012]\b)\d", line))
+
+
 def _is_harmless(command: Command) -> bool:
     # `./test` is the project's own script, whatever it is named after.
     folder = "".join(command.argv[:1]).rpartition("/")[0]

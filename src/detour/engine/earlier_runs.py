@@ -1,13 +1,22 @@
 """Remember how each run of the tests went, and say what that shows of a failure."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from detour.core.earlier_runs import History, SuiteRun, recall, selection_of
+from detour.core.earlier_runs import (
+    History,
+    SuiteRun,
+    is_shifting,
+    recall,
+    selection_of,
+    setting_of,
+)
 from detour.core.model import Diagnosis, Step
 from detour.core.redaction import redact
 from detour.core.shell import commands
 from detour.core.tools import reporter, tool
+from detour.git.calls import git
 from detour.git.contents import contents_of
 from detour.store import suite_runs
 from detour.store.state import short_hash
@@ -36,12 +45,20 @@ def note_failure(run: "Run", step: Step, diagnosis: Diagnosis) -> History:
     tests = list(dict.fromkeys(redact(finding.test) for finding in failures))
     reaches = (diagnosis.reach.get(reporter(finding)) for finding in failures)
     is_whole = all(each and each.is_whole for each in reaches) and _is_one_runner(step)
+    is_whole = is_whole and now.is_whole
     now = now._replace(failed=tests[:_MOST_KEPT], is_whole=is_whole and len(tests) <= _MOST_KEPT)
     history = recall(now, suite_runs.besides(run.root, run.id))
-    if history.flaky and contents_of(Path(run.root)) != run.look.contents:
-        return History()  # the files changed while the tests ran
+    if _has_moved_on(run, now, history):
+        return History()
     suite_runs.add(run.root, run.id, now)
     return history
+
+
+def _has_moved_on(run: "Run", now: SuiteRun, history: History) -> bool:
+    """Whether files changed while the tests ran. It is asked where that would excuse a failure."""
+    if history.flaky:
+        return contents_of(Path(run.root)) != (now.files, now.commit)
+    return now.files == now.commit and bool(git(Path(run.root), "status", "-s", "-uno").text)
 
 
 def _is_one_runner(step: Step) -> bool:
@@ -55,7 +72,9 @@ def _suite_run(run: "Run", step: Step) -> SuiteRun | None:
         return None
     selection = selection_of(step.command)  # hashed, since a command may hold a secret
     name = short_hash(selection) + short_hash(selection[::-1])
-    return SuiteRun(step.cwd or run.cwd, name, *contents)
+    env = {**os.environ, **step.env}
+    is_whole = not is_shifting(f"{step.command} {env.get('PYTEST_ADDOPTS', '')}")
+    return SuiteRun(step.cwd or run.cwd, name, *contents, (), is_whole, short_hash(setting_of(env)))
 
 
 def sentences(history: History) -> list[Message]:

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Protocol
 
 from detour.core.model import Failure, Finding
+from detour.core.shell import commands
+from detour.core.tools import tool
 from detour.diagnose import diagnose
 from detour.fix.files import WriteFile
 from detour.fix.linters import Files, Linter, LinterError, Problem, Profile, invocation, words
@@ -74,6 +76,8 @@ class Mender(ABC):
     def propose(self, profiles: Mapping[str, Profile]) -> Proposal:
         """`profiles` run in order, formatters last. The first takes findings with no tool."""
         if not (findings := self.situation.of_kind("lint-errors")):
+            return None
+        if _judges_stdin(self.situation.failure.command):
             return None
         first = next(iter(profiles.values()))
         for profile in profiles.values():
@@ -299,3 +303,9 @@ def _gone(findings: list[Finding], left: list[Problem]) -> list[Finding]:
         else:
             fixed.add(finding)
     return [finding for finding in findings if finding in fixed]
+
+
+def _judges_stdin(line: str) -> bool:
+    """Then the findings are in that text, and in no file, whatever name it was given."""
+    linters = (each for each in commands(line) if tool(each.program).role == "lint")
+    return any(word == "-" or word.startswith("--stdin") for each in linters for word in each.argv)

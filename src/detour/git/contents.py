@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from detour.core.folders import CACHES
 from detour.git.calls import git
-from detour.git.worktree import CACHES
 
 MAX_CHANGED, MAX_BYTES = 2_000, 64 * 2**20  # of uncommitted files
 

@@ -5,21 +5,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from detour.core.folders import FOREIGN
 from detour.git.calls import git
 
 MAX_FILES = 200_000
-_FOREIGN = frozenset(
-    {".git", ".detour", ".tox", ".nox", "node_modules", "site-packages", "__pycache__"}
-)
-# Checks write these as they run, and not every project ignores them.
-CACHES = _FOREIGN | {
-    ".venv",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".coverage",
-    ".eslintcache",
-}
 
 
 class Worktree:
@@ -37,7 +26,7 @@ class Worktree:
         return [
             name
             for name in dict.fromkeys(found[:MAX_FILES])
-            if not name.startswith(environments) and _FOREIGN.isdisjoint(name.split("/"))
+            if not name.startswith(environments) and FOREIGN.isdisjoint(name.split("/"))
         ]
 
     def _walk(self) -> list[str]:
@@ -46,7 +35,7 @@ class Worktree:
             if "pyvenv.cfg" in files or len(found) > MAX_FILES:
                 folders.clear()
                 continue
-            folders[:] = sorted(n for n in folders if n not in _FOREIGN and n[0] != ".")
+            folders[:] = sorted(n for n in folders if n not in FOREIGN and n[0] != ".")
             prefix = os.path.relpath(folder, self.root)
             found += (os.path.normpath(f"{prefix}/{name}") for name in sorted(files))
         return found
@@ -60,7 +49,7 @@ class Worktree:
 
     def owns(self, path: Path) -> bool:
         """Whether a resolved path is the project's own, not git's or an installed package's."""
-        return path.is_relative_to(self.root) and _FOREIGN.isdisjoint(
+        return path.is_relative_to(self.root) and FOREIGN.isdisjoint(
             path.relative_to(self.root).parts
         )
 
@@ -78,7 +67,7 @@ class Worktree:
     def _by_ending(self, printed: str) -> set[Path]:
         """Match a path from an unannounced directory, or from another machine's checkout."""
         path = "/" + os.path.normpath(printed.replace("\\", "/")).lstrip("/")
-        if not _FOREIGN.isdisjoint(path.split("/")) or "/lib/python" in path:
+        if not FOREIGN.isdisjoint(path.split("/")) or "/lib/python" in path:
             return set()
         namesakes = self._by_last_part.get(path.rpartition("/")[2], [])
         if printed.startswith("/") or printed[1:2] == ":":

@@ -1,5 +1,7 @@
 """Output that is held back, so that a reader gets only the run that stands in the end."""
 
+import os
+import re
 import signal
 import time
 from typing import TYPE_CHECKING
@@ -10,6 +12,8 @@ if TYPE_CHECKING:
 MAX_BYTES = 2**20  # of one run
 SECONDS = 10.0  # from a run's first output
 SECONDS_FOR_A_FIX = 30.0  # between two runs
+SECONDS_FOR_A_PROMPT = 0.3  # of silence
+_ASKS = rb"(?s).*(?:[?:]\Z|[?:)>\]] \Z|\x1b\[\?1049h)"  # a question, or an editor's screen
 
 
 class HeldOutput:
@@ -18,15 +22,16 @@ class HeldOutput:
     def __init__(self, *, holds: bool = True) -> None:
         self.holds = holds
         self.has_begun = self.is_holding = False
+        self.is_mid_line = False  # on stderr, after what was released
         self.last_status: int | None = None
         self._ended: list[tuple[object, list[tuple[Relay, bytearray]]]] = []
         self._chunks: list[tuple[Relay, bytearray]] = []
-        self._size, self._since = 0, 0.0
+        self._size, self._since, self._heard = 0, 0.0, 0.0
 
     def begin(self) -> None:
         self._set_alarm(0)
         self.has_begun, self.is_holding = True, self.holds
-        self._chunks, self._size = [], 0
+        self._chunks, self._size, self.is_mid_line = [], 0, False
 
     def add(self, relay: "Relay", chunk: bytes) -> None:
         if not self._chunks:
@@ -34,12 +39,17 @@ class HeldOutput:
         if not self._chunks or self._chunks[-1][0] is not relay:
             self._chunks.append((relay, bytearray()))
         self._chunks[-1][1].extend(chunk)
-        self._size += len(chunk)
+        self._size, self._heard = self._size + len(chunk), time.monotonic()
 
     @property
     def is_due(self) -> bool:
         is_old = bool(self._chunks) and time.monotonic() - self._since >= SECONDS
-        return self.is_holding and (is_old or self._size > MAX_BYTES)
+        return self.is_holding and (is_old or self._size > MAX_BYTES or self._is_asking())
+
+    def _is_asking(self) -> bool:
+        """Someone who could answer has to see the question, as behind `2>&1 | tee log`."""
+        is_quiet = bool(self._chunks) and time.monotonic() - self._heard >= SECONDS_FOR_A_PROMPT
+        return is_quiet and os.isatty(0) and bool(re.match(_ASKS, self._chunks[-1][1]))
 
     def end(self, execution: object, status: int) -> None:
         self.last_status = status
@@ -61,6 +71,9 @@ class HeldOutput:
             if relay not in gone and not relay.deliver(bytes(chunk)):
                 gone.add(relay)
                 relay.close()
+        if chunks:
+            relay, chunk = chunks[-1]
+            self.is_mid_line = relay.reaches_stderr and not chunk.endswith(b"\n")
         return next((relay.write_error for relay in gone if relay.write_error), "")
 
     def _set_alarm(self, seconds: float) -> None:

@@ -2,7 +2,8 @@
 
 At a terminal the step stays in Detour's process group, where Ctrl-C and Ctrl-Z reach it; that
 group is shared with the user's pipeline, so it is never signalled. Unattended, the step gets a
-session of its own.
+session of its own, and editors that do not wait. Behind a shell function, whose output is `held`,
+it keeps its environment, and its terminal even if no stream leads there.
 """
 
 import contextlib
@@ -64,10 +65,11 @@ class Execution(NamedTuple):
 
 
 def execute(step: Step, streams: Streams, log: Log, on_start: Callable[[int], None]) -> Execution:
+    held = streams.held if streams.shown else None
     attended = streams.shown and any(map(os.isatty, (0, 1, 2)))
+    attended = attended or bool(held and _foreground_group() is not None)
     reads = attended or (streams.stdin and not os.isatty(0))
     position, began = input_position() if reads else (), time.monotonic()
-    held = streams.held if streams.shown else None
     supervisor = _Supervisor(step, open_relays(streams.shown), log, attended, held)
     with supervisor.catching_signals():
         result = supervisor.run(reads, on_start)
@@ -132,7 +134,7 @@ class _Supervisor:
         )
 
     def _spawn(self, argv: tuple[str, ...], reads: bool) -> Child:
-        env = step_environment(self.step, self.attended)
+        env = step_environment(self.step, self.attended or bool(self.held))
         try:
             with contextlib.nullcontext() if reads else open(os.devnull, "rb") as nothing:
                 stdin = nothing.fileno() if nothing else 0
@@ -288,16 +290,19 @@ class _Supervisor:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             if not self.attended and number in STOP_SIGNALS:
                 os.killpg(self.child.pid, number)
-            elif not (number in _TYPED_SIGNALS and _is_in_foreground()):
+            # In the foreground, the terminal has sent Ctrl-C to the step as well.
+            elif not (number in _TYPED_SIGNALS and _foreground_group() == os.getpgrp()):
                 os.kill(self.child.pid, number)
 
 
-def _is_in_foreground() -> bool:
-    """Then the terminal has sent Ctrl-C to the step as well, and must not be echoed."""
+def _foreground_group() -> int | None:
+    """None without a controlling terminal."""
     for descriptor in (0, 1, 2):
         with contextlib.suppress(OSError):
-            return os.tcgetpgrp(descriptor) == os.getpgrp()
-    return False
+            return os.tcgetpgrp(descriptor)
+    with contextlib.suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno())
+    return None
 
 
 def _readable(descriptors: list[int], seconds: float) -> list[int]:

@@ -36,6 +36,10 @@ class Relay:
         os.set_blocking(self.source, False)
         self.reader = destination if _has_reader(destination) else None  # stirs when it leaves
 
+    @property
+    def reaches_stderr(self) -> bool:
+        return self.destination is not None and os.path.sameopenfile(self.destination, 2)
+
     def follow_reader(self) -> None:
         """Close as soon as the reader has gone, so that the step's very next write fails."""
         if self.reader is not None:

@@ -47,7 +47,7 @@ function __detour_forget
 end
 
 # Give a function to each watched program that exists, and to no other.
-function __detour_look --on-variable PWD --on-variable PATH --on-event fish_postexec
+function __detour_look --on-variable PWD --on-variable PATH
     __detour_find_bins
     test "$__detour_seen" = "$PATH:$__detour_bins"; and return
     set -g __detour_seen "$PATH:$__detour_bins"
@@ -58,12 +58,13 @@ function __detour_look --on-variable PWD --on-variable PATH --on-event fish_post
     for folder in (path filter -d -- $PATH $__detour_bins | path resolve | string match -v '*/sbin')
         contains -- $folder $folders; or set -a folders $folder
     end
-    for name in (path filter -fx -- $folders/$names | path basename)
-        contains -- $name $has; and continue
-        set -a has $name
-        functions -q $name; and continue
-        function $name -V name
-            __detour_call $name $argv
+    for __name in (path filter -fx -- $folders/$names | path basename)
+        contains -- $__name $has; and continue
+        set -a has $__name
+        functions -q $__name; and continue
+        contains -- $__name $__detour_aside; and continue
+        function $__name -V __name
+            __detour_call $__name $argv
         end
     end
     for name in $__detour_has
@@ -72,12 +73,38 @@ function __detour_look --on-variable PWD --on-variable PATH --on-event fish_post
     set -g __detour_has $has
 end
 
-# Fish cannot put a function in the background, so a line with `&` runs bare.
+# Fish cannot put a function in the background, and holds back all its output from another
+# function, such as `grep`. So for a line with `&`, or an unwatched command before a pipe, there is
+# no function. The functions that the line names are read as part of it.
 function __detour_step_aside --on-event fish_preexec
-    if string match -qr '(?<![&>|<])&(\s|;|$)' -- $argv
-        __detour_forget $__detour_has
-        set -e -g __detour_seen
+    set -l words
+    printf '%s\n' $argv | read -z --tokenize -a words
+    for word in $words
+        contains -- $word $__detour_has; or not functions -q -- $word; and continue
+        functions -- $word | read -z --tokenize -la body
+        set -a words ';' $body
     end
+    set -l command
+    for word in $words
+        switch $word
+            case '&'
+                set -g __detour_aside $__detour_has
+            case '|' '&|' '2>|'
+                set -q command[1]; and command -q $command[1]; and not __detour_watches $command
+                and set -ga __detour_aside $command[1]
+                set command
+            case ';' \n '&&' '||'
+                set command
+            case '*'
+                set -q command[1]; or contains -- $word $__detour_has; and set -a command $word
+        end
+    end
+    __detour_forget $__detour_aside
+end
+
+function __detour_come_back --on-event fish_postexec
+    set -q __detour_aside[1]; and set -e -g __detour_aside __detour_seen
+    __detour_look
 end
 
 function __detour_call
@@ -91,14 +118,16 @@ function __detour_call
         __detour_find_bins
         for __bin in $__detour_bins
             test -x $__bin/$argv[1]; or continue
-            command -q git; and command git -C $__bin -c core.fsmonitor= \
-                ls-files --error-unmatch $argv[1] </dev/null >/dev/null 2>&1
+            set -l __home (path dirname -- $__bin)
+            command -q git; and command git -C (path dirname -- $__home) -c core.fsmonitor= \
+                --no-literal-pathspecs ls-files --error-unmatch ':(icase)'(path basename -- $__home) \
+                </dev/null >/dev/null 2>&1
             or set __found $__bin/$argv[1]
             break
         end
     end
     set -l __is_unrun 1
-    if __detour_watches $argv
+    if command -q $__found; and __detour_watches $argv
         __detour_run $__found $argv[2..-1]
         set -l __status $status
         set -q __detour_seen; or __detour_look

@@ -118,7 +118,8 @@ def _refresher(shell: str, path: Path) -> str:
     return (
         f'elif [ -z "${{__detour_fresh-}}" ] && {{ {stale}; }} &&\n'
         f"    [ -w {file} ] && [ -x {python} ] && {write}; then\n"
-        f"    __detour_fresh=1; . {file}; unset __detour_fresh\n"
+        f"    __detour_fresh=:$__detour_options; . {file}\n"
+        "    __detour_options=${__detour_fresh#:}; unset __detour_fresh\n"
     )
 
 
@@ -134,7 +135,7 @@ def _grouped(table: Mapping[str, Rule]) -> Iterator[tuple[list[str], list[tuple[
 
 def _patterns(words: list[str]) -> str:
     """Quoted, since zsh may have a global alias for a word such as `--help`."""
-    return "|".join(f"\\{word}" for word in words)
+    return "|".join(word if word[0] == "*" else f"\\{word}" for word in words)
 
 
 def _rules(table: Mapping[str, Rule]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 # Detour's functions, for bash 3.2 or later and for zsh. `detour shell` makes this text.
 # Functions read no global that they need: an agent may copy them into another shell without it.
 
-case $- in *a*) set +a; __detour_exports=1 ;; esac
+{ __detour_options=; case $- in *[ax]*) __detour_options=${-//[!ax]/}; set +ax ;; esac; } 2>/dev/null
 
 # Scripts and makefiles reach this through BASH_ENV or .zshenv too, and must get nothing.
 function __detour_is_wanted {
@@ -64,22 +64,25 @@ function __detour_bins {
 
 # Sets __found to the project's own program, unless that came with the clone.
 function __detour_in_project {
-    local __bins __bin
+    local __bins __bin __home
     __detour_bins
     while [[ $__bins && $__name != git ]]; do
         __bins=${__bins#:}
         __bin=${__bins%%:*}
         __bins=${__bins#"$__bin"}
         [[ -x $__bin/$__name ]] || continue
-        command git -C "$__bin" -c core.fsmonitor= ls-files --error-unmatch "$__name" ||
-            __found=$__bin/$__name
+        # Asked from outside the environment, which could be a link or pose as a repository.
+        __home=${__bin%/*}
+        command git -C "${__home%/*}/" -c core.fsmonitor= --no-literal-pathspecs \
+            ls-files --error-unmatch ":(icase)${__home##*/}" || __found=$__bin/$__name
         break
     done </dev/null >/dev/null 2>&1
+    [[ $__found = /* ]]
 }
 
 # Give a function to each watched program that exists, and to no other.
 function __detour_look {
-    [[ -z ${ZSH_VERSION-} ]] || emulate -L zsh
+    [[ -z ${ZSH_VERSION-} ]] || emulate -L zsh -o no_xtrace
     local __bins __name __new= __has=' '
     __detour_bins
     [[ ${__detour_seen-} != "${PATH-}$__bins:" ]] || return 0
@@ -111,9 +114,10 @@ function __detour_search {
 }
 
 function __detour_call {
-    local __status=0 __stopped=
+    { local __status=0 __stopped= __options=$-; set +x; } 2>/dev/null
     if __detour_choose "$@"; then :; else __status=$?; fi  # after `||`, zsh ends Ctrl-C with 1
     [ -z "$__stopped" ] || kill -s "$__stopped" "${sysparams[pid]}"
+    case $__options in *x*) { set -x; return $__status; } 2>/dev/null ;; esac
     return $__status
 }
 
@@ -133,8 +137,8 @@ function __detour_choose {
     if [ "${DETOUR_OFF:-0}" != 0 ] || __detour_is_aside; then
         if command "$__name" ${1+"$@"}; then :; else __status=$?; fi
     else
-        __detour_on_path "$__name" >/dev/null || __detour_in_project
-        if ! __detour_watches "$__name" ${1+"$@"} || ! __detour_run "$__found" ${1+"$@"}; then
+        if ! { __detour_on_path "$__name" >/dev/null || __detour_in_project; } ||
+            ! __detour_watches "$__name" ${1+"$@"} || ! __detour_run "$__found" ${1+"$@"}; then
             if command "$__found" ${1+"$@"}; then :; else __status=$?; fi
         fi
         if [ "$__rule" = @INSTALLS@ ]; then unset __detour_seen; __detour_look; fi
@@ -198,6 +202,7 @@ if [ -n "${ZSH_VERSION-}" ]; then eval '
         precmd_functions=(${precmd_functions:#__detour_look} __detour_look)
     }
     __detour_pid=$$  # which differs in a pipeline under job control
+    function __detour_move { builtin "$@" && __detour_look; }
     __detour_movers=(hash)'
 else
     function __detour_on_path { type -P -- "$1"; }
@@ -223,6 +228,16 @@ else
         __jobs=$(jobs -p)
         kill "${__jobs##*$'\n'}" 2>/dev/null || :
     }
+    # Bash would name this file in the error, so a move that has failed is made again to reword it.
+    function __detour_move {
+        {
+            builtin "$@" && { __detour_look; return; }
+            local __status=$? __said
+            __said=$(set +x; builtin "$@" 2>&1 >/dev/null) || :
+        } 2>/dev/null
+        [ -z "$__said" ] || printf '%s\n' "${0##*/}: $1: ${__said#*: $1: }" >&2
+        return $__status
+    }
     case $-:${PROMPT_COMMAND-} in *__detour_look*) ;; *)
         case $- in *i*) PROMPT_COMMAND=${PROMPT_COMMAND-}$'\n__detour_look 2>/dev/null' ;; esac ;;
     esac
@@ -231,10 +246,10 @@ fi
 # Activating an environment ends with `hash -r`.
 for __detour_name in "${__detour_movers[@]}"; do
     typeset -f $__detour_name >/dev/null ||
-        eval "function $__detour_name { builtin $__detour_name \${1+\"\$@\"} && __detour_look; }"
+        eval "function $__detour_name { __detour_move $__detour_name \${1+\"\$@\"}; }"
 done
 unset __detour_seen __detour_name __detour_movers
 __detour_look
 
 fi
-if [ -n "${__detour_exports-}" ]; then unset __detour_exports; set -a; fi
+[ -z "${__detour_options-}" ] || eval "unset __detour_options; set -$__detour_options"

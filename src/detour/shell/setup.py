@@ -3,71 +3,29 @@
 import contextlib
 import os
 import re
-import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 from detour.core.config import UserConfig, removes_lock
-from detour.core.errors import ConfigError, DetourError, FileChangedError
+from detour.core.errors import ConfigError, DetourError
 from detour.core.kinds import KINDS
-from detour.host.diffs import unified_diff
-from detour.host.files import read_if_present
-from detour.host.saved_files import SavedFiles
-from detour.host.swapping import look
-from detour.shell.functions import SHELLS, functions_file, quoted, write_functions
+from detour.shell.functions import SHELLS, functions_file, quoted
+from detour.shell.user_files import MADE_IT, Plan, UserFile, changed
 from detour.store.config_file import base_folder, load_user_config, user_config_path
 from detour.text import Message, say
 
 # The comment also keeps a CR away from the shell, and says what else has to be taken out again.
-_MARK, _NEW_FILE, _NEW_BREAK = (
-    b"  # detour install shell",
-    b" (made this file)",
-    b" (after a break)",
-)
+_MARK, _NEW_BREAK = b"  # detour install shell", b" (after a break)"
 _OWN_LINE = re.compile(rb"(?m)^([^\n]*)" + _MARK + rb"( \([a-z ]+\))?(\r?\n|\Z)")
 
 
-class StartUpFile(NamedTuple):
-    path: Path
-    before: bytes | None
-    after: bytes | None
+class StartUpFile(UserFile):
+    def __init__(self, shell: str, *, loads: bool) -> None:
+        super().__init__(start_up_file(shell))
+        self._line = os.fsencode(_line(shell)) if loads else None
 
     @property
-    def diff(self) -> str:
-        return unified_diff(str(self.path).lstrip("/"), self.before, self.after)
-
-    def require_unchanged(self) -> None:
-        if _read(self.path) != self.before:
-            raise FileChangedError(say("shell.changed_meanwhile", file=self.path))
-
-    def save(self) -> None:
-        """A linked file, as in a dotfiles repository, stays linked."""
-        target = Path(os.path.realpath(self.path))
-        with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
-            files, found = SavedFiles(Path(scratch)), look(target)
-            mode = found["mode"] if found else 0o644
-            expected, new = (files.keep(data, mode) for data in (self.before, self.after))
-            if not files.put(target, expected, new):
-                changed = say("shell.changed_meanwhile", file=self.path)
-                raise FileChangedError(next(iter(files.remarks), changed))
-
-
-class Plan(NamedTuple):
-    files: tuple[StartUpFile, ...]  # those that change
-    notes: tuple[Message, ...] = ()
-    installs: bool = False
-
-    @property
-    def diff(self) -> str:
-        return "".join(file.diff for file in self.files)
-
-    def carry_out(self) -> None:
-        for file in self.files:
-            file.require_unchanged()
-        if self.installs:
-            write_functions()
-        for file in self.files:
-            file.save()
+    def after(self) -> bytes | None:
+        return with_line(self.before, self._line) if self._line else without_line(self.before)
 
 
 def plan_install() -> Plan:
@@ -75,18 +33,13 @@ def plan_install() -> Plan:
     shell = os.path.basename(os.environ.get("SHELL", ""))
     if shell not in SHELLS:
         raise DetourError(say("shell.unknown", shell=shell or "?"), "UNKNOWN_SHELL")
-    path = start_up_file(shell)
-    before = _read(path)
-    after = with_line(before, os.fsencode(_line(shell)))
-    if after == before:
-        return Plan((), installs=True)
-    return Plan((StartUpFile(path, before, after),), (say("shell.start", shell=shell),), True)
+    files = changed(StartUpFile(shell, loads=True))
+    return Plan(files, (say("shell.start", shell=shell),) * bool(files), needs_functions=True)
 
 
 def plan_uninstall() -> Plan:
     """For every shell. The functions' own files stay, since an agent may load them."""
-    found = ((path, _read(path)) for path in map(start_up_file, installed_shells()))
-    files = tuple(StartUpFile(path, data, without_line(data)) for path, data in found)
+    files = tuple(StartUpFile(shell, loads=False) for shell in installed_shells())
     return Plan(files, (say("shell.still_loaded"),) * bool(files))
 
 
@@ -102,7 +55,7 @@ def installed_shells() -> list[str]:
     found = []
     for shell in SHELLS:
         with contextlib.suppress(DetourError):
-            if _OWN_LINE.search(_read(start_up_file(shell)) or b""):
+            if _OWN_LINE.search(UserFile(start_up_file(shell)).before or b""):
                 found.append(shell)
     return found
 
@@ -153,7 +106,7 @@ def _line(shell: str) -> str:
 def with_line(text: bytes | None, line: bytes) -> bytes:
     """At the end, where PATH is complete. A line that the user has moved stays where it is."""
     if text is None:
-        return line + _MARK + _NEW_FILE + b"\n"
+        return line + _MARK + MADE_IT + b"\n"
     if own := _OWN_LINE.search(text):
         indent = own[1][: len(own[1]) - len(own[1].lstrip())]
         return text[: own.start()] + indent + line + text[own.end(1) :]
@@ -166,17 +119,7 @@ def with_line(text: bytes | None, line: bytes) -> bytes:
 def without_line(text: bytes | None) -> bytes | None:
     while text and (own := _OWN_LINE.search(text)):
         head, tail = text[: own.start()], text[own.end() :]
-        if own[2] == _NEW_FILE and not head + tail:
+        if own[2] == MADE_IT and not head + tail:
             return None
         text = (head.removesuffix(b"\n") if own[2] == _NEW_BREAK and not tail else head) + tail
     return text
-
-
-def _read(path: Path) -> bytes | None:
-    try:
-        if path.exists() and not path.is_file():
-            raise DetourError(say("shell.not_a_file", file=path), "BAD_SETTINGS")
-        return read_if_present(path)
-    except OSError as error:
-        message = say("config.unreadable", file=path, error=error.strerror)
-        raise DetourError(message, "BAD_SETTINGS") from error

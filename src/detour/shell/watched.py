@@ -17,7 +17,11 @@ STAY = "+stay"
 PROGRAM = "+program"  # the word names a program, whose rule is next
 
 WATCHED, INSTALLS = "+watched", "+installs"  # after the second, there may be new programs
-ALWAYS_BARE = "--help -h --version --watch --watch=* --watchAll --watchAll=true --lsp --stdio"
+ALWAYS_BARE = (
+    "--help -h --version --watch --watch=* --watchAll --watchAll=true --lsp --stdio "
+    "--diff --dry-run --no-fix "  # the user has asked to see, and to change nothing
+    "*/dev/fd/* */proc/self/fd/*"  # `<(...)` can be read only once
+)
 
 
 class Rule(NamedTuple):

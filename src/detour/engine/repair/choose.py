@@ -8,7 +8,7 @@ from detour.catalog.registry import Candidate, candidates, fallback
 from detour.core import consent
 from detour.core.consent import REPEAT, LastRun, Need
 from detour.core.errors import DetourError
-from detour.core.repeating import is_repeatable, reads_stdin
+from detour.core.repeating import is_repeatable, reads_a_descriptor, reads_stdin
 from detour.core.shell import commands
 from detour.diagnose.explanation import Routing
 from detour.engine import commit_gate
@@ -153,8 +153,8 @@ def need_to_repeat(seen: Observation, fix: Fix | None = None, goes_on: bool = Fa
         began=execution.started and not was_not_found,
         is_safe=goes_on or is_repeatable(line, seen.diagnosis.findings),
         marked=step.repeat,
-        used_input=execution.consumed_stdin,
-        needs_input=reads_stdin(line),
+        used_input=execution.consumed_stdin or reads_a_descriptor(line),
+        needs_input=reads_stdin(line) or reads_a_descriptor(line),
         wrote_output=execution.wrote_redirected,
     )
     return consent.to_repeat(last)

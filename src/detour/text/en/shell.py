@@ -13,9 +13,6 @@ MESSAGES: Catalog = {
         "Could not write {file}: {error}. Make its folder writable, or set XDG_DATA_HOME."
     ),
     "changed": "{detour} changed {files}: {summary} (`detour undo` puts it back).",
-    "changed_meanwhile": (
-        "{file} changed after its diff was shown, so it was left alone. Run this again."
-    ),
     "hangs": (
         "`{shell}` had not started after {seconds} s. Look for a start-up file that waits for "
         "something."
@@ -26,10 +23,6 @@ MESSAGES: Catalog = {
         " a terminal, which asks first."
     ),
     "next_rerun": "Detour did not repeat the command. Run it again.",
-    "not_a_file": (
-        "{file} is not an ordinary file, so it was left alone. Load `detour shell` from another "
-        "start-up file."
-    ),
     "not_loaded": (
         "`{shell}` starts without Detour's functions. Install them again, and see that its "
         "start-up files reach Detour's line, with no `return` or `exec` before it."
@@ -37,6 +30,10 @@ MESSAGES: Catalog = {
     "outdated": (
         "`{shell}` loads functions that were made by another Detour, or from another config. "
         "Install them again."
+    ),
+    "read_only": (
+        "{file} is read-only, so nothing was written. Make it writable, or make this change by "
+        "hand."
     ),
     "rest_asks": "Any other fix waits for a yes.",
     "rest_yes": (
