@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -248,3 +249,12 @@ def test_a_password_that_is_a_plain_word_does_not_break_a_fix(project, monkeypat
     assert "detour fix" in Agent("claude", project).run("python postgres_bert_base.py")
     project.detour("fix")
     assert project.read("postgres_bert_base.py").startswith("import os")
+
+
+def test_the_word_of_a_passing_run_wakes_no_pattern(monkeypatch):
+    searched = []
+    monkeypatch.setattr(re, "sub", lambda pattern, _, text: searched.append(pattern) or text)
+    redact("PASSED: 12 passed")
+    assert searched == []
+    redact("DB_PASS=passed")
+    assert searched

@@ -199,7 +199,7 @@ def _redact_plain(text: str) -> str:
     if len(text) >= _MIN_KNOWN_SECRET:
         for secret in _known_secrets(len(os.environ)):
             text = text.replace(secret, MASK)
-    lowered = text.lower()
+    lowered = text.lower().replace("passed", " ")  # every passing run says so
     for triggers, pattern in _PATTERNS:
         if any(trigger in lowered for trigger in triggers):
             text = re.sub(pattern, _mask, text)
