@@ -7,7 +7,8 @@ import tomllib
 import pytest
 
 from detour.engine.init.first_config import write_first_config
-from detour.engine.init.rewriting import calls_of, writes
+from detour.fix.rewriting import writes
+from detour.fix.tasks import calls_of
 from support.runs import flow
 
 
@@ -65,6 +66,17 @@ def test_commands_that_only_check(project, line):
         ("make a", {"Makefile": "PY := $(shell which python3)\na:\n\t$(PY) -m TOOL\n"}),
         ("./tidy", {"tidy": "#!/usr/bin/env bash\nset -e\nTOOL\n./tidy\n"}),
         ("bash -e a.sh", {"a.sh": "TOOL\n"}),
+        ("just a", {"justfile": "x := 'y'\na n='1': b\n  true\n\n@b:\n  -TOOL\n"}),
+        ("cd a && npm test", {"package.json": package(test="TOOL"), "a/b": ""}),
+        ("git commit", {"lefthook.yml": "pre-commit:\n  jobs:\n    - run: 'TOOL {files}'\n"}),
+        ("pre-commit run", {".pre-commit-config.yaml": "- id: a\n  entry: TOOL\n"}),
+        (
+            "git commit -m a",
+            {
+                ".husky/pre-commit": "npx lint-staged\n",
+                "package.json": '{"lint-staged": {"*.{a,b}": ["TOOL"]}}',
+            },
+        ),
     ],
 )
 def test_scripts_and_targets_are_followed(project, line, files, tool):

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.core.tools import tool
-from detour.engine.init.rewriting import Call, as_check, calls_of, targets_in, writes
+from detour.fix.rewriting import as_check, writes
+from detour.fix.tasks import Call, calls_of, targets_in
 from detour.host.project_files import read_text, scripts_in
 from detour.store.config_file import NAME
 from detour.text import say

@@ -1,6 +1,7 @@
-"""Whether a project's script changes files, read from its text and from all that it starts."""
+"""What a command starts: read from the project's scripts, targets and hooks, and never run."""
 
 import fnmatch
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,33 +9,21 @@ from typing import NamedTuple
 
 from detour.core.model import Argv
 from detour.core.shell import commands
-from detour.core.tools import is_check, tool
 from detour.git.worktree import Worktree
 from detour.host.project_files import read_text, scripts_in
-
-_WRITING_OPTION = re.compile(
-    r"--(?:write|fix(?:-only|-suggestions|-dangerously)?|apply(?:-unsafe)?|in-place|auto-?correct"
-    r"(?:-all)?|update-?[sS]napshots?|snapshot-update)(?:=(?!false).*)?"
-)
-_WRITING_LETTERS = {
-    **dict.fromkeys(("prettier", "gofmt", "gofumpt", "goimports", "shfmt", "codespell"), "w"),
-    **dict.fromkeys(("sed", "perl", "clang-format", "yapf", "autopep8", "autoflake"), "i"),
-    **dict.fromkeys(("jest", "vitest"), "u"),
-    "rubocop": "aA",
-}
-# These write unless they are told to check, as does any `TOOL fmt`, `TOOL format` or `TOOL fix`.
-_FORMATTERS = ("black", "isort", "rustfmt", "oxfmt", "stylua", "pyupgrade", "sort-package-json")
-_VERBS = ("fmt", "format", "fix")
-_FIXING_VERBS = (("vue-cli-service", "lint"), ("lint-staged",))
-_CHECKING_OPTIONS = ("--check", "-check", "--check-only", "--diff", "--dry-run", "--no-fix")
-_ONLY_TALK = ("echo", "printf", "cd", "test", "[")
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SEQUENCERS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently", "cross-env")
 _EVERY_PACKAGE = ("turbo", "nx", "lerna")
+TASK_RUNNERS = ("make", "gmake", "just", *_MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE)
 _OTHER_PACKAGES = re.compile(
     r"-[rwCF]|-ws|--(?:recursive|filter|prefix|dir|cwd)|(?:--)?workspaces?"
 )
+# The files in which each manager of hooks lists its commands, and the key before a command.
+_HOOK_LISTS = {
+    "lefthook": (("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml"), "run"),
+    **dict.fromkeys(("pre-commit", "prek"), ((".pre-commit-config.yaml",), "entry")),
+}
 _MAX_TASKS = 500
 _START = "-"  # each line of a recipe starts afresh in the makefile's folder
 
@@ -73,6 +62,17 @@ def targets_in(folder: Path, file: str = "") -> dict[str, str]:
     return targets
 
 
+def recipes_in(folder: Path) -> dict[str, str]:
+    """As `targets_in`, for a justfile."""
+    text = next(filter(None, (read_text(folder / n) for n in ("justfile", "Justfile"))), "")
+    text = text.replace("\r\n", "\n").replace("\\\n", " ")
+    recipes = {}
+    for name, needs, body in re.findall(r"(?m)^@?([\w-]+)[^:\n]*:(?!=)(.*)((?:\n[ \t].*)*)", text):
+        lines = [f"just {needs}" * bool(needs.strip()), *body.splitlines()]
+        recipes[name] = "".join(f"cd {_START}\n" + line.lstrip("\t @-") + "\n" for line in lines)
+    return recipes
+
+
 def calls_of(line: str, folder: Path) -> list[Call]:
     """The commands of a line, then those of each script or target that they start."""
     calls: list[Call] = []
@@ -85,7 +85,7 @@ def calls_of(line: str, folder: Path) -> list[Call]:
             if "-m" in argv[:-1] and argv[0].startswith("$"):  # a Python named at run time
                 argv = argv[argv.index("-m") + 1 :]
             if argv[0] == "cd":
-                here = start if argv[-1] == _START else here / argv[-1]
+                here = start if argv[-1] == _START else Path(os.path.normpath(here / argv[-1]))
             calls.append(call := Call(argv, here))
             tasks += (t for t in _started(call) if t not in tasks and len(tasks) < _MAX_TASKS)
     return calls
@@ -95,6 +95,12 @@ def _started(call: Call) -> Iterator[tuple[str, Path]]:
     program, words = call.program, call.argv[1:]
     if program in ("make", "gmake"):
         yield from _recipes(call)
+    elif program == "just":
+        recipes = recipes_in(folder := _nearest(call.folder, "justfile", "Justfile"))
+        goals = words or list(recipes)[:1]
+        yield from ((recipes[goal], folder) for goal in goals if goal in recipes)
+    elif program in ("git", "lint-staged", *_HOOK_LISTS):
+        yield from _hooks(call)
     elif program in (*_MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE) or "--run" in words:
         yield from _scripts(call)
     else:
@@ -105,10 +111,39 @@ def _started(call: Call) -> Iterator[tuple[str, Path]]:
                 yield text, call.folder
 
 
+def _nearest(folder: Path, *names: str) -> Path:
+    """The folder that holds one of these files, looking no higher than the repository."""
+    for each in (folder, *folder.parents):
+        if any(os.path.exists(each / name) for name in (*names, ".git")):
+            return each
+    return folder
+
+
+def _hooks(call: Call) -> Iterator[tuple[str, Path]]:
+    top = _nearest(call.folder)
+    if call.program == "git":
+        for hook in (f"pre-{verb}" for verb in ("commit", "push") if verb in call.argv):
+            yield from ((read_text(top / each / hook), top) for each in (".husky", ".git/hooks"))
+            yield from ((manager, top) for manager in _HOOK_LISTS)
+    elif call.program == "lint-staged":  # whatever the format of its settings, commands are quoted
+        files = [*call.folder.glob(".lintstagedrc*"), *call.folder.glob("lint-staged.config.*")]
+        listed = re.findall(
+            r'"lint-staged":\s*\{(?:"[^"]*"|[^"}])*', read_text(call.folder / "package.json")
+        )
+        for text in (*listed, *map(read_text, files)):
+            yield from ((line, call.folder) for _, line in re.findall(r"(['\"`])(.*?)\1", text))
+    else:
+        names, key = _HOOK_LISTS[call.program]
+        text = "\n".join(read_text(top / name) for name in names)
+        for line in re.findall(rf"(?m)^[ \t-]*{key}: +(\S.*)", text):
+            yield re.sub(r"^(['\"])(.*)\1\s*$", r"\2", line), top
+
+
 def _recipes(call: Call) -> Iterator[tuple[str, Path]]:
     given = re.sub(r" (-[Cf]) ?| (--directory|--file)[ =]", r" \1\2=", " ".join(call.argv)).split()
     options = dict(word.partition("=")[::2] for word in given if word.startswith("-"))
-    folder = call.folder / options.get("-C", options.get("--directory", ""))
+    moved = options.get("-C", options.get("--directory", ""))
+    folder = Path(os.path.normpath(call.folder / moved))
     targets = targets_in(folder, options.get("-f", options.get("--file", "")))
     goals = [word for word in given[1:] if not word.startswith("-") and "=" not in word]
     for goal in goals or [name for name in targets if not name.startswith(".")][:1]:
@@ -118,7 +153,7 @@ def _recipes(call: Call) -> Iterator[tuple[str, Path]]:
 
 def _scripts(call: Call) -> Iterator[tuple[str, Path]]:
     """Any word may name a script, or be a command itself, as in `yarn black .`."""
-    words, folders = call.argv[1:], [call.folder]
+    words, folders = call.argv[1:], [_nearest(call.folder, "package.json")]
     is_wide = any(_OTHER_PACKAGES.fullmatch(word.partition("=")[0]) for word in words)
     if is_wide or call.program in _EVERY_PACKAGE:
         names = Worktree(call.folder).names
@@ -135,43 +170,3 @@ def _scripts(call: Call) -> Iterator[tuple[str, Path]]:
     yield from ((word, call.folder) for word in words if " " in word)
     if not has_script:
         yield " ".join(words[words[:1] == ("run",) :]), call.folder
-
-
-def writes(call: Call) -> bool:
-    program, words = call.program, call.argv[1:]
-    if program in _ONLY_TALK:
-        return False
-    if any(_is_writing_option(program, word) for word in words):
-        return True
-    if any(word in _CHECKING_OPTIONS for word in words) or (program == "isort" and "-c" in words):
-        return False
-    verb = next((word for word in words if not word.startswith(("-", "+"))), "")
-    if program == "ruff" and verb != "format":
-        return _ruff_fixes_unasked(call.folder)
-    # These run a task of that name, which is read in its turn; biome's only checks.
-    is_verb = program not in ("make", "gmake", "biome", *_MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE)
-    return program in _FORMATTERS or (is_verb and verb in _VERBS) or call.argv[:2] in _FIXING_VERBS
-
-
-def _is_writing_option(program: str, word: str) -> bool:
-    letters = _WRITING_LETTERS.get(program)
-    is_short = letters and re.match(rf"-[a-zA-Z]{{0,2}}[{letters}][a-z]?(?![a-z])", word)
-    return bool(is_short or _WRITING_OPTION.fullmatch(word))
-
-
-def _ruff_fixes_unasked(folder: Path) -> bool:
-    texts = (read_text(folder / name) for name in ("pyproject.toml", "ruff.toml", ".ruff.toml"))
-    return any(re.search(r"(?m)^\s*(?:ruff\.)?fix(?:-only)?\s*=\s*true", text) for text in texts)
-
-
-def as_check(call: Call) -> Argv | None:
-    """A known tool's call, changed so that it only checks, and fails on what it would fix."""
-    program = call.program
-    argv = tuple(word for word in call.argv if not _is_writing_option(program, word))
-    if program == "ruff" and "format" not in argv:
-        return (*argv, *["--no-fix", "--no-fix-only"] * _ruff_fixes_unasked(call.folder))
-    if program in ("prettier", "black", "isort", "ruff") or argv[:2] == ("cargo", "fmt"):
-        checks = {"--check", "--check-only", "--list-different", "-l" * (program == "prettier")}
-        return (*argv, "--check") if checks.isdisjoint(argv) else argv
-    is_known = is_check(program) and tool(program).ecosystem in ("python", "node")
-    return argv if is_known and not tool(program).is_module else None
