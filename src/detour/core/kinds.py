@@ -89,6 +89,7 @@ KINDS: dict[str, Kind] = {
     "no-upstream-branch": _UPSTREAM,
     "not-a-repository": _MANUAL,
     # The environment, then the code: nothing can be checked until it loads.
+    "stale-lock": Kind("relock", "confirm", one_click=True),
     "missing-dependency": _in_code("dep-fix", "confirm", 1)._replace(try_first="env-fix"),
     "command-not-found": Kind("env-fix", "auto", later="finds a command"),
     "missing-import": _in_code("import-fix", "auto", 2),

@@ -13,6 +13,12 @@ CUES = {
     ),
     "node_tests": ("  ● ", " FAIL "),
     "python": ("Error: ", "Traceback (most", "No module named"),
+    "derived": (
+        *("needs to be updated", "changed significantly", "`npm ci` can only", "ERR_PNPM_"),
+        *("does not contain pattern", "YN0028", "lockfile had changes", "the lock file "),
+        *("diff current/go.", "updates to go.", "missing go.sum entry", "but not required"),
+        "inconsistent vendoring",
+    ),
     "ruff": ("--> ", ".py:", ".pyi:", ".ipynb:", "Would reformat", "Would fix ", "Found "),
     "formatters": ("would reformat", "would be reformatted", "Imports are incorrectly", "[warn] "),
     "mypy": (": error:",),

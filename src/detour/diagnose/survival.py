@@ -28,6 +28,7 @@ _MENDED = {
 }
 # What scripts often try and do without, and the exit status that shows where one could not.
 _PROBES = {"command-not-found": 127, "not-a-repository": 128}
+_BEFORE_ANY_TEST = ("stale-lock",)
 _CARRIERS = ("failed to push", "hook", "filesystem boundary", "ERROR task failed")
 
 
@@ -74,6 +75,8 @@ def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
 
 def _only_from_tests(out: Transcript, clues: list[Clue]) -> list[Clue]:
     """Where only a test runner ran, other tools' words are what its tests printed."""
+    if any(clue.finding.test for clue in clues):  # after one of these, no test would have run
+        clues = [clue for clue in clues if clue.kind not in _BEFORE_ANY_TEST]
     roles = {tool(program).role for program in status.tools_of(out.commands)}
     if roles == {"tests"} and any(clue.finding.test for clue in clues):
         return [clue for clue in clues if clue.finding.test or _is_of_a_test_run(clue.finding.tool)]

@@ -9,9 +9,11 @@ from detour.host.programs import run_tool
 
 def lock_tool(name: str, text: str) -> LockTool | None:
     if name == "poetry.lock":
-        return LockTool(("poetry", "lock", "--no-interaction"), "pyproject.toml", options=_poetrys)
+        return LockTool(
+            ("poetry", "lock", "--no-interaction"), "pyproject.toml", options=poetry_options
+        )
     return LockTool(("uv", "lock", "--no-build"), "pyproject.toml") if name == "uv.lock" else None
 
 
-def _poetrys(folder: Path, scratch: str) -> Argv:
+def poetry_options(folder: Path, scratch: str) -> Argv:
     return ("--no-update",) * ("version 1." in run_tool(("poetry", "--version"), folder).text)

@@ -18,6 +18,7 @@ MESSAGES: Catalog = {
     "lock-removal": "Waits for a git lock, then removes it if no process can own it.",
     "network-retry": "Tries a read from a git remote again after a pause.",
     "prune-remote": "Drops the stale tracking refs that block a fetch.",
+    "relock": "Has a stale lock file's own tool update it aside, and keeps its other versions.",
     "rescue-branch": "Puts a detached HEAD on a new local branch.",
     "restage": "Stages again the files that a commit hook rewrote, and commits once.",
     "set-upstream": "Pushes a branch to its own name, and tracks it.",

@@ -33,6 +33,8 @@ MESSAGES: Catalog = {
         "A name is used without being imported, or is not in the module it is imported from."
     ),
     "missing-import.next": "Add or correct the import.",
+    "stale-lock": "A lock file no longer matches the manifest that it was made from.",
+    "stale-lock.next": "Have its package manager update it, without upgrading, and commit it.",
     "missing-dependency": "A module or package is not installed in the environment that ran.",
     "missing-dependency.next": (
         "Activate the project's environment, or install the package into it."

@@ -12,6 +12,7 @@ MESSAGES: Catalog = {
     "lock-removal": "先等候 git 鎖定檔，確定冇程序持有之後先刪除。",
     "network-retry": "稍等一陣，再嘗試讀取 git 遠端。",
     "prune-remote": "刪除阻礙 fetch 嘅殘留遠端追蹤 ref。",
+    "relock": "用過時鎖定檔本身嘅工具喺另一處更新佢，其他版本保持不變。",
     "rescue-branch": "為分離嘅 HEAD 建立新嘅本機分支。",
     "restage": "重新暫存被 commit hook 改寫咗嘅檔案，然後只 commit 一次。",
     "set-upstream": "將分支推送到同名嘅遠端分支，並設定追蹤。",

@@ -20,6 +20,8 @@ MESSAGES: Catalog = {
     "lint-errors.next": "套用工具嘅安全修正，其餘請手動修改。",
     "missing-import": "有名稱未匯入（import）就使用，或者來源模組冇呢個名稱。",
     "missing-import.next": "加入或更正 import。",
+    "stale-lock": "鎖定檔同產生佢嘅依賴套件清單已經唔一致。",
+    "stale-lock.next": "請用佢嘅套件管理工具更新（唔好升級），然後 commit。",
     "missing-dependency": "執行時嘅環境未安裝所需嘅模組或套件。",
     "missing-dependency.next": "啟用項目嘅環境，或者將套件安裝到該環境。",
     "type-errors": "型別檢查發現問題。",

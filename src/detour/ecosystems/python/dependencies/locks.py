@@ -1,9 +1,7 @@
 """Lock files: what they pin, and how they would read after a manifest changes."""
 
 import json
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +12,7 @@ from detour.ecosystems.python.project import MAX_LOCK_BYTES, read_toml, table
 from detour.fix.installing import last_words
 from detour.host.programs import run_tool
 from detour.host.project_files import folders_up, read_text
+from detour.host.shadow import shadow
 from detour.text import say
 
 TOOLS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
@@ -107,23 +106,6 @@ def find_lock(project: Path, root: Path) -> Lock | None:
             member = project.relative_to(folder).as_posix()
             return lock if any(member in source.values() for source in sources) else None
     return None
-
-
-@contextmanager
-def shadow(root: Path, files: Mapping[Path, bytes]) -> Iterator[Path]:
-    """A stand-in for `root` in which `files` have this content, and all else is a link."""
-    with tempfile.TemporaryDirectory(prefix="detour-") as scratch:
-        top = Path(scratch).resolve() / (root.name or "root")
-        folders = {folder for path in files for folder in folders_up(path.parent, root)}
-        for folder in sorted(folders):
-            copy = top / folder.relative_to(root)
-            copy.mkdir()
-            for entry in folder.iterdir():
-                if entry not in folders and entry not in files and entry.name != ".venv":
-                    (copy / entry.name).symlink_to(entry)
-        for path, data in files.items():
-            (top / path.relative_to(root)).write_bytes(data)
-        yield top
 
 
 def relock(

@@ -21,12 +21,13 @@ from detour.ecosystems.python.dependencies.installer import (
     poetry_plan,
     program,
 )
-from detour.ecosystems.python.dependencies.locks import Lock, relock, shadow
+from detour.ecosystems.python.dependencies.locks import Lock, relock
 from detour.ecosystems.python.dependencies.places import installs_with_package, places_for
 from detour.ecosystems.python.dependencies.requirements import key
 from detour.ecosystems.python.project import oldest_python
 from detour.fix.files import WriteFile
 from detour.host.files import read_if_present
+from detour.host.shadow import shadow
 from detour.text import Message, say
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
 
 from detour.host.project_files import read_text
 
@@ -53,6 +54,13 @@ def parse_requirement(text: object) -> Requirement | None:
 
 def parse_all(texts: Iterable[object]) -> tuple[Requirement, ...]:
     return tuple(filter(None, map(parse_requirement, texts)))
+
+
+def rules_out(requirement: Requirement, version: str) -> bool:
+    try:
+        return not requirement.specifier.contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return False
 
 
 def logical_lines(text: str) -> Iterator[str]:

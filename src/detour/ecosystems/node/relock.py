@@ -1,0 +1,43 @@
+"""relock: the lock of npm, pnpm, Yarn or Bun is behind package.json."""
+
+from functools import partial
+from pathlib import Path
+
+from detour.core.ranges import admits
+from detour.ecosystems.node.lock_files import is_of_newer_yarn, lock_tool
+from detour.ecosystems.node.pins import asked_for, pins_in, yarn_draft
+from detour.ecosystems.node.project import LOCKS, MAX_LOCK_BYTES, NodeProject
+from detour.fix.proposal import Decline, Proposal, Situation
+from detour.fix.relocking import Relocking, files_named, relock, stale_lock
+from detour.host.project_files import read_text
+from detour.text import say
+
+
+def propose(situation: Situation) -> Proposal:
+    if not (findings := situation.of_kind("stale-lock")):
+        return None
+    manager = findings[0].tool
+    lock = stale_lock(situation, *(name for name, tool in LOCKS.items() if tool == manager))
+    text = read_text(lock, MAX_LOCK_BYTES)
+    if not (tool := lock_tool(lock.name, text)) or '"lockfileVersion": 1,\n  "requires' in text:
+        return Decline(say("drift.old_format", lock=lock.name, tool=manager))
+    project = NodeProject(lock.parent, situation.worktree)
+    wanted = asked_for(project)
+
+    def is_asked(name: str, version: str) -> bool:
+        return any(n == name and admits(each, version) is False for n, each in wanted)
+
+    drafts = settings_aside(project)
+    if manager == "yarn":
+        drafts[lock] = yarn_draft(text, wanted, "npm:" * is_of_newer_yarn(text)).encode()
+    manifests = files_named(situation, situation.root, "package.json")
+    env = {**situation.env, **tool.env, "COREPACK_ENABLE_AUTO_PIN": "0"}
+    pins = partial(pins_in, lock.name)
+    return relock(situation, Relocking(lock, tool.argv, env, manifests, pins, is_asked, drafts))
+
+
+def settings_aside(project: NodeProject) -> dict[Path, bytes]:
+    """What a stand-in must have of its own, since a manager may write to it."""
+    names = ("pnpm-workspace.yaml", ".yarnrc.yml", ".yarnrc")
+    paths = filter(Path.is_file, map(project.top.joinpath, names))
+    return {project.top / ".yarn/.stand-in": b"", **{path: path.read_bytes() for path in paths}}
