@@ -70,18 +70,17 @@ def test_commands_that_only_check(project, line):
         ("cd a && npm test", {"package.json": package(test="TOOL"), "a/b": ""}),
         ("git commit", {"lefthook.yml": "pre-commit:\n  jobs:\n    - run: 'TOOL {files}'\n"}),
         ("pre-commit run", {".pre-commit-config.yaml": "- id: a\n  entry: TOOL\n"}),
-        (
-            "git commit -m a",
-            {
-                ".husky/pre-commit": "npx lint-staged\n",
-                "package.json": '{"lint-staged": {"*.{a,b}": ["TOOL"]}}',
-            },
-        ),
     ],
 )
 def test_scripts_and_targets_are_followed(project, line, files, tool):
     project.write({name: text.replace("TOOL", tool).encode() for name, text in files.items()})
     assert rewrites(project, line) == (tool == "black .")
+
+
+def test_a_commit_is_followed_through_husky_into_lint_staged(project):
+    settings = '{"lint-staged": {"*.{a,b}": ["oxlint -D style"]}}'
+    project.write({".husky/pre-commit": "npx lint-staged\n", "package.json": settings})
+    assert calls_of("git commit -m a", project.root)[-1].argv == ("oxlint", "-D", "style")
 
 
 def test_any_text_is_read_to_an_end(project):
