@@ -31,9 +31,9 @@ def buried(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (SAMPLES["rust/build"].failure.output, "src/main.rs:1: E0308 mismatched types"),
+        (SAMPLES["rust/build"].failure.output, "src/main.rs:1:37: E0308 mismatched types"),
         (SAMPLES["go/test"].failure.output, "TestA/sub: a_test.go:3: got 1, want 2"),
-        (SAMPLES["shell/gcc"].failure.output, "a.c:1: "),
+        (SAMPLES["shell/gcc"].failure.output, "a.c:1:20: "),
         (SAMPLES["node/throws"].failure.output, "a.js:1: TypeError: Cannot read"),
         ("main.c:(.text+0x9): undefined reference to `pay'", "undefined reference to `pay'"),
         ("[ERROR] /app/Cart.java:[12,8] cannot find symbol", "Cart.java:[12,8]"),
@@ -52,7 +52,7 @@ def test_repeats_are_folded_and_the_rest_is_counted():
     output = "".join(f"m{n}.py:1:8: F401 [*] `os` imported but unused\n" for n in range(50))
     output += "".join(f"a.py:2:1: F821 Undefined name `{name}`\n" for name in "abcdefghij")
     lines = causes(Failure(output, "ruff check", 1), budget=150)
-    assert lines[0] == "m0.py:1: F401 `os` imported but unused (x50)"
+    assert lines[0] == "m0.py:1:8: F401 `os` imported but unused (x50)"
     assert lines[-1] == f"(+{11 - len(lines[:-1])})"
 
 

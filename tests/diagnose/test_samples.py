@@ -92,7 +92,7 @@ def test_a_pipe_or_a_chain_hides_nothing(tail):
 )
 def test_an_old_log_or_a_real_pass_is_no_failure(command):
     for name, sample in FAILED.items():
-        if name != "shell/cd":  # the second command's own `cd` would say the same
+        if name not in ("shell/cd", "shell/gh"):  # the line's own `cd` or `gh` would say the same
             assert diagnose(Failure(sample.failure.output, command, 0)).findings == (), name
 
 

@@ -49,9 +49,11 @@ def _read_input() -> bytes:
 
 
 def _report(answer: Explanation, failure: Failure) -> str:
-    from detour.diagnose.digest import cause_lines, is_answer, narrow_command
+    from detour.diagnose.digest import cause_lines, doubtful_lines, is_answer, narrow_command
 
     if failure.exit_code == 0 and not answer.hidden:
+        if doubtful := doubtful_lines(failure, _CAUSE_BYTES // 2):
+            return "\n  ".join([str(say("explain.doubtful")), *doubtful])
         return str(say("explain.passed"))
     if is_answer(failure):
         return str(say("explain.answer"))

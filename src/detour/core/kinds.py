@@ -96,6 +96,8 @@ KINDS: dict[str, Kind] = {
     "missing-fixture": _in_code("fixture-fix", "confirm", 3),
     "lint-errors": _in_code("lint-fix", "auto", 5)._replace(from_checkers=True),
     "type-errors": _in_code("type-fix", "auto", 4)._replace(from_checkers=True),
+    "zsh-syntax": _MANUAL,
+    "gnu-only-option": _MANUAL,
     "login-expired": _PERSON,
     "port-in-use": _PERSON,
     "wrong-directory": Kind("env-fix", "confirm", confidence="medium", later="finds a command"),

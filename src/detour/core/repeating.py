@@ -83,7 +83,7 @@ def _only_checks(command: Command, checked: bool) -> bool:
     words = [w for w in command.argv[1:] if not w.startswith(("-", "./...")) and "=" not in w]
     if is_check(program):
         return True
-    if (verb := _django_verb(command)) is not None:
+    if (verb := django_verb(command)) is not None:
         return verb in ("test", "check")
     if program == "coverage":
         return words[:1] != ["run"] or any(map(is_check, words[1:2]))
@@ -123,7 +123,7 @@ def _targets(command: Command) -> list[str]:
     return words[:1] + [word for word in more if re.fullmatch(r"[^\W\d][\w:#-]*", word)]
 
 
-def _django_verb(command: Command) -> str | None:
+def django_verb(command: Command) -> str | None:
     words = (command.operands or ()) if command.program.startswith("python") else command.argv
     program = "".join(words[:1]).rpartition("/")[2]
     return "".join(words[1:2]) if program in ("manage.py", "django-admin", "django") else None

@@ -74,6 +74,7 @@ TOOLS = {
     "node": Tool("runtime", "node", (_PACKAGE,), stops_early=True),
     **dict.fromkeys(("jest", "vitest"), _NODE),
     "mocha": Tool("tests", "node"),
+    **dict.fromkeys(("bun-test", "node-test"), _NODE),
     **dict.fromkeys(("eslint", "prettier"), Tool("lint", "node", (_LINT,))),
     **dict.fromkeys(("biome", "oxlint", "stylelint", "markdownlint"), Tool("lint", "node")),
     "tsc": Tool("types", "node", has_phases=True),
@@ -82,7 +83,7 @@ TOOLS = {
     "cargo": Tool("tasks", "rust", stops_early=True, has_phases=True, names_tests=True),
     **dict.fromkeys(("clippy", "rustfmt"), Tool("lint", "rust")),
     **dict.fromkeys(("shellcheck", "rubocop", "yamllint", "hadolint"), Tool("lint")),
-    **dict.fromkeys(("pre-commit", "lint-staged"), Tool("hooks")),
+    **dict.fromkeys(("pre-commit", "prek", "lint-staged"), Tool("hooks")),
     **dict.fromkeys(("uv", "poetry"), Tool(ecosystem="python")),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), Tool("tasks", "node")),
     **dict.fromkeys(("turbo", "nx"), Tool("tasks")),
@@ -91,6 +92,7 @@ TOOLS = {
     **dict.fromkeys(("git", "hook"), Tool("surroundings", is_vague=True)),
     **dict.fromkeys(("shell", "machine"), Tool("surroundings")),
     "verdict": Tool(is_vague=True),
+    "dotnet": Tool("tasks"),
     "compiler": Tool(),
     # A report in JSON, which names no tool. Its findings are placed by their files.
     "forensics": Tool(repairs=(_PACKAGE, _IMPORT, _FIXTURE, _TYPES, _LINT)),
@@ -105,6 +107,13 @@ def tool(name: str) -> Tool:
 
 def is_check(name: str) -> bool:
     return tool(name).role in ("lint", "types", "tests", "hooks")
+
+
+def kind_by_name(name: str) -> str:
+    """What the findings of a hook or a task are, if its name says so: "ruff check", "lint:js"."""
+    words = "".join(each if each.isalnum() else " " for each in name.lower()).split()
+    roles = {{"lint": "lint", "typecheck": "types"}.get(word, tool(word).role) for word in words}
+    return _TYPES if "types" in roles else _LINT if "lint" in roles else ""
 
 
 def reporter(finding: Finding) -> str:

@@ -2,15 +2,19 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 
+from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.core.redaction import redact
+from detour.core.shell import commands
 from detour.core.tools import tool
 from detour.diagnose.narrowing import narrow_argv, narrow_command
 from detour.diagnose.plain import plain_lines
-from detour.diagnose.status import is_answer
+from detour.diagnose.screen import both_ends
+from detour.diagnose.status import ZSH, is_answer, masked, only_shows, shows_history
+from detour.diagnose.transcript import Transcript
 from detour.diagnose.unread import error_lines, telling_lines
 
 __all__ = ["cause_lines", "fingerprint", "is_answer", "narrow_argv", "narrow_command"]
@@ -18,6 +22,14 @@ __all__ = ["cause_lines", "fingerprint", "is_answer", "narrow_argv", "narrow_com
 _MAX_WIDTH = 260  # characters of one line
 _WHOLE = 12  # lines of an output so short that it is best shown as it is
 _OTHER_ERRORS = 3
+_TOTALS = 3
+_NEAR_THE_ENDS = 200_000  # characters in which they are looked for
+_COUNTS = r"(?i)\d (?:previous )?(?:fail|error|problem)|fail(?:ures|ed)?[=: ]+\d|errors=\d"
+# A hook that passed, a shell's complaint about its own start-up file, and a frame or a rule.
+_ASIDE = (
+    r".*\.(?:\([\w ]+\))?(?:Passed|Skipped)$|[^\s:]*/\.[^\s:]*(?:rc|profile|snapshot[^\s:]*):"
+    r"|(?:\w+ )?[ \u2500-\u257f]+$"
+)
 _REASON = r"\w+: (?!Total |\w+ (?:objects|deltas): ).*\w"  # neither progress nor a rule
 _VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/)++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
 
@@ -28,6 +40,37 @@ def cause_lines(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str
     `(xN)` marks a line that stands for N alike, and a last `(+N)` counts the lines left out.
     """
     lines = _causes(failure, diagnosis, budget)
+    totals = _totals(failure, budget // 4)
+    shown = {line.strip() for line in lines} if len(lines) <= _WHOLE else set()
+    if totals and not (shown >= set(totals) and sum(map(_size, lines)) <= budget):
+        lines = [line for line in lines if line.strip() not in totals]
+        return [*_fitted(lines, budget - sum(map(_size, totals))), *totals]
+    return _fitted(lines, budget)
+
+
+def doubtful_lines(failure: Failure, budget: int) -> list[str]:
+    """Of a line that exited 0 with no failure that is sure: what still reads like an error."""
+    hidden = masked(commands(failure.command))
+    lines = _lines(failure) if hidden else []
+    own = (*(f"{each.program}: " for each in hidden if each.program), *ZSH)
+    places = [at for at, line in enumerate(lines) if line.startswith(own)]
+    if not all(only_shows(each) or shows_history(each) for each in hidden):
+        places += error_lines(lines, labelled_only=True)
+    return _fitted(_folded(("", lines[at], lines[at]) for at in dict.fromkeys(places)), budget)
+
+
+def _totals(failure: Failure, room: int) -> list[str]:
+    """The tools' own counts, which tell how much the findings above them leave out."""
+    from detour.diagnose.tools.verdicts import closing_lines
+
+    ending = Transcript(failure._replace(output=both_ends(failure.output, _NEAR_THE_ENDS)))
+    said = (match.string for _, match in sorted(dict(closing_lines(ending)).items()))
+    counts = (" ".join(line.strip("= ").split()) for line in said if re.search(_COUNTS, line))
+    kept = [_shortened(redact(line), _MAX_WIDTH) for line in dict.fromkeys(counts)][-_TOTALS:]
+    return kept if sum(map(_size, kept)) <= room else []
+
+
+def _fitted(lines: list[str], budget: int) -> list[str]:
     width = budget // 2 if len(lines) > 1 else budget - 1
     kept: list[str] = []
     for at, line in enumerate(lines):
@@ -54,7 +97,7 @@ def fingerprint(failure: Failure, diagnosis: Diagnosis) -> str:
 
 def _findings_suffice(diagnosis: Diagnosis) -> bool:
     """That a hook, git or a runner gave up does not say why; the reason is in the lines around."""
-    vague = diagnosis.kind in ("unknown", "hook-rejected")
+    vague = diagnosis.kind in ("unknown", "hook-rejected") or KINDS[diagnosis.kind].from_checkers
     return any(not (vague and tool(each.tool).is_vague) for each in diagnosis.findings)
 
 
@@ -65,11 +108,14 @@ def _causes(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:
             lines = redact("\n".join(lines)).split("\n")
         if len(lines) <= _WHOLE and sum(map(_size, lines)) <= budget:
             return lines
-        lines = [lines[at] for at in telling_lines(lines)]
+        hooks = [each.message for each in diagnosis.findings if each.tool == "hook" and each.name]
+        lines = [*hooks, *(lines[at] for at in telling_lines(lines) if lines[at] not in hooks)]
         return _folded(("", line, line) for line in lines)
     findings = sorted(diagnosis.findings, key=lambda each: each.kind != diagnosis.kind)
-    causes = _folded((each.code, each.message, _describe(each)) for each in _listing(findings))
-    if diagnosis.kind == "unknown" and not any(each.test for each in findings):
+    forms = _spellings(findings, failure.output)
+    causes = _folded((f.code, f.message, _describe(f, forms)) for f in _listing(findings))
+    has_reason = any(each.test and each.message != each.test for each in findings)
+    if (diagnosis.kind == "unknown" and not has_reason) or findings[0].tool == "machine":
         causes += _other_errors(_lines(failure), findings)
     elif findings[0].tool == "git":
         causes += [line for line in _reasons(_lines(failure)) if line not in causes]
@@ -100,25 +146,39 @@ def _other_errors(lines: list[str], findings: Sequence[Finding]) -> list[str]:
         for line in errors
         if not line.startswith("    ")  # a source excerpt
         and not any(each.message[:60] in line or line in each.message for each in findings)
+        and not any(each.test and each.test in line for each in findings)
     )
     return list(islice(unseen, _OTHER_ERRORS))
 
 
 def _lines(failure: Failure) -> list[str]:
-    return [line for line in plain_lines(failure.output)[0] if line]
+    is_aside = re.compile(_ASIDE).match
+    lines = [line for line in plain_lines(failure.output)[0] if line]
+    return [line for line in lines if not is_aside(line)] or lines
 
 
-def _describe(finding: Finding) -> str:
+def _describe(finding: Finding, forms: Mapping[str, str]) -> str:
     message = finding.message
     if finding.code not in message and not finding.code.startswith("pytest-"):
         message = f"{finding.code} {message}"
     if finding.line:
-        message = f"{finding.path}:{finding.line}: {message}"
+        form = forms.get(finding.tool, ":{}") if finding.column else ":{}"
+        message = f"{finding.path}{form.format(finding.line, finding.column)}: {message}"
     elif not _names(message, finding.path):
         message = f"{finding.path}: {message}"
     test, path = finding.test, finding.path
     shown = path.endswith(test) or test == finding.message or (path and test.endswith(f"/{path}"))
     return message if shown else f"{test}: {message}"
+
+
+def _spellings(findings: Sequence[Finding], output: str) -> dict[str, str]:
+    """How each tool writes a line and a column, so that a search of its output finds the place."""
+    return {
+        each.tool: form
+        for each in {each.tool: each for each in findings if each.column}.values()
+        for form in ("({},{})", ":{}:{}")
+        if each.path.rpartition("/")[2] + form.format(each.line, each.column) in output
+    }
 
 
 def _names(message: str, path: str) -> bool:

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from detour.core import tools
 from detour.core.model import Argv, Finding
+from detour.core.repeating import django_verb
 from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
+from detour.diagnose.status import runs_tests
 
 MAX_SHOWN = 5  # tests in a command for a person
 MAX_NARROWED = 200  # tests in a command that Detour runs
@@ -58,7 +60,7 @@ def testing_part(argv: Sequence[str], tests: Sequence[str] = ()) -> Argv | None:
     if not (text := shell_line(argv)) or len(text) > MAX_LINE or re.search(r"[$`*?~(){}<]", text):
         return None
     line = commands(text)
-    places = [at for at, command in enumerate(line) if _runs_tests(command)]
+    places = [at for at, command in enumerate(line) if runs_tests(command)]
     if len(places) != 1 or re.search(r"sh\s+-", text):
         return None
     earlier, runner = line[: places[0]], line[places[0]].words
@@ -74,12 +76,6 @@ def testing_part(argv: Sequence[str], tests: Sequence[str] = ()) -> Argv | None:
 
 def _only_assigns(command: Command) -> bool:
     return all(re.match(r"\w+=", word) for word in command.words)
-
-
-def _runs_tests(command: Command) -> bool:
-    words = [word for word in command.argv[1:] if word != "run"]
-    role = tools.tool(command.program).role
-    return role == "tests" or (role, *words[:1]) in (("tasks", "test"), ("runtime", "--test"))
 
 
 def _spelt(words: Argv) -> str:
@@ -137,7 +133,9 @@ def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Findin
         tests = [test for test in tests if _is_test_id(test)]
         return (*_launcher(line, "pytest", ("pytest",)), *tests) if tests else ()
     if tool == "python":
-        return (*_launcher(line, "unittest", ("python", "-m", "unittest")), *tests)
+        return (*runner, *tests) if (runner := _unittest_runner(line)) else ()
+    if tool in ("bun-test", "node-test"):
+        return _of_a_runtime(tool.removesuffix("-test"), line, tests)
     if tool == "go":
         names = "|".join(dict.fromkeys(re.escape(test.partition("/")[0]) for test in tests))
         packages = {each.origin for each in failed if each.test in tests}
@@ -157,6 +155,29 @@ def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Findin
         return ()
     files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
     return (*_launcher(line, tool, ("npx", tool)), *(["run"] if tool == "vitest" else []), *files)
+
+
+def _unittest_runner(line: list[Command]) -> Argv:
+    """Django's tests need its own runner, which sets up the settings and the database."""
+    for command in line:
+        if django_verb(command) == "test":
+            end = command.words.index("test") + 1
+            settings = re.findall(r"--settings[= ](\S+)", " ".join(command.words[end:]))
+            return (*command.words[:end], *(f"--settings={name}" for name in settings))
+    # Behind `make test` or a script it may be Django's too, or need what the script sets up.
+    return _launcher(line, "unittest", () if line else ("python", "-m", "unittest"))
+
+
+def _of_a_runtime(program: str, line: list[Command], tests: list[str]) -> Argv:
+    """Only where the line starts the runner itself: a package's script may add a loader."""
+    files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
+    own = next((each for each in line if each.program == program and runs_tests(each)), None)
+    if not own or "run" in own.argv or not all(re.search(r"\.[cm]?[jt]sx?$", f) for f in files):
+        return ()
+    options = [word for word in own.argv[2:] if word.startswith("-")]
+    if not all("=" in option for option in options):
+        return ()
+    return (*own.words[: len(own.words) - len(own.argv) + 2], *options, *files)
 
 
 def _launcher(line: list[Command], program: str, default: Argv) -> Argv:

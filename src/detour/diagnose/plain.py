@@ -36,7 +36,20 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     if "Z " in output:
         stamp = re.compile(_ACTIONS_STAMP).match
         lines = [line[found.end() :] if (found := stamp(line)) else line for line in lines]
-    return _without_prefixes(lines)
+    lines, folders = _without_prefixes(lines)
+    return (_outdented(lines) if "- hook id: " in output else lines), folders
+
+
+def _outdented(lines: list[str]) -> list[str]:
+    """prek indents what a hook printed, which pre-commit does not."""
+    for start in [at for at, line in enumerate(lines) if line.startswith("- hook id: ")]:
+        while start < len(lines) and lines[start].startswith("- "):
+            start += 1
+        end = start
+        while end < len(lines) and lines[end][:2] in ("", "  "):
+            end += 1
+        lines[start:end] = [line[2:] for line in lines[start:end]]
+    return lines
 
 
 def _clip(line: str) -> str:

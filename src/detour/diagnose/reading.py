@@ -9,13 +9,14 @@ from detour.core.model import Diagnosis, Failure, Finding
 from detour.diagnose import status
 from detour.diagnose.plain import MAX_OUTPUT
 from detour.diagnose.reach import reach_of
-from detour.diagnose.screen import CUES, may_be_json
+from detour.diagnose.screen import CUES, VIEWERS, may_be_json
 from detour.diagnose.transcript import Clue, Transcript
 from detour.diagnose.weighing import weigh
 
 MAX_FINDINGS = 2_000
 _MAX_CLUES = 20_000  # taken from one reader
 _LAST_RESORT = "verdicts"
+_SHORT = 6  # lines
 _STOPS_A_VIEWER = ("not-a-repository", "dubious-ownership", "no-upstream-branch")
 
 
@@ -55,18 +56,36 @@ def _own_clues(out: Transcript) -> list[Clue]:
     tools = [command for command in speakers if not status.only_shows(command)]
     if speakers and not tools:
         programs = {command.program for command in suspects}
-        missing = _read(out, "shell")  # but the viewer itself may be absent
-        return [clue for clue in missing if (clue.finding.code or clue.finding.name) in programs]
+        return [clue for clue in _read_viewers(out) if _is_a_viewers_own(out, clue, programs)]
     history = tools and all(map(status.shows_history, tools))
-    readers = ("git", "shell") if history else [name for name in CUES if name != _LAST_RESORT]
+    readers = (
+        ("git", "shell", "dialects") if history else [name for name in CUES if name != _LAST_RESORT]
+    )
     clues = [clue for reader in readers for clue in _read(out, reader)]
     if history:
         return [clue for clue in clues if _stopped_a_viewer(out, clue)]
     if not exit_code and all(clue.notice for clue in clues):
         clues += _read(out, _LAST_RESORT)
+    elif not clues:  # the status has told that it failed, but not what kind of checker did
+        clues = [clue for clue in _read(out, _LAST_RESORT) if clue.headline]
     named = {clue.at for clue in clues if clue.finding.kind != "unknown"}
     clues = [clue for clue in clues if clue.at not in named or clue.finding.kind != "unknown"]
     return sorted(clues, key=lambda clue: clue.at)
+
+
+def _read_viewers(out: Transcript) -> list[Clue]:
+    return [clue for reader in ("shell", "dialects", "machine") for clue in _read(out, reader)]
+
+
+def _is_a_viewers_own(out: Transcript, clue: Clue, programs: set[str]) -> bool:
+    """The viewer itself may be absent, lack an option or a login, or never have been started."""
+    finding = clue.finding
+    if finding.kind == "zsh-syntax":
+        return finding.name in out.failure.command
+    if finding.tool == "machine":
+        is_all_it_said = clue.at < _SHORT and len(out.lines) < 2 * _SHORT
+        return finding.kind == "login-expired" and is_all_it_said and not programs <= VIEWERS
+    return (finding.code or finding.name) in programs
 
 
 def _stopped_a_viewer(out: Transcript, clue: Clue) -> bool:

@@ -12,6 +12,9 @@ CUES = {
         "unrecognized arguments",
     ),
     "node_tests": ("  ● ", " FAIL "),
+    "bun": ("(fail) ", "✗ ", "error: Cannot find "),
+    "node_runner": ("not ok ", "✖ "),
+    "dotnet": (": error ", "  Failed ", "  failed "),
     "python": ("Error: ", "Traceback (most", "No module named"),
     "derived": (
         *("needs to be updated", "changed significantly", "`npm ci` can only", "ERR_PNPM_"),
@@ -48,11 +51,21 @@ CUES = {
         *("another git", "auto packing"),
         *GERMAN_GIT,
     ),
-    "hooks": ("- hook id: ", "husky ", "--fail-on-changes", "🥊 ", "✗ ", "hook failed"),
+    "hooks": ("- hook id: ", ".Failed", "husky ", "--fail-on-changes", "🥊 ", "✗ ", "hook failed"),
     "shell": (
         *("not found", "o such file", "nicht gefunden", "Unknown command", "Failed to spawn"),
         *("make: ***", "no makefile", "package.json", "ERR_PNPM_NO_", "could not find", "cd:"),
         *("main module", "No `pyproject"),
+    ),
+    "dialects": (
+        *("no matches found", "bad pattern", " not found", "read-only variable: ", ": illegal "),
+        *(
+            ": invalid option",
+            ": unrecognized option",
+            "unknown primary",
+            "-i may not",
+            'sed: 1: "',
+        ),
     ),
     "machine": (
         *("space left", "quota exceeded", "only file system", "not permitted", " in use"),
@@ -61,9 +74,9 @@ CUES = {
     ),
     # Asked only if no other reader found a failure.
     "verdicts": (
-        *(" failed", " error in ", " errors in ", "FAIL", "Test Failed", "ERROR: ", "error: "),
-        *("No solution found", " fail ", " failing", "npm error ", "npm ERR! ", ": *** "),
-        *("build stopped: ", "errors occurred!", " failure"),
+        *(" fail", "FAIL", "Test Failed", "Failed! ", "ERROR: ", "error: ", " error"),
+        *("No solution found", "npm ERR! ", ": *** ", "build stopped: ", "xited with code"),
+        *(" Error(s)", "error Command", "were emitted", "To fix, run: ", "ELIFECYCLE"),
     ),
 }
 
@@ -79,14 +92,14 @@ GIT_VIEWERS = frozenset({"log", "show", "diff", "grep", "blame", "status", "cat-
 # A viewer fails only by being absent, or in an absent folder.
 _NO_VIEWER = (
     *("command not found", ": not found", "' not found", "nicht gefunden", "Unknown command"),
-    "cd:",
+    *("cd:", *CUES["dialects"]),
 )
 _GOOD_STARTS = (
     *("✓ ", "✔ ", "PASS ", "PASSED ", "ok ", "--- PASS: ", "=== RUN ", "npm warn ", "npm WARN "),
     *("Compiling ", "Downloading ", "Downloaded ", "Collecting ", "Requirement already "),
     *("test result: ok", "Found 0 errors", "0 errors", "# fail 0", "\u2139 fail 0"),
 )
-_GOOD_ENDS = (" ... ok", " 0 failures", " 0 failed")
+_GOOD_ENDS = (" ... ok", " 0 failures", " 0 failed", " 0 fail", " 0 Error(s)")
 _TORN = 16_000  # a longer line loses only its torn word
 
 

@@ -1,19 +1,22 @@
 """What a command line and its exit code say about whether anything failed."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from detour.core.model import Failure
 from detour.core.shell import Command, commands
+from detour.core.tools import tool
 from detour.diagnose import diagnose
-from detour.diagnose.screen import GIT_VIEWERS, VIEWERS
+from detour.diagnose.screen import GIT_VIEWERS, VIEWERS, both_ends
 
+ZSH = ("zsh:", "(eval):")  # how it starts a complaint
 _LOG_READERS = {
-    "gh": (("run", "view"), ("pr", "view"), ("pr", "diff"), ("issue", "view")),
-    "docker": (("logs",), ("compose", "logs")),
-    "kubectl": (("logs",),),
-    "detour": (("log",), ("status",), ("explain",), ("forensics",)),
+    **dict.fromkeys(("gh", "glab"), ("api", "view", "diff", "trace", "list", "search")),
+    **dict.fromkeys(("docker", "docker-compose", "podman", "kubectl"), ("logs",)),
+    "detour": ("log", "status", "explain", "forensics", "output"),
+    "tmux": ("capture-pane",),
 }
+_VERB_WITHIN = 4  # words that are no options, as in `docker compose -f FILE logs`
 _FILE_VIEWERS = ("cat", "head", "tail", "grep", "rg")
 _ANSWERERS = frozenset({
     "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which",
@@ -27,8 +30,13 @@ def only_shows(command: Command) -> bool:
     """Whether a command prints nothing but stored text, such as an old log."""
     if command.program in VIEWERS or not command.argv:
         return True
-    verbs = _LOG_READERS.get(command.program, ())
-    return any(command.argv[1 : 1 + len(verb)] == verb for verb in verbs)
+    if command.program == "ssh" and " " in command.argv[-1]:
+        return all(
+            each.program != "ssh" and only_shows(each) for each in commands(command.argv[-1])
+        )
+    own = takewhile(lambda word: word not in ("--", "exec"), command.argv[1:])
+    words = [word for word in own if not word.startswith("-")][:_VERB_WITHIN]
+    return any(verb in words for verb in _LOG_READERS.get(command.program, ()))
 
 
 def tools_of(line: Sequence[Command]) -> set[str]:
@@ -47,6 +55,12 @@ def shows_a_file(line: Sequence[Command]) -> bool:
         each.program in _FILE_VIEWERS and len(each.argv) > 1 and not fed and each.then != "|"
         for each, fed in zip(line, piped, strict=False)
     )
+
+
+def runs_tests(command: Command) -> bool:
+    words = [word for word in command.argv[1:] if word != "run"]
+    role, target = tool(command.program).role, "".join(words[:1]).partition(":")[0]
+    return role == "tests" or (role, target) in (("tasks", "test"), ("runtime", "--test"))
 
 
 def works_with_git(line: Sequence[Command]) -> bool:
@@ -85,10 +99,10 @@ def asks(failure: Failure) -> bool:
     line = commands(failure.command)
     if failure.exit_code != 1 or not any(map(_answers, line)):
         return False
-    complaints = ("fatal: ", "error: ", *(f"{each.program}: " for each in line))
+    complaints = ("fatal: ", "error: ", *ZSH, *(f"{each.program}: " for each in line))
     return not any(
         text.startswith(complaints) or "cd:" in text[:40] or "no matches found" in text[:40]
-        for text in failure.output[:2_000].splitlines()
+        for text in both_ends(failure.output, 4_000).splitlines()
     )
 
 

@@ -12,12 +12,21 @@ _TESTS_PASSED = (
     ("ok  \t", r"ok  \t"),
     ("test result: ok", r"test result: ok"),
     (" in ", r"Ran \d+ tests? in "),
+    (" fail", r" *0 fail$|[#\u2139] fail 0$"),
+    (" passing", r" +\d+ passing"),
+    ("Passed! ", r"Passed! +- "),
 )
+# What git prints once its hooks have let it through.
+_WENT_THROUGH = {
+    "commit": (("] ", r"\[.+ [0-9a-f]{7,}\] "), (" changed", r" \d+ files? changed")),
+    "push": ((" -> ", r" (?:\* \[new \w+\]|[ +] [0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}) "),),
+}
 # The tests that run after a failing one print too, up to this line.
 _TESTS_FAILED = (
     ("FAIL\t", r"FAIL\t\S+\t"),
     ("test result: FAILED", r"test result: FAILED"),
     (" failed", r"(?:Tests:| +Tests) +\d+ failed"),
+    (" fail", r" *\d+ fail$|[#\u2139] fail \d+$"),
     ("FAILED (", r"FAILED \((?:failures|errors)="),
 )
 _HARMLESS_IF_SURVIVED = ("nothing-to-commit", "branch-already-exists")
@@ -33,7 +42,7 @@ _CARRIERS = ("failed to push", "hook", "filesystem boundary", "ERROR task failed
 
 
 def without_survived(out: Transcript, clues: list[Clue]) -> list[Clue]:
-    clues = _only_from_tests(out, list(_not_outlived(out, clues)))
+    clues = _only_from_tests(out, list(_not_outlived(out, _not_let_through(out, clues))))
     last = {clue.kind: clue for clue in clues}
     mended = {kind for kind, clue in last.items() if _is_mended(out, clue)}
     doubted = {kind for kind, clue in last.items() if _was_a_probe(out, clue)}
@@ -44,6 +53,19 @@ def without_survived(out: Transcript, clues: list[Clue]) -> list[Clue]:
         for clue in clues
         if clue.kind not in mended
     ]
+
+
+def _not_let_through(out: Transcript, clues: list[Clue]) -> list[Clue]:
+    """Whatever the hooks of a commit or a push printed, they passed if it was then made."""
+    line = [each for each in out.commands if not status.only_shows(each)]
+    at = next((at for at, each in enumerate(line) if each.git_verb in _WENT_THROUGH), None)
+    if not clues or at is None or any(each.then != "&&" for each in line[:at]):
+        return clues
+    lines = _WENT_THROUGH[line[at].git_verb]
+    made = min((at for cue, form in lines for at, _ in out.matches(cue, form)), default=-1)
+    # A push can take one branch and refuse another.
+    refusals = line[at].git_verb == "push" and "failed to push" in out.text
+    return clues if refusals else [clue for clue in clues if clue.at > made]
 
 
 def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
@@ -69,6 +91,8 @@ def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:
         elif name == "shell":
             if clue.finding.name in programs or out.failure.exit_code == 127:
                 yield clue
+        elif name == "verdict" and sum(map(status.runs_tests, out.commands)) > 1:
+            yield clue  # the tests that passed are another run's
         elif name not in ("machine", "verdict") or clue.at > passed:
             yield clue
 
@@ -77,7 +101,10 @@ def _only_from_tests(out: Transcript, clues: list[Clue]) -> list[Clue]:
     """Where only a test runner ran, other tools' words are what its tests printed."""
     if any(clue.finding.test for clue in clues):  # after one of these, no test would have run
         clues = [clue for clue in clues if clue.kind not in _BEFORE_ANY_TEST]
-    roles = {tool(program).role for program in status.tools_of(out.commands)}
+    tools = [each for each in out.commands if not status.only_shows(each)]
+    if out.failure.exit_code == 0 and tools and all(map(status.runs_tests, tools)):
+        clues = [clue for clue in clues if clue.finding.tool != "git"]
+    roles = {tool(each.program).role for each in tools}
     if roles == {"tests"} and any(clue.finding.test for clue in clues):
         return [clue for clue in clues if clue.finding.test or _is_of_a_test_run(clue.finding.tool)]
     return clues
@@ -108,7 +135,9 @@ def _goes_on_after_git(out: Transcript) -> bool:
     """Whether more can follow a failure of git's: not in `git add . && make test`."""
     if out.commands and all(command.then == "&&" for command in out.commands[:-1]):
         return out.commands[-1].program == "git"
-    return out.ran("git")
+    tests = [at for at, command in enumerate(out.commands) if status.runs_tests(command)]
+    earlier = out.commands[: tests[-1]] if tests else out.commands
+    return any(each.program == "git" and (each.then != "&&" or not tests) for each in earlier)
 
 
 def _last(out: Transcript, patterns: Iterable[tuple[str, str]]) -> int:

@@ -18,7 +18,7 @@ _SUSPECT = (
 _LABELLED = (
     r"(?:^|[\s\[:=])(?:(?i:error|fatal|panic|critical)(?: ?\[?[A-Z]{0,4}\d+\]?)?(?:[:\]]| msg=)"
     r"|(?:ERROR|FATAL|CRITICAL|FAIL(?:ED|URE)?)\b|[\w.]*[a-z](?:Error|Exception)(?::|$))"
-    r"|undefined reference|Segmentation fault|Assertion .* failed|^not ok|CMake Error"
+    r"|undefined reference|Segmentation fault|Assertion .* failed|^not ok|CMake Error|^! [A-Z]"
     r"""|"level": ?"(?:error|fatal)\""""
 )
 _HARMLESS = (

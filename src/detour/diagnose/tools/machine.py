@@ -59,6 +59,9 @@ def read(out: Transcript) -> Iterator[Clue]:
         for at, match in out.matches(words, rf"(?!{_QUOTING}|remote: ).*{words}{_ENDS}"):
             kind, port = system_cause(match.string)
             yield Clue(at, found(kind, "machine", match, name=port))
+        # Rust's programs give the system's words on a line of their own, below the error.
+        for at, match in out.matches(words, rf" +(?:\d+: )?\w{words} \(os error \d+\)$"):
+            yield Clue(at, found(system_cause(match.string)[0], "machine", match))
     for kind, rules in _OWN_WORDS.items():
         for cue, pattern in rules:
             yield from (Clue(at, found(kind, "machine", m)) for at, m in out.matches(cue, pattern))

@@ -15,6 +15,7 @@ _HEADER = r"_+ (?!_ )(?:ERROR (?:collecting|at \w+ of) )?(.+) _++$"
 _SUMMARY = r"(?:FAILED|ERROR) ([^\s:][^:]*?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?|[\w/-]+)(?: - (.*))?$"
 _VERBOSE = r"(?:\[gw\d+\] \[ *\d+%\] (?:FAILED|ERROR) (\S+::.+)|(\S+::.+?) (?:FAILED|ERROR)\b)"
 _LOCATION = r"([^\s>:][^:]*):(\d{1,9}):(?: in \S+| [\w.]+)?$"
+_LAST_PLACE = r"[^\s>:][^:]*\.py:\d{1,9}: ([A-Z]\w*(?:Error|Exception)|Failed)$"
 _ONE_LINE = rf"({PATH}\.py):(\d{{1,9}}): ((?:[\w.]+(?:Error|Exception)|Failed): .*|assert .*)"
 _FIXTURE = r"fixture '(.+)' not found$"
 _REQUEST = r"file (.+), line (\d{1,9})"
@@ -69,6 +70,10 @@ def _failures(out: Transcript) -> Iterator[Clue]:
         queue = waiting.get(section.title)
         listed = queue.popleft() if queue else None
         clues = list(_section_clues(out, section, listed.test if listed else ""))
+        if listed and clues and listed.message.startswith(f"{clues[0].finding.message}: "):
+            told = _summary_clue(listed)  # it has more than the exception's name
+            path, line = clues[0].finding.path, clues[0].finding.line
+            clues[0] = told._replace(finding=told.finding._replace(path=path, line=line))
         yield from clues or ([_summary_clue(_uncut(out, section, listed))] if listed else [])
     rest = sorted(outcome for queue in waiting.values() for outcome in queue)
     yield from _without_sections(out, rest)
@@ -77,12 +82,14 @@ def _failures(out: Transcript) -> Iterator[Clue]:
 def _sections(out: Transcript) -> list[_Section]:
     starts = {at: match[1] for at, match in out.matches("_ ", _HEADER)}
     starts |= {at: match[1] for at, match in out.matches("loading conftest", _CONFTEST)}
-    rules = [at for at, _ in out.matches("= ", r"=+ .* =+$")]
+    banners = out.matches("= ", r"=+ .* =+$")
+    rules = [at for at, match in banners if match.string not in out.failure.command]  # not echoed
     rules += [at for at, _ in out.matches(" in ", r"\d+ (?:failed|passed|error).* in \d")]
     edges = sorted({*starts, *rules, len(out.lines)})
     # `tail` may have cut the first section's header.
-    if edges[0] and _has_error(out, _Section("", 0, edges[0])):
-        starts[0], edges = "", [0, *edges]
+    first = _after_other_tracebacks(out, edges[0])
+    if first < edges[0] and _has_error(out, _Section("", first, edges[0])):
+        starts[first], edges = "", [first, *edges]
     sections, failed = [], True
     for start, end in pairwise(edges):
         if start in starts:
@@ -92,8 +99,16 @@ def _sections(out: Transcript) -> list[_Section]:
     return [_trimmed(out, section) for section in sections if rules or _has_error(out, section)]
 
 
+def _after_other_tracebacks(out: Transcript, end: int) -> int:
+    """Where pytest's own lines can start: an earlier command of the line may have crashed."""
+    error = next((at for at in range(end) if _is_error(out.lines[at])), 0)
+    crashes = [at for at in range(error) if out.lines[at] == TRACEBACK]
+    return min(read_chain(out, crashes[-1])[0][-1].at + 1, error) if crashes else 0
+
+
 def _has_error(out: Transcript, section: _Section) -> bool:
-    return any(line != "E" and _is_error(line) for line in out.lines[section.start : section.end])
+    lines = out.lines[section.start : section.end]
+    return any((line != "E" and _is_error(line)) or re.match(_LAST_PLACE, line) for line in lines)
 
 
 def _trimmed(out: Transcript, section: _Section) -> _Section:
@@ -168,6 +183,8 @@ def _exceptions(out: Transcript, start: int, end: int) -> list[Raised]:
             # The short style prints the source after the place, and the long style before it.
             shown = out.line(at + 1).strip() if ": in " in line else source
             frames.append(Frame(place[1], int(place[2]), shown))
+            if not chain and (cut := re.match(_LAST_PLACE, line)):  # `tail` has left only this
+                chain.append(Raised(at, cut[1], frames))
     return chain
 
 

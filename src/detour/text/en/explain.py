@@ -18,4 +18,8 @@ MESSAGES: Catalog = {
         "{detour} looks at the project."
     ),
     "detour": "Under `detour run`, this goes to the detour {detour} ({safety}).",
+    "doubtful": (
+        "The command exited 0, and no failure is certain. A pipe or a chain could hide one, and"
+        " these lines read like errors:"
+    ),
 }

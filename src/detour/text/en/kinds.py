@@ -141,4 +141,8 @@ MESSAGES: Catalog = {
     "port-in-use.next": "Stop that process, or use another port.",
     "unknown": "This is not a failure that Detour has a fix for.",
     "unknown.next": "Start from the first error in the output.",
+    "zsh-syntax": "The line was written for bash, and zsh reads it in another way.",
+    "zsh-syntax.next": "Quote the word that zsh names, or run the line with `bash -c`.",
+    "gnu-only-option": "This is BSD's version of the program, and its options differ from GNU's.",
+    "gnu-only-option.next": "Look up the BSD spelling in its `man` page, or install GNU's version.",
 }

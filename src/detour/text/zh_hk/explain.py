@@ -14,4 +14,5 @@ MESSAGES: Catalog = {
         "unknown: 可能係 {kind}，但係單憑輸出確定唔到。用 `detour run` 執行時，{detour} 會檢查項目。"
     ),
     "detour": "用 `detour run` 執行時，會交由 {detour}（{safety}）處理。",
+    "doubtful": "指令以 0 結束，未能肯定有失敗。管道或者指令串可能遮住咗失敗，而以下幾行睇落似錯誤：",
 }

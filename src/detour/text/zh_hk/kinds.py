@@ -96,4 +96,8 @@ MESSAGES: Catalog = {
     "port-in-use.next": "停止該程序，或者改用另一個連接埠。",
     "unknown": "Detour 冇呢個錯誤嘅修正方法。",
     "unknown.next": "由輸出嘅第一個錯誤開始處理。",
+    "zsh-syntax": "呢行指令係寫畀 bash 嘅，zsh 嘅解讀唔同。",
+    "zsh-syntax.next": "用引號包住 zsh 指出嗰個字，或者用 `bash -c` 執行呢行。",
+    "gnu-only-option": "呢個程式係 BSD 版本，選項同 GNU 版本唔同。",
+    "gnu-only-option.next": "喺佢嘅 `man` 頁查 BSD 寫法，或者安裝 GNU 版本。",
 }
