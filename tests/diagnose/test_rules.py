@@ -76,7 +76,7 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         ("zsh: command not found: docker\n", "docker ps", "command-not-found"),
         ("/home/me/.bashrc: line 3: pyenv: command not found\n", "./check", "unknown"),
         ("a.go:3:9: Error return value is not checked (errcheck)\n", "mise run lint", "lint-errors"),
-        ("a.go:3:9: undefined: fmt (typecheck)\n1 issues:\n* typecheck: 1\n", "mise run lint", "unknown"),
+        ("a.go:3:9: undefined: addTax (typecheck)\n1 issues:\n* typecheck: 1\n", "mise run lint", "unknown"),
         ("README.md:5 error MD036/no-emphasis-as-heading Emphasis used\n", "npm run lint", "lint-errors"),
         ('In a.sh line 3:\necho $1\n     ^-- SC2086 (info): Double quote\n', "make lint", "lint-errors"),
         ("listen tcp :8080: bind: address already in use\n", "go run .", "port-in-use"),

@@ -30,7 +30,7 @@ def test_whatever_a_row_repairs_has_a_fixer_that_gets_the_finding(project):
 
 def test_findings_of_several_tools_are_shared_out(project):
     ruff, eslint, *others = (
-        Finding("lint-errors", name, "wrong") for name in ("ruff", "eslint", "clippy", "pylint")
+        Finding("lint-errors", name, "wrong") for name in ("ruff", "eslint", "rubocop", "pylint")
     )
     given = shares(project, "lint-fix", *others, eslint, ruff)
     assert given == {"python": (ruff,), "node": (eslint,)}

@@ -15,6 +15,7 @@ _HARMLESS = frozenset(
 _SUBSTITUTED = _HARMLESS | {"git", "date", "find", "nproc", "dirname", "basename", "which"}
 # Git commands that can be done twice, so that they may come before the one that failed.
 _IDEMPOTENT_GIT = frozenset({"add", "fetch", "status", "diff", "log", "show", "pull", "rev-parse"})
+_COMPILES = ("build", "b", "check", "c", "test", "t", "vet", "clippy", "fmt", "nextest")
 _MANY_TARGETS = ("just", "task", "invoke", "turbo")
 _CHECK_WORDS = frozenset(
     {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
@@ -85,6 +86,8 @@ def _only_checks(command: Command, checked: bool) -> bool:
         return True
     if (verb := django_verb(command)) is not None:
         return verb in ("test", "check")
+    if program in ("go", "cargo") and _verb_of(command) in _COMPILES:
+        return True
     if program == "coverage":
         return words[:1] != ["run"] or any(map(is_check, words[1:2]))
     if tool(program).role == "sessions":
@@ -99,6 +102,12 @@ def _only_checks(command: Command, checked: bool) -> bool:
     # `ci.sh` says nothing of what it does, so its first word does: `ci.sh deploy`.
     verbs = words[name != program.partition(".")[0] :][:1] if name in ("ci", "all") else []
     return checked and all(map(_names_a_check, (name, *verbs)))
+
+
+def _verb_of(command: Command) -> str:
+    """Past `cargo +nightly` and `go -C dir`."""
+    words = command.argv[3 if command.argv[1:2] == ("-C",) else 1 :]
+    return next((word for word in words if not word.startswith(("+", "--locked", "-q"))), "")
 
 
 def _targets(command: Command) -> list[str]:

@@ -27,6 +27,7 @@ class Ecosystem(NamedTuple):
 
     suffixes: tuple[str, ...]
     manifests: tuple[str, ...]
+    takes_reports: bool = True  # its fixers can work from a report that names no tool
 
 
 class Tool(NamedTuple):
@@ -50,14 +51,15 @@ ECOSYSTEMS = {
     "node": Ecosystem(
         (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue"), ("package.json",)
     ),
-    "rust": Ecosystem((".rs",), ("Cargo.toml",)),
-    "go": Ecosystem((".go",), ("go.mod",)),
+    "rust": Ecosystem((".rs",), ("Cargo.toml",), takes_reports=False),
+    "go": Ecosystem((".go",), ("go.mod",), takes_reports=False),
 }
 
 _LINT, _TYPES, _IMPORT = "lint-errors", "type-errors", "missing-import"
 _PACKAGE, _FIXTURE = "missing-dependency", "missing-fixture"
 _PYTHON = Tool("tests", "python", (_PACKAGE, _IMPORT), stops_early=True, names_tests=True)
 _NODE = Tool("tests", "node", stops_early=True, names_tests=True, reports_as="node")
+_COMPILER = Tool("tasks", "", (_PACKAGE, _IMPORT, _LINT), has_phases=True, names_tests=True)
 
 TOOLS = {
     "python": _PYTHON._replace(role="runtime"),
@@ -78,10 +80,13 @@ TOOLS = {
     **dict.fromkeys(("eslint", "prettier"), Tool("lint", "node", (_LINT,))),
     **dict.fromkeys(("biome", "oxlint", "stylelint", "markdownlint"), Tool("lint", "node")),
     "tsc": Tool("types", "node", has_phases=True),
-    "go": Tool("tasks", "go", has_phases=True, names_tests=True),
-    "golangci-lint": Tool("lint", "go"),
-    "cargo": Tool("tasks", "rust", stops_early=True, has_phases=True, names_tests=True),
-    **dict.fromkeys(("clippy", "rustfmt"), Tool("lint", "rust")),
+    "go": _COMPILER._replace(ecosystem="go"),
+    # By default it shows three of a kind, and one on a line.
+    "golangci-lint": Tool("lint", "go", (_LINT,), stops_early=True, has_phases=True),
+    **dict.fromkeys(("gofmt", "gofumpt", "goimports"), Tool("lint", "go", (_LINT,))),
+    "cargo": _COMPILER._replace(ecosystem="rust", stops_early=True),
+    "clippy": Tool("lint", "rust", (_LINT,), stops_early=True, has_phases=True),
+    "rustfmt": Tool("lint", "rust", (_LINT,)),
     **dict.fromkeys(("shellcheck", "rubocop", "yamllint", "hadolint"), Tool("lint")),
     **dict.fromkeys(("pre-commit", "prek", "lint-staged"), Tool("hooks")),
     **dict.fromkeys(("uv", "poetry"), Tool(ecosystem="python")),
@@ -136,6 +141,8 @@ def is_repairable(finding: Finding) -> bool:
     if KINDS[kind].acts_on != "code":
         return KINDS[kind].detour is not None
     owner = ecosystem_of(finding)
+    if owner and not (tool(finding.tool).ecosystem or ECOSYSTEMS[owner].takes_reports):
+        return False
     fixers = (row for row in TOOLS.values() if row.ecosystem == owner and owner)
     has_fixer = owner is None or any(kind in row.repairs for row in fixers)
     return has_fixer and kind in tool(finding.tool).repairs

@@ -16,6 +16,7 @@ MAX_NARROWED = 200  # tests in a command that Detour runs
 _SCENE = ("cd", "pushd", "popd", "export", "unset", "source", ".")
 _BRANCHING = ("if", "while", "until", "for", "case")
 _UNITTEST_FLAGS = ("-f", "--failfast", "-v", "--verbose", "-q", "--quiet", "-b", "--buffer")
+_CARGO_FLAGS = "--all-features --no-default-features -r --release --locked --offline --frozen"
 _PYTEST_FLAGS = frozenset({
     "--quiet", "--verbose", "--exitfirst", "--no-header", "--no-summary", "--showlocals",
     "--strict-markers", "--strict-config", "--disable-warnings", "--full-trace", "--no-cov",
@@ -136,25 +137,68 @@ def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Findin
         return (*runner, *tests) if (runner := _unittest_runner(line)) else ()
     if tool in ("bun-test", "node-test"):
         return _of_a_runtime(tool.removesuffix("-test"), line, tests)
-    if tool == "go":
-        names = "|".join(dict.fromkeys(re.escape(test.partition("/")[0]) for test in tests))
-        packages = {each.origin for each in failed if each.test in tests}
-        known = all(re.fullmatch(r"\w[\w./-]*", package) for package in packages)
-        tags = [word for each in line for word in each.argv if word.startswith("-tags=")]
-        return (
-            "go",
-            "test",
-            *tags,
-            "-run",
-            f"^({names})$",
-            *(sorted(packages) if known else ["./..."]),
-        )
-    if tool == "cargo":
-        return ("cargo", "test", "--", "--exact", *tests)
+    if tool in ("go", "cargo"):
+        shown = [each for each in failed if each.test in tests]
+        return _of_go(line, shown) if tool == "go" else _of_cargo(line, shown)
     if tools.tool(tool).ecosystem != "node":
         return ()
     files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
     return (*_launcher(line, tool, ("npx", tool)), *(["run"] if tool == "vitest" else []), *files)
+
+
+def _of_go(line: list[Command], failed: list[Finding]) -> Argv:
+    names = "|".join(dict.fromkeys(re.escape(each.test.partition("/")[0]) for each in failed))
+    packages = {each.origin for each in failed}
+    known = all(re.fullmatch(r"\w[\w./-]*", package) for package in packages)
+    start, words = _own_call(line, "go")
+    options = _kept(words, "-race -short -trimpath", "-tags -mod -timeout -count")
+    return (
+        *start,
+        "test",
+        *options,
+        "-run",
+        f"^({names})$",
+        *(sorted(packages) if known else ["./..."]),
+    )
+
+
+def _of_cargo(line: list[Command], failed: list[Finding]) -> Argv:
+    """Cargo names the package and the target of what failed, which the others would rebuild."""
+    start, words = _own_call(line, "cargo")
+    options = _kept(words, _CARGO_FLAGS, "-F --features --target --profile --manifest-path")
+    target = failed[0].origin
+    if not re.fullmatch(
+        r"(?:-p \w[\w@.-]* )?--(?:lib|doc|(?:bin|test|bench|example) \w[\w-]*)", target
+    ):
+        packages = _kept(words, "--workspace --all", "-p --package --exclude")
+        return (*start, "test", *options, *packages, "--", "--exact", *(e.test for e in failed))
+    tests = dict.fromkeys(each.test for each in failed if each.origin == target)
+    ignored = [word for word in words if word in ("--ignored", "--include-ignored")]
+    if target.endswith("--doc"):  # rustdoc splits a name at its spaces, so the item's must do
+        items = (re.split(r" - | \(line ", test) for test in tests)
+        chosen = [*dict.fromkeys(parts[len(parts) > 2].partition("<")[0] for parts in items)]
+    else:
+        chosen = ["--exact", *tests]
+    return (*start, "test", *options, *target.split(), "--", *ignored, *chosen)
+
+
+def _own_call(line: list[Command], program: str) -> tuple[Argv, Argv]:
+    """The words before the line's own `test`, such as `TZ=UTC cargo +nightly`, and those after."""
+    for command in line:
+        if command.program == program and "test" in command.argv[1:4]:
+            at = len(command.words) - len(command.argv) + command.argv.index("test", 1)
+            return command.words[:at], command.words[at + 1 :]
+    return (program,), ()
+
+
+def _kept(words: Argv, flags: str, valued: str) -> list[str]:
+    kept, rest = [], iter(words)
+    for word in rest:
+        if word in valued.split():
+            kept += [word, next(rest, "")]
+        elif word in flags.split() or word.partition("=")[0] in valued.split():
+            kept.append(word)
+    return kept
 
 
 def _unittest_runner(line: list[Command]) -> Argv:

@@ -38,6 +38,7 @@ _STOPS = (
     ("tsc", "error TS1", r".*error TS1\d{3}\b"),  # syntax, which comes before types
     ("node", "Test Suites:", r"Test Suites:.* of \d+ total"),
     ("go", "too many errors", ""),
+    ("go", " not used", r".*: \".+\" imported "),  # no package that imports this one was compiled
     ("go", " failed]", r"FAIL\s"),
     ("go", "panic: ", r"panic: "),
 )

@@ -35,7 +35,11 @@ CUES = {
         *("error: Cannot find ", "error: Could not resolve"),
     ),
     "go": (".go:", "--- FAIL: ", " issues:", "goroutine "),
-    "rust": (".rs:", "Diff in ", "... FAILED", " stdout ----"),
+    "gofmt": (".go.orig ", ".go\n", "gofmt ", "gofumpt ", "goimports "),
+    "rust": (
+        *(".rs:", "Diff in ", "... FAILED", " stdout ----", " is not installed"),
+        "no such command: ",
+    ),
     "linters": (" MD0", " [SC", "^ SC", "- SC", " lint/", " format ━", ".rb:", "[error] ", " DL"),
     "compilers": ("error: ",),
     "git": (

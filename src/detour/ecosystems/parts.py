@@ -95,4 +95,4 @@ def _of_the_project(situation: Situation) -> str:
     else:
         files = situation.worktree.names
         found = [name for name, row in rows if any(f.endswith(row.suffixes) for f in files)]
-    return found[0] if len(found) == 1 else ""
+    return found[0] if len(found) == 1 and ECOSYSTEMS[found[0]].takes_reports else ""

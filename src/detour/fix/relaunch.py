@@ -40,3 +40,16 @@ def again(line: str) -> str:
     """A command line under Detour, which leaves a fresh notice."""
     is_plain = shlex.join(line.split()) == line and "=" not in line.partition(" ")[0]
     return f"detour run -- {line if is_plain else shlex.join(('sh', '-c', line))}"
+
+
+def from_usual_folder(situation: Situation, finding: Finding, folder: Path) -> Fix | None:
+    """For a toolchain that is where its installer puts it, which a shell may not have on `PATH`."""
+    if not folder.is_absolute() or not os.access(folder / finding.name, os.X_OK):
+        return None
+    return Fix(
+        say("toolchains.use", name=finding.name, path=str(folder)),
+        findings=(finding,),
+        safety="auto",
+        then=Repeat(with_on_path(situation, folder)),
+        notes=(say("toolchains.set_path", path=str(folder)),),
+    )

@@ -9,6 +9,15 @@ from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _PLACED = rf"(?:vet: )?(?P<path>{PATH}\.go):(?P<line>\d+)(?::(?P<column>\d+))?: (?P<message>.+)"
 _LINTER = r" \(([a-z][a-z0-9_]{2,}|S[AT]?\d{4}|U1000)\)$"
+_MECHANICAL = (
+    ("missing-import", r"undefined: ([a-z][a-z0-9]*)$"),  # as packages are named
+    ("lint-errors", r'"(.+)" imported (?:as \w+ )?(?:and|but) not used'),
+    (
+        "missing-dependency",
+        r"(?:could not import .*: )?(?:no required module provides|cannot find module providing)"
+        r" package ([^\s:;]+)(?!.*-mod=vendor)",
+    ),
+)
 _TOTAL = r"\* (?!typecheck)([a-z][a-z0-9_]+): \d+$"
 _FAILED = r" *--- FAIL: (\S+) \("
 _STARTED = r"=== (?:RUN|CONT|NAME) +(\S+)| *--- (?:FAIL|PASS|SKIP): (\S+)"
@@ -54,10 +63,20 @@ def _compiled(out: Transcript) -> Iterator[Clue]:
             )
         elif totals and not linter:  # a message of several lines names its linter on the last
             yield Clue(at, found("lint-errors", "golangci-lint", match))
+        elif match["message"].startswith(": # "):  # golangci-lint, before the compiler's errors
+            continue
         elif match["column"] or out.line(at - 1).startswith("# "):
-            yield Clue(at, found("unknown", "go", match))
+            yield Clue(at, _compilers(match))
     if totals and not seen:
         yield Clue(0, Finding("lint-errors", "golangci-lint", ", ".join(totals)))
+
+
+def _compilers(match: re.Match[str]) -> Finding:
+    message = match["message"].removesuffix(" (typecheck)")
+    for kind, pattern in _MECHANICAL:
+        if about := re.match(pattern, message):
+            return found(kind, "go", match, message=message, name=about[1])
+    return found("unknown", "go", match, message=message)
 
 
 def _failed_tests(out: Transcript) -> Iterator[Clue]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from detour.core.model import Finding
 from detour.diagnose.transcript import Clue, Transcript, found
@@ -11,6 +12,22 @@ _ERROR = r"error(?:\[(E\d+)\])?: (.+)"
 _LINT = r"#(\w+)$|`-D ([\w:-]+)` implied by|#\[deny\(([\w:]+)\)\]"
 _PANIC = rf"thread '(?P<name>[^']+)'(?: \(\d+\))? panicked at (?:'(?P<message>.*)', )?{_PLACE}"
 _UNFORMATTED = r"Diff in (?P<path>.+\.rs)(?::| at line )(?P<line>\d+):"
+_OFFERS_IMPORT = r"(?m)^help: (?:consider importing|.*perhaps (?:you want to import|add a `use`))"
+_NO_CRATE = r"(?:use `cargo add |use of undeclared crate or module `|can't find crate for `)(\w+)`"
+_UNRESOLVED = (  # but not a variable
+    r"cannot find (?!value `[a-z_])[a-z ,]+ `\w+` in this scope|failed to resolve: use of un"
+)
+_USE = r"\| +(?:pub\S* )?use "
+_RUSTS_OWN = ("std", "core", "alloc", "test", "proc_macro")
+_ABSENT = (
+    (" is not installed", r"error: (?:override )?(?P<code>toolchain) '(?P<name>\w[\w.-]*)' is not"),
+    (
+        " is not installed",
+        r"error: '(?P<name>\w[\w-]*)' is not installed for the toolchain '(?P<origin>\w[\w.-]*)'",
+    ),
+)
+_NO_SUBCOMMAND = r"error: no such command: `(clippy|fmt)`"
+_RERUN = r"error: \w+ failed, to rerun pass `([^`]+)`"
 _MAX_NOTES = 40
 
 
@@ -18,6 +35,18 @@ def read(out: Transcript) -> Iterator[Clue]:
     yield from _compiled(out)
     for at, match in out.matches("Diff in ", _UNFORMATTED):
         yield Clue(at, found("lint-errors", "rustfmt", match, fixable=True))
+    for cue, pattern in _ABSENT:
+        for at, match in out.matches(cue, pattern):
+            yield Clue(at, found("command-not-found", "shell", match))
+    for at, match in out.matches("no such command: ", _NO_SUBCOMMAND):
+        yield Clue(at, found("command-not-found", "shell", match, name=f"cargo-{match[1]}"))
+    targets = [(at, match[1]) for at, match in out.matches("to rerun pass", _RERUN)]
+    for at, finding, *_ in _failed_tests(out):
+        target = next((words for below, words in targets if below > at and finding.test), "")
+        yield Clue(at, finding._replace(origin=target))
+
+
+def _failed_tests(out: Transcript) -> Iterator[Clue]:
     failed = {m[1]: at for at, m in out.matches("... FAILED", r"test (.+) \.\.\. FAILED$")}
     failed |= {m[1]: at for at, m in out.matches(" stdout ----", r"---- (.+) stdout ----$")}
     for at, match in out.matches(" panicked at ", _PANIC):
@@ -33,21 +62,38 @@ def read(out: Transcript) -> Iterator[Clue]:
 
 def _compiled(out: Transcript) -> Iterator[Clue]:
     lints = False  # only the first error of each lint has the note that names it
+    linter = "clippy" if "clippy" in out.failure.command or "clippy" in out.text else "cargo"
     for at, place in out.matches(".rs:", rf" *--> {_PLACE}$"):
         if error := re.match(_ERROR, out.line(at - 1)):
-            code = error[1] or _lint_name(out, at)
+            notes = list(takewhile(bool, out.lines[at + 1 : at + _MAX_NOTES]))
+            code = error[1] or _lint_name(notes)
             lints = lints or bool(code and not error[1])
-            kind, tool = (
-                ("lint-errors", "clippy") if lints and not error[1] else ("unknown", "cargo")
-            )
-            yield Clue(at, found(kind, tool, place, code=code, message=error[2]))
+            finding = found("unknown", "cargo", place, code=code, message=error[2])
+            if lacking := list(_lacking(finding, notes)):
+                yield from (Clue(at, each) for each in lacking)
+            elif lints and not error[1]:
+                yield Clue(at, finding._replace(kind="lint-errors", tool=linter))
+            else:
+                yield Clue(at, finding)
 
 
-def _lint_name(out: Transcript, at: int) -> str:
+def _lacking(error: Finding, notes: list[str]) -> Iterator[Finding]:
+    """In `time::sleep()`, either the crate or the import of a module may be what is missing."""
+    excerpt = [line for line in notes if re.match(r" *\d+ +\|", line)]
+    text = "\n".join([error.message, *(line for line in notes if line not in excerpt)])
+    is_in_a_use = error.code in ("E0432", "E0463") or re.search(_USE, "".join(excerpt[:1]))
+    is_offered, crate = re.search(_OFFERS_IMPORT, text), re.search(_NO_CRATE, text)
+    is_a_slip = re.search(r"(?:crate|module) with a similar name|a similar path", text)
+    if crate and not is_offered and not is_a_slip and crate[1] not in _RUSTS_OWN:
+        yield error._replace(kind="missing-dependency", name=crate[1])
+    if not is_in_a_use and (is_offered or re.match(_UNRESOLVED, error.message)):
+        named = re.search(r"`([^`]+)`", error.message)
+        yield error._replace(kind="missing-import", name=named[1] if named else "")
+
+
+def _lint_name(notes: list[str]) -> str:
     """A denied lint is an error like any other, but for the note that names it."""
-    for line in out.lines[at + 1 : at + _MAX_NOTES]:
-        if not line:
-            break
+    for line in notes:
         if line.lstrip().startswith("= ") and (name := re.search(_LINT, line)):
             return name[name.lastindex or 0]
     return ""

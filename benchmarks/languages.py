@@ -1,0 +1,193 @@
+"""What a repair costs beyond doing it by hand: the check, the tool's own fix, and the check again.
+
+`python benchmarks/languages.py [LANGUAGE ...]` skips a language whose programs are not on PATH.
+"""
+
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+RUNS = 5
+TARGET = 0.3  # seconds
+FILES = 30
+
+
+class Fault(NamedTuple):
+    name: str
+    check: str
+    text: str  # of the language's faulty file; NONCE is new in each run, so no cache has it
+    own_fix: str
+    by_hand: str = ""  # added to the file, where the tool's own fix finds nothing to do
+
+
+class Language(NamedTuple):
+    programs: tuple[str, ...]
+    files: dict[str, str]
+    faulty: str
+    faults: tuple[Fault, ...]
+
+
+GO_PART = "".join(
+    f"\nfunc Step{n}(s string) string {{ return strings.Repeat(s, {n}) }}\n" for n in range(40)
+)
+GOIMPORTS = "golangci-lint fmt --enable goimports a.go"
+GO = Language(
+    ("go", "gofmt", "golangci-lint"),
+    {
+        "go.mod": "module example.com/shop\n\ngo 1.22\n",
+        ".golangci.yml": 'version: "2"\nlinters: {default: none, enable: [staticcheck]}\n',
+        **{f"p{n}/p.go": f'package p{n}\n\nimport "strings"\n{GO_PART}' for n in range(FILES)},
+    },
+    "a.go",
+    (
+        Fault(
+            "missing import",
+            "go build ./...",
+            "package shop\n\nvar A = strconv.Itoa(NONCE)\n",
+            GOIMPORTS,
+        ),
+        Fault(
+            "unused import",
+            "go build ./...",
+            'package shop\n\nimport "sort"\n\nvar A = NONCE\n',
+            GOIMPORTS,
+        ),
+        Fault("format", "gofmt -d .", "package shop\n\nvar  A = NONCE\n", "gofmt -w ."),
+        Fault(
+            "lint",
+            "golangci-lint run",
+            "package shop\n\nfunc F(b bool) (bool, int) { return b == true, NONCE }\n",
+            "golangci-lint run --fix",
+        ),
+    ),
+)
+
+RUST_PART = "".join(
+    f"pub fn step{n}(s: &str) -> String {{\n    s.repeat({n + 2})\n}}\n" for n in range(40)
+)
+CLIPPY_FIX = "cargo clippy --fix --allow-dirty --lib"
+RUST = Language(
+    ("cargo", "cargo-clippy", "rustfmt"),
+    {
+        "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+        ".gitignore": "target\n",
+        "src/lib.rs": "pub mod a;\n" + "".join(f"pub mod p{n:02};\n" for n in range(FILES)),
+        **{f"src/p{n:02}.rs": RUST_PART for n in range(FILES)},
+    },
+    "src/a.rs",
+    (
+        Fault(
+            "missing import",
+            "cargo check",
+            "pub fn f() -> Rc<u64> {\n    Rc::new(NONCE)\n}\n",
+            "cargo fix --allow-dirty --broken-code --lib",
+            by_hand="use std::rc::Rc;\n",
+        ),
+        Fault(
+            "unused import",
+            "cargo clippy -- -D warnings",
+            "use std::rc::Rc;\npub const A: u64 = NONCE;\n",
+            CLIPPY_FIX,
+        ),
+        Fault("format", "cargo fmt --check", "pub const  A: u64 = NONCE;\n", "cargo fmt"),
+        Fault(
+            "lint",
+            "cargo clippy -- -D warnings",
+            "pub fn f() -> u64 {\n    return NONCE;\n}\n",
+            CLIPPY_FIX,
+        ),
+    ),
+)
+
+LANGUAGES = {"go": GO, "rust": RUST}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+
+
+def now() -> Cost:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Cost(time.perf_counter(), used.ru_utime + used.ru_stime)
+
+
+def since(start: Cost) -> Cost:
+    return Cost(*(end - begun for end, begun in zip(now(), start, strict=True)))
+
+
+class Project:
+    def __init__(self, folder: Path, language: Language) -> None:
+        self.root, self.faulty = folder / "project", folder / "project" / language.faulty
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        self.env = {**os.environ, "PATH": path, "DETOUR_STATE_DIR": str(folder / "state")}
+        for name, text in language.files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_text(text)
+        author = "git -c user.name=A -c user.email=a@example.com -c gc.auto=0"
+        for command in ("git init -q", "git add -A", f"{author} commit -qm Start"):
+            self.run(command)
+
+    def run(self, command: str, *, passes: bool | None = True) -> str:
+        done = subprocess.run(
+            command.split(), cwd=self.root, env=self.env, capture_output=True, text=True
+        )
+        if passes not in (None, done.returncode == 0):
+            raise SystemExit(f"{command} exited with {done.returncode}\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+    def begin(self, fault: Fault) -> Cost:
+        self.faulty.write_text(fault.text.replace("NONCE", str(time.time_ns())))
+        return now()
+
+    def by_hand(self, fault: Fault) -> Cost:
+        start = self.begin(fault)
+        self.run(fault.check, passes=False)
+        self.run(fault.own_fix, passes=None)
+        if fault.by_hand:
+            self.faulty.write_text(fault.by_hand + self.faulty.read_text())
+        self.run(fault.check)
+        return since(start)
+
+    def by_detour(self, fault: Fault) -> Cost:
+        start = self.begin(fault)
+        report = self.run(f"detour run --yes --json -- {fault.check}")
+        if json.loads(report)["status"] != "REPAIRED":
+            raise SystemExit(f"not repaired: {report}")
+        return since(start)
+
+
+def measure(project: Project, fault: Fault) -> str:
+    project.by_hand(fault)  # fills the tools' caches
+    runs = [(*project.by_detour(fault), *project.by_hand(fault)) for _ in range(RUNS)]
+    ours, our_cpu, theirs, their_cpu = map(statistics.median, zip(*runs, strict=True))
+    figures = "".join(f"{n:9.2f}" for n in (ours, theirs, ours - theirs, our_cpu - their_cpu))
+    return f"{fault.name:<16}{figures}  {'met' if ours - theirs <= TARGET else 'MISSED'}"
+
+
+def main(chosen: Sequence[str] = ()) -> None:
+    print(f"{FILES} files, seconds, median of {RUNS}; target {TARGET} beyond doing it by hand")
+    for name, language in LANGUAGES.items():
+        if chosen and name not in chosen:
+            continue
+        if absent := [each for each in language.programs if not shutil.which(each)]:
+            print(f"{name}: skipped, for want of {', '.join(absent)}")
+            continue
+        print(f"{name:<16}" + "".join(f"{h:>9}" for h in ("detour", "by hand", "beyond", "in CPU")))
+        with tempfile.TemporaryDirectory() as folder:
+            project = Project(Path(folder).resolve(), language)
+            for fault in language.faults:
+                print(measure(project, fault), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

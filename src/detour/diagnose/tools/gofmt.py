@@ -1,0 +1,30 @@
+"""gofmt, gofumpt and goimports, which print alike: a diff, a list of files, or nothing."""
+
+import re
+from collections.abc import Iterator
+
+from detour.diagnose.transcript import Clue, Transcript, found
+
+_DIFF = r"diff (?:-u )?(?P<path>.+\.go)\.orig (?P=path)$"
+_LISTED = r"(?:\w[\w ]*(?:fmt|format)[\w ]*: +)?(?P<path>[\w./][^\s:]*\.go)$"
+_ASKED = r"\b(?:gofmt|gofumpt|goimports)(?: -\S+)* -l\b"
+_TASK_FAILED = r"(?:g?make\S*: \*\*\* \[|error: [Rr]ecipe `)"
+_SAID_SO = rf"(?m)\bgo-?(?:fmt|fumpt|imports)\b|^{_TASK_FAILED}[^\]`]*(?:fmt|format)"
+_OTHER_FAULT = r"(?m)\.go:\d|^\s*(?:--- )?FAIL\b"
+_UNFORMATTED = "the file is not formatted"
+
+
+def read(out: Transcript) -> Iterator[Clue]:
+    text = f"{out.failure.command}\n{out.text}"
+    tool = "gofumpt" if "gofumpt" in text else "goimports" if "goimports" in text else "gofmt"
+    files = list(out.matches(".go.orig ", _DIFF))
+    # With -l they exit 0, so their list explains a failure only if nothing else does.
+    may_list = not files and out.failure.exit_code != 0 and not re.search(_OTHER_FAULT, out.text)
+    if may_list and (re.search(_ASKED, text) or re.search(_SAID_SO, out.text)):
+        files = list(out.matches(".go", _LISTED))
+    for at, match in files:
+        yield Clue(at, found("lint-errors", tool, match, message=_UNFORMATTED, fixable=True))
+    if may_list and not files:
+        for at, match in out.matches(" -l", rf".{{0,100}}\$\(.*{_ASKED}"):
+            if re.match(_TASK_FAILED, out.line(at + 1)):  # the echo of `test -z "$(gofmt -l .)"`
+                yield Clue(at, found("lint-errors", tool, match, fixable=True))

@@ -1,0 +1,84 @@
+"""The `use` statements of a Rust file: what they bind, and where another belongs."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from detour.fix.drafts import Splice, shared, spliced
+
+STANDARD = ("std", "core", "alloc")
+
+_USE = rb"(?P<public>pub(?:\([^)]*\))? +)?use\s+(?P<tree>[^;]+);"
+_IN_A_ROW = re.compile(
+    rb"(?:\s|//[^\n]*+)*+(?P<whole>(?P<attributes>(?:#\[[^\]]*\]\s*)*)%s)(?:[ \t]*//[^\r\n]*)?"
+    % _USE
+)
+_ANYWHERE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?P<indent>[ \t]*)(?:#\[[^\]]*\] *)*" + _USE)
+_ITEM = re.compile(rb"//[^\n]*|([\w:*#\x80-\xff]+)\s*(\{|\bas\s+(\w+))?|\}")
+
+
+class Binding(NamedTuple):
+    name: str  # "*" for a glob, "_" for a trait with no name
+    path: str
+    start: int
+    end: int
+    is_public: bool
+    is_nested: bool  # in a function or an inline module
+
+
+def bindings(data: bytes) -> Iterator[Binding]:
+    for statement in _ANYWHERE.finditer(data):
+        prefixes = [b""]
+        for item in _ITEM.finditer(data, *statement.span("tree")):
+            if item[0] == b"}":
+                del prefixes[max(1, len(prefixes) - 1) :]
+            elif item[2] == b"{":
+                prefixes.append(prefixes[-1] + item[1])
+            elif item[1]:
+                path = os.fsdecode(prefixes[-1] + item[1]).removeprefix("::").removesuffix("::self")
+                name = os.fsdecode(item[3] or b"") or path.rpartition("::")[2]
+                yield Binding(
+                    name, path, *item.span(1), bool(statement["public"]), bool(statement["indent"])
+                )
+
+
+def _row(data: bytes, at: int) -> Iterator[re.Match[bytes]]:
+    while statement := _IN_A_ROW.match(data, at):
+        yield statement
+        at = statement.end()
+
+
+def inherits(data: bytes, at: int) -> bool:
+    """Whether the module whose imports start here also sees those of one above it."""
+    return any(re.match(rb"(?:super|crate)::(?s:.*)\*", each["tree"]) for each in _row(data, at))
+
+
+def with_use(data: bytes, at: int, path: str) -> bytes:
+    """`at` is where rustc would put it: before the module's first `use`, or its first item."""
+    new, row = os.fsencode(path), list(_row(data, at))
+    plain = [each for each in row if not each["attributes"] and not each["public"]]
+    if any(each["tree"] == new for each in plain):
+        return data
+    lists = [(each, m) for each in plain if (m := re.match(rb"([\w:]+::)\{\s*", each["tree"]))]
+    if fitting := [(each, opening) for each, opening in lists if new.startswith(opening[1])]:
+        statement, opening = max(fitting, key=lambda pair: len(pair[1][1]))
+        inside = statement.start("tree") + opening.end()
+        gap = opening[0].partition(b"{")[2] or b" "
+        return spliced(data, [Splice(inside, inside, new.removeprefix(opening[1]) + b"," + gap)])
+    indent = re.sub(rb"[^ \t]", b"", data[data.rfind(b"\n", 0, at) + 1 : at])
+    kin = max((_kinship(each["tree"], new) for each in plain), default=0)
+    near = [each for each in plain if _kinship(each["tree"], new) == kin]
+    gap = b"\n" if kin else b"\n\n"  # with nothing like it, it starts a group
+    is_first = kin == 0 and path.partition("::")[0] in STANDARD
+    if earlier := [e for e in near if not is_first and (e["tree"] < new or kin == 0)]:
+        end = earlier[-1].end()
+        return spliced(data, [Splice(end, end, b"%s%suse %s;" % (gap, indent, new))])
+    start = near[0].start("whole") if kin else at
+    return spliced(data, [Splice(start, start, b"use %s;%s%s" % (new, gap, indent))])
+
+
+def _kinship(first: bytes, second: bytes) -> int:
+    """How many leading parts two paths share. The standard crates count as one."""
+    parts = (re.sub(rb"^(?:core|alloc)\b", b"std", each).split(b"::") for each in (first, second))
+    return shared(*parts)

@@ -1,0 +1,161 @@
+"""Rust's faults, provoked and repaired with its real tools."""
+
+import re
+
+import pytest
+
+from support import DETOUR, needs
+from support.toolchains import crate, leaves, repairs, run, use_rust
+
+CLIPPY = "cargo clippy -- -D warnings"
+TESTS = (
+    "\n#[cfg(test)]\nmod tests {{\n    use super::*;\n\n    fn a() {{\n        {};\n    }}\n}}\n"
+)
+
+
+@pytest.fixture(autouse=True)
+def rust(monkeypatch, project):
+    use_rust(monkeypatch)
+    project.write({"Cargo.toml": crate(), ".gitignore": "target\nCargo.lock\n"})
+
+
+def workspace(project, app, lib, needs_lib=True):
+    dependency = '[dependencies]\nmy-lib = { path = "../lib" }\n' * needs_lib
+    files = {"app/Cargo.toml": crate("app", dependency), "lib/Cargo.toml": crate("my-lib")}
+    files["Cargo.toml"] = '[workspace]\nmembers = ["app", "lib"]\nresolver = "2"\n'
+    project.commit({**files, "app/src/lib.rs": app, "lib/src/lib.rs": lib})
+
+
+def test_imports_are_added_in_the_files_style_through_every_phase(project):
+    root = "use std::fmt;\n\npub mod a;\npub struct Own;\npub fn f(_: &dyn fmt::Debug) {}\n"
+    body = '\npub fn g(_: &dyn fmt::Debug, _: Own, _: Rc<Cell<u8>>) {\n    let _ = u8::from_str("é");\n}\n'
+    project.commit({"src/lib.rs": root, "src/a.rs": f"use std::{{cell::Cell, rc::Rc}};\n{body}"})
+    wanted = f"use std::{{cell::Cell, fmt, rc::Rc, str::FromStr}};\n\nuse crate::Own;\n{body}"
+    assert repairs(project, "cargo build", {"src/a.rs": wanted})["detour_attempts"] == {
+        "import-fix": 1
+    }
+
+
+def test_a_module_that_inherits_gets_no_import_of_its_own(project):
+    text = "pub fn f(_: Rc<u8>) {}\n" + TESTS.format("f(Rc::new(1))")
+    project.commit({"src/lib.rs": b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode()})
+    wanted = "\ufeff" + f"use std::rc::Rc;\n\n{text}".replace("\n", "\r\n")
+    repairs(project, "cargo check --tests", {"src/lib.rs": wanted})
+
+
+def test_the_compiler_chooses_among_namesakes_or_both_are_named(project):
+    text = "pub fn f() -> Ordering {\n    1.cmp(&2)\n}\n"
+    project.commit({"src/lib.rs": text})
+    repairs(project, "cargo check", {"src/lib.rs": f"use std::cmp::Ordering;\n\n{text}"})
+    project.write({"src/lib.rs": "pub fn f(_: Ordering) {}\n"})
+    assert "`std::cmp::Ordering`, `std::sync::atomic::Ordering`" in leaves(project, "cargo check")
+    assert project.call("cargo", "check").returncode, "a trial's result was taken for the project's"
+
+
+def test_another_crates_items_are_candidates_and_a_re_export_is_no_rival(project):
+    lib = "pub use std::rc::Rc;\npub struct Mutex<T>(T);\npub fn tax() {}\n"
+    app = "pub fn f(_: Rc<u8>) {\n    tax()\n}\n"
+    workspace(project, app, lib)
+    wanted = f"use std::rc::Rc;\n\nuse my_lib::tax;\n\n{app}"
+    repairs(project, "cargo check", {"app/src/lib.rs": wanted}, cwd="app")
+    project.write({"app/src/lib.rs": "pub fn f(_: Mutex<u8>) {}\n"})
+    assert "`std::sync::Mutex`, `my_lib::Mutex`" in leaves(project, "cargo check -p app")
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("pub fn total() {}\npub fn f() { totla() }", "rustc finds no `totla`"),
+        ("pub fn f(idx: u8) { let _ = id; }", "may be a variable"),
+        ("pub fn f(n: u32) -> u64 { n }", "mismatched types"),
+        ("pub fn f(c: Command) -> u8 { c.price }", "no field `price`"),
+    ],
+)
+def test_a_near_miss_is_left(project, code, said):
+    project.commit({"src/lib.rs": code})
+    assert said in leaves(project, "cargo check")
+
+
+def test_clippys_safe_fixes_are_made_behind_make_with_its_options(project):
+    text = "pub fn f(v: &[u8]) -> bool {{\n    let {}a = {};\n    {}\n}}\n"
+    bad = "use std::io::Write;\n" + text.format("mut ", "v.len() == 0", "return !a;")
+    tests = "\n#[cfg(test)]\nmod tests {}\n"
+    make = b"lint:\n\t@cargo clippy --features x -- -D warnings\n"
+    project.write({"Cargo.toml": crate(more="[features]\nx = []\n"), "Makefile": make})
+    project.commit({"src/lib.rs": '#[cfg(feature = "x")]\npub mod a;\n', "src/a.rs": bad + tests})
+    repairs(project, "make lint", {"src/a.rs": text.format("", "v.is_empty()", "!a") + tests})
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("use std::fmt::Write;\n" + TESTS.format('String::new().write_str("")'), "Kept"),
+        ("use std::rc::Rc;\n#[cfg(windows)]\npub fn f(_: Rc<u8>) {}\n", "Kept"),
+        ("use std::io::Write;\n#[cfg(windows)]\npub fn f(mut v: Vec<u8>) { v.flush(); }\n", "Kept"),
+        ("pub fn f() {\n    let total = 1;\n}\n", "no safe automatic fix"),
+        ("pub struct A;\nimpl A {\n    pub fn new() -> Self { A }\n}\n", "no safe automatic fix"),
+        ("pub fn f(n: u8) -> u8 {\n    n as u8\n}\n", "no safe automatic fix"),
+        ("pub fn f(v: &[u8]) -> bool {\n    v.len() /* why */ == 0\n}\n", "no safe automatic fix"),
+    ],
+)
+def test_what_the_tools_call_safe_and_is_not_is_left(project, code, said):
+    project.commit({"src/lib.rs": code})
+    assert said in leaves(project, CLIPPY)
+
+
+def test_an_import_that_no_build_can_use_goes_beside_conditional_code(project):
+    rest = "#[cfg(windows)]\npub fn f() {}\n"
+    project.commit({"src/lib.rs": f"#![deny(unused)]\nuse core::cell::Cell;\n{rest}"})
+    repairs(project, "cargo check", {"src/lib.rs": f"#![deny(unused)]\n{rest}"})
+
+
+def test_rustfmt_uses_the_projects_settings_and_edition_on_the_reported_files(project):
+    untidy = "pub async fn f() {\n    g( )\n}\n"
+    workspace(project, untidy, untidy)
+    project.write({"rustfmt.toml": "hard_tabs = true\n"})
+    repairs(
+        project, "cargo fmt -p app --check", {"app/src/lib.rs": "pub async fn f() {\n\tg()\n}\n"}
+    )
+    project.write({"app/src/lib.rs": "pub fn f( {\n"})
+    leaves(project, "cargo fmt -p app --check")
+
+
+def test_a_crate_is_added_only_if_the_workspace_names_it(project):
+    workspace(project, "pub use my_lib::tax;\n", "pub fn tax() {}\n", needs_lib=False)
+    added = crate("app", '\n[dependencies]\nmy-lib = { version = "0.1.0", path = "../lib" }\n')
+    repairs(project, "cargo check", {"app/Cargo.toml": added})
+    project.write({"app/src/lib.rs": "", "app/tests/a.rs": "use serde_json::Value;\n"})
+    assert "`cargo add serde_json --dev`" in leaves(project, "cargo check --tests", cwd="app")
+    project.write({"app/src/lib.rs": "pub use till::A;\n", "app/src/till.rs": "pub struct A;\n"})
+    assert "cargo add" not in leaves(project, "cargo check")
+
+
+def test_the_hand_off_reruns_just_the_failing_test_of_its_package(project):
+    workspace(project, "", "#[test]\nfn bad() { panic!() }\n#[test]\nfn bad_not() {}\n")
+    said = run(project, "cargo test --workspace --all-features")["handoff"]
+    [line] = re.findall(r"cargo test --all-features -p my-lib --lib -- --exact bad\b", said)
+    assert "0 passed; 1 failed" in project.call(*line.split()).stdout
+
+
+def test_a_missing_toolchain_is_named(project, tmp_path):
+    (bare := tmp_path / "bare").mkdir()
+    (bare / "git").symlink_to(needs("git"))
+    project.commit({"rust-toolchain.toml": '[toolchain]\nchannel = "1.80"\n'})
+    env = {"PATH": str(bare), "CARGO_HOME": str(bare)}
+    done = project.call(DETOUR, "run", "--yes", "--", "cargo", "check", env=env)
+    assert (done.returncode, "Install Rust 1.80" in done.stderr) == (127, True)
+
+
+@pytest.mark.parametrize(
+    ("output", "command"),
+    [
+        ("error: no such command: `clippy`", "rustup component add clippy"),
+        (
+            "error: 'cargo-fmt' is not installed for the toolchain 'nightly'.",
+            "rustup component add rustfmt --toolchain nightly",
+        ),
+        ("error: toolchain '1.50' is not installed", "rustup toolchain install 1.50"),
+    ],
+)
+def test_a_missing_component_gets_its_command(project, output, command):
+    assert f"`{command}`" in leaves(project, f"cat >&2 <<'E'\n{output}\nE\nfalse && cargo check")
