@@ -92,7 +92,7 @@ def test_a_detached_head_is_seen_in_a_linked_worktree(project, tmp_path):
     project.commit()
     project.git("worktree", "add", "-q", "--detach", tmp_path / "linked")
     agent = Agent("claude", type(project)(tmp_path / "linked"))
-    assert "no branch" in agent.report("git commit -m x", "", 1)
+    assert "no branch" in agent.run("git symbolic-ref -q HEAD")
 
 
 @each_agent

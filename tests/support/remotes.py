@@ -39,6 +39,18 @@ class Team:
         return self.ours.commit({"ours.txt": "ours\n"}, "Ours")
 
 
+def race_the_next_fetch(team):
+    """While the server packs its answer, another git moves our tracking ref, once."""
+    ref, first = "refs/remotes/origin/main", team.ours.git("rev-parse", "HEAD")
+    second = team.they_push({"a.txt": "a\n"})
+    team.ours.git("fetch")
+    team.they_push({"b.txt": "b\n"})
+    team.ours.git("update-ref", ref, first)
+    rival = f"git --git-dir='{team.ours / '.git'}' update-ref {ref} {second}"
+    script = hook(team.ours, "race", f'mkdir "$0.done" 2>/dev/null && {rival}\nexec "$@"')
+    team.ours.git("config", "--global", "uploadpack.packObjectsHook", str(script))
+
+
 def subjects(project, revision="HEAD"):
     return project.git("log", "--format=%s", revision, "--").splitlines()
 

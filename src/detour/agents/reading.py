@@ -3,7 +3,7 @@
 import os
 
 from detour.agents.events import Ran
-from detour.agents.tree import is_on_a_branch
+from detour.agents.tree import may_have_conflicts
 from detour.core.model import Diagnosis, Failure
 from detour.core.shell import directory_of
 from detour.diagnose import diagnose
@@ -19,9 +19,13 @@ def read_failure(event: Ran) -> tuple[Failure, Diagnosis] | None:
         return None
     if event.exit_code in _STOPPED:
         return failure, Diagnosis()
-    if "git" in event.command or "fatal: " in event.output:
-        failure = failure._replace(facts=_facts(event))
     diagnosis = diagnose(failure)
+    if (event.has_failed or diagnosis.findings) and _may_lie_in_git(event):
+        from pathlib import Path
+
+        from detour.git.facts import diagnose_in
+
+        failure, diagnosis = diagnose_in(Path(workplace(event)), failure)
     return (failure, diagnosis) if event.has_failed or diagnosis.findings else None
 
 
@@ -46,13 +50,7 @@ def _moved(start: str, command: str) -> str:
     return moved if os.path.isdir(moved) else start
 
 
-def _facts(event: Ran) -> frozenset[str]:
-    """Gathering starts programs, so it is left out where no fact could hold."""
-    folder = workplace(event)
-    if is_on_a_branch(find_root(folder)) and not any(w in event.output for w in ("403", "denied")):
-        return frozenset()
-    from pathlib import Path
-
-    from detour.git.facts import gather
-
-    return gather(Path(folder), event.output)
+def _may_lie_in_git(event: Ran) -> bool:
+    """Asking the repository starts programs, so it is left out where that could add nothing."""
+    mentions_git = "git" in event.command or "fatal: " in event.output
+    return mentions_git or may_have_conflicts(find_root(workplace(event)))

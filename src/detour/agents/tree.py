@@ -45,10 +45,10 @@ def look_at(root: str, cwd: str) -> Tree | None:
     return Tree(short_hash(listing), max(times + head), newest_folder, glance(root, cwd))
 
 
-def is_on_a_branch(root: str) -> bool:
-    """Also true outside git, where HEAD cannot be detached."""
-    head = _first_line(f"{_git_folder(root)}/HEAD")
-    return not head or (head.startswith("ref: ") and not head.endswith("/.invalid"))  # reftable
+def may_have_conflicts(root: str) -> bool:
+    """With reftable, git keeps most of these among its refs."""
+    traces = ("MERGE_HEAD", "MERGE_MSG", "AUTO_MERGE", "rebase-merge", "rebase-apply")
+    return any(os.path.exists(f"{_git_folder(root)}/{name}") for name in traces)
 
 
 def _git_folder(root: str) -> str:

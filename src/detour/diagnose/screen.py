@@ -3,7 +3,7 @@
 GERMAN_GIT = (
     *("Schwerwiegend: ", "Fehler: ", "Hinweis: ", "Warnung: ", "KONFLIKT", "Konflikte"),
     *("Git-Prozess", "losgelöst", "keinem Branch", "keine Tracking-", "nichts zu", "Identität"),
-    *("Commit vorgemerkt", "Die Datenbank", "Ihre Konfiguration"),
+    *("Commit vorgemerkt", "Die Datenbank", "Ihre Konfiguration", "(würde bestehende"),
 )
 # In reading order: a test runner comes first, and claims the lines that its tests printed.
 CUES = {

@@ -26,6 +26,7 @@ from detour.git.index import staged_now
 from detour.git.uncommitted import MAX_NAMED
 from detour.store.checkpoint import Checkpoint
 from detour.store.history import StoredRun
+from detour.store.state import is_worktree
 from detour.text import Message, say
 
 _LEAVE_FILES = frozenset({"cd", "export", "set", "true"})
@@ -43,7 +44,7 @@ def before_step(step: Step, cwd: Path) -> Baseline | None:
 
 
 def after_failure(baseline: Baseline, root: Path) -> Baseline:
-    return baseline._replace(staged=staged_now(root) if (root / ".git").exists() else None)
+    return baseline._replace(staged=staged_now(root) if is_worktree(root) else None)
 
 
 def after_fix(situation: Situation, checkpoint: Checkpoint) -> Message | str | None:
@@ -93,7 +94,7 @@ def would_miss_anothers_fix(situation: Situation) -> bool:
 
 
 def _mends_git(fix: Fix) -> bool:
-    return any(finding.tool == "git" for finding in fix.findings)
+    return any(finding.tool == "git" and not finding.line for finding in fix.findings)
 
 
 def _stopped_before_committing(situation: Situation, retry: Step) -> bool:

@@ -19,7 +19,7 @@ from detour.host.process import Execution, Streams, execute
 from detour.host.streams import reserve_standard_descriptors
 from detour.host.watcher import Watcher
 from detour.store.journal import Journal
-from detour.store.state import find_root
+from detour.store.state import find_root, is_worktree
 from detour.text import Message, say, store
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ class Run:
 
         tracked = None
         with self._telling_if_git_fails():
-            tracked = TrackedFiles(self.root) if os.path.exists(f"{self.root}/.git") else None
+            tracked = TrackedFiles(self.root) if is_worktree(self.root) else None
         yield
         with self._telling_if_git_fails():
             if tracked and (names := tracked.rewritten()):

@@ -5,12 +5,19 @@ import re
 import shutil
 from pathlib import Path
 
-from detour.core.model import Diagnosis, Failure, Finding
+from detour.core.model import Diagnosis, Failure
+from detour.core.shell import Command, commands
 from detour.diagnose import diagnose
 from detour.git.calls import git, operation_in_progress
 from detour.git.remote import push_remote, remote_urls
+from detour.git.unsaid import unsaid_cause
 from detour.host.programs import run_tool
 
+_MAY_LACK_A_BRANCH = ("unknown", "no-upstream-branch", "detached-head-rescue-branch")
+_OF_THIS_BRANCH = ("-m", "-M", "-u", "--set-upstream-to", "--unset-upstream")
+_ASKS_ITS_NAME = ("symbolic-ref", "HEAD")
+_USAGE = 129
+_REFUSED = ("403", "denied", "could not read Username", "Authentication failed")
 _GH_DEADLINE = 5.0
 _HTTPS_HOST = r"https://(?:[^/@\s']{0,512}@)?(\w[\w.-]{0,253}(?::\d{1,5})?)/"
 # gh offers these to any host at all, so they show no login to a particular one.
@@ -19,33 +26,42 @@ _ANY_HOST_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 def diagnose_in(cwd: Path, failure: Failure) -> tuple[Failure, Diagnosis]:
     """With what only the repository can tell."""
-    if "git" not in failure.command and "fatal: " not in failure.output:
-        return failure, diagnose(failure)
-    failure = failure._replace(facts=gather(cwd, failure.output))
     diagnosis = diagnose(failure)
-    is_vague = diagnosis.kind in ("unknown", "merge-conflict")
-    return failure, (is_vague and _lock_behind(cwd, failure.output)) or diagnosis
+    if "git" in failure.command or "fatal: " in failure.output:
+        facts = gather(cwd, failure.output)
+        if diagnosis.kind not in _MAY_LACK_A_BRANCH or not _needs_a_branch(failure):
+            facts -= {"detached-head"}
+        if facts:
+            failure = failure._replace(facts=facts)
+            diagnosis = diagnose(failure)
+    return failure, unsaid_cause(cwd, failure, diagnosis) or diagnosis
 
 
 def gather(cwd: Path, output: str) -> frozenset[str]:
     facts = {"detached-head"} if _is_detached(cwd) else set()
-    if ("403" in output or "denied" in output) and shutil.which("gh"):
+    if any(words in output for words in _REFUSED) and shutil.which("gh"):
         facts.add("gh-available")
         if (host := _https_host(cwd, output)) and _is_logged_in(cwd, host):
             facts.add("gh-remote-eligible")
     return frozenset(facts)
 
 
-def _lock_behind(cwd: Path, output: str) -> Diagnosis | None:
-    """Git 2.39 does not name the lock that stopped a merge, and asks for the merge's commit."""
-    from detour.diagnose.tools.git import NO_INDEX
+def _needs_a_branch(failure: Failure) -> bool:
+    """For where git's words do not say so: a typo fails on a detached HEAD as on any other."""
+    asked = any(map(_is_about_the_branch, commands(failure.command)))
+    return asked and failure.exit_code != _USAGE
 
-    said = next((line for line in output.splitlines() if line.endswith(NO_INDEX)), None)
-    folder = cwd / git(cwd, "rev-parse", "--git-dir").text if said else cwd
-    if not said or not any((folder / name).exists() for name in ("index.lock", "MERGE_HEAD")):
-        return None
-    kind = "stale-index-lock"
-    return Diagnosis(kind, (Finding(kind, "git", said),), {"type": "stale_index_lock"})
+
+def _is_about_the_branch(command: Command) -> bool:
+    verb, words = command.git_verb, command.git_arguments[1:]
+    operands = [word for word in words if not word.startswith("-")]
+    if any(word.lower().startswith(("@{u", "@{push")) for word in operands):
+        return True
+    if verb in ("push", "pull"):
+        return not operands or operands[1:] == ["HEAD"]
+    if verb == "branch":
+        return len(operands) < 2 and any(word.startswith(_OF_THIS_BRANCH) for word in words)
+    return (verb, *words) in (("merge",), ("rebase",)) or (verb, *operands) == _ASKS_ITS_NAME
 
 
 def _is_detached(cwd: Path) -> bool:
@@ -56,8 +72,8 @@ def _is_detached(cwd: Path) -> bool:
 
 def _https_host(cwd: Path, output: str) -> str | None:
     """The host that refused: the one git names, or else the one a push goes to."""
-    _, named, rest = output.rpartition("unable to access '")
-    url = rest if named else remote_urls(cwd).get(push_remote(cwd) or "", "")
+    named = re.findall(r"(?:unable to access|Username for|failed for) '([^'\s]{1,2000})", output)
+    url = f"{named[-1]}/" if named else remote_urls(cwd).get(push_remote(cwd) or "", "")
     match = re.match(_HTTPS_HOST, url)
     return match[1].lower() if match else None
 

@@ -5,6 +5,7 @@ Only its result is moved in, underneath any uncommitted work.
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -43,6 +44,11 @@ _PLAIN = (
     "rebase.updateRefs=false",  # would move other branches
     "rerere.enabled=false",
     "submodule.recurse=false",
+)
+_GITS_OWN = (
+    r"[A-Z_]+|.*\.lock|(?:config|gc|index|sharedindex|detour|rebase|fsmonitor)\b.*|branches"
+    r"|commondir|description|gitdir|hooks|info|locked|logs|modules|objects|packed-refs|refs"
+    r"|reftable|remotes|rr-cache|sequencer|shallow|worktrees"
 )
 
 # Resolves and stages the conflicts in a checkout, or says what remains.
@@ -181,6 +187,9 @@ def _scratch(root: Path, head: str, *, sparse: bool) -> Iterator[Path]:
         if settings := read_if_present(parent / "config.worktree"):  # such as who commits
             (own / "config.worktree").write_bytes(settings)
         (own / "reftable").mkdir()  # where HEAD is, in a repository of that format
+        for kept in parent.iterdir():  # where a filter such as git-crypt looks for its key
+            if not re.fullmatch(_GITS_OWN, kept.name):
+                (own / kept.name).symlink_to(kept)
         for args in (("update-ref", "--no-deref", "HEAD", head), ("read-tree", "-m", "-u", head)):
             if not (done := _git(own.parent, *args)).ok:
                 raise failure(args[0], done)

@@ -26,11 +26,14 @@ def find_root(start: str | os.PathLike[str]) -> str:
     folders = [here]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
-    for markers in ((".git",), _PROJECT_FILES):
-        for folder in folders:
-            if any(os.path.exists(os.path.join(folder, name)) for name in markers):
-                return folder
-    return here
+    projects = (f for f in folders if any(os.path.exists(f"{f}/{name}") for name in _PROJECT_FILES))
+    return next(filter(is_worktree, folders), None) or next(projects, here)
+
+
+def is_worktree(folder: str | os.PathLike[str]) -> bool:
+    """Sandboxes leave an empty `.git` behind, which git does not count."""
+    own = os.path.join(folder, ".git")
+    return os.path.getsize(own) > 0 if os.path.isfile(own) else os.path.lexists(f"{own}/HEAD")
 
 
 def short_hash(text: str) -> str:

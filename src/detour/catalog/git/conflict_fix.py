@@ -51,6 +51,8 @@ def propose(situation: Situation) -> Proposal:
     if isinstance(plan, Message):
         return Decline(stacked([plan, next_step(stop)]))
 
+    if any(each.line for each in situation.of_kind("merge-conflict")):
+        return _for_another_tool(situation, ResolveConflicts(stop, plan, staged, lock_tool, check))
     commits = bool(stop.operation) and not _user_will_commit(failed)
     resuming = not _RESUMING.isdisjoint(failed.arguments)
     wait = reason_to_wait(root, stop, take_staged=resuming) if commits else None
@@ -78,6 +80,18 @@ def propose(situation: Situation) -> Proposal:
         safety="confirm",
         then=sequel.then,
         notes=(*notes, *sequel.notes),
+    )
+
+
+def _for_another_tool(situation: Situation, resolving: ResolveConflicts) -> Fix:
+    """A tool tripped over the markers. Nobody asked for a commit, so none is made."""
+    operation = resolving.stop.operation
+    return Fix(
+        _summary(resolving.resolutions, None),
+        (resolving,),
+        situation.of_kind("merge-conflict"),
+        check=lambda: say("merge.still_unmerged") if unmerged(situation.root) else None,
+        notes=(say("merge.markers_resolved", operation=operation),) if operation else (),
     )
 
 

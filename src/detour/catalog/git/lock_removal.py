@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from detour.fix.git.failed_git import FailedGit, failed_git
+from detour.fix.git.half_done import finishing
 from detour.fix.git.hollow_merge import CallOff, hollow_operation
 from detour.fix.git.stale_lock import RemoveLock, identity
 from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat, Situation
@@ -15,10 +16,11 @@ from detour.git.lock_owner import find_owner, sees_every_process, why_kept
 from detour.text import Message, say
 
 PATIENCE = 2.0  # seconds; many locks belong to an editor's brief `git status`
-_KINDS = ("stale-index-lock", "stale-ref-lock")
+_KINDS = ("stale-index-lock", "stale-ref-lock", "stale-config-lock")
 _TAKE_LOCKS = (
     *("add", "rm", "mv", "restore", "reset", "stash", "checkout", "switch", "commit", "merge"),
     *("pull", "rebase", "cherry-pick", "revert", "am", "fetch", "branch", "tag", "update-ref"),
+    *("config", "remote", "worktree"),
 )
 
 
@@ -44,8 +46,10 @@ def propose(situation: Situation) -> Proposal:
 
 def _clearing(situation: Situation, failed: FailedGit, locks: list[Path]) -> Fix | Decline:
     fix = _unlocking(situation, failed, locks)
-    if isinstance(fix, Decline) or not failed.root or not (hollow := hollow_operation(failed.root)):
+    if isinstance(fix, Decline) or not failed.root:
         return fix
+    if not (hollow := hollow_operation(failed.root)):
+        return finishing(situation, failed, locks, fix)
     values = {"operation": hollow.operation, "commit": hollow.commit[:12]}
     goes_on = not {"--continue", "--skip"}.isdisjoint(failed.arguments)
     if not hollow.is_at_start:  # even a `--continue` that fails strikes a commit off git's list

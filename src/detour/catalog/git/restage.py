@@ -13,8 +13,10 @@ from pathlib import Path
 from detour.core.model import Argv
 from detour.core.repeating import is_repeatable
 from detour.core.shell import commands
+from detour.core.tools import tool
+from detour.diagnose.status import works_with_git
 from detour.fix.action import Action
-from detour.fix.git.failed_git import failed_git, new_commit, repeat_by_hand
+from detour.fix.git.failed_git import failed_git, new_commit, repeat_by_hand, will_repeat
 from detour.fix.git.staging import StageFiles
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.git.commit_command import CommitCommand, read_commit
@@ -22,8 +24,12 @@ from detour.git.uncommitted import MAX_NAMED
 from detour.host.swapping import FileState, look
 from detour.text import say
 
+_READS_FILES = frozenset({"-a", "--all-files", "--files"})
+
 
 def propose(situation: Situation) -> Proposal:
+    if not works_with_git(commands(situation.step.command)):
+        return _hooks_again(situation)
     failed = failed_git(situation, "commit")
     if failed.root is None or not failed.arguments or situation.baseline is None:
         return None
@@ -48,6 +54,22 @@ def propose(situation: Situation) -> Proposal:
         actions,
         situation.of_kind("hook-modified-files"),
         then=Repeat(None if _follows_a_check(situation) else failed.retry),
+    )
+
+
+def _hooks_again(situation: Situation) -> Fix | None:
+    """With no commit there is nothing to stage, and hooks that read the files now pass."""
+    line = commands(situation.step.command)
+    managers = [each.argv for each in line if tool(each.program).role == "hooks"]
+    if any(_READS_FILES.isdisjoint(argv) for argv in managers):
+        return None  # it would look at what is staged again
+    if not will_repeat(situation) or not is_repeatable(situation.step.command, situation.findings):
+        return None
+    return Fix(
+        say("git.hooks_again"),
+        findings=situation.of_kind("hook-modified-files"),
+        then=Repeat(situation.step),
+        notes=(say("git.hooks_rewrote"),),
     )
 
 

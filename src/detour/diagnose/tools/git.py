@@ -13,6 +13,7 @@ _BARE_WORD = r"[^\s:]++: (?:needs merge|unmerged |Permission d)"
 _WILDCARD = r"(\*|\{path\}|\{name\})"
 _PARTS = {"*": ".*?", "{path}": "(?P<path>.+?)", "{name}": "(?P<name>.+?)"}
 _LISTS_FILES = ("local-changes-overwritten", "untracked-files-overwritten")
+_LOCKS = {"index.lock": "stale-index-lock", "shallow.lock": "stale-config-lock"}
 _PUSH_FAILED = ("failed to push some refs", "Fehler beim Versenden einiger Referenzen")
 NO_INDEX = ("Unable to write index.", "Konnte Index nicht schreiben.")
 _QUOTES_AN_ARGUMENT = ("' did not match any", "' is not a valid ", "': unknown revision")
@@ -90,6 +91,8 @@ def _refined(out: Transcript, clue: Clue) -> Iterator[Clue]:
         yield clue.of_kind("unknown")
     elif finding.kind == "stale-index-lock" and finding.path:
         yield clue.of_kind(_lock_kind(finding.path))
+    elif finding.kind == "stale-config-lock":
+        yield clue._replace(finding=finding._replace(path=f"{finding.path}.lock"))
     elif finding.kind == "nothing-to-commit":
         if _may_have_committed(out):
             yield clue
@@ -118,7 +121,7 @@ def _lock_kind(path: str) -> str:
     *folders, name = path.rpartition(".git/")[2].split("/")
     if {"refs", "reftable"} & set(folders) or name.endswith(("HEAD.lock", "packed-refs.lock")):
         return "stale-ref-lock"
-    return "stale-index-lock" if name == "index.lock" else "unknown"
+    return _LOCKS.get(name, "unknown")
 
 
 def _may_have_committed(out: Transcript) -> bool:

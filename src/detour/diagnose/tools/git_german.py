@@ -4,6 +4,9 @@ from detour.diagnose.tools.git_phrases import Phrases
 
 FAILURES: Phrases = {
     "stale-index-lock": ("*Konnte '{path}' nicht erstellen: *exist",),
+    "stale-config-lock": ("*onnte Konfigurationsdatei '{path}' nicht sperren*exist",),
+    "broken-ref": ("*ngültiges Objekt refs/{name}$",),
+    "tag-moved": ("! [zurückgewiesen] *-> {name} *(würde bestehende",),
     "detached-head-rescue-branch": (
         "Sie befinden sich im Moment auf keinem Branch",
         "Im Moment auf keinem Branch.$",

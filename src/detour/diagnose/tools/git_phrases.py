@@ -13,6 +13,18 @@ ENGLISH: Phrases = {
         "*nable to create '{path}': *exist",  # the system words the reason, in its own language
         "*annot create '{path}': File exists",
     ),
+    "stale-config-lock": ("could not lock config file {path}: File exists",),
+    "broken-ref": (
+        "bad object refs/{name}$",
+        "cannot lock ref 'refs/{name}': unable to resolve reference '*': reference broken",
+    ),
+    "tag-moved": ("! [rejected] *-> {name} *(would clobber existing tag)",),
+    "fetch-race": (
+        "cannot lock ref 'refs/remotes/{name}': is at * but expected ",
+        "cannot lock ref 'refs/remotes/{name}': reference already exists",
+        "fetching ref refs/remotes/{name} failed: incorrect old value provided",
+        "fetching ref refs/remotes/{name} failed: reference already exists",
+    ),
     "detached-head-rescue-branch": (
         "You are not currently on a branch",
         "HEAD does not point to a branch",

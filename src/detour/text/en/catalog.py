@@ -20,7 +20,10 @@ MESSAGES: Catalog = {
     "prune-remote": "Drops the stale tracking refs that block a fetch.",
     "relock": "Has a stale lock file's own tool update it aside, and keeps its other versions.",
     "rescue-branch": "Puts a detached HEAD on a new local branch.",
-    "restage": "Stages again the files that a commit hook rewrote, and commits once.",
+    "restage": (
+        "Stages again the files that a commit hook rewrote, and commits once. With no commit, it "
+        "runs the hooks again."
+    ),
     "set-upstream": "Pushes a branch to its own name, and tracks it.",
     "stash-and-retry": "Sets uncommitted changes aside, repeats the command, and puts them back.",
     "type-fix": "Adds the annotations that the code gives evidence for and the checker accepts.",
@@ -49,4 +52,5 @@ MESSAGES: Catalog = {
         "{name} matches {count} recorded failures, and misses {missed} like them.",
     ),
     "untrusted": "(Skipped until `detour trust`.)",
+    "fetch-retry": "Repeats a fetch or a pull that another git raced.",
 }

@@ -244,4 +244,8 @@ MESSAGES: Catalog = {
         "The command would stop at a conflict in {files}, with your changes set aside. Commit "
         "them first, or run `git stash`, and `git stash pop` once it is finished."
     ),
+    "retry_race": "try the {command} again, since another git raced it",
+    "half_done": "The command was half done when it met the lock. `{command}` finishes it.",
+    "hooks_again": "run the hooks again on the files that they rewrote",
+    "hooks_rewrote": "The hooks' own changes are not staged; `git diff` shows them.",
 }

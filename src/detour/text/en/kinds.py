@@ -53,8 +53,10 @@ MESSAGES: Catalog = {
     "wrong-directory.next": (
         "Check the path, or run the command from the directory that has the file."
     ),
-    "hook-modified-files": "A commit hook rewrote files, so the commit stopped.",
-    "hook-modified-files.next": "Review the changes, `git add` those files, and commit again.",
+    "hook-modified-files": "A hook rewrote files, and so it failed.",
+    "hook-modified-files.next": (
+        "Review the changes, `git add` those files, and run the command again."
+    ),
     "behind-upstream": "The branch is behind its upstream.",
     "behind-upstream.next": "Run `git pull --rebase` before you go on.",
     "divergent-branches": "The branch and its upstream each have commits that the other lacks.",
@@ -145,4 +147,28 @@ MESSAGES: Catalog = {
     "zsh-syntax.next": "Quote the word that zsh names, or run the line with `bash -c`.",
     "gnu-only-option": "This is BSD's version of the program, and its options differ from GNU's.",
     "gnu-only-option.next": "Look up the BSD spelling in its `man` page, or install GNU's version.",
+    "stale-config-lock": (
+        "Git's `config` or `shallow` file is locked, by a running git or by one that crashed."
+    ),
+    "stale-config-lock.next": (
+        "Close every git command in this repository, then remove the lock file."
+    ),
+    "broken-ref": "A ref is damaged, or names a commit that is not there.",
+    "broken-ref.next": (
+        "Delete a remote-tracking ref, and fetch it again. For a branch, its last commit is at "
+        "the end of its file under `.git/logs`."
+    ),
+    "tag-moved": "The remote has moved a tag, and git keeps your tag of that name.",
+    "tag-moved.next": (
+        "Fetch with `--no-tags` to keep yours. To take the remote's, run `git tag -d NAME` first."
+    ),
+    "fetch-race": "Another git, such as an editor's, moved a remote-tracking ref during the fetch.",
+    "fetch-race.next": "Run the command again.",
+    "hidden-changes": (
+        "An edit is in the way, and `skip-worktree` or `assume-unchanged` hides it from `git "
+        "status`, commit and stash."
+    ),
+    "hidden-changes.next": (
+        "Take the flag off with `git update-index`, carry the edit over, and set the flag again."
+    ),
 }

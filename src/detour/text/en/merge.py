@@ -75,4 +75,5 @@ MESSAGES: Catalog = {
     "undo_pushed": "The result has been pushed, so nothing was undone. Use `git revert`.",
     "undo_worked_on": "Files were edited at the conflict where git is waiting, so nothing was "
     "undone. Finish that operation, or abort it with git.",
+    "markers_resolved": "The {operation} is still open: `git {operation} --continue` finishes it.",
 }

@@ -14,7 +14,7 @@ MESSAGES: Catalog = {
     "prune-remote": "刪除阻礙 fetch 嘅殘留遠端追蹤 ref。",
     "relock": "用過時鎖定檔本身嘅工具喺另一處更新佢，其他版本保持不變。",
     "rescue-branch": "為分離嘅 HEAD 建立新嘅本機分支。",
-    "restage": "重新暫存被 commit hook 改寫咗嘅檔案，然後只 commit 一次。",
+    "restage": "重新暫存 commit hook 改寫過嘅檔案，再 commit 一次。如果冇 commit，就再執行一次啲 hook。",
     "set-upstream": "將分支推送到同名嘅遠端分支，並設定追蹤。",
     "stash-and-retry": "暫時收起未 commit 嘅改動，重新執行指令，再放返原位。",
     "type-fix": "加入程式碼有證據支持、而且檢查工具接受嘅型別註解。",
@@ -27,4 +27,5 @@ MESSAGES: Catalog = {
     "none_recur": "呢度未有未知錯誤重複出現過。",
     "trial": "{name} 符合 {count} 個已記錄嘅錯誤，遺漏咗 {missed} 個同類錯誤。",
     "untrusted": "（執行 `detour trust` 之前會略過。）",
+    "fetch-retry": "重做同另一個 git 撞期嘅 fetch 或者 pull。",
 }

@@ -88,4 +88,8 @@ MESSAGES: Catalog = {
     "withdrawn": "{branch} 有其他人嘅 commit {commit}，而佢已經被強制推送由遠端移除。rebase 會將佢帶返嚟。如果唔要佢，請執行 `git pull --rebase`。",
     "work_in_the_way": "{files} 未 commit 嘅內容同呢次變更有衝突，所以冇作任何改動。請先 commit 或者移開，再試一次。",
     "would_stop": "指令會因為 {files} 嘅衝突而中途停止，到時你嘅改動仍未還原。請先 commit，或者執行 `git stash`，完成之後再執行 `git stash pop`。",
+    "retry_race": "再試一次 {command}，因為同另一個 git 撞咗期",
+    "half_done": "指令遇到鎖定嗰陣已經做咗一半。`{command}` 會完成佢。",
+    "hooks_again": "喺 hook 改寫過嘅檔案上再執行一次",
+    "hooks_rewrote": "hook 自己嘅改動未暫存；`git diff` 會顯示。",
 }

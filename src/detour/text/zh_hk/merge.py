@@ -47,4 +47,5 @@ MESSAGES: Catalog = {
     "undo_moved": "解決衝突之後，HEAD 或者該操作已經有變，所以冇復原任何嘢。`git reflog` 會列出之前嘅 commit。",
     "undo_pushed": "結果已經推送咗，所以冇復原任何嘢。請用 `git revert`。",
     "undo_worked_on": "git 而家停低嘅衝突入面有檔案被改過，所以冇復原任何嘢。請完成該操作，或者用 git 中止。",
+    "markers_resolved": "{operation} 仲未完成：`git {operation} --continue` 會完成佢。",
 }
