@@ -13,7 +13,7 @@ from detour.text import Message, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="mend what is safe to mend")
+    parser.add_argument("--fix", action="store_true", help="fix what is safe to fix")
     parser.add_argument(
         "--allow", action="append", default=[], metavar="NAME", help="lock-removal, for git's locks"
     )

@@ -91,6 +91,8 @@ def _only_checks(command: Command, checked: bool) -> bool:
     if program == "coverage":
         return words[:1] != ["run"] or any(map(is_check, words[1:2]))
     if tool(program).role == "sessions":
+        own = set(takewhile(lambda word: word != "--", command.argv))  # the rest is the tests'
+        words = [word for word in words if word in own]
         return all(map(_names_a_check, words)) if words else checked
     if tool(program).role == "tasks":
         targets = _targets(command)

@@ -101,6 +101,11 @@ def fix_diagnosed(
             if account.is_finished:
                 result = report.result(account, "REPAIRED", "CONTINUE", 0)
             options.tell(handoff.applied(result.detours, result.notes, account.is_finished))
+        elif notice and (why := notice_scene.overtaken(notice, seen, account.detours)):
+            notices.close(run.root, notice.id)
+            message = say("fix.outdated", why=why, command=notice.command)
+            options.tell(message)
+            result = report.result(account, "FAILED", "RERUN", 1)._replace(handoff=str(message))
         else:
             result = report.end(account, seen)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)

@@ -3,20 +3,23 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from detour.core.kinds import KINDS
 from detour.ecosystems.parts import interpreters
 from detour.engine.repair.observe import Observation
+from detour.engine.results import DetourRecord
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import again
 from detour.git.calls import git
+from detour.store.checkpoint import MOST_NAMED
 from detour.store.notices import Notice
 from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, capture, workplaces
 from detour.text import Message, say
 
+_IN_THE_FILE = ("missing-import", "missing-fixture", "lint-errors", "type-errors")
 # Git rewrites one of these whenever it switches branch; then whenever it commits, resets or stops.
 _SWITCH_TRACES = ("HEAD", "reftable/tables.list")
 _MOVE_TRACES = (*_SWITCH_TRACES, "logs/HEAD", "MERGE_HEAD", "REBASE_HEAD", "AUTO_MERGE")
@@ -58,6 +61,22 @@ def what_changed(notice: Notice, scene: Scene | None, seen: Observation) -> Mess
             return reason
     reasons = (part.changed(share, notice, scene) for part, share in interpreters(seen.situation))
     return next(filter(None, reasons), None)
+
+
+def overtaken(notice: Notice, seen: Observation, tried: Sequence[DetourRecord]) -> Message | None:
+    """Whether someone else got there first. A detour would then explain a fault that is no more."""
+    details = [each.detail for each in tried if each.detail]
+    if installed := next((each for each in details if each.key == "fix.installed_since"), None):
+        return installed
+    is_at_the_scene = not any(each.key.startswith("fix.") for each in details)
+    if not is_at_the_scene or any(each.outcome != "declined" for each in tried):
+        return None
+    findings = [each for each in seen.diagnosis.findings if each.kind in _IN_THE_FILE]
+    paths = {seen.situation.locate(printed) for printed in {each.path for each in findings}}
+    if not paths or not all(path and _is_newer(path, notice) for path in paths):
+        return None
+    files = sorted(seen.situation.relative(path) for path in paths if path)
+    return say("fix.changed_since", files=files[:MOST_NAMED])
 
 
 def folder_gone(notice: Notice, folder: str) -> Message:

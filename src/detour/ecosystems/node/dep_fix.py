@@ -11,7 +11,7 @@ from detour.core.shell import commands
 from detour.ecosystems.node import well_known
 from detour.ecosystems.node.imports import loaded_from
 from detour.ecosystems.node.installer import with_install
-from detour.ecosystems.node.project import NodeProject, package_of
+from detour.ecosystems.node.project import NodeProject, package_of, require_readable
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import Message, say
 
@@ -32,6 +32,12 @@ def propose(situation: Situation) -> Proposal:
     project = NodeProject.nearest(importer or situation.cwd, situation.worktree)
     if project is None:
         return Decline(say("deps.node_no_manifest", names=[each.name for each in findings]))
+    require_readable(project.folder, situation.root)
+    names = list(dict.fromkeys(each.name for each in findings))
+    are_installed = all(name == package_of(name) and project.has_installed(name) for name in names)
+    is_at_run_time = all(each.tool == "node" for each in findings) and project.linker != "pnp"
+    if situation.step.type == "fix" and is_at_run_time and are_installed:
+        return Decline(say("fix.installed_since", names=names))
     wanted: dict[str, list[Finding]] = {}
     problems: list[Message] = []
     for finding in findings:

@@ -7,9 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from detour.core.errors import DetourError
 from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.git.worktree import Worktree
 from detour.host.project_files import read_text
+from detour.text import say
 
 MAX_LOCK_BYTES = 64 * 2**20
 LOCKS = {
@@ -46,6 +48,15 @@ def read_package(folder: Path) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     return content if isinstance(content, dict) else {}
+
+
+def require_readable(folder: Path, root: Path) -> None:
+    """Before it is said that something is not declared."""
+    try:
+        json.loads(read_text(folder / "package.json", MAX_LOCK_BYTES))
+    except (ValueError, RecursionError) as error:
+        file = os.path.relpath(folder / "package.json", root)
+        raise DetourError(say("deps.unparsable", file=file, error=error)) from None
 
 
 class NodeProject:

@@ -47,6 +47,11 @@ def propose(situation: Situation) -> Proposal:
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     project = _Project(situation, importer)
+    modules = list(dict.fromkeys(each.name for each in findings))
+    is_at_run_time = all(each.code == "ModuleNotFoundError" for each in findings)
+    may_be_over = situation.step.type == "fix" and is_at_run_time and not project.switches
+    if may_be_over and not missing_modules(project.environment, modules):
+        return Decline(say("fix.installed_since", names=modules))
     return None if project.is_for_env_fix(findings) else _propose_modules(project, findings)
 
 
@@ -80,6 +85,7 @@ class _Project:
         self.environment = failed
         self.missing = cache(partial(missing_modules, failed))
         self.manifest = Manifest(folder, situation.root)
+        self.manifest.require_readable()
         self.usage = Usage(situation.worktree, folder)
         self.chooser = Chooser(
             failed, survey(failed), self.manifest, self.usage, situation.config.packages

@@ -7,7 +7,7 @@ from detour.diagnose.digest import narrow_argv
 from detour.engine import commit_gate
 from detour.engine.checkpointed import apply, new_checkpoint
 from detour.engine.repair import handoff
-from detour.engine.repair.choose import Choice, may_repeat
+from detour.engine.repair.choose import Choice, may_repeat, why_not_repeated
 from detour.engine.repair.judge import broken_test, objection, trial
 from detour.engine.repair.observe import Observation, observe
 from detour.engine.results import DetourRecord, Outcome
@@ -75,6 +75,7 @@ class Attempt:
             self.notes.append(verbatim(wait))
             return None
         if not (fix.is_only_a_retry or may_repeat(self.run, self.seen, self.choice)):
+            self.notes += filter(None, [why_not_repeated(self.seen, self.choice)])
             return None
         return self._try_failed_tests() or self._repeat()
 

@@ -21,6 +21,7 @@ from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat
+from detour.host.process import Execution
 from detour.text import Message, say, verbatim
 
 
@@ -143,13 +144,28 @@ def _answer(ask: Callable[[], Proposal]) -> Proposal:
 
 def need_to_repeat(seen: Observation, fix: Fix | None = None, goes_on: bool = False) -> Need:
     """`goes_on`: the fix's retry holds only the command that failed, and those that never ran."""
-    execution, step = seen.execution, seen.step
-    if execution is None or (fix and not isinstance(fix.then, Repeat)):
+    if seen.execution is None or (fix and not isinstance(fix.then, Repeat)):
         return Need.NEVER
+    return consent.to_repeat(_last_run(seen, seen.execution, fix, goes_on))
+
+
+def why_not_repeated(seen: Observation, choice: Choice) -> Message | None:
+    if seen.execution is None:
+        return None
+    if choice.repeat is Need.OWN_YES:
+        return say("run.marked_no_repeat")
+    if choice.repeat is Need.YES:
+        return say("run.not_a_check")
+    last = _last_run(seen, seen.execution, choice.fix, False)
+    return say("run.input_used" if last.used_input else "run.output_written")
+
+
+def _last_run(seen: Observation, execution: Execution, fix: Fix | None, goes_on: bool) -> LastRun:
+    step = seen.step
     line, parts = ((fix and fix.retry) or step).command, commands(step.command)
     missing = {finding.name for finding in seen.situation.of_kind("command-not-found")}
     was_not_found = execution.status == 127 and len(parts) == 1 and parts[0].words[0] in missing
-    last = LastRun(
+    return LastRun(
         began=execution.started and not was_not_found,
         is_safe=goes_on or is_repeatable(line, seen.diagnosis.findings),
         marked=step.repeat,
@@ -157,7 +173,6 @@ def need_to_repeat(seen: Observation, fix: Fix | None = None, goes_on: bool = Fa
         needs_input=reads_stdin(line) or reads_a_descriptor(line),
         wrote_output=execution.wrote_redirected,
     )
-    return consent.to_repeat(last)
 
 
 def may_repeat(run: Run, seen: Observation, choice: Choice) -> bool | None:

@@ -17,7 +17,7 @@ MESSAGES: Catalog = {
     "no_command": "Give a command. `detour --help` lists them.",
     "platform": "Detour runs on Linux and macOS. On Windows, use WSL.",
     "stopped": "Stopped by a signal.",
-    "system_error": "{path}: {error}. Mend that and try again.",
+    "system_error": "{path}: {error}. Fix that and try again.",
     "unknown_command": (
         "There is no command `{name}`. To run a program, use `detour run -- {words}`; `detour "
         "--help` lists the commands."

@@ -103,4 +103,7 @@ MESSAGES: Catalog = {
     "node_no_scripts": "No install script ran. If a package needs one: --allow install-scripts",
     "node_moved": "{tool} also moved or replaced {names}. Run `{tool} install` to put that right.",
     "node_used_since": "node_modules has gained {names} since, which may need these packages.",
+    "unparsable": (
+        "{file} cannot be parsed ({error}), so what it declares is not known. Fix that first."
+    ),
 }

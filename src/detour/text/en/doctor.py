@@ -20,8 +20,8 @@ MESSAGES: Catalog = {
         "container. Run `detour doctor` outside it. Or, once you know that no git or editor is at"
         " work in this repository, inside or outside, run `{command}`."
     ),
-    "mended": "Mended {code} ({run}).",
-    "next_fix": "`detour doctor --fix` mends what is safe to mend.",
+    "mended": "Fixed {code} ({run}).",
+    "next_fix": "`detour doctor --fix` fixes what is safe to fix.",
     "owner_out_of_sight": (
         "Detour is in a sandbox or container, and cannot see the processes outside it"
     ),

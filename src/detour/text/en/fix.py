@@ -52,4 +52,9 @@ MESSAGES: Catalog = {
         "The notice does not say which of {pythons} failed. In the environment that you want, run"
         " `{command}`."
     ),
+    "installed_since": "{names} can be imported now.",
+    "changed_since": (
+        "{files} changed after the command failed, and Detour has nothing to fix there now."
+    ),
+    "outdated": "{why} The notice is out of date, and now closed. Run the command again: {command}",
 }

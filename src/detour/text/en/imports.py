@@ -7,10 +7,10 @@ MESSAGES: Catalog = {
     "add": "add {statements} to {file}",
     "follow": "follow a moved module with `{statement}` in {file}",
     "add_more": (
-        "{first}, and mend the imports of {count} more file",
-        "{first}, and mend the imports of {count} more files",
+        "{first}, and fix the imports of {count} more file",
+        "{first}, and fix the imports of {count} more files",
     ),
-    "misspelt": "{file}:{line}: `{name}` looks like a slip for `{meant}`. Correct it, or add the "
+    "misspelt": "{file}:{line}: `{name}` looks like a typo for `{meant}`. Correct it, or add the "
     "import if you meant `{name}`.",
     "tie": "{file}:{line}: `{name}` could be any of {options}. Add the one that you mean.",
     "cycle": "{file}:{line}: `{name}` needs `{statement}`, which would be a circular import. "
@@ -41,7 +41,9 @@ MESSAGES: Catalog = {
     "version of the package the project needs.",
     "circular": "`{origin}` does define `{name}`, so it is probably asked for it while still "
     "loading. Break the circular import, for example by importing inside a function.",
-    "renamed": "`{origin}` has no `{name}`, but it has `{meant}`. Correct the name.",
+    "renamed": (
+        "`{origin}` has no `{name}`. The nearest that it has: {meant}. Check which one you mean."
+    ),
     "moved_twice": "`{origin}` has no `{name}`; each of {files} has one. Import the one you mean.",
     "moved_cycle": "`{name}` has moved, but `{statement}` in {file} would be a circular import. "
     "Import it inside the function that uses it.",
@@ -49,4 +51,9 @@ MESSAGES: Catalog = {
     "or remove the import.",
     "still_undefined": "`{name}` is still undefined in {file}",
     "does_not_load": "`{statement}` fails in the project's environment",
+    "was_renamed": "{file} has renamed `{name}` to `{new}`. Use the new name.",
+    "was_removed": (
+        "{file} no longer defines `{name}`. New or similar there: {options}. Check which, if any,"
+        " replaces it."
+    ),
 }

@@ -26,7 +26,7 @@ MESSAGES: Catalog = {
     "uses it. Import it there, or remove it yourself.",
     "kept_fixture": "Kept `{name}` in {file}: pytest finds it there by name. Move it to "
     "conftest.py, or list it in `__all__`.",
-    "kept_misspelt": "Kept `{name}` in {file}: the undefined `{slip}` may be a slip for it.",
+    "kept_misspelt": "Kept `{name}` in {file}: the undefined `{slip}` may be a typo for it.",
     "summary_order": "{summary}, and move imports whose order may matter: {moves}",
     "doubt_order": "{file} ({why})",
     "kept_order": "Kept the order of the imports in {file}: {why}. Tell the sorter to skip them, "

@@ -53,7 +53,7 @@ MESSAGES: Catalog = {
     "not_run": "Nothing was repaired.",
     "not_verified": "the step was cut off before it could show that the fix works.",
     "output_lost": (
-        "The output could not be written ({error}), so it is incomplete. Mend that and run the "
+        "The output could not be written ({error}), so it is incomplete. Fix that and run the "
         "command again."
     ),
     "proposes": "{detour} wants to {summary}",
@@ -89,4 +89,9 @@ MESSAGES: Catalog = {
     "waits_for_program": "It seemed to wait for a person in `{program}`.",
     "waits_in": "It was waiting in `{command}`.",
     "would_repeat": "it would only repeat a fix that has failed.",
+    "not_a_check": "Only checks and git commands are repeated without --yes, and this may do more.",
+    "input_used": "The command has used up its piped input.",
+    "output_written": (
+        "The command may do more than check, and its pipe or file would get its output twice."
+    ),
 }

@@ -51,7 +51,7 @@ MESSAGES: Catalog = {
     ),
     "what_changes": (
         "When a check, build, install or git command fails, Detour will then act without asking: "
-        "it edits your source files to mend imports, lint, formatting and type annotations, "
+        "it edits your source files to fix imports, lint, formatting and type annotations, "
         "stages what a commit hook rewrote, and runs the command again. These detours need no "
         "yes: {detours}. {rest} Each change is named, and `detour undo` puts it back. "
         "DETOUR_OFF=1 switches it off; {file} holds your choices."

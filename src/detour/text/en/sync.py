@@ -34,7 +34,7 @@ MESSAGES: Catalog = {
     "outside": "{path} is outside the clone. Name a path inside it.",
     "overtaken": "Others pushed first {count} times in a row. Run `detour sync` to try again.",
     "push_refused": (
-        "The push to {target} was refused. Mend the cause, then run `detour sync`. Git said: "
+        "The push to {target} was refused. Fix the cause, then run `detour sync`. Git said: "
         "{output}"
     ),
     "pushes_elsewhere": (

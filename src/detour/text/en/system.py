@@ -8,7 +8,7 @@ MESSAGES: Catalog = {
         "{path} is not an ordinary file of at most {limit} MiB, so it cannot be checkpointed. "
         "Change it by hand."
     ),
-    "cannot_write": "Could not write {path}: {error}. Mend that and try again.",
+    "cannot_write": "Could not write {path}: {error}. Fix that and try again.",
     "changed_meanwhile": (
         "{path} changed while Detour was working, so it was left alone. Try again."
     ),

@@ -54,4 +54,5 @@ MESSAGES: Catalog = {
     "node_no_scripts": "冇執行任何安裝腳本。如果套件需要：--allow install-scripts",
     "node_moved": "{tool} 仲移動或者取代咗 {names}。請執行 `{tool} install` 還原。",
     "node_used_since": "node_modules 之後多咗 {names}，可能需要呢啲套件。",
+    "unparsable": "{file} 解析唔到（{error}），所以唔知佢宣告咗乜。請先修正。",
 }

@@ -20,4 +20,7 @@ MESSAGES: Catalog = {
     "too_large": "輸入超過 {limit} MiB。請只提供失敗嘅部分。",
     "unreadable": "讀取唔到 {file}：{error}。請檢查路徑。",
     "which_python": "通知冇記低 {pythons} 之中邊個失敗。請喺你想用嘅環境執行 `{command}`。",
+    "installed_since": "{names} 而家已經可以 import。",
+    "changed_since": "指令失敗之後 {files} 已經改過，Detour 而家冇嘢可以修正。",
+    "outdated": "{why} 通知已經過時，而家已關閉。請再執行指令：{command}",
 }

@@ -25,10 +25,12 @@ MESSAGES: Catalog = {
     "not_used": "{file} 冇直接使用 `{name}`。如果檔案已經改過，請重新執行指令；否則請檢查 doctest 同會被求值嘅字串。",
     "not_in_package": "已安裝嘅 `{origin}` 冇 `{name}`。請檢查串法，同埋項目需要嘅套件版本。",
     "circular": "`{origin}` 有定義 `{name}`，所以應該係未載入完就被要求提供。請解除循環 import，例如改喺函數入面 import。",
-    "renamed": "`{origin}` 冇 `{name}`，但有 `{meant}`。請改正名稱。",
+    "renamed": "`{origin}` 冇 `{name}`。最接近嘅有：{meant}。請確認你指邊個。",
     "moved_twice": "`{origin}` 冇 `{name}`；{files} 各有一個。請 import 你想要嗰個。",
     "moved_cycle": "`{name}` 已經搬咗，但喺 {file} 寫 `{statement}` 會造成循環 import。請喺使用佢嘅函數入面 import。",
     "gone": "`{origin}` 冇 `{name}`，項目其他模組亦冇提供。請自行定義，或者移除呢個 import。",
     "still_undefined": "{file} 入面嘅 `{name}` 仍然未有定義",
     "does_not_load": "`{statement}` 喺項目環境入面執行失敗",
+    "was_renamed": "{file} 已經將 `{name}` 改名做 `{new}`。請用新名。",
+    "was_removed": "{file} 已經冇再定義 `{name}`。入面新加或者相似嘅有：{options}。請確認有冇一個取代佢。",
 }

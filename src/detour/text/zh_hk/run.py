@@ -63,4 +63,7 @@ MESSAGES: Catalog = {
     "waits_for_program": "佢似乎等緊有人操作 `{program}`。",
     "waits_in": "佢當時停咗喺 `{command}`。",
     "would_repeat": "再試只會重複已經失敗嘅修正。",
+    "not_a_check": "冇 --yes 嘅話，只會重做檢查同 git 指令，而呢個指令可能做更多嘢。",
+    "input_used": "指令已經用盡經管道輸入嘅內容。",
+    "output_written": "指令可能唔止做檢查，而佢嘅管道或者檔案會收到兩次輸出。",
 }

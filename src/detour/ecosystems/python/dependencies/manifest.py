@@ -3,16 +3,20 @@
 import ast
 import os
 import re
+import tomllib
 from functools import cached_property
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from detour.core.errors import DetourError
 from detour.ecosystems.python.dependencies import groups as read
 from detour.ecosystems.python.dependencies.groups import Group, Purpose, SetupScript
 from detour.ecosystems.python.dependencies.locks import Lock, find_lock
 from detour.ecosystems.python.dependencies.requirements import RequirementsFile, find_files, key
 from detour.ecosystems.python.project import nearest_project, read_toml, table
+from detour.host.project_files import read_text
+from detour.text import say
 
 # The tool that a group has to hold to be the one for that purpose.
 TELLTALES = {"test": {"pytest"}, "typing": {"mypy", "pyright"}, "docs": {"sphinx", "mkdocs"}}
@@ -23,6 +27,16 @@ class Manifest:
         self.project, self.root = project, root
         self.pyproject_path = project / "pyproject.toml"
         self.pyproject = read_toml(self.pyproject_path)
+
+    def require_readable(self) -> None:
+        """Before it is said that something is not declared."""
+        for name in ("pyproject.toml", "Pipfile", "setup.py"):
+            text = read_text(self.project / name)
+            try:
+                ast.parse(text) if name.endswith(".py") else tomllib.loads(text)
+            except (ValueError, SyntaxError, RecursionError) as error:
+                file = os.path.relpath(self.project / name, self.root)
+                raise DetourError(say("deps.unparsable", file=file, error=error)) from None
 
     @cached_property
     def files(self) -> list[RequirementsFile]:

@@ -23,6 +23,7 @@ from detour.ecosystems.python.imports.scan import Scan
 from detour.ecosystems.python.imports.scopes import Use
 from detour.ecosystems.python.imports.spelling import meant_instead
 from detour.ecosystems.python.imports.statements import Import
+from detour.ecosystems.python.imports.successors import in_place_of
 from detour.text import Message, say
 
 _OLD_STYLE = frozenset({*well_known.ABSTRACT.split(), "Dict", "List", "Set", "Tuple", "Type"})
@@ -75,7 +76,10 @@ class Chooser:
         site = self._site
         place = {"name": name, "file": self._file, "line": min(use.position for use in uses)[0]}
         fits = fitting(site, uses, matches)
-        if meant := self._slip_for(name, uses, fits):
+        meant = self._slip_for(name, uses, fits)
+        if (meant or not fits) and (renamed := self._renamed(name, meant)):
+            return renamed
+        if meant:
             return say("imports.misspelt", **place, meant=meant)
         if not fits or (all(map(self._is_remote, fits)) and self._is_blind(uses, matches)):
             return _why_none(place, matches)
@@ -87,6 +91,10 @@ class Chooser:
         if len(leaders) > 1:
             return say("imports.tie", **place, options=[f"`{each}`" for each in options])
         return self._write(uses, leaders[0]) or say("imports.cycle", **place, statement=options[0])
+
+    def _renamed(self, name: str, meant: str | None) -> Message | None:
+        tree, near = self._names.source.tree, [meant] if meant else []
+        return in_place_of(name, self._file, tree, self._versions, near)
 
     def _is_remote(self, match: Match) -> bool:
         """A guess, or from a package that only other files use."""
@@ -107,7 +115,9 @@ class Chooser:
 
     def _slip_for(self, name: str, uses: Sequence[Use], fits: Sequence[Match]) -> str | None:
         rank = rank_of(fits) if fits else SEARCHED
-        if rank == HISTORY:
+        # `re.search` is no typo of `res`: the standard module has every attribute that is used.
+        is_standard = any(each.is_module and each.lead.item.is_standard for each in fits)
+        if rank == HISTORY or (is_standard and all(use.attributes for use in uses)):
             return None
         if meant := meant_instead(name, uses):
             # Nobody makes one slip twice, into a name that can be imported, yet spells it too.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from detour.ecosystems.python.imports import well_known
 from detour.ecosystems.python.imports.evidence import definers
+from detour.ecosystems.python.imports.history import earlier_versions
 from detour.ecosystems.python.imports.loading import breaks_loading
 from detour.ecosystems.python.imports.modules import Modules
 from detour.ecosystems.python.imports.placement import add_imports, remove_import
@@ -15,6 +16,7 @@ from detour.ecosystems.python.imports.statements import (
     imports_in,
     is_type_checking,
 )
+from detour.ecosystems.python.imports.successors import in_place_of
 from detour.ecosystems.python.imports.symbols import defined_names, lookup
 from detour.ecosystems.python.source import Source, Splice
 from detour.text import Message, say
@@ -44,10 +46,14 @@ def follow(modules: Modules, file: str, origin: str, name: str) -> Moves | Messa
     if lookup(modules, home, name):
         return say("imports.circular", **words)
     source = modules.source(home)
-    for other in defined_names(source.tree) if source else ():
-        if is_one_slip(name, other) or name.lower() == other.lower():
-            return say("imports.renamed", **words, meant=other)
+    defined = dict.fromkeys(defined_names(source.tree) if source else ())
+    near = [other for other in defined if is_one_slip(name, other) or name.lower() == other.lower()]
     places = [other for other in definers(modules, file, name) if other != home]
+    versions = earlier_versions(modules.root, home) if source and (near or not places) else []
+    if source and (renamed := in_place_of(name, home, source.tree, versions, near)):
+        return renamed
+    if near:
+        return say("imports.renamed", **words, meant=[f"`{other}`" for other in near])
     if len(places) > 1:
         return say("imports.moved_twice", **words, files=places[:4])
     redirected = _redirect(modules, file, name, home, places[0]) if places else None

@@ -1,0 +1,96 @@
+"""Hand-offs that once gave a wrong reason, or none."""
+
+import pytest
+
+from detour.core.model import Finding
+from detour.core.repeating import is_repeatable
+from detour.store.state import find_root
+from support import needs
+from support.agents import NAME_ERROR, Agent
+
+HELPER = "def _load_user(n):\n    return n\n\n\n"
+PUBLIC = "def load_user(n):\n    return abs(_load_user(n))\n"
+RENAMED = PUBLIC.replace("def load_user", "def load_user_by_id")
+NOT_FOUND = "Traceback (most recent call last):\n  File \"app.py\", line 1, in <module>\nModuleNotFoundError: No module named '{}'\n"
+
+
+@pytest.mark.parametrize(
+    ("now", "script", "said"),
+    [
+        (RENAMED, "app.py", "renamed `load_user` to `load_user_by_id`"),
+        (RENAMED, "lib.py", "renamed `load_user` to `load_user_by_id`"),
+        (RENAMED.replace("abs", "int"), "app.py", "`load_user_by_id`, `_load_user`"),
+    ],
+)
+def test_a_look_alike_is_never_the_only_answer_to_a_rename(project, now, script, said):
+    use = "\n\nload_user(1)\n" * (script == "lib.py")
+    project.commit({"lib.py": HELPER + PUBLIC + use, "app.py": "from lib import load_user\n"})
+    project.write({"lib.py": HELPER + now + use})
+    assert said in project.json("run", "--yes", "--", "python", script)["handoff"]
+
+
+def test_a_standard_module_is_no_typo_of_a_variable(project):
+    project.commit({"a.py": 'def f(text):\n    res = []\n    return res, re.search("a", text)\n'})
+    assert project.json("run", "--", "ruff", "check", "--select=F821")["status"] == "REPAIRED"
+    assert "import re" in project.read("a.py")
+
+
+@pytest.mark.parametrize(("files", "status"), [(["--all-files"], "REPAIRED"), ([], "FAILED")])
+def test_hooks_that_rewrite_files_with_no_commit(project, files, status):
+    hook = "{id: f, name: f, entry: ruff format, language: system, types: [python]}"
+    project.commit({".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hook}]}}]\n"})
+    project.write({"a.py": "x=1\n"}).git("add", "a.py")
+    result = project.json("run", "--", needs("pre-commit"), "run", *files)
+    assert result["status"] == status and "commit stopped" not in (result["handoff"] or "")
+    assert project.git("status", "--short") == "AM a.py"
+
+
+@pytest.mark.parametrize(
+    ("output", "why"),
+    [(NOT_FOUND.format("psutil"), "psutil can be imported now"), (None, "app.py changed after")],
+    ids=["installed", "imported"],
+)
+def test_a_notice_that_someone_else_has_fixed_is_closed(project, output, why):
+    project.commit({"app.py": "import psutil\n"} if output else NAME_ERROR)
+    agent = Agent("claude", project)
+    agent.report("python app.py", output, 1) if output else agent.run("python app.py")
+    if not output:
+        project.write({"app.py": "import os\n" + NAME_ERROR["app.py"]})
+    assert why in project.detour("fix", "--yes").stderr
+    assert project.json("status")["notices"] == []
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text", "output"),
+    [
+        ("pyproject.toml", '[project]\ndependencies = ["attrs"\n', NOT_FOUND.format("flask")),
+        ("package.json", '{"dependencies": {,}', "Error: Cannot find module 'lodash'\n"),
+    ],
+    ids=["python", "node"],
+)
+def test_an_unparsable_manifest_is_called_that(project, manifest, text, output):
+    project.commit({manifest: text, "app.py": "import flask\n", "out.log": output})
+    before = project.snapshot()
+    said = project.detour("fix", "--yes", "--from", "out.log").stderr
+    assert f"{manifest} cannot be parsed" in said and project.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "is_repeated"),
+    [("tox -e py311 -- tests/test_shop.py -k cart", True), ("tox -e release -- tests", False)],
+)
+def test_what_tox_passes_on_is_no_target(line, is_repeated):
+    assert is_repeatable(line, [Finding("missing-import", "pytest", "", test="t")]) == is_repeated
+
+
+def test_a_command_that_is_not_repeated_is_told_why(project):
+    project.commit(NAME_ERROR)
+    assert "Only checks" in project.json("run", "--", "python", "app.py")["handoff"]
+
+
+@pytest.mark.parametrize("make", ["mkdir", "touch"])
+def test_an_empty_git_entry_above_is_no_repository(tmp_path, make):
+    getattr(tmp_path / ".git", make)()
+    (tmp_path / "tool/src").mkdir(parents=True)
+    (tmp_path / "tool/pyproject.toml").touch()
+    assert find_root(tmp_path / "tool/src") == str(tmp_path / "tool")
