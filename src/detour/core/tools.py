@@ -77,9 +77,10 @@ TOOLS = {
     **dict.fromkeys(("jest", "vitest"), _NODE),
     "mocha": Tool("tests", "node"),
     **dict.fromkeys(("bun-test", "node-test"), _NODE),
-    **dict.fromkeys(("eslint", "prettier"), Tool("lint", "node", (_LINT,))),
-    **dict.fromkeys(("biome", "oxlint", "stylelint", "markdownlint"), Tool("lint", "node")),
-    "tsc": Tool("types", "node", has_phases=True),
+    **dict.fromkeys(("eslint", "prettier", "biome"), Tool("lint", "node", (_LINT,))),
+    **dict.fromkeys(("oxlint", "oxfmt", "stylelint"), Tool("lint", "node", (_LINT,))),
+    "markdownlint": Tool("lint", "node", (_LINT,), ("markdownlint-cli2",)),
+    "tsc": Tool("types", "node", (_IMPORT, _LINT), ("tsgo", "vue-tsc"), has_phases=True),
     "go": _COMPILER._replace(ecosystem="go"),
     # By default it shows three of a kind, and one on a line.
     "golangci-lint": Tool("lint", "go", (_LINT,), stops_early=True, has_phases=True),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from detour.core.redaction import ends, without_escapes
 from detour.diagnose.screen import both_ends
@@ -22,6 +22,12 @@ _PREFIX = rf"""(?x)(?:
   | (?P<script>(?P<folder>[\w./@-]++)\ {_TASK}(?::[\w-]++)*):       # pnpm -r
 )(?:\ |$)"""
 
+# In a workspace, tools print paths from their package. These name it once its task has failed.
+_TURBO_PLACE = r"(?m)^(?: *ERROR +)?([@\w/.-]+)#[\w:-]+: .*?command \((/.+?)\) "
+_NPM_MEMBER = r"npm (?:error|ERR!) +(?:in )?workspace:? (\S+)"
+_NPM_START = r"> (@?[^\s@]+@\S+) \S+$"
+_NPM_PLACE = r"npm (?:error|ERR!) +(?:at )?location:? (/.+)"
+
 
 def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     """The lines, and the folder of each line whose prefix named one."""
@@ -37,6 +43,8 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
         stamp = re.compile(_ACTIONS_STAMP).match
         lines = [line[found.end() :] if (found := stamp(line)) else line for line in lines]
     lines, folders = _without_prefixes(lines)
+    if " location" in output:
+        folders = _npm_folders(lines) | folders
     return (_outdented(lines) if "- hook id: " in output else lines), folders
 
 
@@ -52,6 +60,24 @@ def _outdented(lines: list[str]) -> list[str]:
     return lines
 
 
+def _npm_folders(lines: list[str]) -> dict[int, str]:
+    """npm names a member as its script starts, and says on stderr where those that failed are."""
+    failed = {
+        member[1]: place[1]
+        for above, line in pairwise(lines)
+        if (member := re.match(_NPM_MEMBER, above)) and (place := re.match(_NPM_PLACE, line))
+    }
+    folders, folder = {}, None
+    for at, line in enumerate(lines if failed else ()):
+        if start := re.match(_NPM_START, line):
+            folder = failed.get(start[1])
+        if folder:
+            folders[at] = folder
+    if len(failed) == 1 and not folders:  # a member with no version starts with no name
+        return dict.fromkeys(range(len(lines)), *failed.values())
+    return folders
+
+
 def _clip(line: str) -> str:
     if len(line) <= MAX_LINE:
         return line
@@ -65,6 +91,7 @@ def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:
     if not any(prefixes):
         return lines, folders
     # A task's empty line is its prefix alone, but so is `[import-untyped]` on a line of its own.
+    packages = dict(re.findall(_TURBO_PLACE, "\n".join(e for e in lines if "command (/" in e)))
     speaking = {_label(each) for each in prefixes if each and each.end() < len(each.string)}
     prefixes = [each if each and _label(each) in speaking else None for each in prefixes]
     for prefixed, run in groupby(zip(prefixes, lines, strict=True), key=lambda pair: bool(pair[0])):
@@ -72,8 +99,8 @@ def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:
             bare += [line for _, line in run]
             continue
         for prefix in _by_task([prefix for prefix, _ in run if prefix]):
-            if prefix["folder"]:
-                folders[len(bare)] = prefix["folder"]
+            if folder := prefix["folder"] or packages.get(_label(prefix).partition(":")[0]):
+                folders[len(bare)] = folder
             bare.append(prefix.string[prefix.end() :])
     return bare, folders
 

@@ -23,12 +23,17 @@ CUES = {
         "inconsistent vendoring",
     ),
     "ruff": ("--> ", ".py:", ".pyi:", ".ipynb:", "Would reformat", "Would fix ", "Found "),
-    "formatters": ("would reformat", "would be reformatted", "Imports are incorrectly", "[warn] "),
+    "formatters": (
+        *("would reformat", "would be reformatted", "Imports are incorrectly", "[warn] "),
+        "Format issues found",
+    ),
     "mypy": (": error:",),
     "pyright": (" - error: ",),
     "ty": ("error[", "ERROR "),
     "tsc": (" error TS",),
     "eslint": (" error  ", " Error: ", "✖ ", "too many warnings"),
+    "biome": (" ━━",),
+    "oxlint": (",-[", "╭─[", ": error ", ": warning ", "[Error/", "[Warning/", ",title="),
     "reports": ('"noqa_row"', '"ruleId"', '"severity": "error"'),
     "node": (
         *("Error", "[error] Cannot find ", "Module not found", "[ERROR] Could not resolve"),
@@ -40,7 +45,7 @@ CUES = {
         *(".rs:", "Diff in ", "... FAILED", " stdout ----", " is not installed"),
         "no such command: ",
     ),
-    "linters": (" MD0", " [SC", "^ SC", "- SC", " lint/", " format ━", ".rb:", "[error] ", " DL"),
+    "linters": (" MD0", " [SC", "^ SC", "- SC", ".rb:", "[error] ", " DL"),
     "compilers": ("error: ",),
     "git": (
         *("fatal: ", "error: ", "hint: ", "remote: ", "warning: ", "ERROR: ", "ssh: ", "rejected"),

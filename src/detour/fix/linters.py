@@ -43,6 +43,7 @@ class Profile(NamedTuple):
     # What one that is no formatter reports: in these bytes, and in these files or folders.
     in_bytes: "Callable[[Linter, Files], Problems] | None" = None
     on_disk: "Callable[[Linter, Sequence[str]], Problems] | None" = None
+    listed: str = ""  # options to pass on, which take every word up to the next option
 
     @property
     def program(self) -> str:
@@ -74,8 +75,9 @@ def invocation(profile: Profile, line: str) -> Invocation | None:
 def _read(profile: Profile, words: Sequence[str]) -> Invocation:
     options: list[str] = []
     targets: list[str] = []
-    rest = iter(words)
+    rest, is_listing = iter(words), False
     for word in rest:
+        is_listing = word in profile.listed.split() or (is_listing and not word.startswith("-"))
         name, joined, value = word.partition("=")
         if re.fullmatch(r"-[a-z]\w+", word) and word[:2] in profile.valued.split():
             name, joined, value = word[:2], "=", word[2:]
@@ -84,7 +86,7 @@ def _read(profile: Profile, words: Sequence[str]) -> Invocation:
             # A shell would have expanded a variable, to something that cannot be known here.
             if name in profile.valued.split() and "$" not in value:
                 options += [f"{name}={value}"] if name.startswith("--") else [name, value]
-        elif word in profile.flags.split():
+        elif is_listing or word in profile.flags.split():
             options.append(word)
         elif not word.startswith("-"):
             targets.append(word)

@@ -206,10 +206,12 @@ class Mender(ABC):
             asked = invocation(profile, self.situation.failure.command)
             using = [path for path in paths if self.uses(profile, path)]
             for formatter, group in self.by_linter(profile, using):
-                earlier = {} if asked else {path: self.before[path] for path in group}
-                untidy = formatter.problems_of(earlier)
+                results = formatter.format_all(self.files(group))
+                moved = [] if asked else [p for p in group if results[p] != self.after[p]]
+                untidy = formatter.problems_of({path: self.before[path] for path in moved})
                 tidy = dict.fromkeys(path for path in group if not untidy.get(path))
-                self.format(formatter, tidy)
+                for path in tidy:
+                    self.take(formatter, path, results[path])
                 paths = [path for path in paths if path not in tidy]
 
     def format(self, formatter: Linter, paths: Iterable[Path]) -> None:

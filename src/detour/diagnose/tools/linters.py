@@ -1,4 +1,4 @@
-"""Linters that Detour names but does not fix: markdownlint, shellcheck, biome, rubocop and more."""
+"""Linters with a line for each problem: markdownlint, shellcheck, rubocop and more."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,6 @@ _PLACE = rf"(?P<path>{PATH}):(?P<line>\d+)(?::(?P<column>\d+))?"
 _ONE_LINE = (
     ("markdownlint", " MD0", rf"{_PLACE}:? (?:error )?(?P<code>MD\d{{3}})\S* (?P<message>.+)"),
     ("shellcheck", " [SC", rf"{_PLACE}: \w+: (?P<message>.+) \[(?P<code>SC\d+)\]$"),
-    ("biome", " lint/", rf"{_PLACE} (?P<message>lint/\S+) "),
-    ("biome", " format ━", r"(?P<path>\S+) (?P<message>format) ━"),
     ("rubocop", ".rb:", rf"{_PLACE}: [CWEF]: (?:\[\w+\] )?(?P<code>\w+/\w+): (?P<message>.+)"),
     ("yamllint", ": [error] ", rf"{_PLACE}: \[error\] (?P<message>.+) \((?P<code>[\w-]+)\)$"),
     ("hadolint", " DL", rf"{_PLACE} (?P<code>DL\d{{4}}) (?P<message>.+)"),

@@ -1,8 +1,7 @@
-"""A Node project's own eslint and prettier."""
+"""A Node project's own eslint, prettier and oxfmt, which all take a file on stdin."""
 
 import contextlib
 import json
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +15,7 @@ from detour.fix.linters import (
     Problems,
     Profile,
     for_each,
-    invocation,
-    start,
 )
-from detour.fix.proposal import Situation
-from detour.host.project_files import scripts_in
 
 ESLINT = Profile(
     "eslint",
@@ -43,37 +38,20 @@ PRETTIER = Profile(
     check="--check",
     write="--write",
 )
+OXFMT = Profile(
+    "oxfmt",
+    valued="-c --config --ignore-path",
+    flags="--disable-nested-config",
+    skipped="--threads",
+    filter="--stdin-filepath={path}",
+    check="--check",
+    write="--write",
+)
 
 
 class Report(NamedTuple):
     problems: list[Problem]
     fixed: bytes | None  # the file with eslint's fixes, if it has any
-
-
-def find(situation: Situation, profile: Profile, path: Path) -> Linter | None:
-    """The installed copy nearest to a file. `npx` is never asked: it would download one."""
-    cwd, line, env = situation.cwd, situation.failure.command, situation.env
-    folders = [folder for folder in path.parents if folder.is_relative_to(situation.root)]
-    places = [str(folder / "node_modules/.bin") for folder in folders]
-    program = shutil.which(profile.program, path=":".join([*places, env.get("PATH", "")]))
-    if not program:
-        return None
-    if not invocation(profile, line):
-        # A script runs in its package, and both tools read settings from where they run.
-        cwd = next((folder for folder in folders if is_configured(profile, folder)), cwd)
-        line = _scripts(cwd, line)
-    return start(profile, (program,), line, cwd, env)
-
-
-def is_configured(profile: Profile, folder: Path) -> bool:
-    patterns = (f"{profile.program}.config.*", f".{profile.program}*")
-    return any(any(folder.glob(pattern)) for pattern in patterns)
-
-
-def _scripts(folder: Path, line: str) -> str:
-    """The text of the package's scripts that a command line names."""
-    scripts = scripts_in(folder)
-    return "\n".join(scripts[word] for word in line.split() if word in scripts)
 
 
 def _problems(reports: Mapping[Path, Report]) -> Problems:

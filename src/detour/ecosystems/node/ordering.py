@@ -34,7 +34,7 @@ class Risk(NamedTuple):
 
 
 def risks(path: Path, before: bytes, after: bytes) -> Iterator[Risk]:
-    old, places = _loads(before), {name: at for at, name in enumerate(_loads(after))}
+    old, places = loads(before), {name: at for at, name in enumerate(loads(after))}
     kept = [name for name in old if name in places]
     swaps = [(a, b) for a, b in combinations(kept, 2) if places[a] > places[b]]
     moved = {name: _set_off(path, name) for name in {name for pair in swaps for name in pair}}
@@ -52,7 +52,7 @@ def risks(path: Path, before: bytes, after: bytes) -> Iterator[Risk]:
             yield Risk(say("lint.order_circular", a=first, b=second), False)
 
 
-def _loads(data: bytes) -> dict[str, bool]:
+def loads(data: bytes) -> dict[str, bool]:
     """What a script loads, in order, and whether just for what loading it does."""
     found: dict[str, bool] = {}
     for match in _LOAD.finditer(data.removeprefix(b"\xef\xbb\xbf")):
@@ -77,7 +77,7 @@ def _set_off(importer: Path, name: str) -> dict[Path, bytes]:
     while waiting and len(found) < MAX_FOLLOWED:
         if (file := waiting.popleft()) and file not in found:
             found[file] = _read(file) if file != importer and file.suffix in SUFFIXES else b""
-            waiting += (_resolve(file, each) for each in _loads(found[file]))
+            waiting += (_resolve(file, each) for each in loads(found[file]))
     return found
 
 

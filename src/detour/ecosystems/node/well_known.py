@@ -63,4 +63,6 @@ PROGRAMS = {
     "ng": "@angular/cli",
     "playwright": "@playwright/test",
     "tsc": "typescript",
+    "tsgo": "@typescript/native-preview",
+    "tsserver": "typescript",
 }

@@ -10,4 +10,29 @@ MESSAGES: Catalog = {
     "`corepack enable`.",
     "yarn_unlocked": "There is no yarn.lock of Yarn 2 or later, and Detour makes none. Run "
     "`yarn install`.",
+    "add": "import {names} in {file}",
+    "remove": (
+        "remove the unused import of {names} from {file}",
+        "remove the unused imports of {names} from {count} files",
+    ),
+    "summary_loads": "{summary}, which stops loading modules that may have side effects: {imports}",
+    "summary_rules": "{summary}, with fixes that can change what the code does: {rules}",
+    "kept_mentioned": "Kept `{name}` in {file}: JSX, a template or a comment may use it. Remove it "
+    "yourself if not.",
+    "kept_place": "Kept `{name}` in {file}: without its line, a suppression would move or the file "
+    "would stop being a module. Remove it yourself.",
+    "kept_code": "Left {file} alone: markdownlint's fixes would change a block of code. Fix it by "
+    "hand.",
+    "no_typescript": "The project's TypeScript is not installed here, so it cannot be asked for "
+    "the import. Install the project's packages, or add the import yourself.",
+    "no_answer": "The project's TypeScript did not answer about its imports ({error}). Add the "
+    "import yourself.",
+    "not_offered": "{file}:{line}: TypeScript knows of no module that offers `{name}`. Correct the "
+    "name, or define it.",
+    "misfit": "{file}:{line}: `{name}` from {options} does not fit how it is used ({error}). "
+    "Correct the use, then add the import.",
+    "or_variable": "{file}:{line}: `{name}` may be a variable that was never declared. Declare it, "
+    "or import it from {options}.",
+    "run_script": "run `{command}`, the project's own fix for this check, on all the files that it "
+    "covers",
 }

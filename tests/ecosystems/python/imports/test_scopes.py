@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from detour.core.slips import is_one_slip
 from detour.ecosystems.python.imports.scan import Scan
 from detour.ecosystems.python.imports.scopes import Names, may_have_undefined
-from detour.ecosystems.python.imports.spelling import is_one_slip
 from detour.ecosystems.python.source import Source
 
 

@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterator
 
+from detour.core.slips import is_one_slip
 from detour.ecosystems.python.imports import well_known
 from detour.ecosystems.python.imports.evidence import definers
 from detour.ecosystems.python.imports.history import earlier_versions
 from detour.ecosystems.python.imports.loading import breaks_loading
 from detour.ecosystems.python.imports.modules import Modules
 from detour.ecosystems.python.imports.placement import add_imports, remove_import
-from detour.ecosystems.python.imports.spelling import is_one_slip
 from detour.ecosystems.python.imports.statements import (
     Import,
     ImportNode,

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from detour.core.slips import is_capitalised, is_one_slip
 from detour.ecosystems.python.imports.scopes import Scope, Use
 
 SIMILAR = 0.75
@@ -34,15 +35,11 @@ def _near(name: str, use: Use) -> Iterator[str]:
 
 def _could_stand_in(variable: str, name: str, use: Use, scope: Scope) -> bool:
     """`signer` is no misspelling of the class in `Signer()`, nor is a local one of a type."""
-    if use.role != "type" and _is_capitalised(name) == _is_capitalised(variable):
+    if use.role != "type" and is_capitalised(name) == is_capitalised(variable):
         return True
-    if _is_capitalised(name) and _is_capitalised(variable):
+    if is_capitalised(name) and is_capitalised(variable):
         return isinstance(scope.node, ast.Module)
     return use.role in ("value", "argument") and not use.attributes and name.lower() == variable
-
-
-def _is_capitalised(name: str) -> bool:
-    return name.lstrip("_")[:1].isupper()
 
 
 def _is_similar(first: str, second: str) -> bool:
@@ -54,16 +51,3 @@ def _is_similar(first: str, second: str) -> bool:
         return False  # `MAX_WIDTH` and `MAX_HEIGHT`, or `to_json` and `to_bson`, are a family
     matchers = (SequenceMatcher(None, first, second), SequenceMatcher(None, second, first))
     return any(each.real_quick_ratio() >= SIMILAR <= each.ratio() for each in matchers)
-
-
-def is_one_slip(first: str, second: str) -> bool:
-    """One letter is added, dropped, changed or swapped with the next, in a word long enough."""
-    if first == second or min(len(first), len(second)) < 3 or abs(len(first) - len(second)) > 1:
-        return False
-    at = next((i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), None)
-    if at is None:
-        return True
-    a, b = first[at:], second[at:]
-    swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
-    changed = a[1:] == b[1:] and (at > 0 or _is_capitalised(first) == _is_capitalised(second))
-    return swapped or changed or a[1:] == b or a == b[1:]

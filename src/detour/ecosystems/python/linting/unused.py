@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
+from detour.core.slips import is_one_slip
 from detour.ecosystems.python.dependencies.well_known import known_prefix
 from detour.ecosystems.python.imports.effects import is_dormant
 from detour.ecosystems.python.imports.loading import reachable, users
 from detour.ecosystems.python.imports.modules import INIT, Modules, is_test
 from detour.ecosystems.python.imports.scan import Scan, Seen
-from detour.ecosystems.python.imports.spelling import is_one_slip
 from detour.ecosystems.python.imports.statements import Import, statements
 from detour.ecosystems.python.imports.symbols import Symbol, resolve
 from detour.host.project_files import read_text

@@ -1,0 +1,155 @@
+"""import-fix and unused imports, with the real compilers."""
+
+import json
+
+import pytest
+
+from support import needs
+from support.node import package, tsconfig, with_native_tsc
+from support.proposing import propose, reason
+
+MODULES = {
+    "package.json": "{}",
+    "tsconfig.json": tsconfig(),
+    "node.d.ts": """
+        declare module "fs" { export function readFile(path: string, then: () => void): void; }
+        declare module "node:fs" { export * from "fs"; }
+        declare module "fs/promises" { export function readFile(path: string): Promise<string>; }
+        declare module "node:fs/promises" { export * from "fs/promises"; }
+        declare module "node:process" { export const version: string; }
+        declare module "node:util" { export function join(a: string): string; }
+        declare module "node:path" { export function join(a: string): string; }
+    """,
+    "lib/money.ts": """
+        export function total(n: number) { return n; }
+        export function round(n: number) { return n; }
+        export class Purse { size = 1; }
+        export interface Coin { size: number }
+    """,
+    "lib/index.ts": "export * from './money';\n",
+    "lib/up.ts": "export const limit = 1, span = 1;\n",
+    "lib/down.ts": "export const limit = 2, span = 2;\n",
+    "test/helper.ts": "export const sample = 1;\n",
+    "lib/user.ts": """
+        import { join } from 'node:path';
+        import type { Coin } from './money';
+        import { limit } from './up';
+        export const all: [string, number, Coin?] = [join('a'), limit];
+    """,
+    "lib/committed.ts": "import { span } from './down';\nexport const a = span;\n",
+}
+# A file's text, and the import that it must gain.
+REPAIRED = {
+    "barrel": ("export const a = total(1);\n", "import { total } from './money';"),
+    "merged": (
+        "import { round } from './money';\nexport const a = round(total(1));\n",
+        "import { round, total } from './money';",
+    ),
+    "fit": (
+        "export const a = readFile('a').then();\n",
+        "import { readFile } from 'node:fs/promises';",
+    ),
+    "habit": ("export const a = join('a');\n", "import { join } from 'node:path';"),
+    "committed": ("export const a = span;\n", "import { span } from './down';"),
+    "type": ("export let a: Coin;\n", "import type { Coin } from './money';"),
+    "type-then-value": (
+        "export let a: Purse;\na = new Purse();\n",
+        "import { Purse } from './money';",
+    ),
+    "é windows": (
+        "\ufeff// 😀\r\n\r\nexport const a = ['😀', total(1)];\r\n",
+        "import { total } from './money';\r\n",
+    ),
+}
+# A file's text, and the words of the refusal.
+LEFT = {
+    "tie": ("export const a = limit;\n", ['"./up"', '"./down"']),
+    "typo": ("export const a = ttoal(1);\n", ["no module that offers `ttoal`"]),
+    "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
+    "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),
+    "variable": ("export const a = [version];\n", ["variable that was never declared"]),
+    "from-tests": ("export const a = sample;\n", ["no module that offers"]),
+}
+
+
+@pytest.fixture(params=["old", "native"])
+def tsc(request, project):
+    return with_native_tsc(project) if request.param == "native" else needs("tsc")
+
+
+def test_the_one_import_is_added_and_every_doubt_is_left(project, tsc, monkeypatch):
+    monkeypatch.setattr("detour.ecosystems.node.mender.MAX_REASONS", 99)
+    project.commit(MODULES)
+    project.write(
+        {f"lib/{name}.ts": text.encode() for name, (text, _) in (REPAIRED | LEFT).items()}
+    )
+    fix = propose("import-fix", project, tsc)
+    written = {action.path.stem: action.after.decode() for action in fix.actions}
+    assert written.keys() == REPAIRED.keys()
+    for name, (text, statement) in REPAIRED.items():
+        assert statement in written[name], name
+        assert written[name].endswith(text.splitlines(keepends=True)[-1])
+    assert written["é windows"].startswith("\ufeff")
+    assert "\n" not in written["é windows"].replace("\r\n", "")
+    for name, (_, words) in LEFT.items():
+        [said] = [str(each) for each in fix.leaves if f"lib/{name}.ts" in str(each)]
+        assert all(each in said for each in words), said
+
+
+def test_a_run_is_repaired_in_the_projects_format_and_undone(project, tsc):
+    needs("oxfmt")
+    broken = "export const a = total(1)\nexport const b: string = 1\n"
+    files = {"money.ts": "export const total = (n: number) => n\n", "a.ts": broken}
+    project.commit(files | {"tsconfig.json": tsconfig(), ".oxfmtrc.json": '{"semi": false}'})
+    result = project.json("run", "--", tsc)
+    assert (result["status"], result["detours"][0]["outcome"]) == ("FAILED", "verified")
+    assert project.read("a.ts") == f'import {{ total }} from "./money"\n\n{broken}'
+    project.detour("undo")
+    assert project.read("a.ts") == broken
+
+
+@pytest.mark.parametrize("command", ["npm run check --workspaces", "turbo run check --continue"])
+def test_members_of_a_workspace_with_files_of_one_name(project, command):
+    needs(command.split()[0])
+    with_native_tsc(project)
+    root = {"name": "all", "packageManager": "npm@10.0.0", "workspaces": ["parts/*"]}
+    project.write({"package.json": json.dumps(root), "turbo.json": '{"tasks": {"check": {}}}'})
+    for name in "ab":
+        files = {
+            "package.json": json.dumps(
+                {"name": f"@x/{name}", "version": "1.0.0", "scripts": {"check": "tsc"}}
+            ),
+            "tsconfig.json": tsconfig(),
+            "src/index.ts": "export const all = size;\n",
+            f"src/{name}.ts": "export const size = 1;\n",
+        }
+        project.write({f"parts/{name}/{file}": text for file, text in files.items()})
+    project.commit()
+    quiet = ("env", "TURBO_TELEMETRY_DISABLED=1", "TURBO_NO_UPDATE_NOTIFIER=1")
+    fix = propose("import-fix", project, " ".join((*quiet, command)))
+    written = {each.path.parts[-3]: each.after.decode().partition("\n")[0] for each in fix.actions}
+    assert written == {name: f'import {{ size }} from "./{name}";' for name in "ab"}
+
+
+def test_an_unused_import_goes_unless_a_slip_may_mean_it_or_loading_it_may_matter(project):
+    tsc, line = with_native_tsc(project), 'import { total } from "./money";\n'
+    files = {
+        "money.ts": "export const total = 1;\n",
+        "unused.ts": f"{line}\nexport function f() {{ const spare = 1; }}\n",
+        "slip.ts": f"{line}export const a = ttoal;\n",
+    }
+    project.write(files | {"tsconfig.json": tsconfig(noUnusedLocals=True)})
+    fix = propose("lint-fix", project, tsc)
+    [change] = fix.actions
+    assert (change.after, fix.safety) == (b"export function f() { const spare = 1; }\n", None)
+    assert [finding.line for finding in fix.findings] == [1]
+    project.write({"tsconfig.json": tsconfig(noUnusedLocals=True, verbatimModuleSyntax=True)})
+    assert propose("lint-fix", project, tsc).safety == "confirm"
+
+
+def test_a_compiler_that_does_not_answer_is_named(project):
+    said = "echo \"a.ts(1,1): error TS2304: Cannot find name 'b'.\"; exit 2"
+    project.write({"a.ts": "b;\n", "package.json": package()})
+    project.write({"node_modules/.bin/tsc": f"#!/bin/sh\n{said}\n"})
+    (project / "node_modules/.bin/tsc").chmod(0o755)
+    assert "did not answer" in reason(propose("import-fix", project, "node_modules/.bin/tsc"))
