@@ -108,7 +108,68 @@ RUST = Language(
     ),
 )
 
-LANGUAGES = {"go": GO, "rust": RUST}
+TS_PART = "".join(
+    f"export function stepPART_{n}(s: string): string {{\n\treturn s.repeat({n});\n}}\n"
+    for n in range(40)
+)
+# TypeScript has no command that fixes, so its server is asked as an editor would ask it.
+TS_SPAN = {"startLine": 1, "startOffset": 18, "endLine": 1, "endOffset": 25, "errorCodes": [2304]}
+TS_QUESTIONS = "".join(
+    json.dumps({"type": "request", "command": name, "arguments": {"file": "$PWD/src/a.ts", **more}})
+    + "\n"
+    for name, more in (("open", {}), ("getCodeFixes", TS_SPAN))
+)
+TS_OPTIONS = {"strict": True, "noEmit": True, "target": "es2022", "module": "preserve", "types": []}
+UNCHANGED = 'let a = "NONCE";\nalert(a);\n'
+TYPESCRIPT = Language(
+    ("tsc", "tsserver", "biome", "oxlint", "oxfmt", "eslint", "prettier"),
+    {
+        "package.json": "{}\n",
+        "tsconfig.json": json.dumps({"compilerOptions": TS_OPTIONS}),
+        "eslint.config.js": "module.exports = [{files:['**/a.ts'], rules:{'prefer-const': 2}}];\n",
+        "ask.sh": f"tsserver --disableAutomaticTypingAcquisition <<END\n{TS_QUESTIONS}END\n",
+        **{f"src/p{n}.ts": TS_PART.replace("PART", str(n)) for n in range(FILES)},
+    },
+    "src/a.ts",
+    (
+        Fault(
+            "missing import",
+            "tsc",
+            'export const a = step1_1("NONCE");\n',
+            "sh ask.sh",
+            by_hand='import { step1_1 } from "./p1";\n',
+        ),
+        Fault(
+            "unused import",
+            "biome lint --error-on-warnings src",
+            'import { step1_1 } from "./p1";\nexport const a = "NONCE";\n',
+            "biome lint --write --unsafe src",
+        ),
+        *(
+            Fault(
+                f"format, {name}",
+                f"{name} {check}",
+                'export const  a = "NONCE";\n',
+                f"{name} {fix}",
+            )
+            for name, check, fix in (
+                ("prettier", "--check --use-tabs src", "--write --use-tabs src"),
+                ("biome", "format src", "format --write src"),
+                ("oxfmt", "--check src/a.ts", "src/a.ts"),
+            )
+        ),
+        *(
+            Fault(f"lint, {name}", f"{name} {check} src", UNCHANGED, f"{name} {check} {fix} src")
+            for name, check, fix in (
+                ("eslint", "", "--fix"),
+                ("biome", "lint --error-on-warnings", "--write"),
+                ("oxlint", "-D prefer-const", "--fix"),
+            )
+        ),
+    ),
+)
+
+LANGUAGES = {"go": GO, "rust": RUST, "typescript": TYPESCRIPT}
 
 
 class Cost(NamedTuple):

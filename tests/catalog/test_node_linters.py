@@ -5,6 +5,10 @@ import shlex
 
 import pytest
 
+from detour.catalog.env import env_fix
+from detour.core.model import Failure, Finding, Step
+from detour.fix.proposal import Situation
+from detour.git.worktree import Worktree
 from support import needs
 from support.node import package
 from support.proposing import apply, propose, reason
@@ -147,3 +151,18 @@ def test_a_commit_that_huskys_hook_refused_holds_the_fix(project):
     project.write({"a.js": LAYOUT[0]}).git("add", "a.js")
     assert project.json("run", "--", "git", "commit", "-m", "Add")["status"] == "REPAIRED"
     assert project.git("show", "HEAD:a.js") == LAYOUT[1].strip()
+
+
+@pytest.mark.parametrize(
+    ("program", "files", "named"),
+    [
+        ("npx", {"package.json": '{"engines": {"node": ">=20"}}'}, "Node.js >=20:"),
+        ("node", {"package.json": "{}", ".nvmrc": "22.1.0\r\n"}, "Node.js 22.1.0:"),
+        ("pnpm", {"package.json": '{"packageManager": "pnpm@10.1.0+sha1.a"}'}, "pnpm 10.1.0:"),
+        ("bun", {"package.json": '{"packageManager": "pnpm@10.1.0"}'}, "Bun:"),
+    ],
+)
+def test_a_missing_toolchain_is_named_with_its_version(project, program, files, named):
+    finding = Finding("command-not-found", "shell", "", name=program)
+    place = Worktree(project.write(files).root), project.root, Step("step", (program,))
+    assert named in reason(env_fix.propose(Situation(*place, Failure(""), (finding,))))

@@ -56,6 +56,11 @@ REPAIRED = {
         "export let a: Purse;\na = new Purse();\n",
         "import { Purse } from './money';",
     ),
+    "after-set-up": (
+        "import './up';\nexport const a = total(1);\n",
+        "import './up';\nimport { total } from './money';\n",
+    ),
+    "directive": ("'use client';\n\nexport const a = total(1);\n", "'use client';\n\nimport {"),
     "é windows": (
         "\ufeff// 😀\r\n\r\nexport const a = ['😀', total(1)];\r\n",
         "import { total } from './money';\r\n",
@@ -68,6 +73,7 @@ LEFT = {
     "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
     "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),
     "variable": ("export const a = [version];\n", ["variable that was never declared"]),
+    "generated": ("// @generated\nexport const a = total(1);\n", ["is generated"]),
     "from-tests": ("export const a = sample;\n", ["no module that offers"]),
 }
 
@@ -78,7 +84,7 @@ def tsc(request, project):
 
 
 def test_the_one_import_is_added_and_every_doubt_is_left(project, tsc, monkeypatch):
-    monkeypatch.setattr("detour.ecosystems.node.mender.MAX_REASONS", 99)
+    monkeypatch.setattr("detour.fix.drafts._MAX_SHOWN", 99)
     project.commit(MODULES)
     project.write(
         {f"lib/{name}.ts": text.encode() for name, (text, _) in (REPAIRED | LEFT).items()}

@@ -125,7 +125,7 @@ def test_an_answer_is_not_a_failure(command, output, exit_code, answer):
     [
         ("go/test", "go test -run '^(TestA|TestP)$' example.invalid/m"),
         ("rust/test", "cargo test --lib -- --exact t::adds"),
-        ("node/jest", "jest a.test.js b.test.js"),
+        ("node/jest", "jest -i a.test.js b.test.js"),
         ("python/unittest-3.8", "python -m unittest test_a test_b.T.test_x"),
         ("pytest/conftest", None),
         ("linters/mypy", None),

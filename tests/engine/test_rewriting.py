@@ -9,11 +9,11 @@ import pytest
 from detour.engine.init.first_config import write_first_config
 from detour.fix.rewriting import writes
 from detour.fix.tasks import calls_of
+from support import needs
+from support.node import package
 from support.runs import flow
 
-
-def package(**scripts):
-    return json.dumps({"scripts": {name.replace("_", ":"): v for name, v in scripts.items()}})
+DJANGO = ("check", "makemigrations --check --dry-run")
 
 
 def rewrites(project, line):
@@ -111,11 +111,58 @@ def test_any_text_is_read_to_an_end(project):
         ({"Makefile": "lint:\n\tblack .\nlint-check:\n\tblack --check .\n"}, ["make lint-check"]),
         ({"Makefile": "lint: fmt\nfmt:\n\truff format *.py\n"}, ["ruff format *.py --check"]),
         ({"ruff.toml": "fix = true\n"}, ["ruff check . --no-fix --no-fix-only"]),
+        (
+            {"package.json": package(test="vitest", format_check="oxfmt --check"), "bun.lock": ""},
+            ["bun run format:check", "CI=true bun run test"],
+        ),
+        (
+            {
+                "package.json": '{"packageManager": "pnpm@10.0.0", "scripts": {"lint": "biome ci"},'
+                ' "devDependencies": {"@biomejs/biome": "2", "typescript": "7", "prettier": "3"}}',
+                **dict.fromkeys(("biome.json", "tsconfig.json"), "{}"),
+            },
+            ["pnpm run lint", "pnpm exec tsc --noEmit"],
+        ),
+        (
+            {
+                "package.json": '{"workspaces": ["*"]}',
+                "a/package.json": package(test="jest", lint="eslint --fix"),
+            },
+            ["npm run test --workspaces --if-present"],
+        ),
+        (
+            {"go.work": "use (\n\t./a // one\n\t./b\n)\n", "vendor/a": "", ".golangci.yml": ""},
+            [f"{tool} ./a/... ./b/..." for tool in ("go vet", "golangci-lint run", "go test")],
+        ),
+        (
+            {"Cargo.toml": "[workspace]\n", "justfile": "a:\n  cargo clippy -- -Dwarnings\n"},
+            [
+                "cargo fmt --all --check",
+                "cargo clippy --workspace --all-targets -- -D warnings",
+                "cargo test --workspace",
+            ],
+        ),
+        (
+            {"manage.py": "import django\n", "tests/test_a.py": ""},
+            [f"python manage.py {verb}" for verb in (*DJANGO, "test --noinput")],
+        ),
+        (
+            {"manage.py": "import django\n", "uv.lock": "", "pyproject.toml": "'pytest-django'"},
+            [*(f"uv run python manage.py {verb}" for verb in DJANGO), "uv run pytest"],
+        ),
     ],
 )
 def test_init_picks_what_only_checks(project, files, steps):
     write_first_config(str(project.write(files).root))
     assert [step["run"] for step in tomllib.loads(project.read("detour.toml"))["steps"]] == steps
+
+
+def test_the_format_step_for_go_fails_and_is_repaired(project):
+    needs("gofmt")
+    project.commit({"go.mod": "module a\n", "a.go": "package  a\n"})
+    write_first_config(str(project.root))
+    assert project.json("run", "--step", "gofmt")["steps"][0]["status"] == "REPAIRED"
+    assert project.read("a.go") == "package a\n"
 
 
 def test_after_init_broken_code_fails_in_ci(project):

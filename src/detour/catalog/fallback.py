@@ -16,7 +16,7 @@ def with_handoff(handoff: str) -> Detour:
         agent, stdin = situation.config.fallback_agent, f"{handoff}\n".encode(errors="replace")
         return Fix(
             say("custom.ask_agent", command=command_line(agent)),
-            (RunForeign(agent, situation.root, None, situation.env, stdin, _review),),
+            (RunForeign(agent, situation.root, None, situation.env, stdin, review),),
             persists=lambda _: True,  # only a step that passes shows that the changes are good
             then=Repeat(situation.step, may_differ=True),
             together=True,
@@ -25,7 +25,7 @@ def with_handoff(handoff: str) -> Detour:
     return Detour(ID, lambda _: True, propose, "auto")
 
 
-def _review(changes: list[FileChange]) -> list[Message]:
+def review(changes: list[FileChange]) -> list[Message]:
     if files := weakened(changes):
         raise DetourError(say("custom.weakened_tests", files=files), "FIX_REFUSED")
     edited = [name for name, before, _ in changes if before is not None and is_test_file(name)]

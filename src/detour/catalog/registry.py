@@ -52,6 +52,8 @@ def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
 
         yield from _matching(map(as_detour, situation.config.detours), situation, headline)
     yield from _built_in_candidates(situation, headline)
+    if headline in ("unknown", "lint-errors", "hook-rejected"):
+        yield from _fixing_script(situation)
     from detour.catalog.plugins import plugins
 
     yield from _matching(plugins().detours, situation, headline)
@@ -83,6 +85,13 @@ def _matching(detours: Iterable[Detour], situation: Situation, kind: str) -> Ite
             continue
         if is_match:
             yield Candidate(detour, kind, is_built_in=False)
+
+
+def _fixing_script(situation: Situation) -> Iterator[Candidate]:
+    from detour.catalog import fixing_script
+
+    if not is_answer(situation.failure) and (fix := fixing_script.propose(situation)):
+        yield Candidate(Detour("lint-fix", lambda _: False, lambda _: fix), "lint-errors")
 
 
 def _built_in_candidates(situation: Situation, headline: str) -> Iterator[Candidate]:

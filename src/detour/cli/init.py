@@ -9,9 +9,7 @@ from detour.text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = (
-        "It looks for ruff, flake8, black, mypy, pyright, pytest, npm, Go, Cargo and make."
-    )
+    parser.epilog = "It knows Python's usual checks, Django, Node, Go, Cargo and make."
 
 
 def execute(args: argparse.Namespace) -> Reply:

@@ -9,6 +9,7 @@ from detour.core import tools
 from detour.core.model import Argv, Finding
 from detour.core.repeating import django_verb
 from detour.core.shell import MAX_LINE, Command, commands, directory_of, shell_line
+from detour.diagnose import node_narrowing
 from detour.diagnose.status import runs_tests
 
 MAX_SHOWN = 5  # tests in a command for a person
@@ -121,10 +122,12 @@ def narrow_command(command: str, findings: Iterable[Finding]) -> str | None:
     tool = next((name for name in runners if tools.tool(name).names_tests), "")
     failed = [each for each in failed if each.tool in (tool, tools.tool(tool).reports_as)]
     tests = list(dict.fromkeys(each.test for each in failed))[:MAX_SHOWN]
-    argv = _rerun(tool, line, tests, failed) if tests else ()
+    member, argv = "", _rerun(tool, line, tests, failed) if tests else ()
+    if tests and tool in ("jest", "vitest"):
+        member, argv = node_narrowing.rerun(tool, line, [f for f in failed if f.test in tests])
     if not argv:
         return None
-    folder = directory_of(command)
+    folder = os.path.join(directory_of(command), member) if member else directory_of(command)
     plain = folder and not folder.startswith(("-", "~")) and "$" not in folder
     return f"cd {shlex.quote(folder)} && {shlex.join(argv)}" if plain else shlex.join(argv)
 
@@ -140,10 +143,7 @@ def _rerun(tool: str, line: list[Command], tests: list[str], failed: list[Findin
     if tool in ("go", "cargo"):
         shown = [each for each in failed if each.test in tests]
         return _of_go(line, shown) if tool == "go" else _of_cargo(line, shown)
-    if tools.tool(tool).ecosystem != "node":
-        return ()
-    files = dict.fromkeys(test.partition(" > ")[0] for test in tests)
-    return (*_launcher(line, tool, ("npx", tool)), *(["run"] if tool == "vitest" else []), *files)
+    return ()
 
 
 def _of_go(line: list[Command], failed: list[Finding]) -> Argv:

@@ -59,7 +59,7 @@ def as_check(call: Call) -> Argv | None:
     argv = tuple(word for word in call.argv if not _is_writing_option(program, word))
     if program == "ruff" and "format" not in argv:
         return (*argv, *["--no-fix", "--no-fix-only"] * _ruff_fixes_unasked(call.folder))
-    if program in ("prettier", "black", "isort", "ruff") or argv[:2] == ("cargo", "fmt"):
+    if program in ("prettier", "oxfmt", "black", "isort", "ruff") or argv[:2] == ("cargo", "fmt"):
         checks = {"--check", "--check-only", "--list-different", "-l" * (program == "prettier")}
         return (*argv, "--check") if checks.isdisjoint(argv) else argv
     is_known = is_check(program) and tool(program).ecosystem in ("python", "node")

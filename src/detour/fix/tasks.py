@@ -12,10 +12,10 @@ from detour.core.shell import commands
 from detour.git.worktree import Worktree
 from detour.host.project_files import read_text, scripts_in
 
-_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SEQUENCERS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently", "cross-env")
 _EVERY_PACKAGE = ("turbo", "nx", "lerna")
-TASK_RUNNERS = ("make", "gmake", "just", *_MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE)
+TASK_RUNNERS = ("make", "gmake", "just", *MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE)
 _OTHER_PACKAGES = re.compile(
     r"-[rwCF]|-ws|--(?:recursive|filter|prefix|dir|cwd)|(?:--)?workspaces?"
 )
@@ -101,7 +101,7 @@ def _started(call: Call) -> Iterator[tuple[str, Path]]:
         yield from ((recipes[goal], folder) for goal in goals if goal in recipes)
     elif program in ("git", "lint-staged", *_HOOK_LISTS):
         yield from _hooks(call)
-    elif program in (*_MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE) or "--run" in words:
+    elif program in (*MANAGERS, *_SEQUENCERS, *_EVERY_PACKAGE) or "--run" in words:
         yield from _scripts(call)
     else:
         is_shell = program in ("sh", "bash", "zsh", "source", ".")
@@ -166,7 +166,7 @@ def _scripts(call: Call) -> Iterator[tuple[str, Path]]:
             if any(fnmatch.fnmatchcase(each, p) for p in patterns for each in (name, stem)):
                 has_script = True
                 passed_on = [word for word in words if word.startswith("-") and word != "--"]
-                yield " ".join([line, *passed_on * (call.program in _MANAGERS)]), folder
+                yield " ".join([line, *passed_on * (call.program in MANAGERS)]), folder
     yield from ((word, call.folder) for word in words if " " in word)
     if not has_script:
         yield " ".join(words[words[:1] == ("run",) :]), call.folder

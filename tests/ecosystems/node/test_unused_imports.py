@@ -66,7 +66,7 @@ def test_taking_out_names_keeps_every_other_name_and_all_the_code():
         ("import React from 'react';\nexport default <a/>;", "JSX"),
         ("import Card from './card';\nexport default <Card/>;", "JSX"),
         ("import Card from './card';\n/** @type {Card} */\nexport let a;", "comment"),
-        ("import total from './a';\nexport default ttoal(1);", "slip"),
+        ("import total from './a';\nexport default ttoal(1);", "`ttoal`"),
         ("import total from './a';\nalert(1);", "module"),
         ("// @ts-ignore\nimport total from './a';\nexport {};", "suppression"),
         ("import total from './a';\n// total\nexport const totals = a.total;", None),
@@ -80,6 +80,13 @@ def test_what_a_linter_may_have_overlooked_stays(text, kept):
     names, notes = removable(Path("a.jsx"), "a.jsx", text, [finding])
     assert names == [name] * (not kept)
     assert [kept in str(note) for note in notes] == [True] * bool(kept)
+
+
+def test_a_template_may_spell_the_name_otherwise():
+    text = "<script>\nimport MyCard from './a';\nexport {};\n</script>\n<my-card />"
+    finding = Finding("lint-errors", "biome", "Unused.", line=2, code="noUnusedImports")
+    assert removable(Path("a.js"), "a.js", text, [finding])[0] == ["MyCard"]
+    assert removable(Path("a.vue"), "a.vue", text, [finding])[0] == []
 
 
 KEEPS = '{"compilerOptions": {"verbatimModuleSyntax": true}}'

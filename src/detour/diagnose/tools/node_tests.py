@@ -1,8 +1,11 @@
 """jest and vitest: a block for each failing test, or for each file that cannot be loaded."""
 
+import os
+import re
 from collections.abc import Iterator
 
 from detour.core.model import Finding
+from detour.diagnose.node_narrowing import BY_SCRIPT
 from detour.diagnose.tools.node import missing, placed
 from detour.diagnose.transcript import Clue, Transcript
 
@@ -12,9 +15,22 @@ _JEST_TEST = r"  ● (?!Console$)(.+)"
 _VITEST = rf" FAIL +(?:\|\S+\| +)?({_SCRIPT}(?: > .+)?)(?: \[ .* \])?$"
 _ENDS = ("  ● ", "FAIL ", " FAIL ", "PASS ", "Test Suites:", "⎯", " Test Files")
 _MAX_BLOCK = 400
+# A package manager's echo of a script that is only the runner, with its variables and options.
+_SCRIPT_ECHO = (
+    r"[>$] (?:[^&|;]*[ /])?(?:jest(?:\.js)?|vitest|(?:react-scripts|craco) test)(?: [^&|;>]*)?$"
+)
 
 
 def read(out: Transcript) -> Iterator[Clue]:
+    echoes = [line for line in out.lines[:_MAX_BLOCK] if line.startswith(("> ", "$ "))]
+    scripts = [line for line in echoes if not re.match(r"> (?:\S+@\S+ |(?:pre)?test\S*$)", line)]
+    by_script = len(scripts) == 1 and re.match(_SCRIPT_ECHO, scripts[0])
+    for clue in _blocks(out):
+        origin = os.path.dirname(out.locate(clue.at, "_")) or BY_SCRIPT * bool(by_script)
+        yield clue._replace(finding=clue.finding._replace(origin=origin))
+
+
+def _blocks(out: Transcript) -> Iterator[Clue]:
     titles = dict(out.matches("  ● ", _JEST_TEST))
     files = dict(out.matches("FAIL ", _JEST_FILE)) if titles else {}
     path = ""

@@ -261,6 +261,7 @@ def started(
     # Left to itself, tsserver downloads types.
     quiet = ("--disableAutomaticTypingAcquisition", "--suppressDiagnosticEvents")
     argv = [*program, *(quiet if is_old else ("--lsp", "--stdio"))]
+    env = {**env, "npm_config_offline": "true"}  # should a version not know the setting for that
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     try:
         with subprocess.Popen(

@@ -1,6 +1,7 @@
 """import-fix: the one import that the project's TypeScript offers for a name that it lacks."""
 
 import os
+import re
 from pathlib import Path
 
 from detour.core.errors import DetourError
@@ -8,58 +9,47 @@ from detour.core.model import Argv, Finding
 from detour.diagnose.tools.tsc import NO_NAME, quoted_name
 from detour.ecosystems.node.choosing import Question
 from detour.ecosystems.node.compiler import Compiler, started
-from detour.ecosystems.node.habits import SUFFIXES, Habits
+from detour.ecosystems.node.habits import SUFFIXES, Habits, is_built_in
 from detour.ecosystems.node.mender import NodeMender
 from detour.ecosystems.node.project import NodeProject
+from detour.ecosystems.node.statements import Statement, binding
 from detour.ecosystems.node.toolbox import Toolbox
-from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.drafts import Draft
+from detour.fix.mending import MAX_BYTES, Reported
+from detour.fix.proposal import Proposal, Situation
 from detour.git.calls import git
-from detour.text import say
+from detour.host.project_files import read_text
+from detour.text import Message, say
 
 MAX_FILES, MAX_NAMES = 50, 30  # in one attempt, and in one file
 _BOM = "\ufeff"
-
-Missing = dict[Path, list[Finding]]
+_SETS_UP = re.compile(r"""(?m)^import\s*(['"])(?![^'"]*\.(?:s?css|less)\1).*\n""")
 
 
 def propose(situation: Situation) -> Proposal:
-    mender = NodeMender(situation)
-    added: dict[Path, dict[str, str]] = {}  # each name's module
-    cured: list[Finding] = []
-    for folder, missing in _by_package(mender).items():
-        habits = Habits(situation.worktree, folder, next(iter(missing)))
+    draft, mender = Draft(situation), NodeMender(situation)
+    missing = draft.place(
+        each for each in situation.of_kind("missing-import") if each.tool == "tsc"
+    )
+    for folder, paths in _by_package(situation, missing).items():
+        habits = Habits(situation.worktree, folder, paths[0])
         try:
-            program = _server(mender.toolbox, next(iter(missing)))
+            program = _server(mender.toolbox, paths[0])
             with started(program, folder, situation.env, habits.style) as compiler:
-                for path, findings in missing.items():
-                    if found := _mend(mender, compiler, habits, path, findings):
-                        added[path] = found
-                        cured += (each for each in findings if each.name in found)
+                for path in paths:
+                    _mend(draft, compiler, habits, path, missing[path])
         except DetourError as error:
-            mender.notes.append(error.message)
-    if not added:
-        return Decline(mender.reasons[0]) if mender.notes else None
-    path, names = next(iter(added.items()))
-    imports = [f"`{name}` ({module})" for name, module in names.items()]
-    summary = say("node.add", names=imports, file=situation.relative(path))
-    if len(added) > 1:
-        summary = say("imports.add_more", first=summary, count=len(added) - 1)
-    return Fix(summary, mender.writes(), tuple(cured), leaves=mender.reasons)
+            draft.notes.append(error.message)
+    mender.before, mender.after, mender.notes = draft.before, draft.after, draft.notes
+    mender.tidy(draft.changed)
+    return draft.as_import_fix(lambda: _unbound(draft))
 
 
-def _by_package(mender: NodeMender) -> dict[Path, Missing]:
-    situation, files = mender.situation, Missing()
-    findings = [each for each in situation.of_kind("missing-import") if each.tool == "tsc"]
-    places = {printed: situation.locate(printed) for printed in {each.path for each in findings}}
-    for finding in findings:
-        if not (path := places[finding.path]):
-            mender.notes.append(say("lint.unplaced", path=finding.path))
-        elif path.suffix in SUFFIXES:
-            files.setdefault(path, []).append(finding)
-    packages: dict[Path, Missing] = {}
-    for path in list(files)[:MAX_FILES]:
+def _by_package(situation: Situation, missing: Reported) -> dict[Path, list[Path]]:
+    packages: dict[Path, list[Path]] = {}
+    for path in [each for each in missing if each.suffix in SUFFIXES][:MAX_FILES]:
         project = NodeProject.nearest(path, situation.worktree)
-        packages.setdefault(project.folder if project else situation.root, {})[path] = files[path]
+        packages.setdefault(project.folder if project else situation.root, []).append(path)
     return packages
 
 
@@ -75,13 +65,14 @@ def _server(toolbox: Toolbox, path: Path) -> Argv:
 
 
 def _mend(
-    mender: NodeMender, compiler: Compiler, habits: Habits, path: Path, findings: list[Finding]
-) -> dict[str, str]:
-    if (whole := mender.text(path)) is None:
-        return {}
-    situation, text, added = mender.situation, whole.removeprefix(_BOM), {}
-    file, errors = situation.relative(path), None
-    committed = git(situation.root, "cat-file", "blob", f"HEAD:./{file}").text
+    draft: Draft, compiler: Compiler, habits: Habits, path: Path, findings: list[Finding]
+) -> None:
+    file, whole = draft.situation.relative(path), draft.before[path].decode(errors="ignore")
+    if whole.encode() != draft.before[path]:
+        draft.notes.append(say("lint.unfit", file=file, limit=MAX_BYTES // 2**20))
+        return
+    text, errors = whole.removeprefix(_BOM), None
+    committed = git(draft.situation.root, "cat-file", "blob", f"HEAD:./{file}").text
     for name in list(dict.fromkeys(each.name for each in findings))[:MAX_NAMES]:
         compiler.show(path, text)
         errors = errors or compiler.errors()
@@ -90,8 +81,31 @@ def _mend(
         try:
             offer = Question(compiler, habits, file, errors, name).answer(committed)
         except DetourError as error:
-            mender.notes.append(error.message)
+            draft.notes.append(error.message)
             continue
-        text, errors, added[name] = offer.text, None, offer.statement.module
-    mender.after[path] = (_BOM * whole.startswith(_BOM) + text).encode()
-    return added
+        text, errors = _after_set_up(offer.text, offer.statement), None
+        draft.after[path] = (_BOM * whole.startswith(_BOM) + text).encode()
+        draft.claim(path, (each for each in findings if each.name == name))
+        braced = name if name in offer.statement.whole else f"{{ {name} }}"
+        draft.imported.setdefault(path, []).append(
+            f'import {braced} from "{offer.statement.module}"'
+        )
+
+
+def _after_set_up(text: str, new: Statement) -> str:
+    """TypeScript sorts a new line in, even above an import that prepares for all the others."""
+    later = list(_SETS_UP.finditer(text, new.end))
+    if not later or len(new.names) > 1 or new.is_type or is_built_in(new.module):
+        return text
+    end, place = text.index("\n", new.end) + 1, later[-1].end()
+    return text[: new.start] + text[end:place] + text[new.start : end] + text[place:]
+
+
+def _unbound(draft: Draft) -> Message | None:
+    """The compiler has seen each import work, so it is enough that they are in their files."""
+    for path, findings in draft.cured.items():
+        for name in (
+            each.name for each in findings if not binding(read_text(path, 2 * MAX_BYTES), each.name)
+        ):
+            return say("imports.still_undefined", name=name, file=draft.situation.relative(path))
+    return None

@@ -7,6 +7,7 @@ from detour.ecosystems.node import in_place, unused
 from detour.ecosystems.node.linters import ESLINT, OXFMT, PRETTIER
 from detour.ecosystems.node.mender import NodeMender
 from detour.ecosystems.node.toolbox import Toolbox
+from detour.fix.drafts import Draft
 from detour.fix.files import WriteFile
 from detour.fix.linters import TIMEOUT, Profile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
@@ -85,11 +86,9 @@ def _for_compiler(situation: Situation, findings: list[Finding]) -> Proposal:
     mender, cured, names = NodeMender(situation), [], []
     # A name that cannot be found may be a slip for the import that looks unused.
     unsettled = {each.path for each in situation.of_kind("missing-import")}
-    for printed in sorted({each.path for each in findings} - unsettled):
-        path = situation.locate(printed)
-        if not path or (text := mender.text(path)) is None:
+    for path, own in Draft(situation).place(f for f in findings if f.path not in unsettled).items():
+        if (text := mender.text(path)) is None:
             continue
-        own = [each for each in findings if each.path == printed]
         gone = mender.remove_unused(path, own)
         cured += [
             f for f, meant in unused.reported(text, own).items() if meant and {*meant} <= {*gone}

@@ -17,7 +17,7 @@ from detour.fix.proposal import Situation
 from detour.host.project_files import folders_up
 from detour.text import Message, say
 
-MAX_REASONS = 3
+_MAX_REASONS = 3
 _KEEP_DIRECTIVES = "--fix-type=problem,suggestion,layout"
 _FENCED = re.compile(rb"(?ms)^[ \t>]*(```|~~~)[^\n]*\n(.*?)^[ \t>]*\1")
 
@@ -93,7 +93,7 @@ class NodeMender(Mender):
 
     @property
     def reasons(self) -> tuple[Message, ...]:
-        return tuple(dict.fromkeys(self.notes))[:MAX_REASONS]
+        return tuple(dict.fromkeys(self.notes))[:_MAX_REASONS]
 
     def _fix_in_scratch(self, linter: Linter, files: Files) -> None:
         folders = folders_up(next(iter(files)), self.situation.root)

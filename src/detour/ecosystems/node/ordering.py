@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from detour.text import Message, say
 
-SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
+TEMPLATES = (".vue", ".svelte", ".astro")
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", *TEMPLATES)
 MAX_FOLLOWED = 200  # files read for one import
 _MAX_BYTES = 2**20
 _LOAD = re.compile(

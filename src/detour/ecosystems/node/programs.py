@@ -1,15 +1,25 @@
 """A program that the shell cannot find, and that a Node project has or declares."""
 
 import os
+import re
 
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.ecosystems.node import well_known
 from detour.ecosystems.node.installer import with_install
-from detour.ecosystems.node.project import NodeProject
-from detour.fix.proposal import Fix, Repeat, Situation
+from detour.ecosystems.node.project import NodeProject, read_package
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import shown, with_on_path
+from detour.host.project_files import read_text
 from detour.text import Message, say
+
+_NODE = "Node.js"
+_TOOLCHAINS = {
+    **dict.fromkeys(("node", "npm", "npx"), _NODE),
+    **dict.fromkeys(("bun", "bunx"), "Bun"),
+    "pnpm": "pnpm",
+    "yarn": "Yarn",
+}
 
 
 def use(situation: Situation, finding: Finding) -> Fix | None:
@@ -25,8 +35,12 @@ def use(situation: Situation, finding: Finding) -> Fix | None:
     )
 
 
-def provide(situation: Situation, finding: Finding) -> Fix | None:
+def provide(situation: Situation, finding: Finding) -> Proposal:
     name, project = finding.name, NodeProject.nearest(situation.cwd, situation.worktree)
+    if name in _TOOLCHAINS and not (project and name in project.declared):
+        wanted = _pinned(project, _TOOLCHAINS[name]) if project else ""
+        toolchain = f"{_TOOLCHAINS[name]} {wanted}".strip()
+        return Decline(say("toolchains.absent", name=name, toolchain=toolchain), needs_person=True)
     packages = {name, f"{name}-cli", well_known.PROGRAMS.get(name)}
     if not project or "/" in name or not packages & project.declared:
         return None
@@ -46,3 +60,16 @@ def provide(situation: Situation, finding: Finding) -> Fix | None:
         then=Repeat(with_on_path(situation, bins)),
     )
     return with_install(fix, situation, project, {})
+
+
+def _pinned(project: NodeProject, toolchain: str) -> str:
+    """The version that the project asks for, if it is plainly one."""
+    manifest = read_package(project.top)
+    if toolchain == _NODE:
+        engines = manifest.get("engines")
+        pins = [read_text(up / f) for up in project.upwards for f in (".nvmrc", ".node-version")]
+        pins.append(str(engines.get("node")) if isinstance(engines, dict) else "")
+    else:
+        named = str(manifest.get("packageManager"))
+        pins = [named.removeprefix(f"{toolchain.lower()}@").partition("+")[0]]
+    return next((pin.strip() for pin in pins if re.fullmatch(r"[\d.vx^~<>=| ]{1,40}\s*", pin)), "")

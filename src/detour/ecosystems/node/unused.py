@@ -9,7 +9,7 @@ from detour.core.model import Finding
 from detour.core.slips import is_one_slip
 from detour.diagnose.tools.tsc import quoted_name
 from detour.ecosystems.node import well_known
-from detour.ecosystems.node.ordering import loads
+from detour.ecosystems.node.ordering import TEMPLATES, loads
 from detour.ecosystems.node.project import package_of, read_package
 from detour.ecosystems.node.statements import Statement, body, statements, uses, without
 from detour.host.project_files import read_text
@@ -52,9 +52,7 @@ def removable(
         is_named = bool(quoted_name(finding.message))
         for name in meant:
             slips = (w for w in sorted(words - bound.keys()) if _is_slip(name, w, code))
-            # A linter does not see into JSX, a template or a JSDoc type unless it is set up to.
-            in_jsx = name in _FOR_JSX and re.search("</|/>", code)
-            if finding.tool != "tsc" and (in_jsx or uses(name).search(code)):
+            if finding.tool != "tsc" and _is_mentioned(path, name, code):
                 notes += [say("node.kept_mentioned", name=name, file=file)] * is_named
             elif slip := next(slips, None):
                 notes.append(say("lint.kept_misspelt", name=name, file=file, slip=slip))
@@ -63,6 +61,13 @@ def removable(
             else:
                 names.append(name)
     return names, notes
+
+
+def _is_mentioned(path: Path, name: str, code: str) -> bool:
+    """A linter does not see into JSX, a template or a JSDoc type unless it is set up to."""
+    if path.suffix in TEMPLATES:  # as `<my-card>` or `$store`
+        return name.lower() in code.lower().replace("-", "")
+    return bool(uses(name).search(code) or (name in _FOR_JSX and re.search("</|/>", code)))
 
 
 def _is_slip(name: str, word: str, code: str) -> bool:

@@ -4,14 +4,17 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.core.tools import tool
+from detour.engine.init.toolchains import of_django, of_go, of_rust
 from detour.fix.rewriting import as_check, writes
 from detour.fix.tasks import Call, calls_of, targets_in
+from detour.git.worktree import Worktree
 from detour.host.project_files import read_text, scripts_in
 from detour.store.config_file import NAME
 from detour.text import say
@@ -27,12 +30,34 @@ _PYTHON_TOOLS = (
     ("test", "pytest", "pytest", ("pytest.ini", "conftest.py", "test*/**/*.py", "test_*.py")),
 )
 _RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
-_NODE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
-_NODE_EXEC = {"npm": "npx --no-install", "pnpm": "pnpm exec", "yarn": "yarn run"}
-_BY_MANIFEST = {
-    "go.mod": (("vet", "go vet ./..."), ("go-test", "go test ./...")),
-    "Cargo.toml": (("cargo-test", "cargo test"),),
+_NODE_MANAGERS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
 }
+_NODE_EXEC = {"npm": "npx --no-install", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bun run"}
+_IN_MEMBERS = {
+    "npm": "npm run {} --workspaces --if-present",
+    "pnpm": "pnpm -r run {}",
+    "bun": "bun run --filter '*' {}",
+}
+# Each step of a Node project, and the names that its script goes by.
+_SCRIPTS = {
+    "format": "format:check fmt:check check:format check-format lint:format prettier:check",
+    "lint": "lint check",
+    "typecheck": "typecheck type-check check-types check:types test:types types tsc",
+    "test": "test test:unit",
+}
+# For a tool that no step starts: its package, its settings, its step and its command.
+_NODE_TOOLS = (
+    ("prettier", (".prettierrc*", "prettier.config.*"), "format", "prettier --check ."),
+    ("oxfmt", (".oxfmtrc*",), "format", "oxfmt --check"),
+    ("@biomejs/biome", ("biome.json*",), "lint", "biome check"),
+    ("eslint", ("eslint.config.*", ".eslintrc*"), "lint", "eslint ."),
+    ("oxlint", (".oxlintrc*",), "lint", "oxlint"),
+    ("typescript", ("tsconfig.json",), "typecheck", "tsc --noEmit"),
+)
 
 
 class Written(NamedTuple):
@@ -44,7 +69,7 @@ class Written(NamedTuple):
 def write_first_config(cwd: str) -> Written:
     folder, path = Path(cwd), Path(cwd, NAME)
     tasks = _Tasks(folder)
-    steps = dict([*_python_steps(folder), *tasks.of_node(), *_other_steps(folder)])
+    steps = dict([*_python_steps(folder), *tasks.of_node(), *of_go(folder), *of_rust(folder)])
     steps = steps or dict(tasks.of_make())
     tables = "".join(
         f'\n[[steps]]\nid = "{name}"\ntype = "check"\nrun = {_quoted(line)}\n'
@@ -66,13 +91,15 @@ def _quoted(line: str) -> str:
 def _python_steps(folder: Path) -> Iterator[tuple[str, str]]:
     files = [*(folder / name for name in _PYTHON_SETTINGS), *folder.glob("requirements*.txt")]
     settings = re.sub(r"#.*", "", "\n".join(map(read_text, files)))
-    for name, line, word, own in _PYTHON_TOOLS:
+    django = list(of_django(folder, _runner(folder), settings))
+    for name, line, word, own in _PYTHON_TOOLS[: -1 if django else None]:
         # `profile = "black"` and ruff's `flake8-bugbear` do not mean that the tool is in use.
         is_named = re.search(rf'(?<![\w-])(?<!profile = ")(?<!profile = ){word}(?![\w-])', settings)
         if is_named or any(any(folder.glob(pattern)) for pattern in own):
             if word == "ruff":  # its settings can turn fixing on
                 line = " ".join(as_check(Call(tuple(line.split()), folder)) or ())
             yield name, _runner(folder) + (_mypy(folder, settings) if word == "mypy" else line)
+    yield from django
 
 
 def _runner(folder: Path) -> str:
@@ -87,24 +114,64 @@ def _mypy(folder: Path, settings: str) -> str:
     return "mypy src" if (folder / "src").is_dir() else "mypy ."
 
 
-def _other_steps(folder: Path) -> Iterator[tuple[str, str]]:
-    for manifest, steps in _BY_MANIFEST.items():
-        yield from steps if (folder / manifest).exists() else ()
-
-
 class _Tasks:
     """Steps from package scripts and make targets. One that rewrites files is no check."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.passed_over: list[str] = []
+        self.manifest = read_text(folder / "package.json")
+        named = re.findall(r'"packageManager"\s*:\s*"(npm|pnpm|yarn|bun)@', self.manifest)
         locked = (name for lock, name in _NODE_MANAGERS.items() if (folder / lock).exists())
-        self.manager = next(locked, "npm")
+        self.manager = next(chain(named, locked), "npm")
 
     def of_node(self) -> Iterator[tuple[str, str]]:
         names = [n for n, line in scripts_in(self.folder).items() if "no test spec" not in line]
-        for name, line in self._steps(f"{self.manager} run", names, ("lint", "typecheck", "test")):
-            yield f"{self.manager}-{name}", line
+        steps = {}
+        for role, usual in _SCRIPTS.items():
+            own = [name for name in usual.split() if name in names][:1]
+            lines = [line for _, line in self._steps(f"{self.manager} run", names, own)]
+            if line := lines[0] if lines else None if own else self._in_members(usual.split()):
+                steps[role] = self._once(line)
+        started = {c.program for line in steps.values() for c in calls_of(line, self.folder)}
+        started |= {"tsc"} if started & {"tsgo", "vue-tsc", "svelte-check", "astro"} else set()
+        for package, settings, role, line in _NODE_TOOLS:
+            is_used = f'"{package}"' in self.manifest and any(
+                any(self.folder.glob(p)) for p in settings
+            )
+            if is_used and line.split()[0] not in started:
+                is_solution = role == "typecheck" and '"references"' in read_text(
+                    self.folder / settings[0]
+                )
+                steps.setdefault(
+                    role, f"{_NODE_EXEC[self.manager]} {'tsc --build' if is_solution else line}"
+                )
+        return ((f"{self.manager}-{role}", steps[role]) for role in _SCRIPTS if role in steps)
+
+    def _in_members(self, usual: list[str]) -> str | None:
+        """A workspace's root may have no script of its own."""
+        if (
+            '"workspaces"' not in self.manifest
+            and not (self.folder / "pnpm-workspace.yaml").exists()
+        ):
+            return None
+        manifests = [name for name in Worktree(self.folder).names if name.endswith("/package.json")]
+        names = {name for each in manifests for name in scripts_in((self.folder / each).parent)}
+        name, template = (
+            next(filter(names.__contains__, usual), None),
+            _IN_MEMBERS.get(self.manager),
+        )
+        line = name and template and template.format(name)
+        return line if line and not self._writers(line) else None
+
+    def _once(self, line: str) -> str:
+        """At a terminal, these runners would wait for changes and never end."""
+        watches = any(
+            call.argv[:2] == ("react-scripts", "test")
+            or (call.program == "vitest" and {"run", "--run"}.isdisjoint(call.argv))
+            for call in calls_of(line, self.folder)
+        )
+        return f"CI=true {line}" if watches else line
 
     def of_make(self) -> Iterator[tuple[str, str]]:
         names = list(targets_in(self.folder))

@@ -10,7 +10,6 @@ MESSAGES: Catalog = {
     "`corepack enable`.",
     "yarn_unlocked": "There is no yarn.lock of Yarn 2 or later, and Detour makes none. Run "
     "`yarn install`.",
-    "add": "import {names} in {file}",
     "remove": (
         "remove the unused import of {names} from {file}",
         "remove the unused imports of {names} from {count} files",

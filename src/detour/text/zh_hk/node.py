@@ -5,7 +5,6 @@ MESSAGES: Catalog = {
     "outside_yarn": "{name} 係用 Plug'n'Play 安裝，只有 Yarn 搵得到。請用 `yarn node` 或者 `yarn run` 啟動指令。",
     "old_yarn": "呢個項目需要 Yarn 2 或以上，但呢度嘅 `yarn` 係 {version}。請執行 `corepack enable`。",
     "yarn_unlocked": "冇 Yarn 2 或以上嘅 yarn.lock，Detour 亦唔會建立。請執行 `yarn install`。",
-    "add": "喺 {file} import {names}",
     "remove": (
         "喺 {file} 移除未使用嘅 import {names}",
         "喺 {count} 個檔案移除未使用嘅 import {names}",
