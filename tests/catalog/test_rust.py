@@ -43,6 +43,13 @@ def test_a_module_that_inherits_gets_no_import_of_its_own(project):
     repairs(project, "cargo check --tests", {"src/lib.rs": wanted})
 
 
+def test_an_import_takes_the_condition_of_its_uses_and_may_be_a_primitives_module(project):
+    text = "pub fn f(_: Rc<str::Utf8Error>) {}\n#[cfg(unix)]\npub fn g(_: UnixStream) {}\n"
+    project.commit({"src/lib.rs": f"use std::rc::Rc;\n\n{text}"})
+    added = "#[cfg(unix)]\nuse std::os::unix::net::UnixStream;\nuse std::rc::Rc;\nuse std::str;\n"
+    repairs(project, "cargo check", {"src/lib.rs": f"{added}\n{text}"})
+
+
 def test_the_compiler_chooses_among_namesakes_or_both_are_named(project):
     text = "pub fn f() -> Ordering {\n    1.cmp(&2)\n}\n"
     project.commit({"src/lib.rs": text})

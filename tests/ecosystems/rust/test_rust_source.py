@@ -5,7 +5,7 @@ import random
 import pytest
 
 from detour.ecosystems.rust.candidates import spellings
-from detour.ecosystems.rust.source import bindings, with_use
+from detour.ecosystems.rust.source import bindings, conditions, with_use
 from detour.ecosystems.rust.unused import is_near_a_condition
 
 
@@ -61,6 +61,30 @@ def test_any_row_gains_just_that_private_import():
 )
 def test_spellings_of_one_thing_are_one(offered, root, distinct):
     assert spellings(offered.split(), root.encode()) == distinct.split()
+
+
+def test_a_spelling_follows_the_crate_but_not_its_roots_private_import():
+    root = b"use std::rc::Rc;"
+    assert spellings(["crate::Rc"], root) == spellings(["Rc"], root, (), "2015") == ["std::rc::Rc"]
+    assert spellings(["crate::Rc", "std::rc::Rc"], root, {"crate::Rc"}) == ["crate::Rc"]
+    assert spellings(["core::fmt", "std::fmt"], b"", {"core::fmt"}) == ["core::fmt"]
+    assert spellings(["core::fmt", "std::fmt"], b"#![no_std]", {"std::fmt"}) == ["core::fmt"]
+
+
+@pytest.mark.parametrize(
+    ("code", "over"),
+    [
+        ("#[cfg(a)]\n#[inline]\n/// x\nfn f() {\n    g();\n    X;\n}", "#[cfg(a)]"),
+        ("#[cfg(a)]\nfn f(\n    b: u8,\n) -> u8\nwhere\n    u8: Y,\n{\n    X\n}", "#[cfg(a)]"),
+        ("#[cfg(a)]\nfn e() {\n}\n\nfn f() {\n    X;\n}", ""),
+        ("#[cfg(a)]\nuse b;\nfn f(_: X) {}", ""),
+        ("fn f() {\n    #[cfg(a)]\n    g();\n    X;\n}", ""),
+        ("#[test]\nfn f() {\n    #[cfg(a)]\n    X;\n}", "#[cfg(a)] #[test]"),
+    ],
+)
+def test_the_conditions_over_a_line(code, over):
+    line = code[: code.index("X")].count("\n") + 1
+    assert conditions(code.encode(), 0, line) == set(over.encode().split())
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,10 @@ _ERROR = r"error(?:\[(E\d+)\])?: (.+)"
 _LINT = r"#(\w+)$|`-D ([\w:-]+)` implied by|#\[deny\(([\w:]+)\)\]"
 _PANIC = rf"thread '(?P<name>[^']+)'(?: \(\d+\))? panicked at (?:'(?P<message>.*)', )?{_PLACE}"
 _UNFORMATTED = r"Diff in (?P<path>.+\.rs)(?::| at line )(?P<line>\d+):"
-_OFFERS_IMPORT = r"(?m)^help: (?:consider importing|.*perhaps (?:you want to import|add a `use`))"
+_OFFERS_IMPORT = (
+    r"(?m)^help: (?:consider importing|.*perhaps (?:you want to import|add a `use`)"
+    r"|you are looking for the module)"
+)
 _NO_CRATE = r"(?:use `cargo add |use of undeclared crate or module `|can't find crate for `)(\w+)`"
 _UNRESOLVED = (  # but not a variable
     r"cannot find (?!value `[a-z_])[a-z ,]+ `\w+` in this scope|failed to resolve: use of un"

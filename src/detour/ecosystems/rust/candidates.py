@@ -1,13 +1,14 @@
 """Narrow rustc's offers for one name: spellings of one thing are one, and it must compile."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 from detour.ecosystems.rust.cargo import Cargo, Diagnostic
 from detour.ecosystems.rust.source import STANDARD, bindings, with_use
-from detour.host.files import read_if_present
 
 _MAX_TRIED = 6
 # Two globs may bring in one name only if it is one thing.
@@ -17,27 +18,35 @@ _SAME = (
 )
 
 
-def spellings(paths: Sequence[str], root: bytes) -> list[str]:
-    """The best spelling of each thing, as far as the text of the crate's root tells."""
-    aliases = {each.name: each.path for each in bindings(root) if not each.is_nested}
-    # A crate that can do without `std` must not come to need it.
-    order = ("core", "alloc", "std") if b"no_std" in root else STANDARD
-    things: dict[str, str] = {}
-    for path in sorted(paths, key=lambda each: _rank(each, order)):
-        first, second, *rest = *path.split("::"), ""
-        whole = (
-            "::".join((aliases[second], *rest[:-1]))
-            if first == "crate" and second in aliases
-            else path
-        )
-        things.setdefault(re.sub(r"^(?:crate::)?(?:std|core|alloc)::", "std::", whole), path)
-    return list(things.values())
+def spellings(
+    paths: Sequence[str], root: bytes, usual: Collection[str] = (), edition: str = ""
+) -> list[str]:
+    """The best spelling of each thing, as far as the text of the crate's root tells.
+
+    `usual` are the paths that the crate's other modules write.
+    """
+    imported = [each for each in bindings(root) if not each.is_nested]
+    names = Counter(each.name for each in imported)  # two of one name are for different builds
+    aliases = {each.name: each for each in imported if names[each.name] == 1}
+    things: dict[str, list[str]] = {}
+    for path in paths:
+        inside = path.removeprefix("crate::") if "crate::" in path or edition == "2015" else ""
+        first, colons, rest = inside.partition("::")
+        whole = f"{aliases[first].path}{colons}{rest}" if first in aliases else path
+        thing = re.sub(r"^(?:crate::)?(?:std|core|alloc)::", "std::", whole)
+        # rustc may offer only the root's private import of a standard item.
+        is_detour = first in aliases and not aliases[first].is_public and thing.startswith("std::")
+        things.setdefault(thing, []).extend([path, whole] if is_detour else [path])
+    rank = partial(_rank, usual=usual, is_bare=b"no_std" in root)
+    return sorted((min(each, key=rank) for each in things.values()), key=rank)
 
 
-def _rank(path: str, order: Sequence[str]) -> tuple[int, bool, int, str]:
-    crate = path.partition("::")[0]
+def _rank(path: str, usual: Collection[str], is_bare: bool) -> tuple[object, ...]:
+    """A crate that can do without `std` must not come to need it."""
+    crate, order = path.partition("::")[0], ("core", "alloc", "std") if is_bare else STANDARD
     place = order.index(crate) if crate in order else len(order)
-    return place, crate == "crate", path.count("::"), path
+    needs_std = is_bare and crate == "std"
+    return needs_std, path not in usual, place, crate == "crate", path.count("::"), path
 
 
 def narrowed(
@@ -76,7 +85,3 @@ def _distinct(cargo: Cargo, file: Path, data: bytes, paths: list[str]) -> list[s
     if pairs[-1] in same:  # these two differ, so the compiler never got that far
         return paths
     return [path for path in paths if not any(path == later for _, later in same)]
-
-
-def root_of(diagnostic: Diagnostic) -> bytes:
-    return read_if_present(diagnostic.target.root) or b""

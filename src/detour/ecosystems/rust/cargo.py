@@ -60,6 +60,7 @@ class Target(NamedTuple):
     root: Path  # the file that starts the crate
     kind: str
     name: str
+    edition: str
 
 
 class Diagnostic(NamedTuple):
@@ -202,7 +203,9 @@ def _diagnostic(row: dict[str, Any]) -> Diagnostic:
         place[1] if place else "",
         tuple(_span(manifest, each) for each in said["spans"] if each["is_primary"]),
         tuple(helps),
-        Target(manifest, Path(built["src_path"]), built["kind"][0], built["name"]),
+        Target(
+            manifest, Path(built["src_path"]), built["kind"][0], built["name"], built["edition"]
+        ),
     )
 
 

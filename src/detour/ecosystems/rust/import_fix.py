@@ -2,36 +2,25 @@
 
 import contextlib
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from detour.ecosystems.rust import manifests
-from detour.ecosystems.rust.candidates import narrowed, root_of, spellings
-from detour.ecosystems.rust.cargo import Cargo, Diagnostic, Help, Target, reproduce
+from detour.ecosystems.rust.candidates import narrowed, spellings
+from detour.ecosystems.rust.cargo import Cargo, Diagnostic, reproduce
+from detour.ecosystems.rust.offers import Place, offers, with_more_offers
 from detour.ecosystems.rust.rustfmt import Rustfmt
-from detour.ecosystems.rust.source import inherits, with_use
+from detour.ecosystems.rust.source import bindings, conditions, inherits, with_use
 from detour.fix.drafts import Draft
 from detour.fix.linters import LinterError
 from detour.fix.proposal import Proposal, Situation
+from detour.host.files import read_if_present
 from detour.text import Message, say
 
-_USE = r"use ([\w:#]+);\s*"
-_OF_ANOTHER_CRATE = r"use (?!(?:crate|std|core|alloc|test|proc_macro)::)"
-_NO_METHOD = "E0599"  # the one error whose import has another name than what is missing
+_MAX_READ = 500
 # rustc offers a namesake from elsewhere even where it has a nearer reading.
 _NEARER = (
     r"local variable|available field|different scope|meant to (?:call|use) the (?:method|assoc)"
 )
-
-
-class _Place(NamedTuple):
-    """A name that one module lacks."""
-
-    file: Path
-    at: int
-    name: str
 
 
 def propose(situation: Situation) -> Proposal:
@@ -41,72 +30,39 @@ def propose(situation: Situation) -> Proposal:
     draft.place(findings)  # read before the compiler does, so that a later save shows
     draft.notes.clear()
     cargo, found = reproduce(situation, findings, "check")
-    found = _with_other_crates(cargo, found)
+    found = with_more_offers(cargo, found)
     wanted = {place: its for place, its in _wanted(found).items() if draft.load(place.file)}
     cured: list[Diagnostic] = []
     for place in sorted(wanted, reverse=True):  # from the end, so that no offset moves
         if _may_inherit(draft, place, wanted):
             continue
         if path := _choose(draft, cargo, place, wanted[place], found):
-            draft.after[place.file] = with_use(draft.after[place.file], place.at, path)
+            attribute = _condition(draft.before[place.file], place, wanted[place])
+            draft.after[place.file] = with_use(draft.after[place.file], place.at, path, attribute)
             draft.imported.setdefault(place.file, []).insert(0, f"use {path};")
             draft.claim(place.file, (f for f in findings if any(d.shows(f) for d in wanted[place])))
             cured += wanted[place]
     for each in findings:
         is_a_crate = any(each.name == f.name for f in situation.of_kind("missing-dependency"))
-        if not is_a_crate and not any(d.shows(each) and any(_offers(d)) for d in found):
+        if not is_a_crate and not any(d.shows(each) and any(offers(d)) for d in found):
             about = {"file": each.path, "line": each.line, "name": each.name}
             draft.notes.append(say("toolchains.no_offer", **about))
     draft.keep_formatted(Rustfmt(situation).format)
     return draft.as_import_fix(lambda: _objection(cargo, found, cured))
 
 
-def _with_other_crates(cargo: Cargo, found: list[Diagnostic]) -> list[Diagnostic]:
-    """Without their offers, the standard `Mutex` would have no rival in tokio's."""
-    targets = {each.target for each in found if each.is_fatal and _sees_other_crates(each.target)}
-    more = {each[:5]: each.helps for each in cargo.with_all_offers(targets)} if targets else {}
-
-    def widened(diagnostic: Diagnostic) -> Diagnostic:
-        spans = (span for help in more.get(diagnostic[:5], ()) for span in help.spans)
-        others = tuple(
-            span for span in spans if re.match(_OF_ANOTHER_CRATE, span.replacement or "")
-        )
-        return diagnostic._replace(helps=(*diagnostic.helps, Help("", others)))
-
-    return list(map(widened, found))
-
-
-def _sees_other_crates(target: Target) -> bool:
-    manifest = manifests.read(target.manifest)
-    if any(
-        value for key, value in manifest.table.items() if re.search("dependencies$|^target$", key)
-    ):
-        return True
-    has_library = "lib" in manifest.table or (target.manifest.parent / "src/lib.rs").exists()
-    return has_library and target.kind in ("bin", "test", "example", "bench")
-
-
-def _offers(diagnostic: Diagnostic) -> Iterator[tuple[_Place, str]]:
-    """Never a new spelling, a conversion or a stub: only an import of the missing name."""
-    for span in (span for help in diagnostic.helps for span in help.spans):
-        if span.start == span.end and (use := re.fullmatch(_USE, span.replacement or "")):
-            name = use[1].rpartition("::")[2]
-            if diagnostic.code == _NO_METHOD or f"`{name}`" in diagnostic.message:
-                yield _Place(span.path, span.start, name), use[1]
-
-
-def _wanted(found: Sequence[Diagnostic]) -> dict[_Place, list[Diagnostic]]:
-    wanted: dict[_Place, list[Diagnostic]] = {}
+def _wanted(found: Sequence[Diagnostic]) -> dict[Place, list[Diagnostic]]:
+    wanted: dict[Place, list[Diagnostic]] = {}
     for diagnostic in (each for each in found if each.is_fatal):
-        if places := [place for place, _ in _offers(diagnostic)]:
+        if places := [place for place, _ in offers(diagnostic)]:
             wanted.setdefault(min(places), []).append(diagnostic)
     return wanted
 
 
-def _may_inherit(draft: Draft, place: _Place, wanted: dict[_Place, list[Diagnostic]]) -> bool:
+def _may_inherit(draft: Draft, place: Place, wanted: dict[Place, list[Diagnostic]]) -> bool:
     """With `use super::*`, the import of a module above it may be all that it lacks."""
 
-    def depth(each: _Place) -> tuple[int, int]:
+    def depth(each: Place) -> tuple[int, int]:
         data, is_top = draft.before[each.file], each.file.stem in ("lib", "main", "mod")
         return len(each.file.parts) - is_top, each.at - data.rfind(b"\n", 0, each.at)
 
@@ -115,10 +71,12 @@ def _may_inherit(draft: Draft, place: _Place, wanted: dict[_Place, list[Diagnost
 
 
 def _choose(
-    draft: Draft, cargo: Cargo, place: _Place, its: list[Diagnostic], found: list[Diagnostic]
+    draft: Draft, cargo: Cargo, place: Place, its: list[Diagnostic], found: list[Diagnostic]
 ) -> str | None:
-    offered = [{path for _, path in _offers(each)} for each in its]
-    paths = spellings(sorted(set.intersection(*offered) or set.union(*offered)), root_of(its[0]))
+    offered = [{path for _, path in offers(each)} for each in its]
+    target, common = its[0].target, set.intersection(*offered) or set.union(*offered)
+    usual = _usual(draft.situation, target.root, place.name)
+    paths = spellings(sorted(common), read_if_present(target.root) or b"", usual, target.edition)
     line = its[0].printed.rpartition(":")[2]
     about = {"file": draft.situation.relative(place.file), "line": line, "name": place.name}
     is_a_value = its[0].message.startswith("cannot find value") and place.name.islower()
@@ -135,16 +93,38 @@ def _choose(
     return paths[0]
 
 
+def _usual(situation: Situation, root: Path, name: str) -> set[str]:
+    """How the modules of a crate import a name."""
+    top = situation.relative(root.resolve().parent)
+    names = (e for e in situation.worktree.names if e.endswith(".rs") and e.startswith(f"{top}/"))
+    texts = (read_if_present(situation.root / each) or b"" for each in list(names)[:_MAX_READ])
+    found = (each for text in texts if name.encode() in text for each in bindings(text))
+    return {each.path for each in found if each.name == name}
+
+
+def _condition(data: bytes, place: Place, its: list[Diagnostic]) -> bytes:
+    """The `cfg` that every use is under. Without it, the import could break the other builds."""
+    lines = {span.line for each in its for span in each.spans if span.path == place.file}
+    if data[place.at - 1 : place.at] not in (b" ", b"\t"):  # also the uses that this build skips
+        named = re.compile(rb"^[^/]*\b%s\b" % re.escape(place.name.encode())).match
+        lines |= {n for n, text in enumerate(data.split(b"\n"), 1) if named(text)}
+        is_for_tests = its[0].target.kind in ("test", "bench") or "test" in place.file.stem
+        test = b"" if is_for_tests or b"#![cfg(test)]" in data else b"#[cfg(test)]"
+    else:
+        test = b""  # an inline module with tests is itself for tests
+    over = [{test if c == b"#[test]" else c for c in conditions(data, place.at, n)} for n in lines]
+    return max(set.intersection(*over), default=b"") if over else b""
+
+
 def _objection(cargo: Cargo, before: list[Diagnostic], cured: list[Diagnostic]) -> Message | None:
     """A wrong import shows as an error where its name is used."""
-    tolerated = Counter(_gist(each) for each in before if each not in cured)
+    tolerated, promised = {_gist(e) for e in before if e not in cured}, set(map(_gist, cured))
     lines = {(span.path, span.source) for each in cured for span in each.spans}
-    for each in (each for each in cargo.diagnostics() if each.is_fatal):
+    for each in cargo.diagnostics():
         is_there = any((span.path, span.source) in lines for span in each.spans)
-        is_another_name = (any(_offers(each)) or each.message.startswith("cannot find ")) and _gist(
-            each
-        ) not in map(_gist, cured)
-        if is_there and not is_another_name and not tolerated[_gist(each)]:
+        lacks_a_name = any(offers(each)) or each.message.startswith("cannot find ")
+        is_apart = _gist(each) in tolerated or (lacks_a_name and _gist(each) not in promised)
+        if each.is_fatal and is_there and not is_apart:
             return say("run.caused", finding=f"{each.printed}: {each.message[:200]}")
     return None
 

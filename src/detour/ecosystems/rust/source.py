@@ -15,6 +15,7 @@ _IN_A_ROW = re.compile(
     % _USE
 )
 _ANYWHERE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?P<indent>[ \t]*)(?:#\[[^\]]*\] *)*" + _USE)
+_CONDITION = re.compile(rb"#\[(?:cfg\([^\]]*\)|test)\]")
 _ITEM = re.compile(rb"//[^\n]*|([\w:*#\x80-\xff]+)\s*(\{|\bas\s+(\w+))?|\}")
 
 
@@ -54,9 +55,51 @@ def inherits(data: bytes, at: int) -> bool:
     return any(re.match(rb"(?:super|crate)::(?s:.*)\*", each["tree"]) for each in _row(data, at))
 
 
-def with_use(data: bytes, at: int, path: str) -> bytes:
+def first_use(data: bytes, before: int) -> int | None:
+    """Where the imports of a file start, unless this place is in an inline module."""
+    margin = re.findall(rb"(?m)^[^\s/].*", data[:before])
+    use = re.search(rb"(?m)^(?:#\[.*\n|///.*\n)*(?:pub\S* )?use ", data)
+    return use.start() if use and not re.search(rb"\bmod \w", b"".join(margin[-1:])) else None
+
+
+def conditions(data: bytes, at: int, line: int) -> set[bytes]:
+    """The `cfg` and `test` attributes over a line, within the module whose imports start at `at`.
+
+    It goes by indentation, as rustfmt leaves it.
+    """
+    margin = len(_indent(data, at))
+    found, depth, is_over_it = set(), len(data), True
+    for text in reversed(data.split(b"\n")[:line]):
+        code, indent = text.strip(), len(text) - len(text.lstrip())
+        if not code or code.startswith(b"//"):
+            continue
+        if indent < margin:
+            break
+        if indent < depth or (is_over_it and indent == depth and _continues(code)):
+            depth, is_over_it = indent, True
+        elif indent == depth:
+            is_over_it = False
+        if is_over_it and indent == depth and (attribute := _CONDITION.match(code)):
+            found.add(attribute[0])
+    return found
+
+
+def _continues(code: bytes) -> bool:
+    """Whether a line is the start of the item that goes on below it."""
+    return (code.endswith(b"]") and code.startswith(b"#[")) or not code.endswith((b"}", b";", b","))
+
+
+def _indent(data: bytes, at: int) -> bytes:
+    return re.sub(rb"[^ \t]", b"", data[data.rfind(b"\n", 0, at) + 1 : at])
+
+
+def with_use(data: bytes, at: int, path: str, attribute: bytes = b"") -> bytes:
     """`at` is where rustc would put it: before the module's first `use`, or its first item."""
-    new, row = os.fsencode(path), list(_row(data, at))
+    new, row, indent = os.fsencode(path), list(_row(data, at)), _indent(data, at)
+    if attribute:
+        text = b"%s\n%suse %s;" % (attribute, indent, new)
+        at, text = (row[-1].end(), b"\n" + indent + text) if row else (at, text + b"\n\n" + indent)
+        return spliced(data, [Splice(at, at, text)])
     plain = [each for each in row if not each["attributes"] and not each["public"]]
     if any(each["tree"] == new for each in plain):
         return data
@@ -66,7 +109,6 @@ def with_use(data: bytes, at: int, path: str) -> bytes:
         inside = statement.start("tree") + opening.end()
         gap = opening[0].partition(b"{")[2] or b" "
         return spliced(data, [Splice(inside, inside, new.removeprefix(opening[1]) + b"," + gap)])
-    indent = re.sub(rb"[^ \t]", b"", data[data.rfind(b"\n", 0, at) + 1 : at])
     kin = max((_kinship(each["tree"], new) for each in plain), default=0)
     near = [each for each in plain if _kinship(each["tree"], new) == kin]
     gap = b"\n" if kin else b"\n\n"  # with nothing like it, it starts a group
@@ -79,6 +121,6 @@ def with_use(data: bytes, at: int, path: str) -> bytes:
 
 
 def _kinship(first: bytes, second: bytes) -> int:
-    """How many leading parts two paths share. The standard crates count as one."""
-    parts = (re.sub(rb"^(?:core|alloc)\b", b"std", each).split(b"::") for each in (first, second))
-    return shared(*parts)
+    """How many leading parts two paths share. The standard crates count as one, as do its own."""
+    alike = (re.sub(rb"^(?:core|alloc)\b", b"std", each) for each in (first, second))
+    return shared(*(re.sub(rb"^(?:super|self)\b", b"crate", each).split(b"::") for each in alike))
