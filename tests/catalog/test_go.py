@@ -57,6 +57,14 @@ def test_a_build_is_repaired_with_no_consent_and_no_edit_of_go_mod(project):
     assert project.read("a.go") == COUNTING.replace("\n", "\r\n")
 
 
+def test_a_project_behind_a_link_beside_another_module_with_a_namesake(project, tmp_path):
+    (link := tmp_path / "link").symlink_to(project.root)
+    project.commit({"tax/t.go": package("tax"), "x/go.mod": module("x"), "x/t.go": package("tax")})
+    project.write({"a.go": package("shop", "var A = tax.One\n")})
+    wanted = package("shop", 'import "example.com/shop/tax"\n\nvar A = tax.One\n')
+    repairs(project, "go build .", {"a.go": wanted}, env={"PWD": str(link)})
+
+
 def test_the_members_that_are_used_choose_among_namesakes(project):
     both = "const One = 1\nconst Two = 2\n"
     project.commit({"x/tax/t.go": package("tax"), "y/tax/t.go": package("tax", both)})
@@ -137,6 +145,7 @@ def test_a_test_file_is_repaired_and_the_failing_test_is_handed_off(project):
     [
         ({}, "gofmt -d a.go"),
         ({"Makefile": b'lint:\n\ttest -z "$$(gofmt -l a.go)"\n'}, "make lint"),
+        ({"Makefile": b'ci:\n\t@[ -z "`gofmt -l a.go`" ] || ! echo Run gofmt\n'}, "make ci"),
         ({"justfile": "fmt-check:\n    @! gofmt -l a.go | grep .\n"}, "just fmt-check"),
         (
             {"lefthook.yml": "lint:\n  commands:\n    a:\n      run: gofmt -d a.go\n"},

@@ -40,7 +40,7 @@ def test_a_module_that_inherits_gets_no_import_of_its_own(project):
     text = "pub fn f(_: Rc<u8>) {}\n" + TESTS.format("f(Rc::new(1))")
     project.commit({"src/lib.rs": b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode()})
     wanted = "\ufeff" + f"use std::rc::Rc;\n\n{text}".replace("\n", "\r\n")
-    repairs(project, "cargo check --tests", {"src/lib.rs": wanted})
+    repairs(project, "cargo check --tests --message-format short", {"src/lib.rs": wanted})
 
 
 def test_an_import_takes_the_condition_of_its_uses_and_may_be_a_primitives_module(project):

@@ -40,7 +40,7 @@ CUES = {
         *("error: Cannot find ", "error: Could not resolve"),
     ),
     "go": (".go:", "--- FAIL: ", " issues:", "goroutine "),
-    "gofmt": (".go.orig ", ".go\n", "gofmt ", "gofumpt ", "goimports "),
+    "gofmt": (".go.orig ", ".go\n", "gofmt", "gofumpt", "goimports"),
     "rust": (
         *(".rs:", "Diff in ", "... FAILED", " stdout ----", " is not installed"),
         "no such command: ",

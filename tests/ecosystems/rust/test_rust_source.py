@@ -56,7 +56,7 @@ def test_any_row_gains_just_that_private_import():
         ("alloc::fmt core::fmt std::fmt", "#![cfg_attr(not(test), no_std)]", "core::fmt"),
         ("crate::fmt::Debug std::fmt::Debug", "use core::{fmt, mem};", "std::fmt::Debug"),
         ("crate::fmt std::fmt", "mod fmt;", "std::fmt crate::fmt"),
-        ("crate::Error std::fmt::Error", "use std::io::Error;", "std::fmt::Error crate::Error"),
+        ("crate::Error std::fmt::Error", "use std::io::Error;", "std::fmt::Error std::io::Error"),
     ],
 )
 def test_spellings_of_one_thing_are_one(offered, root, distinct):
@@ -78,6 +78,8 @@ def test_a_spelling_follows_the_crate_but_not_its_roots_private_import():
         ("#[cfg(a)]\nfn f(\n    b: u8,\n) -> u8\nwhere\n    u8: Y,\n{\n    X\n}", "#[cfg(a)]"),
         ("#[cfg(a)]\nfn e() {\n}\n\nfn f() {\n    X;\n}", ""),
         ("#[cfg(a)]\nuse b;\nfn f(_: X) {}", ""),
+        ("#[cfg_attr(test, derive(X))]\nstruct A;", "#[cfg(test)]"),
+        ("#[cfg_attr(test, derive(B))]\nstruct A(X);", ""),
         ("fn f() {\n    #[cfg(a)]\n    g();\n    X;\n}", ""),
         ("#[test]\nfn f() {\n    #[cfg(a)]\n    X;\n}", "#[cfg(a)] #[test]"),
     ],

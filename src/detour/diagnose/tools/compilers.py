@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _ERROR = (
-    rf"(?P<path>{PATH}\.(?!pyi?:)\w+):(?P<line>\d+)(?::(?P<column>\d+))?: (?:fatal )?error: "
+    rf"(?P<path>{PATH}\.(?!pyi?:|rs:)\w+):(?P<line>\d+)(?::(?P<column>\d+))?: (?:fatal )?error: "
     r"(?P<message>.+)"
 )
 

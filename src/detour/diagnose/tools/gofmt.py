@@ -10,6 +10,7 @@ _LISTED = r"(?:\w[\w ]*(?:fmt|format)[\w ]*: +)?(?P<path>[\w./][^\s:]*\.go)$"
 _ASKED = r"\b(?:gofmt|gofumpt|goimports)(?: -\S+)* -l\b"
 _TASK_FAILED = r"(?:g?make\S*: \*\*\* \[|error: [Rr]ecipe `)"
 _SAID_SO = rf"(?m)\bgo-?(?:fmt|fumpt|imports)\b|^{_TASK_FAILED}[^\]`]*(?:fmt|format)"
+_LAST_WORDS = r"(?!.*(?:not found|o such file|denied))"
 _OTHER_FAULT = r"(?m)\.go:\d|^\s*(?:--- )?FAIL\b"
 _UNFORMATTED = "the file is not formatted"
 
@@ -24,7 +25,7 @@ def read(out: Transcript) -> Iterator[Clue]:
         files = list(out.matches(".go", _LISTED))
     for at, match in files:
         yield Clue(at, found("lint-errors", tool, match, message=_UNFORMATTED, fixable=True))
-    if may_list and not files:
-        for at, match in out.matches(" -l", rf".{{0,100}}\$\(.*{_ASKED}"):
-            if re.match(_TASK_FAILED, out.line(at + 1)):  # the echo of `test -z "$(gofmt -l .)"`
-                yield Clue(at, found("lint-errors", tool, match, fixable=True))
+    # `test -z "$(gofmt -l .)"` lists nothing, but make echoes it, or the recipe says what to run.
+    for at, match in out.matches(tool, _LAST_WORDS) if may_list and not files else ():
+        if re.match(_TASK_FAILED, out.line(at + 1)):
+            yield Clue(at, found("lint-errors", tool, match, fixable=True))

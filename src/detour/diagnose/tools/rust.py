@@ -8,6 +8,8 @@ from detour.core.model import Finding
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _PLACE = r"(?P<path>[^:]+\.rs):(?P<line>\d+):(?P<column>\d+)"
+_SHORT_PLACE = rf"(?![\s+>#-]){_PLACE}"
+_SYNTAX = ("expected ", "unexpected ", "this file contains ", "mismatched ", "unterminated ")
 _ERROR = r"error(?:\[(E\d+)\])?: (.+)"
 _LINT = r"#(\w+)$|`-D ([\w:-]+)` implied by|#\[deny\(([\w:]+)\)\]"
 _PANIC = rf"thread '(?P<name>[^']+)'(?: \(\d+\))? panicked at (?:'(?P<message>.*)', )?{_PLACE}"
@@ -36,6 +38,7 @@ _MAX_NOTES = 40
 
 def read(out: Transcript) -> Iterator[Clue]:
     yield from _compiled(out)
+    yield from _compiled_in_short(out)
     for at, match in out.matches("Diff in ", _UNFORMATTED):
         yield Clue(at, found("lint-errors", "rustfmt", match, fixable=True))
     for cue, pattern in _ABSENT:
@@ -78,6 +81,18 @@ def _compiled(out: Transcript) -> Iterator[Clue]:
                 yield Clue(at, finding._replace(kind="lint-errors", tool=linter))
             else:
                 yield Clue(at, finding)
+
+
+def _compiled_in_short(out: Transcript) -> Iterator[Clue]:
+    """With no notes, a lint is an error that has no number, in a run of clippy."""
+    for at, match in out.matches(
+        ".rs:", rf"{_SHORT_PLACE}: error(?:\[(?P<code>E\d+)\])?: (?P<message>.+)"
+    ):
+        finding = found("unknown", "cargo", match)
+        if not (lacking := list(_lacking(finding, []))) and not finding.code:
+            is_lint = "clippy" in out.failure.command and not finding.message.startswith(_SYNTAX)
+            finding = finding._replace(kind="lint-errors", tool="clippy") if is_lint else finding
+        yield from (Clue(at, each) for each in lacking or [finding])
 
 
 def _lacking(error: Finding, notes: list[str]) -> Iterator[Finding]:

@@ -66,7 +66,9 @@ class Go:
 
     def listed(self, *args: str, cwd: Path | None = None) -> list[dict[str, Any]]:
         readonly = ["-mod=readonly"] * ("-mod=mod" in self.settings["GOFLAGS"])
-        tool = self.tool._replace(cwd=cwd or self.tool.cwd)
+        # Under a $PWD with a link in it, Go would not know the files of an overlay.
+        folder = cwd or self.tool.cwd
+        tool = self.tool._replace(cwd=folder, env={**self.tool.env, "PWD": str(folder)})
         return list(_objects(tool.run("list", "-e", *readonly, *self._options, *args).text))
 
     def package_of(self, path: Path, files: Files, *args: str) -> dict[str, Any]:

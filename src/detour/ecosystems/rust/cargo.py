@@ -23,7 +23,7 @@ _TARGETS = Profile(
     "--bin --example --test --bench",
     "--lib --bins --examples --tests --benches --all-targets",
 )
-_MODE = Profile("cargo", "--profile", "-r --release --no-deps")
+_MODE = Profile("cargo", "--profile", "-r --release --no-deps --locked --frozen")
 # What builds as each verb does, and runs nothing.
 _VERBS = {
     **dict.fromkeys(("build", "b", "run", "r"), ("build",)),
@@ -81,9 +81,12 @@ class Diagnostic(NamedTuple):
         return self.is_error and not self.is_lint
 
     def shows(self, finding: Finding) -> bool:
-        """A runner may have put its folder in front of the path."""
+        """A runner may have put its folder in front of the path, and a short report adds to it."""
         is_there = f"/{finding.path}:{finding.line}".endswith(f"/{self.printed}")
-        return is_there and self.message.partition("\n")[0] == finding.message
+        return is_there and self.is_like(finding)
+
+    def is_like(self, finding: Finding) -> bool:
+        return f"{finding.message}: ".startswith(self.message.partition("\n")[0] + ": ")
 
 
 def toolchain_of(call: ToolCall) -> Argv:

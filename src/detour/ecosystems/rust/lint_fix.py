@@ -74,17 +74,17 @@ class _Suggestions:
         return lambda: _objection(self.cargo)
 
     def _mend(self, path: Path, its: list[Diagnostic], shown: list[Finding]) -> None:
-        data, taken, left = self.draft.before[path], set[Splice](), set[str]()
+        data, taken, left = self.draft.before[path], set[Splice](), list[Diagnostic]()
         for each in its:
             splices = [span.splice for span in self._suggestion(path, each)]
             if splices and not overlap({*taken, *splices}) and not drops_a_comment(data, splices):
                 taken.update(splices)
             else:
-                left.add(each.message.partition("\n")[0])
+                left.append(each)
         if taken:
             self.draft.after[path] = spliced(data, taken)
             # Only a lint's first error names it, so a like one that stays could pass for this.
-            cured = [each for each in shown if each.message not in left]
+            cured = [found for found in shown if not any(each.is_like(found) for each in left)]
             self.draft.claim(path, cured or [Finding("lint-errors", shown[0].tool, "")])
 
     def _suggestion(self, path: Path, lint: Diagnostic) -> Sequence[Span]:

@@ -16,6 +16,7 @@ _IN_A_ROW = re.compile(
 )
 _ANYWHERE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?P<indent>[ \t]*)(?:#\[[^\]]*\] *)*" + _USE)
 _CONDITION = re.compile(rb"#\[(?:cfg\([^\]]*\)|test)\]")
+_IN_AN_ATTRIBUTE = re.compile(rb"#\[cfg_attr\(([^,(]+|\w+\([^()]*\)),")
 _ITEM = re.compile(rb"//[^\n]*|([\w:*#\x80-\xff]+)\s*(\{|\bas\s+(\w+))?|\}")
 
 
@@ -68,8 +69,9 @@ def conditions(data: bytes, at: int, line: int) -> set[bytes]:
     It goes by indentation, as rustfmt leaves it.
     """
     margin = len(_indent(data, at))
-    found, depth, is_over_it = set(), len(data), True
-    for text in reversed(data.split(b"\n")[:line]):
+    lines, depth, is_over_it = data.split(b"\n")[:line], len(data), True
+    found = {b"#[cfg(%s)]" % each for each in _IN_AN_ATTRIBUTE.findall(lines[-1])}
+    for text in reversed(lines):
         code, indent = text.strip(), len(text) - len(text.lstrip())
         if not code or code.startswith(b"//"):
             continue
