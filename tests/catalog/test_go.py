@@ -47,7 +47,8 @@ def test_imports_are_followed_from_file_to_file_and_package_to_package(project):
             "till", f'import (\n\t"math/bits"\n\n\t"example.com/shop"\n)\n\n{uses}'
         ),
     }
-    assert repairs(project, "go vet ./...", wanted)["detour_attempts"] == {"import-fix": 1}
+    for line in ("go vet ./...", "go build ./till"):
+        assert repairs(project, line, wanted)["detour_attempts"] == {"import-fix": 1}
 
 
 def test_a_build_is_repaired_with_no_consent_and_no_edit_of_go_mod(project):
@@ -169,6 +170,16 @@ def test_a_commit_that_pre_commit_stops_holds_the_fix(project):
     assert (project.git("show", "HEAD:a.go"), project.git("status", "-s")) == (TIDY.strip(), "")
 
 
+def test_a_file_that_is_saved_meanwhile_is_left(project, tmp_path):
+    (editor := tmp_path / "gofmt").write_text(
+        f'#!/bin/sh\n[ "$1" = -d ] || echo // Saved. >>a.go\nexec {needs("gofmt")} "$@"\n'
+    )
+    editor.chmod(0o755)
+    project.commit({"a.go": UNTIDY})
+    assert "was saved while" in run(project, f"{editor} -d .")["handoff"]
+    assert project.read("a.go") == f"{UNTIDY}// Saved.\n"
+
+
 def test_a_formatter_gets_the_options_that_it_had(project):
     needs("gofumpt")
     project.commit({"a.go": package("shop", "func F(a int, b int) {\n\n\tprintln(a, b)\n}\n")})
@@ -228,6 +239,11 @@ def test_a_module_is_added_with_consent_unless_another_would_move(project, tmp_p
     publish(proxy, "till", "v1.0.0", "require example.com/tax v1.1.0\n")
     project.write({"b.go": package("shop", 'import _ "example.com/till"\n')})
     assert "example.com/tax v1.0.0 -> v1.1.0" in leaves(project, "go build .")
+
+    (project / "b.go").rename(project / "b.txt")
+    project.call("go", "mod", "vendor")
+    (project / "b.txt").rename(project / "b.go")
+    assert "`go get example.com/till && go mod vendor`" in leaves(project, "go build .")
 
 
 def test_a_package_of_this_repository_is_never_downloaded(project):

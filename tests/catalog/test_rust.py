@@ -137,6 +137,11 @@ def test_a_crate_is_added_only_if_the_workspace_names_it(project):
     assert "cargo add" not in leaves(project, "cargo check")
 
 
+def test_a_member_that_would_close_a_cycle_is_not_added(project):
+    workspace(project, "pub fn a() {}\n", "pub use app::a;\n")
+    assert "cyclic" in leaves(project, "cargo check")
+
+
 def test_the_hand_off_reruns_just_the_failing_test_of_its_package(project):
     workspace(project, "", "#[test]\nfn bad() { panic!() }\n#[test]\nfn bad_not() {}\n")
     said = run(project, "cargo test --workspace --all-features")["handoff"]

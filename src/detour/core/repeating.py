@@ -76,7 +76,7 @@ def _substitutes_a_program(line: str) -> bool:
     """Backticks in a git command are taken for the Markdown of a commit message."""
     opening = r"[$<>]\(" if "git " in line else r"[$<>]\(|`(?=[^`]*`)"
     programs = re.findall(rf"(?:{opening})\s*([^\s)`]*)", line[:MAX_LINE])
-    return not _SUBSTITUTED.issuperset(programs)
+    return not all(name in _SUBSTITUTED or is_check(name) for name in programs)
 
 
 def _only_checks(command: Command, checked: bool) -> bool:

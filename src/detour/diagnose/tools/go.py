@@ -15,7 +15,7 @@ _MECHANICAL = (
     (
         "missing-dependency",
         r"(?:could not import .*: )?(?:no required module provides|cannot find module providing)"
-        r" package ([^\s:;]+)(?!.*-mod=vendor)",
+        r" package ([^\s:;]+)",
     ),
 )
 _TOTAL = r"\* (?!typecheck)([a-z][a-z0-9_]+): \d+$"

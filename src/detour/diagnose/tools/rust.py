@@ -1,6 +1,7 @@
 """rustc, clippy, rustfmt and cargo's tests."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -68,6 +69,7 @@ def _failed_tests(out: Transcript) -> Iterator[Clue]:
 
 def _compiled(out: Transcript) -> Iterator[Clue]:
     lints = False  # only the first error of each lint has the note that names it
+    marks = _test_runs(out)
     linter = "clippy" if "clippy" in out.failure.command or "clippy" in out.text else "cargo"
     for at, place in out.matches(".rs:", rf" *--> {_PLACE}$"):
         if error := re.match(_ERROR, out.line(at - 1)):
@@ -75,12 +77,21 @@ def _compiled(out: Transcript) -> Iterator[Clue]:
             code = error[1] or _lint_name(notes)
             lints = lints or bool(code and not error[1])
             finding = found("unknown", "cargo", place, code=code, message=error[2])
-            if lacking := list(_lacking(finding, notes)):
+            if bisect(marks, at) % 2:  # what a test printed, or an error in a documentation test
+                yield Clue(at, finding)
+            elif lacking := list(_lacking(finding, notes)):
                 yield from (Clue(at, each) for each in lacking)
             elif lints and not error[1]:
                 yield Clue(at, finding._replace(kind="lint-errors", tool=linter))
             else:
                 yield Clue(at, finding)
+
+
+def _test_runs(out: Transcript) -> list[int]:
+    """The lines on which each run of tests starts and ends, in turn."""
+    ends = [at for at, _ in out.matches("test result: ", "test result: ")]
+    starts = [at for at, _ in out.matches("running ", r"running \d+ tests?$")]
+    return sorted(starts + ends) if len(starts) == len(ends) else []
 
 
 def _compiled_in_short(out: Transcript) -> Iterator[Clue]:

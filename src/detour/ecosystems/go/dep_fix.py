@@ -41,7 +41,10 @@ def propose(situation: Situation) -> Proposal:
         return Decline(reason)
     if (module / "vendor/modules.txt").exists():
         vendor = shlex.join(("go", *moved, "mod", "vendor"))
-        return Decline(say("toolchains.run_it", name=names[0], command=f"{command} && {vendor}"))
+        required = tuple(f"{each}/" for each in _versions(go.manifest))
+        is_known = all(f"{name}/".startswith(required) for name in names)  # `get` would upgrade it
+        line = vendor if is_known else f"{command} && {vendor}"
+        return Decline(say("toolchains.run_it", name=names[0], command=line))
     summary = say("toolchains.add_module", command=command)
     packages = sorted({str(path.parent) for path, each in wanted if each in findings})
     return Fix(summary, (), findings, prepare=partial(_got, go, command, names, packages, findings))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from detour.core.model import Finding
 from detour.ecosystems.go.formatters import Formatters
-from detour.ecosystems.go.imports import Imports
+from detour.ecosystems.go.imports import BlockedError, Imports
 from detour.fix.drafts import Draft
 from detour.fix.linters import LinterError
 from detour.fix.proposal import Proposal, Situation
@@ -26,11 +26,12 @@ def propose(situation: Situation) -> Proposal:
             paths += [e for e in dict.fromkeys(hidden) if e not in paths and draft.load(e)]
         except LinterError as error:
             imports.start_again(path)
-            if path in waited:
+            if path in waited or not isinstance(error, BlockedError):
                 draft.notes.append(error.message)
-            else:  # what it would import may compile once the other files are mended
-                waited.add(path)
-                paths.append(path)
+                continue
+            waited.add(path)  # until what it would import has been mended
+            own = (e for e in dict.fromkeys(error.files) if situation.worktree.owns(e))
+            paths += [*(e for e in own if e not in paths and draft.load(e)), path]
     draft.keep_formatted(Formatters(situation).gofmt)
     return draft.as_import_fix(lambda: None)  # the compiler has accepted these very bytes
 

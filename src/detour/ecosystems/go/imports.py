@@ -18,6 +18,12 @@ _FORBIDDEN = ("import cycle", "internal package", "is a program", "build constra
 _MAX_CANDIDATES = 8
 
 
+class BlockedError(LinterError):
+    """A candidate cannot be tried, as it does not compile itself."""
+
+    files: tuple[Path, ...] = ()  # of those that it needs, the ones that lack a name
+
+
 class Imports:
     """Works on a draft, in which a package sees the fixes of those that it imports."""
 
@@ -103,7 +109,10 @@ class Imports:
             outcome = self.compile(path, data := with_import(self.draft.after[path], new))
             if outcome.obstacle and not any(words in outcome.obstacle for words in _FORBIDDEN):
                 file, why = self.draft.situation.relative(path), _brief(outcome.obstacle)
-                raise LinterError(say("toolchains.not_compiled", file=file, output=why))
+                error = BlockedError(say("toolchains.not_compiled", file=file, output=why))
+                names = re.findall(r"(?m)^(.+\.go):\d+:\d+: undefined: ", outcome.obstacle)
+                error.files = tuple((path.parent / name).resolve() for name in names)
+                raise error
             if _fits(outcome, path, name, new):
                 errors[new] = len(outcome.errors)
                 lines = {
@@ -129,15 +138,12 @@ class Imports:
                 else:
                     self.draft.after[path] = without
             outcome = self.compile(path)
-            lacking = [each for each in outcome.messages(path) if each.startswith("undefined: ")]
+            lacking = any(each.startswith("undefined: ") for each in outcome.messages(path))
             if outcome.obstacle or lacking:
                 self.draft.after[path] = given
-                slip, why = (
-                    "".join(lacking[:1]).removeprefix("undefined: "),
-                    _brief(outcome.obstacle),
-                )
+                why = _brief(outcome.obstacle)
                 self.draft.notes.append(
-                    say("lint.kept_misspelt", name=unused[0].path, file=file, slip=slip)
+                    say("toolchains.kept_undefined", name=unused[0].path, file=file)
                     if lacking
                     else say("toolchains.not_compiled", file=file, output=why)
                 )

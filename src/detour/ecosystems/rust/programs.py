@@ -11,7 +11,7 @@ from detour.text import say
 
 _PROGRAMS = ("cargo", "rustc", "rustfmt")
 _COMPONENTS = {"cargo-clippy": "clippy", "cargo-fmt": "rustfmt", "rustfmt": "rustfmt"}
-_CHANNEL = r"""(?m)^(?:channel *= *["']|(?=[\w.-]+$))([\w.-]{1,60})"""
+_CHANNEL = r"""(?m)^(?:channel *= *["']|(?=[\w.-]+\s*$))([\w.-]{1,60})"""
 
 
 def use(situation: Situation, finding: Finding) -> Proposal:

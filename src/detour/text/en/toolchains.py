@@ -18,6 +18,8 @@ MESSAGES: Catalog = {
     "or add `{statement}` if you mean that.",
     "kept_effect": "Kept the import of `{name}` in {file}: loading it has an effect. Import it as "
     "`_` if you need that, or remove it yourself.",
+    "kept_undefined": "Kept `{name}` in {file} while that file has undefined names: one of them "
+    "may be meant for it.",
     "kept_export": "Kept `{name}` in {file}: another crate or test may reach it there. If none "
     "does, remove it yourself.",
     "kept_crate": "Kept `{name}` in {file}: the crate may be there to be linked. Import it as `_` "
@@ -31,7 +33,7 @@ MESSAGES: Catalog = {
     "first.",
     "add_module": "add the module that the code imports, with `{command}`",
     "add_crate": "add the crate that the workspace names, with `{command}`",
-    "run_it": "No module provides `{name}`. Run `{command}`.",
+    "run_it": "`{name}` is not among the vendored packages. Run `{command}`.",
     "local_module": "`{name}` is in this repository, under {file}. Run `{command}`.",
     "no_such_package": "`{name}` would be the project's own {folder}, which does not exist. "
     "Correct the import.",
