@@ -62,7 +62,7 @@ BOLD = [
     ("CHANGES.md", "", "## 1.1\n- a\n", "## 2.0\n- b\n", "## 2.0\n- b\n## 1.1\n- a\n"),
     ("a.toml", "", "b = 1\n", "a = 1\n", "a = 1\nb = 1\n"),
     ("a.json", '"a": 1\n', '"a": 1,\n"c": 3\n', '"a": 1,\n"b": 2\n', '"a": 1,\n"b": 2,\n"c": 3\n'),
-    ("requirements.txt", "", "b==1\n    # via x\n", "a==1\n", "a==1\nb==1\n    # via x\n"),
+    ("constraints.txt", "", "b==1\n    # via x\n", "a==1\n", "a==1\nb==1\n    # via x\n"),
 ]
 NEVER = [
     ("a.py", "timeout = 1.5\n", "timeout = 2.5\n", "timeout = 3.5\n"),

@@ -9,6 +9,7 @@ from detour.merge.rules import (
     adjacent,
     changelog,
     contained,
+    dependencies,
     imports,
     keys,
     name_lists,
@@ -65,6 +66,10 @@ def resolve(path: str, texts: Texts, parts: Sequence[str | Hunk], bold: bool) ->
         return Unmerged(hunks)
     settled = {hunk: found for hunk in hunks if (found := _settle(hunk, path, bold))}
     if left := tuple(hunk for hunk in hunks if hunk not in settled):
+        is_small = all(len(side) <= MAX_HUNK_LINES for hunk in hunks for side in hunk)
+        both = dependencies.merge(path, texts, parts) if is_small else None
+        if both and is_sound(path, both, texts.ours, texts.theirs):
+            return Merged(both, ("dependencies",))
         return Unmerged(left)
     text = "".join(settled[part].text if isinstance(part, Hunk) else part for part in parts)
     sound = keeps_lines(text, *texts) and is_sound(path, text, texts.ours, texts.theirs)
