@@ -73,7 +73,7 @@ def test_nothing_is_asked_in_a_dry_run_or_without_consent(project, requests, cas
     [
         (
             {"app.py": "for name in 'yaml', 'rocket':\n    __import__(name)\n"}
-            | {"requirements.txt": "PyYAML\nacme-tools\n"},
+            | {"requirements.txt": "acme-tools\n"},
             "python app.py",
             "acme",
         ),

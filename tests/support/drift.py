@@ -28,5 +28,15 @@ def left(project, *argv, allow=(), **options):
     """The hand-off of a run that must change nothing."""
     before = project.snapshot()
     result = project.json("run", "--yes", *allow, "--", *argv, **options)
-    assert (result["status"], project.snapshot()) == ("FAILED", before), result["handoff"]
+    assert result["status"] in ("FAILED", "LIMIT_REACHED"), result["handoff"]
+    assert project.snapshot() == before
     return result["handoff"]
+
+
+def unit_test(imports, body):
+    return f"import unittest\n{imports}\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        {body}\n"
+
+
+def undo(project, before):
+    done = project.detour("undo")
+    assert (done.returncode, project.snapshot()) == (0, before), done.stderr

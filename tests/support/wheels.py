@@ -1,5 +1,6 @@
 """Tiny wheels, a loopback index that serves them, and virtual environments to put them in."""
 
+import base64
 import functools
 import hashlib
 import http.server
@@ -41,6 +42,11 @@ def serve(folder, hear=lambda path: None):
     return f"http://127.0.0.1:{server.server_port}"
 
 
+def _digest(text):
+    data = text.encode() if isinstance(text, str) else text
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+
+
 class Index:
     """The only index that pip and uv can see for the rest of the test."""
 
@@ -70,7 +76,8 @@ class Index:
             f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
             **({f"{info}/entry_points.txt": entry_points} if entry_points else {}),
         }
-        content[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*content, f"{info}/RECORD"])
+        rows = (f"{path},sha256={_digest(text)},\n" for path, text in content.items())
+        content[f"{info}/RECORD"] = "".join(rows) + f"{info}/RECORD,,\n"
         folder = self.folder / stem.replace("_", "-")
         folder.mkdir(exist_ok=True)
         with zipfile.ZipFile(folder / f"{stem}-{version}-py3-none-any.whl", "w") as wheel:

@@ -2,9 +2,10 @@
 
 import importlib.util
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from detour.catalog import code
+from detour.catalog import checkout, code
 from detour.core.config import Config
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Step
@@ -51,9 +52,13 @@ def candidates(situation: Situation, headline: str) -> Iterator[Candidate]:
         from detour.catalog.custom import as_detour
 
         yield from _matching(map(as_detour, situation.config.detours), situation, headline)
+    order = list(KINDS)
+    at = order.index(headline)
+    yield from _found_in_checkout(situation, headline, order[:at])
     yield from _built_in_candidates(situation, headline)
     if headline in ("unknown", "lint-errors", "hook-rejected"):
         yield from _fixing_script(situation)
+    yield from _found_in_checkout(situation, headline, order[at:])
     from detour.catalog.plugins import plugins
 
     yield from _matching(plugins().detours, situation, headline)
@@ -92,6 +97,16 @@ def _fixing_script(situation: Situation) -> Iterator[Candidate]:
 
     if not is_answer(situation.failure) and (fix := fixing_script.propose(situation)):
         yield Candidate(Detour("lint-fix", lambda _: False, lambda _: fix), "lint-errors")
+
+
+def _found_in_checkout(
+    situation: Situation, headline: str, kinds: list[str]
+) -> Iterator[Candidate]:
+    """Only one with something to say is a candidate, since any candidate takes the write lock."""
+    for kind in kinds if checkout.may_explain(situation, headline) else ():
+        row, propose = KINDS[kind], partial(checkout.propose, kind)
+        if row.found_by and row.detour and propose(situation):
+            yield Candidate(Detour(row.detour, lambda _: False, propose, row.safety), kind)
 
 
 def _built_in_candidates(situation: Situation, headline: str) -> Iterator[Candidate]:

@@ -30,6 +30,7 @@ class Kind(NamedTuple):
     later: Literal["repairs", "finds a command"] | None = None  # `detour fix`, if not one click
     warns: bool = False  # its fix may take --allow, though it is not destructive
     from_checkers: bool = False  # its tool looked at all the code, and was not stopped by it
+    found_by: str = ""  # no output names it: the module of each ecosystem that looks for it
 
 
 def _in_code(detour: str, safety: Safety, fix_order: int) -> Kind:
@@ -95,6 +96,8 @@ KINDS: dict[str, Kind] = {
     "not-a-repository": _MANUAL,
     # The environment, then the code: nothing can be checked until it loads.
     "stale-lock": Kind("relock", "confirm", one_click=True),
+    "unprepared-checkout": Kind("set-up", "confirm", found_by="set_up"),
+    "stale-environment": Kind("env-sync", "confirm", warns=True, found_by="env_sync"),
     "missing-dependency": _in_code("dep-fix", "confirm", 1)._replace(try_first="env-fix"),
     "command-not-found": Kind("env-fix", "auto", later="finds a command"),
     "missing-import": _in_code("import-fix", "auto", 2),
@@ -103,6 +106,8 @@ KINDS: dict[str, Kind] = {
     "type-errors": _in_code("type-fix", "auto", 4)._replace(from_checkers=True),
     "zsh-syntax": _MANUAL,
     "gnu-only-option": _MANUAL,
+    "uninstalled-dependency": Kind("dep-fix", "confirm", found_by="declared"),
+    "stale-migrations": Kind("migration-fix", "confirm", found_by="migration_fix"),
     "login-expired": _PERSON,
     "port-in-use": _PERSON,
     "wrong-directory": Kind("env-fix", "confirm", confidence="medium", later="finds a command"),

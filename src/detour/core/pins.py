@@ -42,10 +42,15 @@ def moved(old: Pins, new: Pins, is_asked: Callable[[str, str], bool]) -> list[st
         was, now = ({(pin.version, pin.source) for pin in each[name]} for each in (old, new))
         if was - now and now - was:
             changes[name] = min(was - now)[0], max(now - was)[0]
-    waiting = [name for name, (version, _) in changes.items() if is_asked(name, version)]
-    free = set(waiting)
-    while waiting:
-        named = {word for pin in new[waiting.pop()] for word in _NAME.findall(pin.entry)}
-        waiting += (needed := named.intersection(new) - free)
-        free |= needed
+    free = with_needs(new, {name for name, (was, _) in changes.items() if is_asked(name, was)})
     return [f"{n} {' -> '.join(changes[n])}" for n in sorted(changes.keys() - free)]
+
+
+def with_needs(pins: Pins, names: set[str]) -> set[str]:
+    """These names, and every locked one that their entries lead to."""
+    waiting, found = list(names), set(names)
+    while waiting:
+        named = {word for pin in pins.get(waiting.pop(), ()) for word in _NAME.findall(pin.entry)}
+        waiting += (needed := named.intersection(pins) - found)
+        found |= needed
+    return found

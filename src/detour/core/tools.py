@@ -90,7 +90,7 @@ TOOLS = {
     "rustfmt": Tool("lint", "rust", (_LINT,)),
     **dict.fromkeys(("shellcheck", "rubocop", "yamllint", "hadolint"), Tool("lint")),
     **dict.fromkeys(("pre-commit", "prek", "lint-staged"), Tool("hooks")),
-    **dict.fromkeys(("uv", "poetry"), Tool(ecosystem="python")),
+    **dict.fromkeys(("uv", "poetry", "alembic", "django-admin"), Tool(ecosystem="python")),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), Tool("tasks", "node")),
     **dict.fromkeys(("turbo", "nx"), Tool("tasks")),
     **dict.fromkeys(("make", "just", "task", "mise", "hatch", "invoke", "poe"), Tool("tasks")),

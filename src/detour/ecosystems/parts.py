@@ -9,7 +9,9 @@ from typing import Any, Protocol
 
 from detour.core.kinds import KINDS
 from detour.core.model import Finding
-from detour.core.tools import ECOSYSTEMS, ecosystem_of, is_repairable
+from detour.core.shell import commands
+from detour.core.tools import ECOSYSTEMS, ecosystem_of, is_repairable, tool
+from detour.diagnose.status import only_shows
 from detour.fix.proposal import Proposal, Situation
 from detour.git.lockfile_tools import LockTool
 from detour.host.project_files import folders_up
@@ -46,6 +48,23 @@ def fixers(detour_id: str, situation: Situation) -> Iterator[tuple[Fixer, Situat
 
 def interpreters(situation: Situation) -> Iterator[tuple[Interpreters, Situation]]:
     return _with_findings("interpreters", situation)
+
+
+def involved(name: str, situation: Situation) -> Iterator[tuple[Any, Situation]]:
+    """For a part that looks at the checkout: the ecosystems whose tools ran, or else may have."""
+    line = [each for each in commands(situation.failure.command) if not only_shows(each)]
+    owners = [ecosystem_of(finding) for finding in situation.findings]
+    known = {*owners, *(tool(each.program.rstrip("0123456789.")).ecosystem for each in line)}
+    is_hooked = any(each.tool == "hook" for each in situation.findings)
+    if known.isdisjoint(ECOSYSTEMS) and (is_hooked or any(each.program != "git" for each in line)):
+        known = set(_with_manifests(situation))
+    for ecosystem in filter(known.__contains__, ECOSYSTEMS):
+        if part := _part(ecosystem, name):
+            pairs = zip(situation.findings, owners, strict=True)
+            own = tuple(
+                finding for finding, owner in pairs if owner == ecosystem or finding.tool == "shell"
+            )
+            yield part, situation._replace(findings=own)
 
 
 def programs(situation: Situation) -> list[tuple[Programs, Situation]]:
@@ -86,13 +105,15 @@ def _shares(situation: Situation) -> dict[str, Situation]:
 
 def _of_the_project(situation: Situation) -> str:
     """By the nearest manifests or, with none, by the files. Empty unless they show just one."""
-    rows = ECOSYSTEMS.items()
-    for folder in folders_up(situation.cwd, situation.root):
-        if found := [
-            name for name, row in rows if any((folder / m).is_file() for m in row.manifests)
-        ]:
-            break
-    else:
-        files = situation.worktree.names
+    if not (found := _with_manifests(situation)):
+        files, rows = situation.worktree.names, ECOSYSTEMS.items()
         found = [name for name, row in rows if any(f.endswith(row.suffixes) for f in files)]
     return found[0] if len(found) == 1 and ECOSYSTEMS[found[0]].takes_reports else ""
+
+
+def _with_manifests(situation: Situation) -> list[str]:
+    for folder in folders_up(situation.cwd, situation.root):
+        rows = ECOSYSTEMS.items()
+        if found := [n for n, row in rows if any((folder / m).is_file() for m in row.manifests)]:
+            return found
+    return []

@@ -12,8 +12,8 @@ from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
 from detour.host.streams import is_fed
 from detour.store.journal import REPORTED
-from detour.store.state import names_in, state_folders
-from detour.text import say
+from detour.store.state import names_in, sources_elsewhere, state_folders
+from detour.text import Message, say
 
 _MAX_ID = 60
 
@@ -86,7 +86,26 @@ def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) ->
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
     if result.action == "CONTINUE":
         _close_notice(run, step)
+        if "set-up" not in result.detour_attempts and (warning := _tested_elsewhere(run, step)):
+            run.options.tell(warning)
+            return result._replace(notes=(*result.notes, warning))
     return result
+
+
+def _tested_elsewhere(run: Run, step: Step) -> Message | None:
+    """The one thing that is said of a command that passed: it may have tested other code."""
+    line, cwd = step.command, step.cwd or run.cwd
+    if "test" not in line and "check" not in line:
+        return None
+    words = line.split() if len(step.argv) == 3 and step.argv[1] == "-c" else step.argv[:1]
+    named = (os.path.join(cwd, word.rpartition("/bin/")[0]) for word in words if "/bin/" in word)
+    venv = next((each for each in named if os.path.exists(f"{each}/pyvenv.cfg")), None)
+    venv = venv or step.env.get("VIRTUAL_ENV") or os.environ.get("VIRTUAL_ENV")
+    if not venv or not (sources := sources_elsewhere(run.root, venv)):
+        return None
+    from detour.fix.other_worktree import warning
+
+    return warning(sources, line, cwd, {**os.environ, **step.env})
 
 
 def _commits(step: Step) -> bool:

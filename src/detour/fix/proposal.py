@@ -36,7 +36,7 @@ class Situation(NamedTuple):
     failure: Failure
     findings: tuple[Finding, ...]
     config: Config = Config()
-    allow: frozenset[str] = frozenset()  # the names given to --allow
+    allow: frozenset[str] = frozenset()  # the names given to --allow, or standing
     baseline: Baseline | None = None  # of a step that commits
     noticed_at: str | None = None  # the commit that a notice remembers
 

@@ -62,25 +62,25 @@ def files_named(situation: Situation, folder: Path, *names: str) -> list[Path]:
 
 
 def relock(situation: Situation, job: Relocking) -> Fix:
-    root, lock = situation.root, job.lock
+    return regenerating(situation, job.lock, [job.argv], lambda: locked_aside(situation.root, job))
 
-    def writes() -> list[WriteFile]:
-        before = {path: path.read_bytes() for path in (*job.manifests, lock)}
-        with shadow(root, {**before, **job.drafts}) as top:
-            copy = top / lock.relative_to(root)
-            run_aside(job.argv, copy.parent, job.env, lock)
-            after = read_if_present(copy) or b""
-        require_unchanged(before)
-        # A tool that followed a link out of the stand-in writes the long way round.
-        outside = os.path.relpath(root.parent, top).encode()
-        if not after or outside in after or os.fsencode(top) in after:
-            raise DetourError(say("drift.not_aside", lock=lock.name, command=shlex.join(job.argv)))
-        old, new = (job.pins(data.decode(errors="replace")) for data in (before[lock], after))
-        refuse_moves(moved(old, new, job.is_asked), lock, job.argv)
-        write = WriteFile(lock, before[lock], in_form_of(before[lock], after))
-        return [write] * (write.before != write.after)
 
-    return regenerating(situation, lock, [job.argv], writes)
+def locked_aside(root: Path, job: Relocking) -> list[WriteFile]:
+    lock = job.lock
+    before = {path: path.read_bytes() for path in (*job.manifests, lock)}
+    with shadow(root, {**before, **job.drafts}) as top:
+        copy = top / lock.relative_to(root)
+        run_aside(job.argv, copy.parent, job.env, lock)
+        after = read_if_present(copy) or b""
+    require_unchanged(before)
+    # A tool that followed a link out of the stand-in writes the long way round.
+    outside = os.path.relpath(root.parent, top).encode()
+    if not after or outside in after or os.fsencode(top) in after:
+        raise DetourError(say("drift.not_aside", lock=lock.name, command=shlex.join(job.argv)))
+    old, new = (job.pins(data.decode(errors="replace")) for data in (before[lock], after))
+    refuse_moves(moved(old, new, job.is_asked), lock, job.argv)
+    write = WriteFile(lock, before[lock], in_form_of(before[lock], after))
+    return [write] * (write.before != write.after)
 
 
 def regenerating(

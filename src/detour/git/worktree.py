@@ -14,6 +14,7 @@ MAX_FILES = 200_000
 class Worktree:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.looks: dict[object, object] = {}  # what others have read from it, by reader
 
     @cached_property
     def names(self) -> list[str]:

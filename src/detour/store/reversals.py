@@ -12,6 +12,7 @@ from types import ModuleType
 MODULES = {
     "continuation": "detour.fix.git.continuation",
     "egg_info": "detour.ecosystems.python.actions.egg_info",
+    "exchange": "detour.fix.exchange",
     "foreign": "detour.fix.foreign",
     "head_and_index": "detour.fix.git.head_and_index",
     "hollow_merge": "detour.fix.git.hollow_merge",
@@ -29,6 +30,7 @@ MODULES = {
     "staging": "detour.fix.git.staging",
     "stash": "detour.fix.git.stash",
     "stash_drop": "detour.fix.git.stash_drop",
+    "submodule": "detour.fix.git.submodules",
     "tracking": "detour.fix.git.tracking",
 }
 

@@ -136,3 +136,45 @@ def _is_ours(local: str, root: str) -> bool:
     from detour.git.calls import git
 
     return not git(Path(root), "ls-files", "--", LOCAL_FOLDER).stdout
+
+
+def sources_elsewhere(root: str, venv: str) -> dict[str, str]:
+    """{folder of this worktree: its twin in another}, where `venv` imports from the twin.
+
+    It is here because a passing command asks, and may import nothing more.
+    """
+    if not (repository := _shared_repository(root)):
+        return {}
+    found = {}
+    for site in (f"{venv}/lib/{name}/site-packages" for name in names_in(f"{venv}/lib")):
+        for name in names_in(site):
+            if name.endswith(".pth") or (name.startswith("__editable__") and name.endswith(".py")):
+                for there in map(
+                    os.path.realpath, filter(os.path.isdir, _added_by(f"{site}/{name}"))
+                ):
+                    other = find_root(there)
+                    is_twin = other != root and _shared_repository(other) == repository
+                    if is_twin and os.path.isdir(here := root + there.removeprefix(other)):
+                        found[here] = there
+    return found
+
+
+def _shared_repository(root: str) -> str | None:
+    """The folder in which git lists the worktrees, if this is one of several."""
+    if os.path.isdir(listing := f"{root}/.git/worktrees"):
+        return os.path.realpath(listing)
+    own = _start_of(f"{root}/.git").removeprefix("gitdir: ").rstrip("\n")
+    return os.path.realpath(os.path.join(root, own, "..")) if "/worktrees/" in own else None
+
+
+def _added_by(path: str) -> list[str]:
+    """The folders that a `.pth` file, or the finder that setuptools writes, imports from."""
+    lines = _start_of(path).splitlines()
+    mapped = (part for line in lines if line.startswith("MAPPING") for part in line.split("'"))
+    return [each for each in (*lines, *map(os.path.dirname, mapped)) if each.startswith("/")]
+
+
+def _start_of(path: str) -> str:
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return os.fsdecode(file.read(8192))
+    return ""

@@ -25,6 +25,7 @@ _NO_PROGRAM = (
     ("Command not found: ", rf"Command not found: {_NAME}$"),
     ('" not found', rf'(?:\s*\[?ERR_PNPM_\w+\]?\s+|error )Command "{_NAME}" not found'),
     ("` not found", r"Executable `(?P<name>[^`]+)` not found"),
+    ("` not found", r"`(?P<name>[\w.-]+)` not found\."),
     ("not found in $PATH", r'(?:docker: |\S+\.go:\d+: ).*exec: "(?P<name>[^"]+)": executable file'),
     (" not found.", rf"nox > Program {_NAME} not found"),
     ("failed to run command", rf"\w+: failed to run command {_QUOTED}: No such"),

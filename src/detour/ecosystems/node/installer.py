@@ -13,6 +13,8 @@ from detour.ecosystems.node.declaring import declare
 from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.ecosystems.node.packages import InstallNodePackages, inventory
 from detour.ecosystems.node.project import MAX_LOCK_BYTES, PNP_FILES, NodeProject, pnpm_packages
+from detour.ecosystems.node.relock import lacks_a_declared, lock_writes
+from detour.fix.action import Action
 from detour.fix.installing import last_words
 from detour.fix.proposal import Fix, Situation
 from detour.host.programs import Completed, run_tool
@@ -67,8 +69,8 @@ def with_install(
     _refuse_changes([] if tool == "npm" else _unlocked(project, install))
     notes = (*fix.notes, *(() if scripts else (say("deps.node_no_scripts"),)))
 
-    def with_ranges(ranges: Mapping[str, str]) -> Fix:
-        edits = [declare(project.folder / "package.json", add, ranges)] if add else []
+    def with_ranges(ranges: Mapping[str, str], *first: Action) -> Fix:
+        edits = [declare(project.folder / "package.json", add, ranges)] if add else first
         return fix._replace(actions=(*edits, install), safety="confirm", together=True, notes=notes)
 
     def prepare() -> Fix:
@@ -77,7 +79,9 @@ def with_install(
         prefix = _range_prefix(project, install) if add else ""
         ranges = {name: prefix + _newest(project, install, name) for name in add}
         _refuse_changes(_npm_changes(install, ranges) if tool == "npm" else [])
-        return with_ranges(ranges)
+        # A frozen install refuses a package that was declared by hand. Only npm makes no fuss.
+        is_behind = not add and tool != "npm" and lacks_a_declared(project)
+        return with_ranges(ranges, *(lock_writes(situation, project) if is_behind else ()))
 
     return with_ranges(dict.fromkeys(add, "latest"))._replace(prepare=prepare)
 

@@ -72,11 +72,11 @@ def _entries(folder: str) -> Iterator[tuple[str, str]]:
         return
     for entry in entries:
         is_folder = entry.is_dir(follow_symlinks=False)
-        if is_folder and (entry.name in _HOLDERS or entry.name.startswith("@")):
+        if is_folder and is_holder(entry.name):
             yield entry.path, ""
             yield from _entries(entry.path)
         elif is_folder and not entry.name.startswith("."):
-            yield entry.path, _identity(entry.path)
+            yield entry.path, identity(entry.path)
             if os.path.isdir(nested := os.path.join(entry.path, "node_modules")):
                 yield nested, ""
                 yield from _entries(nested)
@@ -84,7 +84,12 @@ def _entries(folder: str) -> Iterator[tuple[str, str]]:
             yield entry.path, ""
 
 
-def _identity(package: str) -> str:
+def is_holder(name: str) -> bool:
+    """Whether a folder of this name holds packages or launchers, and is none itself."""
+    return name in _HOLDERS or (name.startswith("@") and name.count("@") == 1)
+
+
+def identity(package: str) -> str:
     try:
         manifest = json.loads(Path(package, "package.json").read_bytes())
         return f"{manifest['name']}@{manifest['version']}"

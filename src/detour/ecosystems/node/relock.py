@@ -1,14 +1,17 @@
 """relock: the lock of npm, pnpm, Yarn or Bun is behind package.json."""
 
+import re
 from functools import partial
 from pathlib import Path
 
+from detour.core.errors import DetourError
 from detour.core.ranges import admits
 from detour.ecosystems.node.lock_files import is_of_newer_yarn, lock_tool
-from detour.ecosystems.node.pins import asked_for, pins_in, yarn_draft
-from detour.ecosystems.node.project import LOCKS, MAX_LOCK_BYTES, NodeProject
-from detour.fix.proposal import Decline, Proposal, Situation
-from detour.fix.relocking import Relocking, files_named, relock, stale_lock
+from detour.ecosystems.node.pins import asked_for, pins_in, ranges_of, yarn_draft
+from detour.ecosystems.node.project import LOCKS, MAX_LOCK_BYTES, NodeProject, read_package
+from detour.fix.files import WriteFile
+from detour.fix.proposal import Proposal, Situation
+from detour.fix.relocking import Relocking, files_named, locked_aside, relock, stale_lock
 from detour.host.project_files import read_text
 from detour.text import say
 
@@ -18,9 +21,25 @@ def propose(situation: Situation) -> Proposal:
         return None
     manager = findings[0].tool
     lock = stale_lock(situation, *(name for name, tool in LOCKS.items() if tool == manager))
-    text = read_text(lock, MAX_LOCK_BYTES)
+    return relock(situation, _job(situation, lock))
+
+
+def lacks_a_declared(project: NodeProject) -> bool:
+    locked = {name for name, _ in project.locked}
+    ranges = (pair for member in project.members for pair in ranges_of(read_package(member)))
+    from_a_registry = (name for name, wanted in ranges if not re.search("[:/]", wanted))
+    is_behind = any(name not in locked and not project.owns(name) for name in from_a_registry)
+    return is_behind and project.lock is not None and project.lock.suffix != ".lockb"
+
+
+def lock_writes(situation: Situation, project: NodeProject) -> list[WriteFile]:
+    return locked_aside(situation.root, _job(situation, project.lock)) if project.lock else []
+
+
+def _job(situation: Situation, lock: Path) -> Relocking:
+    manager, text = LOCKS[lock.name], read_text(lock, MAX_LOCK_BYTES)
     if not (tool := lock_tool(lock.name, text)) or '"lockfileVersion": 1,\n  "requires' in text:
-        return Decline(say("drift.old_format", lock=lock.name, tool=manager))
+        raise DetourError(say("drift.old_format", lock=lock.name, tool=manager))
     project = NodeProject(lock.parent, situation.worktree)
     wanted = asked_for(project)
 
@@ -33,7 +52,7 @@ def propose(situation: Situation) -> Proposal:
     manifests = files_named(situation, situation.root, "package.json")
     env = {**situation.env, **tool.env, "COREPACK_ENABLE_AUTO_PIN": "0"}
     pins = partial(pins_in, lock.name)
-    return relock(situation, Relocking(lock, tool.argv, env, manifests, pins, is_asked, drafts))
+    return Relocking(lock, tool.argv, env, manifests, pins, is_asked, drafts)
 
 
 def settings_aside(project: NodeProject) -> dict[Path, bytes]:

@@ -1,5 +1,6 @@
 """Install a missing dependency, and declare it if it is well known and undeclared."""
 
+import contextlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from detour.core import tools
 from detour.core.errors import DetourError
-from detour.core.model import Finding
+from detour.core.model import Failure, Finding
 from detour.core.shell import commands
 from detour.ecosystems.python.actions.mypy_cache import RefreshMypyCache, cache_folder
 from detour.ecosystems.python.actions.packages import installed_in
@@ -28,12 +29,14 @@ from detour.ecosystems.python.relaunch import in_venv, tools_absent_from
 from detour.ecosystems.python.venvs import broken_venv, project_venv
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import shown
+from detour.fix.suspicion import failing_files
 from detour.text import Message, say
 
 MAX_MODULES = 50  # in one fix
 _MAX_SHOWN = 8  # packages in a summary
 _MODULE = re.compile(r"[A-Za-z_]\w{0,100}(?:\.\w{1,100}){0,10}", re.ASCII)
 _WANTS_STUBS = ("import-untyped", "reportMissingTypeStubs")
+_SEEDS = {"pip", "setuptools", "wheel"}
 _BUILT_FROM = {
     "conda": ("environment.yml", "environment.yaml", "pixi.toml"),
     "tox": ("tox.ini", "tox.toml", "noxfile.py", "pyproject.toml", "setup.cfg"),
@@ -64,6 +67,20 @@ def propose_distribution(
 
     def fix() -> Fix:
         return project.fix([want], findings, fix)
+
+    return fix()
+
+
+def propose_declared(
+    situation: Situation, names: Sequence[str], persists: Callable[[Failure], bool]
+) -> Fix:
+    """Install what is declared. No finding names it, so the step's next run is the judge."""
+    project = _Project(situation, next(iter(failing_files(situation, (".py",))), None))
+
+    def fix() -> Fix:
+        return project.fix([Want(name, None) for name in names], (), fix)._replace(
+            persists=persists
+        )
 
     return fix()
 
@@ -220,12 +237,27 @@ def _propose_modules(project: _Project, findings: Sequence[Finding]) -> Fix | De
     again = partial(_propose_modules, project, findings)
     hidden = _attempt(_hidden_choices(project, loaded, findings), problems)
     fixed = [finding for each in reported.values() for finding in each]
+    if rest := _rest_of_the_lists(project, list(reported)):
+        with contextlib.suppress(DetourError):  # as when one of them has no wheel
+            return project.fix([*rest, *hidden, *reported], fixed, again, list(problems.values()))
     try:
         return project.fix([*hidden, *reported], fixed, again, list(problems.values()))
     except DetourError as error:
         if not hidden:
             raise
         return project.fix(list(reported), fixed, again, [*problems.values(), error.message])
+
+
+def _rest_of_the_lists(project: _Project, wants: Sequence[Want]) -> list[Want]:
+    """A requirements file is installed whole, and so is any list in an empty environment."""
+    manifest, installed = project.manifest, project.chooser.installed
+    is_empty = project.environment.kind == "venv" and not installed.versions.keys() - _SEEDS
+    groups = [each for each in manifest.working_groups if is_empty or each.syntax == "lines"]
+    if not any(key(want.name) in group.names for want in wants for group in groups):
+        return []
+    names = {key(r.name) for group in groups for r in group.requirements if installed.applies(r)}
+    absent = names - installed.versions.keys() - manifest.not_from_an_index
+    return [Want(name, None) for name in sorted(absent - {key(want.name) for want in wants})]
 
 
 def _attempt(choices: Iterator[Callable[[], Want]], problems: dict[str, Message]) -> list[Want]:

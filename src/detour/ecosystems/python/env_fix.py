@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,8 +18,10 @@ from detour.ecosystems.python.dependencies.choice import own_places
 from detour.ecosystems.python.dependencies.installed import missing_modules, survey
 from detour.ecosystems.python.dependencies.installer import choose_installer
 from detour.ecosystems.python.dependencies.manifest import Manifest
+from detour.ecosystems.python.dependencies.requirements import key
 from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment, find_environment
+from detour.ecosystems.python.first_venv import create_from_lists
 from detour.ecosystems.python.installed_copy import for_installed_copy
 from detour.ecosystems.python.project import nearest_project, table
 from detour.ecosystems.python.relaunch import in_venv, tools_absent_from, with_pythonpath
@@ -53,7 +56,17 @@ def propose(situation: Situation) -> Proposal:
         if fresh := create_from_lock(situation, manifest, findings, [*names, "pytest"]):
             return fresh
     own = _for_own_module(situation, manifest, failed, findings, importer)
+    if not own and failed.kind == "system" and any(_may_be_listed(manifest, m) for m in modules):
+        own = create_from_lists(situation, manifest, findings)
     return own or for_installed_copy(situation, findings)
+
+
+def _may_be_listed(manifest: Manifest, module: str) -> bool:
+    top = well_known.known_prefix(module) or module.partition(".")[0]
+    if top in well_known.PROVIDERS:
+        return not manifest.known_names.isdisjoint(map(key, well_known.PROVIDERS[top]))
+    spoken_for = {key(name) for names in well_known.PROVIDERS.values() for name in names}
+    return top not in sys.stdlib_module_names and bool(manifest.known_names - spoken_for)
 
 
 def activate(situation: Situation, venv: Path, findings: Sequence[Finding]) -> Fix:

@@ -10,10 +10,12 @@ from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.requirements import key
 from detour.ecosystems.python.env_fix import activate, create_from_lock
 from detour.ecosystems.python.environment import find_environment, is_python
+from detour.ecosystems.python.first_venv import create_from_lists
+from detour.ecosystems.python.hints import moved
 from detour.ecosystems.python.project import nearest_project, table
-from detour.ecosystems.python.venvs import poetry_venv, project_venv
+from detour.ecosystems.python.venvs import VENV_NAMES, poetry_venv, project_venv
 from detour.fix.program_alias import AliasProgram
-from detour.fix.proposal import Fix, Proposal, Repeat, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import with_on_path
 from detour.store.state import short_hash, user_folder
 from detour.text import say
@@ -29,19 +31,24 @@ def _manifest(situation: Situation) -> Manifest:
 def provide(situation: Situation, finding: Finding) -> Proposal:
     name, manifest = finding.name, _manifest(situation)
     if "/" in name:
-        in_new_venv = Path(os.path.normpath(situation.cwd / name)).parent.parent.name == ".venv"
-        return create_from_lock(situation, manifest, [finding]) if in_new_venv else None
+        venv = Path(os.path.normpath(situation.cwd / name)).parent.parent
+        if advice := moved(situation, venv):
+            return Decline(advice)
+        locked = venv.name == ".venv" and create_from_lock(situation, manifest, [finding])
+        if locked or venv.name not in VENV_NAMES or venv.parent != manifest.project:
+            return locked or None
+        return create_from_lists(situation, manifest, [finding], venv.name)
     return _by_installing(situation, manifest, finding) or _by_other_name(situation, finding)
 
 
-def use(situation: Situation, finding: Finding) -> Fix | None:
+def use(situation: Situation, finding: Finding) -> Proposal:
     manifest = _manifest(situation)
     venv = project_venv(manifest.project, situation.root)
     if venv is None and manifest.lock and manifest.lock.tool == "poetry":
         venv = poetry_venv(manifest.project, situation.env)
     if venv is None or not shutil.which(venv / "bin" / finding.name):
         return None
-    return activate(situation, venv, [finding])
+    return Decline(why) if (why := moved(situation, venv)) else activate(situation, venv, [finding])
 
 
 def _by_installing(situation: Situation, manifest: Manifest, finding: Finding) -> Proposal:
@@ -56,7 +63,8 @@ def _by_installing(situation: Situation, manifest: Manifest, finding: Finding) -
     fresh = None if is_active else create_from_lock(situation, manifest, [finding], [name])
     if fresh or not declared or name == "pip":
         return fresh
-    return propose_distribution(situation, name, [finding])
+    fresh = None if is_active else create_from_lists(situation, manifest, [finding])
+    return fresh or propose_distribution(situation, name, [finding])
 
 
 def _by_other_name(situation: Situation, finding: Finding) -> Fix | None:

@@ -12,8 +12,8 @@ from detour.fix.relaunch import with_on_path
 _IMPORTING_TOOLS = ("pytest", "mypy")  # they see only the environment that they are installed in
 
 
-def with_pythonpath(situation: Situation, folder: Path) -> Step:
-    path = os.pathsep.join(filter(None, (str(folder), situation.env.get("PYTHONPATH"))))
+def with_pythonpath(situation: Situation, *folders: Path) -> Step:
+    path = os.pathsep.join(filter(None, (*map(str, folders), situation.env.get("PYTHONPATH"))))
     return situation.step._replace(env={**situation.step.env, "PYTHONPATH": path})
 
 

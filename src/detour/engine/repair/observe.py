@@ -71,7 +71,7 @@ def hear_of(
     if diagnosis is None:
         failure, diagnosis = diagnose_in(cwd, failure)
     placed = step._replace(cwd=step.cwd or run.cwd)
-    worktree, allow = Worktree(Path(run.root)), run.options.allow
+    worktree, allow = Worktree(Path(run.root)), run.options.allow | run.user_config.allow
     return Observation(
         Situation(worktree, cwd, placed, failure, diagnosis.findings, run.config, allow), diagnosis
     )

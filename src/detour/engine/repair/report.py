@@ -3,6 +3,7 @@
 import contextlib
 import signal
 
+from detour.catalog import checkout
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.redaction import redact
@@ -81,6 +82,10 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
     if not account.detours and is_answer(seen.situation.failure):
         return result(account, "FAILED", "ITERATE", code)
     account.notes += [*earlier_runs.sentences(seen.history), *next_steps.misspellings(account)]
+    if not account.untried:
+        spoken = {record.routing.detour_id for record in account.detours}
+        began = account.run.began if seen.execution and not account.records else 0
+        account.notes += checkout.remarks(seen.situation, seen.diagnosis.kind, spoken, began)
     status, action = _status(account, needs_person or KINDS[seen.diagnosis.kind].needs_person)
     headline, step = _headline(account, seen, code), next_steps.next_step(account, seen)
     ended = _hand_off(account, seen, status, action, headline, step)

@@ -6,6 +6,9 @@ MESSAGES: Catalog = {
     ),
     "dep-fix": "Installs a declared dependency, or declares and installs a well-known one.",
     "env-fix": "Uses the project's own environment, tool or directory, and sets it up if need be.",
+    "env-sync": (
+        "Replaces installed versions with the locked or pinned ones, and keeps extra packages."
+    ),
     "fixture-fix": (
         "Brings a pytest fixture into scope, corrects its spelling, or installs its plug-in."
     ),
@@ -16,6 +19,9 @@ MESSAGES: Catalog = {
         "Applies the safe fixes of the project's own linter or formatter to the reported files."
     ),
     "lock-removal": "Waits for a git lock, then removes it if no process can own it.",
+    "migration-fix": (
+        "Writes a migration that only adds, or merges two heads. It never applies one."
+    ),
     "network-retry": "Tries a read from a git remote again after a pause.",
     "prune-remote": "Drops the stale tracking refs that block a fetch.",
     "relock": "Has a stale lock file's own tool update it aside, and keeps its other versions.",
@@ -23,6 +29,10 @@ MESSAGES: Catalog = {
     "restage": (
         "Stages again the files that a commit hook rewrote, and commits once. With no commit, it "
         "runs the hooks again."
+    ),
+    "set-up": (
+        "Checks out a submodule, builds a workspace package, restores an execute bit, or runs "
+        "on this worktree's own source."
     ),
     "set-upstream": "Pushes a branch to its own name, and tracks it.",
     "stash-and-retry": "Sets uncommitted changes aside, repeats the command, and puts them back.",

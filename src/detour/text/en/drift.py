@@ -4,7 +4,7 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "relock": "have {tool} bring {lock} up to date, and keep its other versions",
-    "would_move": ("Updating {lock} would also move {changes}. If you want that, run `{command}`."),
+    "would_move": "Updating {lock} would also move {changes}. If you want that, run `{command}`.",
     "in_step": "`{command}` leaves {lock} as it is. Compare the failed command's options.",
     "not_aside": "{lock} can only be updated in place. Run `{command}`.",
     "tool_missing": "Updating {lock} takes {tool}, which is not on PATH.",
@@ -19,4 +19,90 @@ MESSAGES: Catalog = {
         "Vendoring again would replace uncommitted work in vendor: {files}. Commit or move it "
         "first."
     ),
+    "versions": "{name} (installed {old}, pinned {new})",
+    "sync": "bring {path} in step with {files}: {changes}",
+    "sync_warning": (
+        "This replaces installed versions. Extra packages stay, and `detour undo` puts the old "
+        "versions back."
+    ),
+    "differs": "The environment differs from {files}, which may be unrelated: {changes}.",
+    "differs_in_use": (
+        "The failing code uses a package that differs from {files}: {changes}. `detour run "
+        "--allow env-sync` tries the pinned versions, and keeps them only if they help."
+    ),
+    "stays": "{change} stays as it is. {why}",
+    "not_from_an_index": (
+        "It is editable, linked or from a path of its own. Update it there, or reinstall it."
+    ),
+    "patched": (
+        "Its file {file} was changed after the install. Save that change, then reinstall it."
+    ),
+    "pins_behind": "The lock or the pins do not fit {file} either. Update them first.",
+    "lock_behind": "{lock} is behind package.json too. Run `{tool} install`.",
+    "not_built": "No install script ran. If it is needed: npm rebuild {names}",
+    "no_original": "Could not fetch {names} to see whether it was patched, so it stays: {output}",
+    "make_executable": "make {file} executable",
+    "init_submodules": (
+        "check out the submodule {paths} from {urls}, at the commit that this project records"
+    ),
+    "build": "run the build script of {names}, which this workspace imports unbuilt",
+    "use_own_source": (
+        "run with PYTHONPATH={path}, since the environment imports this project from another "
+        "worktree, {other}"
+    ),
+    "own_environment": (
+        "To make this permanent, give this worktree its own environment, or export "
+        "PYTHONPATH={path}"
+    ),
+    "other_worktree": (
+        "The environment imports this project from another worktree, {other}, so this run may "
+        "have tested that code. To test this one, set PYTHONPATH={path}"
+    ),
+    "moved": (
+        "{path} was made at {old} and has moved, so its scripts and editable installs still "
+        "point there. Rebuild it: `{command}`"
+    ),
+    "older": (
+        "{file} asks for {tool} {wanted}, and this is {found}. Switch to it, then run the "
+        "command again."
+    ),
+    "snapshot": "A snapshot differs. If the new output is right, update it: `{command}`",
+    "regenerated": (
+        "This command wrote {files} anew, and the result differs from what git has. Review it, "
+        "then `{command}` and commit."
+    ),
+    "generated_differs": (
+        "{files} differs from what this check has just generated. Generate it again, and commit it."
+    ),
+    "retired": "{module} was removed in {since}. Use {instead}, or until then install `{stopgap}`.",
+    "write_migration": "write {files}, which only adds: {changes}",
+    "write_revision": "have Alembic write a revision in {path}, and keep it if it only adds",
+    "merge_heads": "join the two heads of the migrations with an empty one, in {files}",
+    "apply_it": "No database was changed. To apply it: `{command}`",
+    "not_applied": (
+        "The database may lack a migration, and Detour applies none. To apply them: `{command}`"
+    ),
+    "would_lose": (
+        "The migration could lose data ({changes}), so none was written. If that is a rename, "
+        "write it as one. Start with `{command}`."
+    ),
+    "needs_default": (
+        "The rows that are there need a value for {names}. Give it a default or null=True, or "
+        "run `{command}` and answer its question."
+    ),
+    "not_additive": (
+        "The migration would do more than add ({changes}), so none was written. Run "
+        "`{command}`, and check what it does to the data."
+    ),
+    "heads_clash": (
+        "Both branches of the migrations change {names}, so their order matters for the data. "
+        "Decide that, then run `{command}`."
+    ),
+    "heads_apart": "These heads may be meant to stay apart. If not, run `{command}`.",
+    "foreign_migration": (
+        "The migration would be written outside the project, at {path}. Check the settings that"
+        " change that app's models."
+    ),
+    "run_alembic": "With these locations Alembic can only write in place. Run `{command}`.",
+    "not_accepted": "Django does not accept {files} as the whole migration.",
 }

@@ -35,6 +35,19 @@ MESSAGES: Catalog = {
     "missing-import.next": "Add or correct the import.",
     "stale-lock": "A lock file no longer matches the manifest that it was made from.",
     "stale-lock.next": "Have its package manager update it, without upgrading, and commit it.",
+    "stale-environment": "An installed package has another version than the lock or the pins.",
+    "stale-environment.next": "Install the pinned versions.",
+    "unprepared-checkout": (
+        "The checkout is not set up: a submodule, a build, an execute bit or its own "
+        "environment is missing."
+    ),
+    "unprepared-checkout.next": "Follow the project's steps for a fresh checkout.",
+    "uninstalled-dependency": (
+        "A tool misses a package that the project declares and that is not installed."
+    ),
+    "uninstalled-dependency.next": "Install what the project declares.",
+    "stale-migrations": "The migrations are behind the models, have two heads, or are not applied.",
+    "stale-migrations.next": "Write or merge the migration, read it, and apply it yourself.",
     "missing-dependency": "A module or package is not installed in the environment that ran.",
     "missing-dependency.next": (
         "Activate the project's environment, or install the package into it."

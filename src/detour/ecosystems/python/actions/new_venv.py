@@ -1,4 +1,4 @@
-"""Create a project's virtual environment from its lock."""
+"""Create a project's virtual environment from its lock or its requirements."""
 
 import shutil
 from collections.abc import Mapping
@@ -18,16 +18,20 @@ class CreateVenv(NamedTuple):
     cwd: Path
     folder: Path  # what `argv` creates
     env: Mapping[str, str]
+    install: Argv = ()  # unless `argv` also fills it
 
     @property
     def commands(self) -> tuple[Argv, ...]:
-        return (self.argv,)
+        return tuple(filter(None, (self.argv, self.install)))
 
     def apply(self, checkpoint: Checkpoint) -> None:
         if self.folder.exists():
             raise FileChangedError(say("system.changed_meanwhile", path=self.folder))
         entry = checkpoint.record("new_venv", {"folder": str(self.folder)})
-        run_installer(self.argv, self.cwd, self.env)
+        for argv in self.commands:
+            run_installer(argv, self.cwd, self.env)
+        if self.install:
+            (self.folder / ".gitignore").write_text("*\n")  # `venv` writes none before Python 3.13
         checkpoint.update(entry, {"installed": installed_in(self.folder)})
 
 

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.requirements import Requirement
+
 from detour.core.errors import DetourError
 from detour.ecosystems.python.dependencies import well_known
 from detour.ecosystems.python.dependencies.groups import Purpose
@@ -14,6 +16,7 @@ from detour.ecosystems.python.dependencies.installed import Installed
 from detour.ecosystems.python.dependencies.installer import Installer, choose_installer
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.requirements import key, parse_requirement
+from detour.ecosystems.python.dependencies.retired import retired
 from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment
 from detour.ecosystems.python.project import nearest_project
@@ -64,7 +67,12 @@ class Chooser:
 
     @cached_property
     def _unmet(self) -> set[str]:
-        return {key(each.name) for each in self.installed.unmet()}
+        return {key(each.name) for each in (*self.installed.unmet(), *self.by_extras)}
+
+    @cached_property
+    def by_extras(self) -> list[Requirement]:
+        declared = (each for group in self.manifest.all_groups for each in group.requirements)
+        return self.installed.for_extras(declared)
 
     def for_module(self, module: str, importer: Path | None, otherwise: Purpose) -> Want:
         """`otherwise` is the purpose where no file of the project imports the module."""
@@ -139,6 +147,8 @@ class Chooser:
         for prefix in reversed(prefixes):  # `acme.billing` is in acme-billing, if there is one
             if key(prefix) in absent:
                 return key(prefix), prefix
+        if advice := retired(module, self.installed.python_version):
+            raise DetourError(advice)
         if prefixes[0] in sys.stdlib_module_names:
             raise DetourError(say("deps.standard_library", module=prefixes[0]))
         if opened := self._by_opening_wheels(provided, known):

@@ -67,6 +67,11 @@ class Group(NamedTuple):
                 return purpose
         return "other"
 
+    @property
+    def is_for_developers(self) -> bool:
+        """Whether it belongs in the environment in which the project is worked on."""
+        return self.syntax != "tox" and self.purpose not in ("docs", "other")
+
 
 def pyproject_groups(path: Path) -> Iterator[Group]:
     document = read_toml(path)

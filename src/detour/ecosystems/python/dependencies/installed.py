@@ -67,6 +67,17 @@ class Installed(NamedTuple):
         except (UndefinedComparison, UndefinedEnvironmentName, InvalidVersion):
             return True
 
+    def for_extras(self, declared: Iterable[Requirement]) -> list[Requirement]:
+        """What the extras in these declarations require here."""
+        found = []
+        for each in declared:
+            for needed in parse_all(self.needs.get(key(each.name), ()) if each.extras else ()):
+                asking = (self._replace(markers={**self.markers, "extra": x}) for x in each.extras)
+                if not self.applies(needed) and any(one.applies(needed) for one in asking):
+                    needed.marker = None
+                    found.append(needed)
+        return found
+
     def unmet(self) -> list[Requirement]:
         """What installed distributions require, and is not there."""
         required = parse_all(text for texts in self.needs.values() for text in texts)

@@ -47,18 +47,18 @@ class Installer(NamedTuple):
         """What installing `specs` would add. Raises if it cannot be done by adding alone."""
         held = {name: [f"{name}=={version}"] for name, version in installed.versions.items()}
         try:
-            planned = self._dry_run(specs, {**pins, **held})
+            planned = self.dry_run(specs, {**pins, **held})
         except DetourError:
             # Without the constraints, the installer shows what stands in the way.
             free = {name: lines for name, lines in pins.items() if name not in held}
-            _refuse_changes(self._dry_run(specs, free), installed)
+            _refuse_changes(self.dry_run(specs, free), installed)
             raise
         same = installed.versions.items() & planned.items()  # uv sees no system site-packages
         planned = dict(planned.items() - same)
         _refuse_changes(planned, installed)
         return dict(sorted(planned.items()))
 
-    def _dry_run(self, specs: Sequence[str], pins: Mapping[str, list[str]]) -> Versions:
+    def dry_run(self, specs: Sequence[str], pins: Mapping[str, list[str]]) -> Versions:
         valid = (line for lines in pins.values() for line in lines if parse_requirement(line))
         report = ("--color", "never") if self.is_uv else ("--quiet", "--report", "-")
         done = run_tool(
@@ -82,8 +82,9 @@ class Installer(NamedTuple):
             raise DetourError(say("deps.unresolved", names=list(specs), output=error)) from error
         return {key(item["name"]): item["version"] for item in items}
 
-    def install(self, versions: Versions) -> InstallPackages:
-        return self.action(*_WHEELS_ONLY, *(f"{name}=={each}" for name, each in versions.items()))
+    def install(self, versions: Versions, *options: str) -> InstallPackages:
+        specs = (f"{name}=={each}" for name, each in versions.items())
+        return self.action(*options, *_WHEELS_ONLY, *specs)
 
     def action(self, *arguments: str) -> InstallPackages:
         options = ("-c", "/dev/stdin") if self.index_options else ()

@@ -72,12 +72,21 @@ class Manifest:
             *read.pyproject_groups(self.pyproject_path),
             *read.setup_cfg_groups(self.project / "setup.cfg"),
             *read.setup_py_groups(self.project / "setup.py"),
-            *map(self._group_of, written),
+            *map(self.group_of, written),
             *read.pipfile_groups(self.project / "Pipfile"),
             *read.tox_groups(self.project / "tox.ini"),
         ]
 
-    def _group_of(self, file: RequirementsFile) -> Group:
+    @cached_property
+    def working_groups(self) -> list[Group]:
+        """What a fresh checkout installs. Production's list gives way to a developer's."""
+        groups = [
+            each for each in self.groups if each.is_for_developers and each.syntax != "pipfile"
+        ]
+        has_own = any(each.purpose in ("dev", "test") for each in groups)
+        return [each for each in groups if not (has_own and each.name.startswith("prod"))]
+
+    def group_of(self, file: RequirementsFile) -> Group:
         words = re.split(r"[\W_]+", os.path.relpath(file.path.with_suffix(""), self.project))
         name = "-".join(w for w in words if w not in ("", "requirements", "reqs", "requires"))
         name = "" if file.path in self.runtime_files else name
@@ -91,7 +100,7 @@ class Manifest:
             file
             for file in self.files
             if file.index_options and file.path not in included
-            if self._group_of(file).purpose in ("other", "docs")
+            if self.group_of(file).purpose in ("other", "docs")
         ]
 
     @property
@@ -156,7 +165,7 @@ class Manifest:
     @cached_property
     def pinned(self) -> set[str]:
         """The names in its lock and its compiled files, other than the documentation's."""
-        compiled = (f for f in self.files if f.compiled and self._group_of(f).purpose != "docs")
+        compiled = (f for f in self.files if f.compiled and self.group_of(f).purpose != "docs")
         names = {key(each.name) for file in compiled for each in file.requirements}
         return names | set(self.lock.packages if self.lock else ())
 
@@ -173,9 +182,7 @@ class Manifest:
         names |= set(table(self.pyproject, "tool", "uv", "sources")) | {self.name}
         special = {file.path for file in self._with_special_index}
         plain = {name for group in self.groups if group.path not in special for name in group.names}
-        names |= {
-            n for file in self._with_special_index for n in self._group_of(file).names
-        } - plain
+        names |= {n for file in self._with_special_index for n in self.group_of(file).names} - plain
         names |= self.lock.not_from_an_index if self.lock else set()
         return set(map(key, names)) | (self.outer.not_from_an_index if self.outer else set())
 

@@ -159,7 +159,8 @@ class Planner:
         here = [each for _, each in declared if self.installed.applies(each)]
         if declared and not here:
             raise DetourError(say("deps.other_platform", requirement=declared[0][1]))
-        here += [each for each in self.installed.unmet() if key(each.name) == key(want.name)]
+        needed = (*self.installed.unmet(), *self.chooser.by_extras)
+        here += [each for each in needed if key(each.name) == key(want.name)]
         extras = [f"[{','.join(sorted(each.extras))}]" * bool(each.extras) for each in here]
         specs = (f"{want.name}{x}{each.specifier}" for each, x in zip(here, extras, strict=True))
         yield from dict.fromkeys(specs) or [want.name]

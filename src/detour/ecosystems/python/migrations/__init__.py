@@ -1,0 +1,1 @@
+"""What Django and Alembic would write, asked of them without touching a database's content."""

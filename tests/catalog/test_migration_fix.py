@@ -1,0 +1,160 @@
+"""A migration that only adds is written, two heads are merged, and no database is changed."""
+
+from pathlib import Path
+
+import pytest
+
+from detour.ecosystems.python.migrations.revisions import clashes, read_revision
+from support import needs
+from support.drift import do, left, repaired, undo
+from support.wheels import activate
+
+CHECK = ("python", "manage.py", "makemigrations", "--check", "--noinput")
+MODEL = "from django.db import models\nclass Book(models.Model):\n"
+TITLE = "    title = models.TextField()\n"
+
+
+@pytest.fixture
+def tools(monkeypatch):
+    activate(Path(needs("migration-tools")).resolve().parents[1], monkeypatch)
+
+
+def django_migration(parent, *operations):
+    head = "from django.db import migrations, models\nclass Migration(migrations.Migration):\n"
+    return f"{head}    dependencies = {[('shop', parent)] if parent else []}\n    operations = [{', '.join(operations)}]\n"
+
+
+@pytest.fixture
+def shop(project, tools):
+    fields = "[('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')), ('title', models.TextField())]"
+    return project.write(
+        {
+            "manage.py": """
+                import os
+                from django.core.management import execute_from_command_line
+                os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+                execute_from_command_line()
+            """,
+            "settings.py": """
+                INSTALLED_APPS, DEFAULT_AUTO_FIELD = ["shop"], "django.db.models.AutoField"
+                DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db"}}
+            """,
+            "db": "",
+            "shop/__init__.py": "",
+            "shop/models.py": MODEL + TITLE,
+            "shop/migrations/__init__.py": "",
+            "shop/migrations/0001_a.py": django_migration(
+                "", f"migrations.CreateModel('Book', {fields})"
+            ),
+        }
+    )
+
+
+def test_django_adds_a_field_that_a_test_misses(shop):
+    test = "from django.test import TestCase\nfrom shop.models import Book\nclass T(TestCase):\n    def test_it(self): Book.objects.create()\n"
+    shop.write({"shop/models.py": f"{MODEL}{TITLE}    pages = models.IntegerField(null=True)\n"})
+    before = shop.write({"shop/tests.py": test}).snapshot()
+
+    [detour] = repaired(shop, "python", "manage.py", "test")["detours"]
+
+    assert (detour["changed"], shop.read("db")) == (["shop/migrations/0002_book_pages.py"], "")
+    assert "`python manage.py migrate`" in left(shop, "python", "manage.py", "dumpdata", "shop")
+    undo(shop, before)
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ("    heading = models.TextField(default='')\n", "could lose data (Remove field title"),
+        (f"{TITLE}    pages = models.IntegerField()\n", "need a value for book.pages"),
+        ("    title = models.CharField(max_length=3)\n", "more than add (Alter field title"),
+    ],
+)
+def test_django_only_explains_what_does_more(shop, fields, reason):
+    assert reason in left(shop.write({"shop/models.py": MODEL + fields}), *CHECK)
+
+
+def test_django_merges_two_heads_and_leaves_migrate_to_the_user(shop):
+    for name, field in (("b", "pages"), ("c", "pages"), ("c", "year")):
+        adding = f"migrations.AddField('book', '{field}', models.IntegerField(null=True))"
+        shop.write({f"shop/migrations/0002_{name}.py": django_migration("0001_a", adding)})
+        if (name, field) == ("c", "pages"):
+            assert "Both branches of the migrations change book.pages" in left(shop, *CHECK)
+
+    result = shop.json("run", "--yes", "--", "python", "manage.py", "migrate")
+
+    assert (result["status"], shop.read("db")) == ("FIX_APPLIED", "")
+    assert "0002_c" in shop.read("shop/migrations/0003_merge_0002_b_0002_c.py")
+
+
+def revision(name, parent, *body):
+    lines = "".join(f"    {line}\n" for line in body or ["pass"])
+    return f"import sqlalchemy as sa\nfrom alembic import op\nrevision: str = {name!r}\ndown_revision = {parent!r}\ndef upgrade():\n{lines}"
+
+
+def test_alembic_merges_and_adds_and_applies_nothing(project, tools):
+    do(project, "alembic", "init", "db")
+    ini = project.read("alembic.ini").replace(
+        "driver://user:pass@localhost/dbname", "sqlite:///app.db"
+    )
+    tables = (
+        "import sqlalchemy as sa; target_metadata = sa.MetaData(); exec(open('models.py').read())"
+    )
+    env = project.read("db/env.py").replace("target_metadata = None", tables)
+    book = 'op.create_table("book", sa.Column("id", sa.Integer), sa.Column("title", sa.Text))'
+    project.write({"alembic.ini": ini, "db/env.py": env, "models.py": ""})
+    project.write({"db/versions/a.py": revision("a", None, book)})
+    project.write({f"db/versions/{name}.py": revision(name, "a") for name in "bc"})
+
+    [merge] = repaired(project, "alembic", "upgrade", "head", "--sql")["detours"][0]["changed"]
+    assert read_revision(project.read(merge)).parents == ("b", "c")
+    do(project, "alembic", "upgrade", "head")
+
+    model = "sa.Table('book', target_metadata, sa.Column('id', sa.Integer), {})"
+    project.write({"models.py": model.format("")})
+    assert "could lose data (drop column book.title)" in left(project, "alembic", "check")
+    project.write(
+        {"models.py": model.format("sa.Column('title', sa.Text), sa.Column('isbn', sa.Text)")}
+    )
+    before = project.snapshot()
+    result = project.json("run", "--yes", "--", "alembic", "check")
+    [name] = project.snapshot().keys() - before.keys()
+    assert (result["status"], project.snapshot()["app.db"]) == ("FIX_APPLIED", before["app.db"])
+    assert [*map(str, read_revision(project.read(name)).operations)] == ["add_column book.isbn"]
+
+
+@pytest.mark.parametrize(
+    ("line", "told", "only_adds"),
+    [
+        ("op.add_column('t', sa.Column('c', sa.Text, nullable=False))", "add_column t.c", False),
+        (
+            "op.add_column('t', sa.Column('c', nullable=False, server_default=''))",
+            "add_column t.c",
+            True,
+        ),
+        ("op.create_index(op.f('ix'), 't', ['c'])", "create_index t.ix", True),
+        ("with op.batch_alter_table('t') as b: b.drop_column('c')", "drop_column t.c", False),
+        ("op.alter_column('t', 'c', type_=sa.Integer)", "alter_column t.c", False),
+        ("for each in rows: op.drop_table(each)", "for", False),
+    ],
+)
+def test_what_an_operation_does(line, told, only_adds):
+    [operation] = read_revision(revision("a", None, line)).operations
+    assert (str(operation), operation.only_adds) == (told, only_adds)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "found"),
+    [
+        ("op.drop_table('t')", ["t.c"]),
+        ("op.drop_column('t', 'c')", ["t.c"]),
+        ("op.drop_column('t', 'd')", []),
+    ],
+)
+def test_branches_clash_on_one_column(theirs, found):
+    texts = (
+        revision("a", None),
+        revision("b", "a", "op.alter_column('t', 'c')"),
+        revision("c", "a", theirs),
+    )
+    assert clashes({each.id: each for each in map(read_revision, texts)}, "b", "c") == found
