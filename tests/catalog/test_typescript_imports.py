@@ -6,7 +6,7 @@ import pytest
 
 from support import needs
 from support.node import package, tsconfig, with_native_tsc
-from support.proposing import propose, reason
+from support.proposing import apply, propose, reason
 
 MODULES = {
     "package.json": "{}",
@@ -135,6 +135,19 @@ def test_members_of_a_workspace_with_files_of_one_name(project, command):
     fix = propose("import-fix", project, " ".join((*quiet, command)))
     written = {each.path.parts[-3]: each.after.decode().partition("\n")[0] for each in fix.actions}
     assert written == {name: f'import {{ size }} from "./{name}";' for name in "ab"}
+
+
+def test_with_no_formatter_the_line_follows_the_other_files_and_is_quoted_as_written(project):
+    files = {
+        "money.ts": "export type Coin = 1\n",
+        "other.ts": "import type { Coin } from '@/money'\nexport let a: Coin\n",
+        "a.ts": "export let a: Coin\n",
+    }
+    project.write(files | {"tsconfig.json": tsconfig(paths={"@/*": ["./*"]})})
+    fix = apply(propose("import-fix", project, with_native_tsc(project)))
+    line = project.read("a.ts").partition("\n")[0]
+    assert line == "import type { Coin } from '@/money'"
+    assert str(fix.summary) == f"add `{line}` to a.ts"
 
 
 def test_an_unused_import_goes_unless_a_slip_may_mean_it_or_loading_it_may_matter(project):

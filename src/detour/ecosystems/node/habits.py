@@ -58,6 +58,10 @@ class Habits:
         return not built_in or _mostly(each.module.startswith("node:") for each in built_in)
 
     @property
+    def omits_semicolons(self) -> bool:
+        return _mostly(not each.has_semicolon for each in self._nearest(lambda _: True))
+
+    @property
     def style(self) -> Style:
         own = self._nearest(lambda each: is_own(each.module))
         relative = {each.module.startswith(".") for each in own}

@@ -7,7 +7,7 @@ from pathlib import Path
 from detour.core.errors import DetourError
 from detour.core.model import Argv, Finding
 from detour.diagnose.tools.tsc import NO_NAME, quoted_name
-from detour.ecosystems.node.choosing import Question
+from detour.ecosystems.node.choosing import Offer, Question
 from detour.ecosystems.node.compiler import Compiler, started
 from detour.ecosystems.node.habits import SUFFIXES, Habits, is_built_in
 from detour.ecosystems.node.mender import NodeMender
@@ -83,19 +83,27 @@ def _mend(
         except DetourError as error:
             draft.notes.append(error.message)
             continue
-        text, errors = _after_set_up(offer.text, offer.statement), None
+        text, errors = _placed(offer, habits), None
         draft.after[path] = (_BOM * whole.startswith(_BOM) + text).encode()
         draft.claim(path, (each for each in findings if each.name == name))
-        braced = name if name in offer.statement.whole else f"{{ {name} }}"
-        draft.imported.setdefault(path, []).append(
-            f'import {braced} from "{offer.statement.module}"'
-        )
+    added = (binding(text, each.name) for each in draft.cured.get(path, ()))
+    shown = (" ".join(text[each.start : each.end].split()) for each in added if each)
+    draft.imported[path] = list(dict.fromkeys(shown))
+
+
+def _placed(offer: Offer, habits: Habits) -> str:
+    """A new line ends as the others do, which the native compiler does not always see to."""
+    text, new = offer.text, offer.statement
+    if len(new.names) > 1:
+        return text
+    if new.has_semicolon and habits.omits_semicolons:
+        text, new = text[: new.end - 1] + text[new.end :], new._replace(end=new.end - 1)
+    return text if new.is_type or is_built_in(new.module) else _after_set_up(text, new)
 
 
 def _after_set_up(text: str, new: Statement) -> str:
     """TypeScript sorts a new line in, even above an import that prepares for all the others."""
-    later = list(_SETS_UP.finditer(text, new.end))
-    if not later or len(new.names) > 1 or new.is_type or is_built_in(new.module):
+    if not (later := list(_SETS_UP.finditer(text, new.end))):
         return text
     end, place = text.index("\n", new.end) + 1, later[-1].end()
     return text[: new.start] + text[end:place] + text[new.start : end] + text[place:]

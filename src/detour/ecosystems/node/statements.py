@@ -23,6 +23,7 @@ class Statement(NamedTuple):
     whole: tuple[str, ...]  # of those, the ones outside the braces: the module, or its default
     is_type: bool
     quote: str
+    has_semicolon: bool
 
 
 def statements(text: str) -> Iterator[Statement]:
@@ -30,9 +31,8 @@ def statements(text: str) -> Iterator[Statement]:
         start, end = found.span("clause")
         names = {item[1]: item.span() for item in _ITEM.finditer(text, start, end) if item[1]}
         whole = tuple(name for name, (at, _) in names.items() if "{" not in text[start:at])
-        yield Statement(
-            *found.span(), found["module"], names, whole, bool(found["type"]), found["quote"]
-        )
+        look = found["quote"], found[0].endswith(";")
+        yield Statement(*found.span(), found["module"], names, whole, bool(found["type"]), *look)
 
 
 def binding(text: str, name: str) -> Statement | None:
