@@ -3,6 +3,7 @@
 Only the scripts' own text decides: the same programs, called so that they write.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,4 +92,5 @@ def _is_twin(fix: Call, check: Call) -> bool:
 def _verb(call: Call) -> str:
     """Its subcommand or script, and not a folder or a pattern that it is given."""
     word = "".join(call.argv[1:2])
-    return word if re.fullmatch(r"\w[\w./:-]*", word) and not (call.folder / word).is_dir() else ""
+    is_folder = os.path.isdir(call.folder / word)
+    return word if re.fullmatch(r"\w[\w./:-]*", word) and not is_folder else ""
