@@ -1,5 +1,8 @@
 """Installed versions follow the pins: with their own consent, and only where that helps."""
 
+import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,7 +34,7 @@ def behind(project, tmp_path, monkeypatch):
     """cache 5.1 is installed beside an extra package. 5.2 is pinned, and needs another."""
     index = Index(tmp_path / "index", monkeypatch)
     script = "[console_scripts]\ncache = cache:main\n"
-    old = {"cache/__init__.py": "V = 1\n", "cache/gone/__init__.py": ""}
+    old = {"cache/__init__.py": "V = 1\n", "cache/gone/__init__.py": "NEW = 1\n"}
     index.add("cache", "5.1", old, entry_points=script)
     new = {"cache/__init__.py": "V = NEW = 2\ndef main(): print(V)\n"}
     index.add("cache", "5.2", new, ["clock"], script)
@@ -179,3 +182,21 @@ def test_node_keeps_extras_builds_and_patches(project, tmp_path, monkeypatch, lo
     assert {name: project.read(name) for name in mine} == mine
     assert not [name for name, (data, _) in project.snapshot().items() if b"/detour-" in data]
     undo(project, before)
+
+
+def test_an_environment_that_only_a_recipe_names(behind, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV")
+    behind.write({"Makefile": "check:\n\t@.venv/bin/python -m unittest\n"})
+    monkeypatch.setenv(
+        "PATH", os.path.dirname(os.path.realpath(sys.executable)), prepend=os.pathsep
+    )
+    repaired(behind, needs("make"), "check", allow=ALLOW)
+
+
+def test_npm_sees_a_version_that_now_belongs_in_a_member(project):
+    lock = {"node_modules/ms": {"version": "1.0.0"}, "app/node_modules/ms": {"version": "2.0.0"}}
+    project.write({"package.json": package(workspaces=["app"]), "app/a.js": "null.x"})
+    project.write({"package-lock.json": json.dumps({"packages": lock})})
+    project.write({"app/package.json": package("app", dependencies={"ms": "^2"})})
+    project.write({"node_modules/ms/package.json": package("ms")})
+    assert "ms (installed 1.0.0, pinned 2.0.0)" in left(project, needs("node"), "app/a.js")

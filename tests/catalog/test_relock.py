@@ -1,5 +1,8 @@
 """A stale lock is made again by its own tool, aside, and no other version moves."""
 
+import os
+import re
+
 import pytest
 
 from support import needs
@@ -163,3 +166,29 @@ def test_go_tidies_and_vendors_and_spares_uncommitted_work(project, monkeypatch)
 
     assert made == ["vendor/example.com/extra/extra.go", "vendor/modules.txt"]
     assert (project.detour("undo").returncode, project.snapshot()) == (0, before)
+
+
+def test_a_merge_keeps_both_sides_pins_for_bun_or_is_put_back(project, tmp_path, monkeypatch):
+    registry = Registry(tmp_path / "registry", monkeypatch)
+
+    def adding(*names):
+        registry.add(names[-1])
+        project.write({"package.json": package(dependencies=dict.fromkeys(names, "^1.0.0"))})
+        do(project, needs("bun"), "install", "--lockfile-only")
+        project.commit()
+        registry.add(names[-1], "1.1.0")
+
+    adding("aa")
+    project.git("switch", "-qc", "side")
+    adding("aa", "bb")
+    project.git("switch", "-q", "main")
+    adding("aa", "cc")
+    project.write({"../bin/bun": f'#!/bin/sh\nrm bun.lock; exec {needs("bun")} "$@" --no-cache\n'})
+    (tmp_path / "bin/bun").chmod(0o755)
+    forgetful = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+
+    refused = project.json("run", "--yes", "--", "git", "merge", "side", env=forgetful)
+    assert "would also move aa 1.0.0 -> 1.1.0" in refused["handoff"]
+    project.git("merge", "--abort")
+    repaired(project, "git", "merge", "--no-edit", "side")
+    assert re.findall(r'"(\w+)@1.0.0"', project.read("bun.lock")) == ["aa", "bb", "cc"]

@@ -30,6 +30,7 @@ class Kind(NamedTuple):
     later: Literal["repairs", "finds a command"] | None = None  # `detour fix`, if not one click
     warns: bool = False  # its fix may take --allow, though it is not destructive
     from_checkers: bool = False  # its tool looked at all the code, and was not stopped by it
+    waits_for: str = ""  # a detour whose cause, while it stands, would make this fix a wrong one
     found_by: str = ""  # no output names it: the module of each ecosystem that looks for it
 
 
@@ -100,7 +101,7 @@ KINDS: dict[str, Kind] = {
     "stale-environment": Kind("env-sync", "confirm", warns=True, found_by="env_sync"),
     "missing-dependency": _in_code("dep-fix", "confirm", 1)._replace(try_first="env-fix"),
     "command-not-found": Kind("env-fix", "auto", later="finds a command"),
-    "missing-import": _in_code("import-fix", "auto", 2),
+    "missing-import": _in_code("import-fix", "auto", 2)._replace(waits_for="env-sync"),
     "missing-fixture": _in_code("fixture-fix", "confirm", 3),
     "lint-errors": _in_code("lint-fix", "auto", 5)._replace(from_checkers=True),
     "type-errors": _in_code("type-fix", "auto", 4)._replace(from_checkers=True),

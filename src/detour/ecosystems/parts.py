@@ -19,6 +19,8 @@ from detour.store.notices import Notice
 from detour.store.scene import Scene
 from detour.text import Message
 
+_LAST_WORDS = 10_000  # characters
+
 
 class Fixer(Protocol):
     """The module of a detour's name, such as `lint_fix`."""
@@ -57,7 +59,9 @@ def involved(name: str, situation: Situation) -> Iterator[tuple[Any, Situation]]
     known = {*owners, *(tool(each.program.rstrip("0123456789.")).ecosystem for each in line)}
     is_hooked = any(each.tool == "hook" for each in situation.findings)
     if known.isdisjoint(ECOSYSTEMS) and (is_hooked or any(each.program != "git" for each in line)):
-        known = set(_with_manifests(situation))
+        said = situation.failure.output[-_LAST_WORDS:]
+        named = (name for name, row in ECOSYSTEMS.items() if row.suffixes[0] in said)
+        known = set(_with_manifests(situation) or named)
     for ecosystem in filter(known.__contains__, ECOSYSTEMS):
         if part := _part(ecosystem, name):
             pairs = zip(situation.findings, owners, strict=True)

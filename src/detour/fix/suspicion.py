@@ -58,6 +58,16 @@ def tools_used(situation: Situation) -> set[str]:
     return programs | {finding.tool for finding in situation.findings}
 
 
+def checkers_used(situation: Situation) -> set[str]:
+    """Another version of one of these may judge the same code otherwise."""
+    return {name for name in tools_used(situation) if tool(name).role in ("lint", "types")}
+
+
+def has_crashed(situation: Situation) -> bool:
+    """Whether a tool stopped before it could report on the code or its tests."""
+    return all(each.kind == "unknown" and not each.test for each in situation.findings)
+
+
 def is_plug_in(situation: Situation, package: str) -> bool:
     """By its name: of a tool that ran, or with types for a checker that did."""
     tools = tools_used(situation) - {"python", "node"}

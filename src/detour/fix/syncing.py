@@ -30,7 +30,8 @@ def propose_sync(
     if not (suspects := [each for each in drifts if each.evidence in enough]):
         return None
     if all(each.obstacle for each in suspects):
-        return Decline(_staying(suspects[0]))
+        named = (Decline(_staying(each)) for each in suspects if each.evidence == "named")
+        return next(named, None)
     changing = [each for each in drifts if not each.obstacle]
     fix = Fix(
         say("drift.sync", path=place, files=_sources(changing), changes=_listed(changing)),

@@ -27,6 +27,7 @@ class Resolution(NamedTuple):
     after: bytes
     rules: tuple[str, ...]
     tool: LockTool | None = None  # then `after` is only the draft that the tool starts from
+    sides: tuple[str, ...] = ()  # and these are the lock's two texts
 
 
 class _Left(NamedTuple):
@@ -168,11 +169,14 @@ class _File:
             return _Left(
                 [say("merge.no_tool", path=self.name, tool=program, manifest=tool.manifest)]
             )
-        if tool.reads_markers:
+        if tool.draft:
+            draft = tool.draft(parts)
+        elif tool.reads_markers:
             draft = lock_drafts.marked_draft(parts)
         else:
             draft = lock_drafts.package_draft(texts)
-        return Resolution(self.name, self.stages, before, form.encode(draft), (program,), tool)
+        after = form.encode(draft)
+        return Resolution(self.name, self.stages, before, after, (program,), tool, texts[1:])
 
     def _driver(self) -> str | None:
         """The project's own way to merge this file. It has had its say, and gave up."""

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 
 from packaging.version import InvalidVersion, Version
 
+from detour.merge.entries import merge_entries, unique
 from detour.merge.hunks import Hunk
 from detour.merge.resolve import Texts
 
 _TABLE = re.compile(r"^(?=\[\[package\]\]$|\[(?!package\.)\[?[\w.]+\]\]?$)", re.MULTILINE)
 _NAME = re.compile(r'\[\[package\]\]\nname = "([^"\n]+)"')
 _VERSION = re.compile(r'^version = "([^"\n]+)"', re.MULTILINE)
+_VALUE = re.compile(r'(?<=":) .*')
 _WORD = re.compile(r"[\w.-]+")
 
 
@@ -22,6 +24,25 @@ def marked_draft(parts: Iterable[str | Hunk]) -> str:
         else part
         for part in parts
     )
+
+
+def line_draft(parts: Iterable[str | Hunk]) -> str:
+    """Bun starts afresh if it meets a marker. Its lock has a line, and a comma, for each entry."""
+    return "".join(_lines_of_both(part) if isinstance(part, Hunk) else part for part in parts)
+
+
+def _lines_of_both(hunk: Hunk) -> str:
+    base, ours, theirs = (
+        unique((_VALUE.sub("", x), x) for x in side if x.strip()) for side in hunk
+    )
+    if base is None or ours is None or theirs is None:
+        return "".join(hunk.ours)
+    merged = merge_entries(base, ours, theirs, lambda _, *both: max(both, key=_numbers))
+    return "".join(merged.values() if merged is not None else hunk.ours)
+
+
+def _numbers(line: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d{1,9}", line.partition(": ")[2])[:9]]
 
 
 def package_draft(texts: Texts) -> str:

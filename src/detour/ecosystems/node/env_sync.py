@@ -7,7 +7,7 @@ from pathlib import Path
 
 from detour.core.pins import Pins, with_needs
 from detour.core.ranges import admits, numbers
-from detour.core.tools import ECOSYSTEMS, tool
+from detour.core.tools import ECOSYSTEMS
 from detour.ecosystems.node.imports import loaded_from
 from detour.ecosystems.node.installer import installing
 from detour.ecosystems.node.packages import identity
@@ -17,7 +17,9 @@ from detour.ecosystems.node.replacing import ReplaceNodePackages, is_linked
 from detour.fix.proposal import Fix, Proposal, Situation
 from detour.fix.relaunch import shown
 from detour.fix.suspicion import (
+    checkers_used,
     failing_files,
+    has_crashed,
     is_plug_in,
     mentions,
     once,
@@ -73,6 +75,7 @@ def _drifts(situation: Situation) -> list[Drift]:
         found[name] = Drift(name, installed, wanted, "package.json", obstacle=obstacle)
     loaded = with_needs(pins, _imported(situation)) if found else set()
     loaded |= {name for name in found if is_plug_in(situation, name)}
+    loaded |= {name for name in found if _PROGRAMS.get(name, name) in checkers_used(situation)}
     return [
         drift._replace(evidence="named")
         if _is_named(situation, name)
@@ -98,7 +101,6 @@ def _differences(
             name, pinned = name.rpartition("node_modules/")[2], str(entry.get("version", ""))
             if name and pinned and (installed := _version_at(path, name)) not in ("", pinned):
                 yield name, path, installed, pinned
-        return
     for name, path, wanted in _declared(project):
         fitting = [pin.version for pin in pins.get(name, ()) if admits(wanted, pin.version)]
         if fitting and (installed := _version_at(path, name)) not in ("", *fitting):
@@ -140,8 +142,8 @@ def _is_named(situation: Situation, name: str) -> bool:
     if only_asserts(situation):
         return False
     findings, output, program = situation.findings, printed(situation), _PROGRAMS.get(name, name)
-    if program in tools_used(situation):  # a test runner is behind every failing test
-        return tool(program).role != "tests" or not any(each.test for each in findings)
+    if program in tools_used(situation):
+        return has_crashed(situation)
     said = "\n".join(each.message for each in findings)
     quoted = re.search(rf"""(?:node_modules/|['"]){re.escape(name)}['"/]""", output)
     return bool(quoted) or (len(name) > 2 and mentions(said, name))

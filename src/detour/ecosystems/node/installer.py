@@ -10,9 +10,14 @@ from typing import NamedTuple
 from detour.core.errors import DetourError
 from detour.core.model import Argv
 from detour.ecosystems.node.declaring import declare
-from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.ecosystems.node.packages import InstallNodePackages, inventory
-from detour.ecosystems.node.project import MAX_LOCK_BYTES, PNP_FILES, NodeProject, pnpm_packages
+from detour.ecosystems.node.project import (
+    MAX_LOCK_BYTES,
+    PNP_FILES,
+    NodeProject,
+    is_of_newer_yarn,
+    pnpm_packages,
+)
 from detour.ecosystems.node.relock import lacks_a_declared, lock_writes
 from detour.fix.action import Action
 from detour.fix.installing import last_words

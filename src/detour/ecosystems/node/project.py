@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from detour.core.errors import DetourError
-from detour.ecosystems.node.lock_files import is_of_newer_yarn
 from detour.git.worktree import Worktree
 from detour.host.project_files import read_text
 from detour.text import say
@@ -183,6 +182,10 @@ class NodeProject:
             return set(re.findall(entry, text))
         entry = r'node_modules/((?:@[^/"]+/)?[^/"]+)": \{\s+"version": "([^"]+)"'
         return set(re.findall(entry, text))
+
+
+def is_of_newer_yarn(lock: str) -> bool:
+    return "\n__metadata:" in lock
 
 
 def pnpm_packages(lock: str) -> set[tuple[str, str]]:

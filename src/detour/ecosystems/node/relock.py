@@ -1,14 +1,19 @@
 """relock: the lock of npm, pnpm, Yarn or Bun is behind package.json."""
 
 import re
-from functools import partial
 from pathlib import Path
 
 from detour.core.errors import DetourError
 from detour.core.ranges import admits
-from detour.ecosystems.node.lock_files import is_of_newer_yarn, lock_tool
-from detour.ecosystems.node.pins import asked_for, pins_in, ranges_of, yarn_draft
-from detour.ecosystems.node.project import LOCKS, MAX_LOCK_BYTES, NodeProject, read_package
+from detour.ecosystems.node.lock_files import lock_tool
+from detour.ecosystems.node.pins import asked_for, ranges_of, yarn_draft
+from detour.ecosystems.node.project import (
+    LOCKS,
+    MAX_LOCK_BYTES,
+    NodeProject,
+    is_of_newer_yarn,
+    read_package,
+)
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Proposal, Situation
 from detour.fix.relocking import Relocking, files_named, locked_aside, relock, stale_lock
@@ -51,8 +56,7 @@ def _job(situation: Situation, lock: Path) -> Relocking:
         drafts[lock] = yarn_draft(text, wanted, "npm:" * is_of_newer_yarn(text)).encode()
     manifests = files_named(situation, situation.root, "package.json")
     env = {**situation.env, **tool.env, "COREPACK_ENABLE_AUTO_PIN": "0"}
-    pins = partial(pins_in, lock.name)
-    return Relocking(lock, tool.argv, env, manifests, pins, is_asked, drafts)
+    return Relocking(lock, tool.argv, env, manifests, tool.pins, is_asked, drafts)
 
 
 def settings_aside(project: NodeProject) -> dict[Path, bytes]:

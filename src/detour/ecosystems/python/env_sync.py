@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from detour.core.errors import DetourError
-from detour.core.tools import tool
 from detour.ecosystems.python.actions.replacing import (
     ReplacePackages,
     metadata_folders,
@@ -25,7 +24,9 @@ from detour.ecosystems.python.dependencies.requirements import key, parse_all
 from detour.fix.proposal import Fix, Proposal, Situation
 from detour.fix.relaunch import shown
 from detour.fix.suspicion import (
+    checkers_used,
     failing_files,
+    has_crashed,
     is_plug_in,
     mentions,
     once,
@@ -62,9 +63,9 @@ def _drifts(situation: Situation) -> list[Drift]:
     for name, difference in found.items():
         wanted, source = difference.requirement, situation.relative(difference.source)
         drift = Drift(name, setting.versions[name], exact(wanted) or str(wanted.specifier), source)
-        if _is_named(situation, name, modules_of(folders[name])):
+        if _is_named(situation, name, modules_of(folders[name]) or {name}):
             drift = drift._replace(evidence="named")
-        elif name in loaded or is_plug_in(situation, name):
+        elif name in loaded or is_plug_in(situation, name) or name in checkers_used(situation):
             drift = drift._replace(evidence="loaded")
         drifts.append(drift._replace(obstacle=_obstacle(setting, difference, folders[name])))
     return drifts
@@ -82,8 +83,8 @@ def _is_named(situation: Situation, name: str, modules: set[str]) -> bool:
     if only_asserts(situation):
         return False
     findings, output = situation.findings, printed(situation)
-    if name in tools_used(situation):  # a test runner is behind every failing test
-        return tool(name).role != "tests" or not any(each.test for each in findings)
+    if name in tools_used(situation):
+        return has_crashed(situation)
     said = "\n".join(each.message for each in findings) or output
     return any(mentions(said, each) or f"-packages/{each}" in output for each in modules)
 

@@ -3,16 +3,15 @@
 from pathlib import Path
 
 from detour.core.model import Argv
+from detour.core.pins import table_pins
 from detour.git.lockfile_tools import LockTool
 from detour.host.programs import run_tool
 
 
 def lock_tool(name: str, text: str) -> LockTool | None:
-    if name == "poetry.lock":
-        return LockTool(
-            ("poetry", "lock", "--no-interaction"), "pyproject.toml", options=poetry_options
-        )
-    return LockTool(("uv", "lock", "--no-build"), "pyproject.toml") if name == "uv.lock" else None
+    uv = LockTool(("uv", "lock", "--no-build"), "pyproject.toml", pins=table_pins)
+    poetry = uv._replace(argv=("poetry", "lock", "--no-interaction"), options=poetry_options)
+    return {"uv.lock": uv, "poetry.lock": poetry}.get(name)
 
 
 def poetry_options(folder: Path, scratch: str) -> Argv:

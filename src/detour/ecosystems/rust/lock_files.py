@@ -7,7 +7,7 @@ RELOCK = ("cargo", "update", "--workspace")
 
 
 def lock_tool(name: str, text: str) -> LockTool | None:
-    return LockTool(RELOCK, "Cargo.toml") if name == "Cargo.lock" else None
+    return LockTool(RELOCK, "Cargo.toml", pins=registry_pins) if name == "Cargo.lock" else None
 
 
 def registry_pins(text: str) -> Pins:

@@ -8,6 +8,7 @@ from detour.catalog.registry import Candidate, candidates, fallback
 from detour.core import consent
 from detour.core.consent import REPEAT, LastRun, Need
 from detour.core.errors import DetourError
+from detour.core.kinds import KINDS
 from detour.core.repeating import is_repeatable, reads_a_descriptor, reads_stdin
 from detour.core.shell import commands
 from detour.diagnose.explanation import Routing
@@ -50,6 +51,9 @@ class Chooser:
         account = self.account
         for candidate in self._candidates(seen):
             if (name := candidate.detour.id) in account.passed_over:
+                continue
+            first = account.passed_over.get(KINDS[candidate.kind].waits_for or name)
+            if first and first.record.outcome != "limit-reached" and candidate.is_built_in:
                 continue
             propose = partial(candidate.detour.propose, seen.situation)
             answer = self._consider(candidate, seen, propose, Need.NOTHING)

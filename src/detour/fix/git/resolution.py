@@ -39,7 +39,7 @@ def apply_resolutions(
         for each in resolutions:  # only now is every manifest free of markers
             if each.tool:
                 with checkpoint.guard([root / each.name]):
-                    lockfile_tools.regenerate(root / each.name, each.tool)
+                    lockfile_tools.regenerate(root / each.name, each.tool, each.sides)
         files = {each.name: checkpoint.left_as(each.name) for each in resolutions}
         expected = {**staged, **_stage(checkpoint, stop, resolutions, files)}
         if check:

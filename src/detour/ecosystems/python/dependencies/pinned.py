@@ -1,6 +1,7 @@
 """What a project asks of its environment, and where the environment differs."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -9,15 +10,18 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from detour.core.pins import table_pins
+from detour.core.shell import commands
+from detour.core.tools import tool
 from detour.ecosystems.python.actions.packages import installed_in
 from detour.ecosystems.python.dependencies.installed import Installed, survey
 from detour.ecosystems.python.dependencies.locks import TOOLS
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.requirements import key, parse_all, rules_out
-from detour.ecosystems.python.environment import Environment, find_environment
+from detour.ecosystems.python.environment import Environment, find_environment, is_python
 from detour.ecosystems.python.project import MAX_LOCK_BYTES, nearest_project
+from detour.ecosystems.python.venvs import project_venv
 from detour.fix.proposal import Situation
-from detour.fix.suspicion import failing_files, once
+from detour.fix.suspicion import failing_files, once, printed
 from detour.host.project_files import folders_up, read_text
 
 Asked = dict[str, list[tuple[Path, Requirement]]]
@@ -44,7 +48,22 @@ def setting_of(situation: Situation) -> Setting | None:
     if not (found := find_environment(situation, file)):
         return None
     manifest = Manifest(nearest_project(file or situation.cwd, situation.root), situation.root)
+    if found.kind == "system" and (venv := _used_out_of_sight(situation, manifest.project)):
+        found = found._replace(python=venv / "bin/python", kind="venv")
     return Setting(found, manifest, installed_in(found.prefix), cache(lambda: survey(found)))
+
+
+def _used_out_of_sight(situation: Situation, project: Path) -> Path | None:
+    """The project's environment, where the runner's recipe or the script names it."""
+    line = commands(situation.failure.command)
+    if any(is_python(word) or tool(word).ecosystem for each in line for word in each.words):
+        return None
+    scripts = filter(None, (situation.locate(word) for each in line for word in each.argv[:2]))
+    recipes = map(read_text, (*scripts, situation.cwd / "Makefile", situation.cwd / "justfile"))
+    text, venv = "\n".join([printed(situation), *recipes]), project_venv(project, situation.root)
+    return (
+        venv if venv and re.search(rf"{re.escape(venv.name)}\b|(?:uv|poetry) run", text) else None
+    )
 
 
 def asked_for(manifest: Manifest) -> Asked:
