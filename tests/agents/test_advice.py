@@ -9,9 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from detour.agents.advice import unseen
 from detour.agents.clients import agent_named
 from detour.agents.events import Edit, Ran, SessionStart, read_event
 from detour.agents.main import MAX_PAYLOAD
+from detour.core.model import Failure
+from detour.diagnose import diagnose
 from support import DETOUR, Project, wait_until
 from support.agents import AGENTS, HOOK, NAME_ERROR, Agent, command_payload, edit_payload, has_state
 from support.remotes import Team
@@ -32,7 +35,7 @@ def test_the_advised_command_fixes_a_known_failure(project, name):
     project.commit(NAME_ERROR)
     agent, before = Agent(name, project), project.snapshot()
     context = agent.run("python app.py")
-    assert "without being imported" in context
+    assert context.startswith("detour: app.py:1: `os` is used without being imported")
     assert "did not pass" not in context
     assert project.snapshot() == before
     follow(project, context)
@@ -95,12 +98,42 @@ def test_a_detached_head_is_seen_in_a_linked_worktree(project, tmp_path):
     assert "no branch" in agent.run("git symbolic-ref -q HEAD")
 
 
+FAILED = "F\n=== short test summary info ===\nFAILED t.py::test_a - assert 1 == 2\n1 failed\n"
+CONFLICT = "CONFLICT (modify/delete): a deleted in HEAD and modified in b.\n"
+REWRITTEN = "f....Failed\n- hook id: f\n- files were modified by this hook\n"
+
+
 @each_agent
-def test_a_failure_behind_a_pipe_is_said_not_to_have_passed(project, name):
-    output = "F\n=== short test summary info ===\nFAILED t.py::test_a - assert 1 == 2\n1 failed\n"
-    context = Agent(name, project).report("pytest -q 2>&1 | tail -4", output, 0)
-    assert "did not pass" in context
-    assert "detour fix" not in context
+def test_a_failure_behind_a_pipe_is_told_only_if_the_line_went_on(project, name):
+    agent = Agent(name, project)
+    assert agent.report("pytest -q 2>&1 | tail -4", FAILED, 0) == ""
+    assert "went on to `git push`" in agent.report("pytest -q | tail -4 && git push", FAILED, 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "went_on"),
+    [
+        ("make test | tail; git add . && git commit -m x", FAILED, "git commit"),
+        ("pytest | tail && npm run deploy:prod", FAILED, "npm run deploy:prod"),
+        ("pytest | tail && ./scripts/publish.sh", FAILED, "publish.sh"),
+        ("git commit -m x | tail && git push", REWRITTEN, "git push"),
+        ("git merge b | tail && git push", CONFLICT, "git push"),
+        ("git add .; git commit -m x | tail", REWRITTEN, None),
+        ("git checkout a; git push | tail; git merge b | tail", CONFLICT, None),
+        ("ruff format; git commit -m x; pytest | tail", FAILED, None),
+        ("pytest | tail; grep deploy notes; echo push", FAILED, None),
+    ],
+)
+def test_what_counts_as_going_on(command, output, went_on):
+    failure = Failure(output, command, 0)
+    said = unseen(failure, diagnose(failure), output)
+    assert [each.values.get("command") for each in said] == [went_on] * bool(went_on)
+
+
+def test_a_verdict_that_cannot_be_seen_is_told():
+    cut, stopped = Failure(FAILED, "pytest | cat", 0), Failure("no\n", "git commit -m x | tail", 0)
+    assert "did not pass" in unseen(cut, diagnose(cut), "F\n")[0]
+    assert "No commit was made" in unseen(stopped, diagnose(stopped), "no\n")[0]
 
 
 @each_agent
@@ -124,18 +157,25 @@ def test_an_unknown_or_interrupted_failure_gets_no_advice(project):
     assert project.json("status")["notices"] == []
 
 
-def test_a_failure_for_a_person_says_that_no_retry_helps(project):
-    output = "git@example.invalid: Permission denied (publickey).\nfatal: Could not read from remote repository.\n"
+def test_a_refused_login_is_given_its_way_out(project):
+    output = "fatal: could not read Username for 'https://example.invalid': No such device\n"
     context = Agent("codex", project).report("git push", output, 128)
-    assert "no retry will help" in context
-    assert "detour fix" not in context
+    assert "`gh auth setup-git`" in context and "person" not in context
 
 
-def test_no_fix_is_promised_for_a_tool_that_detour_cannot_repair(project):
-    output = "src/a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.\n"
-    context = Agent("claude", project).report("npx tsc", output, 2)
-    assert "type checker" in context
-    assert "detour fix" not in context
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("npx tsc", "a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.\n"),
+        ("mypy a.py", 'a.py:1: error: Argument 1 to "f" has incompatible type  [arg-type]\n'),
+        ("ruff check", "a.py:1:1: E722 Do not use bare `except`\nFound 1 error.\n"),
+        ("timeout 5 make", "bash: timeout: command not found\n"),
+        ("python -c 'import six'", UNDEFINED.replace("app.py", "<string>").replace("NameError: name 'os' is not defined", "ModuleNotFoundError: No module named 'six'")),
+    ],
+    ids=range(5),
+)  # fmt: skip
+def test_with_no_fix_to_add_the_hook_is_silent(project, command, output):
+    assert Agent("claude", project).report(command, output, 1) == ""
 
 
 def test_no_word_of_the_output_reaches_the_context(project):
@@ -182,12 +222,12 @@ def test_advice_is_given_in_the_users_language(project, monkeypatch):
     assert "復原" in Agent("claude", project).report("python app.py", UNDEFINED, 1)
 
 
-def test_with_nowhere_to_keep_a_notice_the_plain_remedy_is_advised(project, monkeypatch):
+def test_with_nowhere_to_keep_a_notice_only_a_plain_command_is_advised(project, monkeypatch):
     monkeypatch.setenv("DETOUR_STATE_DIR", "/dev/null/state")
     project.write({".detour": "in the way"})
-    context = Agent("claude", project).report("python app.py", UNDEFINED, 1)
-    assert "usual remedy" in context
-    assert "detour fix" not in context
+    agent, output = Agent("claude", project), "zsh:1: no matches found: a[b]\n"
+    assert agent.report("python app.py", UNDEFINED, 1) == ""
+    assert "`pip install 'a[b]'`" in agent.report("pip install a[b]", output, 1)
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_without_repair_advice_and_refusals_reach_the_model_and_nothing_changes(
         client.tool("run"),
     )
     assert "detour fix" in failed
-    assert "did not pass" in long and "detour fix" in long
+    assert "detour fix" in long
     assert "write the whole file" in missed
     assert "own settings" in refused
     assert not (client.project / ".claude/settings.json").exists()
@@ -136,7 +136,7 @@ def test_codex_in_its_sandbox(start):
         client.shell("python app.py", workdir=str(other.resolve())),
     )
     assert ["3 times in a row" in told for told in unknown] == [False, False, True]
-    assert "require_escalated" in commit and "needs a person" not in commit
+    assert "require_escalated" in commit
     advised = elsewhere.partition("`cd ")[2].partition("`")[0]
     assert (
         project.call(

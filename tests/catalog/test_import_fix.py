@@ -47,11 +47,11 @@ def test_a_name_is_imported_by_how_it_is_used(project, code, statement):
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        ({"app.py": "def f(timer): return time.sleep(1)"}, "slip for `timer`"),
-        ({"app.py": "def f(pickler): return pickle.dumps(1)"}, "slip for `pickler`"),
-        ({"app.py": "def parse_date(): ...\nparse_data()", "io2.py": "def parse_data(): ..."}, "slip for"),
+        ({"app.py": "def f(timer): return time.sleep(1)"}, "typo for `timer`"),
+        ({"app.py": "def f(pickler): return pickle.dumps(1)"}, "typo for `pickler`"),
+        ({"app.py": "def parse_date(): ...\nparse_data()", "io2.py": "def parse_data(): ..."}, "typo for"),
         ({"app.py": "class A:\n def copy(s, x): ...\n def f(s): copy(1)"}, "`self.copy`"),
-        ({"app.py": "def f(thread): return threading.current_thread"}, "slip for `thread`"),
+        ({"app.py": "def f(thread): return threading.current_thread"}, "typo for `thread`"),
         ({"app.py": "json.frobnicate()"}, "no `frobnicate`"),
         ({"app.py": "def f(): return token, count"}, "never set"),
         ({"app.py": "def f(): return parse(1)"}, "nothing in the project"),
@@ -380,7 +380,7 @@ def test_a_module_that_is_passed_whole_is_imported(project, code, statement):
     [
         ("def send(post): post(json=json)", "may be a variable that was never set"),
         ("SECRET = token", "may be a variable that was never set"),
-        ("def f(path): return ntpath", "slip for `path`"),
+        ("def f(path): return ntpath", "typo for `path`"),
     ],
 )
 def test_a_bare_name_that_may_be_a_variable_is_left(project, code, words):

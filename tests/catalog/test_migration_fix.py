@@ -6,12 +6,10 @@ import pytest
 
 from detour.ecosystems.python.migrations.revisions import clashes, read_revision
 from support import needs
-from support.drift import do, left, repaired, undo
+from support.drift import MODEL, TITLE, django_migration, django_shop, do, left, repaired, undo
 from support.wheels import activate
 
 CHECK = ("python", "manage.py", "makemigrations", "--check", "--noinput")
-MODEL = "from django.db import models\nclass Book(models.Model):\n"
-TITLE = "    title = models.TextField()\n"
 
 
 @pytest.fixture
@@ -19,35 +17,9 @@ def tools(monkeypatch):
     activate(Path(needs("migration-tools")).resolve().parents[1], monkeypatch)
 
 
-def django_migration(parent, *operations):
-    head = "from django.db import migrations, models\nclass Migration(migrations.Migration):\n"
-    return f"{head}    dependencies = {[('shop', parent)] if parent else []}\n    operations = [{', '.join(operations)}]\n"
-
-
 @pytest.fixture
 def shop(project, tools):
-    fields = "[('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')), ('title', models.TextField())]"
-    return project.write(
-        {
-            "manage.py": """
-                import os
-                from django.core.management import execute_from_command_line
-                os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
-                execute_from_command_line()
-            """,
-            "settings.py": """
-                INSTALLED_APPS, DEFAULT_AUTO_FIELD = ["shop"], "django.db.models.AutoField"
-                DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db"}}
-            """,
-            "db": "",
-            "shop/__init__.py": "",
-            "shop/models.py": MODEL + TITLE,
-            "shop/migrations/__init__.py": "",
-            "shop/migrations/0001_a.py": django_migration(
-                "", f"migrations.CreateModel('Book', {fields})"
-            ),
-        }
-    )
+    return django_shop(project)
 
 
 def test_django_adds_a_field_that_a_test_misses(shop):

@@ -50,7 +50,7 @@ def test_a_person_reads_the_cause_and_what_to_do():
     output = SAMPLES["pytest/tail"].failure.output.encode()
     done = explain(output, "--command", "pytest -q | tail", "--exit-code", "0")
     assert done.stdout.decode().splitlines() == [
-        "missing-import: A name is used without being imported, or is not in the module it is imported from.",
+        "missing-import: test_a.py:3: `os` is used without being imported or defined.",
         "  test_a.py::test_a: test_a.py:3: NameError: name 'os' is not defined",
         "  1 failed in 0.04s",
         "This did not pass: a pipe or a chain hid the failing exit code.",

@@ -2,6 +2,9 @@
 
 import json
 
+MODEL = "from django.db import models\nclass Book(models.Model):\n"
+TITLE = "    title = models.TextField()\n"
+
 
 def pyproject(*dependencies, name="shop", more=""):
     head = f'[project]\nname = "{name}"\nversion = "1"\nrequires-python = ">=3.11"\n'
@@ -40,3 +43,33 @@ def unit_test(imports, body):
 def undo(project, before):
     done = project.detour("undo")
     assert (done.returncode, project.snapshot()) == (0, before), done.stderr
+
+
+def django_migration(parent, *operations):
+    head = "from django.db import migrations, models\nclass Migration(migrations.Migration):\n"
+    return f"{head}    dependencies = {[('shop', parent)] if parent else []}\n    operations = [{', '.join(operations)}]\n"
+
+
+def django_shop(project):
+    fields = "[('id', models.AutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')), ('title', models.TextField())]"
+    return project.write(
+        {
+            "manage.py": """
+                import os
+                from django.core.management import execute_from_command_line
+                os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+                execute_from_command_line()
+            """,
+            "settings.py": """
+                INSTALLED_APPS, DEFAULT_AUTO_FIELD = ["shop"], "django.db.models.AutoField"
+                DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db"}}
+            """,
+            "db": "",
+            "shop/__init__.py": "",
+            "shop/models.py": MODEL + TITLE,
+            "shop/migrations/__init__.py": "",
+            "shop/migrations/0001_a.py": django_migration(
+                "", f"migrations.CreateModel('Book', {fields})"
+            ),
+        }
+    )

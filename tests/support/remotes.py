@@ -51,6 +51,13 @@ def race_the_next_fetch(team):
     team.ours.git("config", "--global", "uploadpack.packObjectsHook", str(script))
 
 
+def log_in_to_gh(home, host, token):
+    folder = home / ".config/gh"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.yml").write_text('version: "1"\n')
+    (folder / "hosts.yml").write_text(f'"{host}":\n  user: tester\n  oauth_token: {token}\n')
+
+
 def subjects(project, revision="HEAD"):
     return project.git("log", "--format=%s", revision, "--").splitlines()
 

@@ -139,7 +139,8 @@ def test_a_destructive_fix_is_a_command_to_copy(tmp_path, serve, visit):
 
     expect(tab.locator("#spoken")).to_have_text("Copied")  # the button says it only for a moment
     copied = shlex.split(tab.evaluate("navigator.clipboard.readText()"))
-    assert copied == ["cd", str(team.ours.root), "&&", "git", "pull", "--rebase"]
+    [notice] = team.ours.json("status")["notices"]
+    assert copied == ["cd", str(team.ours.root), "&&", *notice["next_command"].split()]
 
 
 def test_markup_is_shown_as_text_and_an_unknown_error_has_no_fix(tmp_path, serve, visit):

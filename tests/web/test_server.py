@@ -245,7 +245,7 @@ def test_a_custom_fix_that_waits_for_consent_is_left_to_the_terminal(project, se
     [notice] = server.repositories()[0]["notices"]
 
     assert notice["explanation"]["en"] == "The failure matches mine."
-    assert notice["to_copy"].endswith(f"&& detour fix {notice['id']}")
+    assert notice["to_copy"].endswith(f"&& detour fix {notice['id']} --yes")
     assert refusal(server.post("fix", **server.only_notice())) == (409, "NOT_ONE_CLICK")
     assert not (project / "mended").exists()
 

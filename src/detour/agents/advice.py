@@ -1,49 +1,157 @@
-"""The cause of a known failure, and the one command that fixes it.
+"""What the hook adds to a failure. The agent has read the output, so that is often nothing.
 
-Agents give added context more authority than a command's output, so no word of it comes from there.
+Agents give added context more authority than a command's output. So a path or a name from there is
+used only where the project, or the command itself, has it too.
 """
 
 import os
+import re
 import shlex
 import sys
+from collections.abc import Sequence
 
+from detour.core.config import removes_lock
 from detour.core.kinds import KINDS
-from detour.core.model import Diagnosis
-from detour.core.tools import repairable_kinds
+from detour.core.model import Diagnosis, Failure, Finding
+from detour.core.shell import Command, commands, directory_of
+from detour.core.tools import tool
+from detour.diagnose import diagnose, status
+from detour.diagnose.headline import first_sentence
+from detour.diagnose.remedies import NextStep
+from detour.engine.next_step import promising_kinds
+from detour.store.state import find_root
 from detour.text import Message, say
 
+# The tool's own words invite a way round these that is not the agent's to take.
+_FOR_THE_USER = (
+    *("dubious-ownership", "identity-unknown", "signing-failed", "host-key-unverified"),
+    "secret-push-protection",
+)
+# And they leave out the way out of these.
+_HAVE_A_WAY_OUT = ("auth-failed", "protected-branch", "file-too-large", "auto-gc-retry")
+_SHIPS = r"(?:deploy|publish|release|push|upload)(?![a-z])"
+_OTHER_SHIPPERS = (("gh", "pr", "create"), ("gh", "pr", "merge"), ("kubectl", "apply"))
+_MOVES = ("merge", "rebase", "pull", "cherry-pick", "stash", "checkout", "switch")
+_STOP_A_MOVE = ("merge-conflict", "local-changes-overwritten", "branch-already-exists")
+_NAME = r"[\w@][\w@./-]{0,59}"
+_RULE = r"[A-Z]{1,5}\d{1,5}"
+_MAX_VOUCHED, _MAX_READ = 20, 2**20
 
-def deserves_notice(diagnosis: Diagnosis) -> bool:
+
+def deserves_notice(diagnosis: Diagnosis, step: NextStep) -> bool:
     kind = KINDS[diagnosis.kind]
-    return kind.needs_person or bool(kind.detour or _fixable_kinds(diagnosis))
+    is_gits = step.is_sure and diagnosis.findings[0].tool == "git"
+    return kind.needs_person or is_gits or bool(kind.detour or promising_kinds(diagnosis))
 
 
-def advise(diagnosis: Diagnosis, notice: str | None, folder: str | None) -> list[Message]:
-    """`folder` is where the fix must be started, if not where the agent is."""
-    fix = f"{program()} fix {notice}"
-    if folder:
-        fix = f"cd {shlex.quote(folder)} && {fix}"
-    fixable = _fixable_kinds(diagnosis) if notice else []
-    # Ruff's undefined name is headed `lint-errors`, but its fix is an import.
-    is_heading = all(each.kind != diagnosis.kind for each in diagnosis.findings)
-    name = fixable[0] if fixable and (is_heading or diagnosis.kind == "unknown") else diagnosis.kind
-    if name == "unknown":
+def unseen(failure: Failure, diagnosis: Diagnosis, shown: str) -> list[Message]:
+    """Of a failure at exit 0: what the agent cannot read off the output that it was shown."""
+    if not diagnosis.hidden:
         return []
-    cause, remedy = say(f"kinds.{name}"), say(f"kinds.{name}.next")
-    if KINDS[name].needs_person:
-        return [cause, say("agents.needs_person", remedy=remedy)]
-    if KINDS[name].detour == "lock-removal":  # from a sandbox, a live git cannot be seen
+    if shipped := _went_on_to(commands(failure.command), diagnosis):
+        return [say("agents.went_on", command=quotable(shipped))]
+    if any(each.tool == "hook" and not each.name for each in diagnosis.findings):
+        return [say("agents.no_commit")]  # git itself says nothing of that
+    is_cut = shown != failure.output and not diagnose(failure._replace(output=shown)).findings
+    return [say("agents.hidden")] * is_cut
+
+
+def _went_on_to(line: Sequence[Command], diagnosis: Diagnosis) -> str | None:
+    """Only where everything that can have failed stands before it, with its status hidden."""
+    for at, command in enumerate(line):
+        if name := _shipping(command):
+            hidden, later = status.masked(line[: at + 1]), line[at + 1 :]
+            later = [each for each in later if _checks_or_moves(each) and not _shipping(each)]
+            could_fail = [any(_may_be(f, diagnosis) for f in part) for part in (hidden, later)]
+            if could_fail == [True, False]:
+                return name
+    return None
+
+
+def _may_be(command: Command, diagnosis: Diagnosis) -> bool:
+    tools = {each.tool for each in diagnosis.findings}
+    if "hook" in tools:
+        return command.git_verb == "commit" or tool(command.program).role == "hooks"
+    if "git" in tools:
+        return command.git_verb in _MOVES and diagnosis.kind in _STOP_A_MOVE
+    return not (command.git_verb or status.only_shows(command))
+
+
+def _checks_or_moves(command: Command) -> bool:
+    return command.git_verb in _MOVES or tool(command.program).role != "other"
+
+
+def _shipping(command: Command) -> str | None:
+    if command.git_verb:
+        return f"git {command.git_verb}" if command.git_verb in ("commit", "push") else None
+    words = [command.program, *(word for word in command.argv[1:] if not word.startswith("-"))][:3]
+    for count in range(1, len(words) + 1) if not status.only_shows(command) else ():
+        last = words[count - 1].rpartition("/")[2]
+        if tuple(words[:count]) in _OTHER_SHIPPERS or re.match(_SHIPS, last):
+            return " ".join(words[:count])
+    return None
+
+
+def advise(
+    failure: Failure, diagnosis: Diagnosis, step: NextStep, start: str, elsewhere: str | None
+) -> list[Message]:
+    """The command began in `start`. A fix must be started `elsewhere`, if that is given."""
+    kind, moved = diagnosis.kind, os.path.expanduser(directory_of(failure.command))
+    folder = os.path.join(start, moved) if os.path.isdir(os.path.join(start, moved)) else start
+    if "detour fix " in (step.command or ""):
+        kind = next(iter(promising_kinds(diagnosis)), kind)
+    findings = [each for each in diagnosis.findings if each.kind == kind][:_MAX_VOUCHED]
+    cause = first_sentence(kind, [_vouched(each, failure.command, folder) for each in findings])
+    if removes_lock(KINDS[kind].detour or ""):  # from a sandbox, a live git cannot be seen
         return [cause, say("agents.locked")]
-    if name in fixable:
-        flags = _consent_flags(fixable)
-        command = " ".join([fix, *flags])
+    if step.is_sure and step.advice and (kind != "broken-ref" or _has_ref(folder, findings[0])):
+        flags = re.findall(r"--yes|--allow \S+", (step.command or "").partition(" -- ")[0])
         consent = [say("agents.flag_is_consent", flags=" ".join(flags))] if flags else []
-        key = "agents.fix" if KINDS[name].one_click else "agents.rebase"
-        return [cause, say(key, command=command), *consent]
-    lines = [cause, say("agents.remedy", remedy=remedy)]
-    if notice and KINDS[name].later == "finds a command":
-        lines.append(say("agents.finds_command", command=fix))
-    return lines
+        return [cause, _startable(step.advice, elsewhere), *consent]
+    if kind in _FOR_THE_USER:
+        return [cause, say("agents.for_the_user", remedy=say(f"kinds.{kind}.next"))]
+    return [cause, say(f"kinds.{kind}.next")] if kind in _HAVE_A_WAY_OUT else []
+
+
+def _startable(advice: Message, elsewhere: str | None) -> Message:
+    if not (command := advice.values.get("command")):
+        return advice
+    own = program()
+    command = re.sub(r"(?:^|(?<=&& ))detour(?= )", lambda _: own, command)
+    if elsewhere and command.startswith(f"{own} fix "):
+        command = f"cd {shlex.quote(elsewhere)} && {command}"
+    return Message(advice.key, {**advice.values, "command": command})
+
+
+def _has_ref(folder: str, finding: Finding) -> bool:
+    return os.path.lexists(f"{find_root(folder)}/.git/refs/{finding.name}")
+
+
+def _vouched(finding: Finding, command: str, folder: str) -> Finding:
+    """Only what the project or the command bears out."""
+    root = find_root(folder) if os.path.isdir(folder) else folder
+    bases = (folder, root) if finding.path and "\0" not in finding.path else ()
+    paths = (os.path.realpath(os.path.join(base, finding.path)) for base in bases)
+    path = next((p for p in paths if p.startswith(f"{root}/") and os.path.isfile(p)), "")
+    known = command
+    if path and finding.name and os.access(path, os.R_OK):
+        with open(path, errors="replace", encoding="utf-8") as file:
+            known += "\n" + file.read(_MAX_READ)
+    typed = {word for each in commands(command) for word in each.words if " " not in word}
+    name, origin = (
+        quotable(word) if word in typed or (re.fullmatch(_NAME, word) and word in known) else ""
+        for word in (finding.name, finding.origin)
+    )
+    return Finding(
+        finding.kind,
+        finding.tool,
+        "",
+        quotable(os.path.relpath(path, root)) if path else "",
+        finding.line,
+        code=finding.code if re.fullmatch(_RULE, finding.code) else "",
+        name=name if origin or not finding.origin else "",
+        origin=origin,
+    )
 
 
 def program() -> str:
@@ -51,20 +159,6 @@ def program() -> str:
     beside = os.path.join(os.path.dirname(os.path.abspath(sys.argv[0])), "detour")
     on_path = any(os.path.isfile(f"{folder}/detour") for folder in os.get_exec_path())
     return "detour" if on_path or not os.path.isfile(beside) else shlex.quote(beside)
-
-
-def _fixable_kinds(diagnosis: Diagnosis) -> list[str]:
-    kinds = repairable_kinds(diagnosis.findings)
-    return [name for name in kinds if KINDS[name].one_click or KINDS[name].later == "repairs"]
-
-
-def _consent_flags(names: list[str]) -> list[str]:
-    flags = (
-        f"--allow {kind.detour}" if kind.destructive or kind.warns else "--yes"
-        for kind in (KINDS[name] for name in names)
-        if kind.safety == "confirm" and kind.detour != "lock-removal"
-    )
-    return list(dict.fromkeys(flags))
 
 
 def quotable(text: str, limit: int = 120) -> str:

@@ -10,6 +10,7 @@ from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure
 from detour.core.shell import commands
 from detour.diagnose import diagnose
+from detour.engine.next_step import diagnosis_of, next_step
 from detour.store import notices
 from detour.store.history import StoredRun
 from detour.text import Message, say
@@ -72,7 +73,9 @@ def _hand_off(
     is_escalated = notice.kind == "sandbox-denied" and event.agent.escalation
     needs_person = notice.kind in KINDS and KINDS[notice.kind].needs_person and not is_escalated
     if (notice.detour_id or needs_person) and "detour: " not in event.shown:
-        lines += advice.advise(Diagnosis(notice.kind, notice.findings), notice.id, folder)
+        diagnosis = diagnosis_of(notice)
+        step = next_step(notice.failure, diagnosis, notice.cwd, notice.id)
+        lines += advice.advise(notice.failure, diagnosis, step, notice.cwd, folder)
     kept = run.last_output(MAX_OUTPUT).strip()
     last_line = notice.plain_error.strip().rpartition("\n")[2]
     is_cut = len(seen.findings) < len(notice.findings) or not (

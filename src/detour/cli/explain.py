@@ -1,6 +1,7 @@
 """`detour explain`."""
 
 import argparse
+import os
 import sys
 
 from detour.cli.reply import Reply, printable
@@ -30,6 +31,10 @@ def execute(args: argparse.Namespace) -> Reply:
     answer = explain(
         output, command=args.command, exit_code=args.exit_code, facts=args.fact, step=args.step
     )
+    if args.command and not args.fact:
+        from detour.engine.next_step import as_noticed
+
+        answer = as_noticed(answer, args.command, os.getcwd())
     if args.json:
         return Reply(answer.as_json())
     return Reply({}, printable(_report(answer, Failure(output, args.command, args.exit_code))))
@@ -49,7 +54,8 @@ def _read_input() -> bytes:
 
 
 def _report(answer: Explanation, failure: Failure) -> str:
-    from detour.diagnose.digest import cause_lines, doubtful_lines, is_answer, narrow_command
+    from detour.diagnose.digest import cause_lines, doubtful_lines, is_answer
+    from detour.diagnose.headline import first_sentence
 
     if failure.exit_code == 0 and not answer.hidden:
         if doubtful := doubtful_lines(failure, _CAUSE_BYTES // 2):
@@ -60,7 +66,7 @@ def _report(answer: Explanation, failure: Failure) -> str:
     if not failure.output.strip() and not answer.findings:
         return str(say("explain.empty"))
     causes = cause_lines(failure, Diagnosis(answer.kind, answer.findings), _CAUSE_BYTES)
-    heading = f"{answer.kind}: {answer.explanation}"
+    heading = f"{answer.kind}: {first_sentence(answer.kind, answer.findings, os.getcwd())}"
     # The output alone cannot tell a typo from a missing import, but a detour sees the project.
     suspected = next((each.kind for each in answer.findings if KINDS[each.kind].detour), None)
     if suspected and answer.kind == "unknown":
@@ -69,8 +75,8 @@ def _report(answer: Explanation, failure: Failure) -> str:
     if answer.hidden:
         lines.append(str(say("explain.hidden")))
     lines.append(str(answer.next_step))
-    if narrow := narrow_command(failure.command, answer.findings):
-        lines.append(str(say("explain.narrow", command=narrow)))
-    if detour := answer.routing.detour_id:
+    if answer.next_command and answer.next_command not in lines[-1]:
+        lines.append(str(say("explain.narrow", command=answer.next_command)))
+    if (detour := answer.routing.detour_id) and "`detour " not in str(answer.next_step):
         lines.append(str(say("explain.detour", detour=detour, safety=answer.safety)))
     return "\n".join(lines)

@@ -4,10 +4,11 @@ import argparse
 import os
 
 from detour.cli.reply import Reply, printable
-from detour.core.kinds import KINDS
-from detour.engine.status import dismiss, may_have_fix, notice_kind, status
+from detour.engine.next_step import headline_of, step_of
+from detour.engine.status import dismiss, notice_kind, status
 from detour.store.notices import Notice
-from detour.text import Message, recalled, say
+from detour.store.state import find_root
+from detour.text import Message, say
 
 _MAX_COMMAND = 100
 
@@ -30,22 +31,19 @@ def execute(args: argparse.Namespace) -> Reply:
 
 
 def _notice(notice: Notice) -> Message:
-    kind = notice_kind(notice)
-    can_fix = notice.detour_id or (KINDS[kind].one_click and may_have_fix(notice))
-    step = say("status.fix", id=notice.id) if can_fix else say(f"kinds.{kind}.next")
-    if kind == "unknown" and notice.run_id and not can_fix:
-        step = say("status.see_log", run=notice.run_id)
-    explanation = say(f"kinds.{kind}")
-    if notice.advice and kind == "unknown":
-        explanation = recalled(notice.advice)
-    elif notice.advice and not notice.detour_id:
-        step = recalled(notice.advice)
+    kind, here = notice_kind(notice), os.path.realpath(os.getcwd())
+    step, command, _ = step_of(notice)
+    if step is None:
+        run = notice.run_id
+        step = say("status.see_log", run=run) if run else say("kinds.unknown.next")
+    elif command and notice.cwd != here and not command.startswith("detour fix "):
+        step = say("status.elsewhere", folder=os.path.relpath(notice.cwd, here), step=step)
     return say(
         "status.notice",
         id=notice.id,
         kind=kind,
         command=" ".join(notice.command.split())[:_MAX_COMMAND],
         count=notice.repeats,
-        explanation=explanation,
+        explanation=headline_of(notice, find_root(here)),
         step=step,
     )

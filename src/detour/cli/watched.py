@@ -99,7 +99,7 @@ class _Command:
         from detour.shell import ending
 
         step = result.steps[-1]
-        self.messages += ending.lines(step, tuple(self.argv))
+        self.messages += ending.lines(step)
         if not self.is_seen:
             self.changes = [ending.fix_line(each) for each in ending.kept(step) if each.changed]
 

@@ -6,3 +6,5 @@ FOREIGN = frozenset(
 # Checks write these as they run, and not every project ignores them.
 CACHES = FOREIGN | {".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 CACHES |= {".coverage", ".eslintcache"}
+# Where a project keeps its own copies of programs.
+PROGRAM_FOLDERS = (".venv/bin", "venv/bin", "node_modules/.bin")

@@ -9,6 +9,7 @@ from detour.core.kinds import KINDS
 from detour.core.model import MAX_ATTEMPTS, Argv, Confidence, Diagnosis, Failure, Finding, Safety
 from detour.core.tools import is_repairable
 from detour.diagnose import diagnose
+from detour.diagnose.remedies import remedy
 from detour.text import Message, say
 
 
@@ -40,6 +41,7 @@ class Explanation(NamedTuple):
     next_step: Message
     findings: tuple[Finding, ...]
     hidden: bool  # a tool failed, but a pipe or a chain hid its status
+    next_command: str | None = None
 
     def as_json(self) -> dict[str, object]:
         return self._asdict() | {
@@ -69,22 +71,27 @@ def explain(
     elif isinstance(output, Mapping):
         output = json.dumps(dict(output))
     facts = [facts] if isinstance(facts, str) else facts
-    diagnosis = diagnose(Failure(output, command, exit_code, frozenset(facts)))
-    kind = KINDS[diagnosis.kind]
+    failure = Failure(output, command, exit_code, frozenset(facts))
+    return explanation_of(failure, diagnose(failure), step)
+
+
+def explanation_of(failure: Failure, diagnosis: Diagnosis, step: str | None) -> Explanation:
+    kind, following = KINDS[diagnosis.kind], remedy(failure, diagnosis)
     return Explanation(
         kind=diagnosis.kind,
         safety=kind.safety,
         destructive=kind.destructive,
         one_click=kind.one_click,
         confidence=kind.confidence,
-        plain_error=output,
+        plain_error=failure.output,
         commands=kind.commands,
         retry_config_args=kind.retry_config_args,
         routing=route(diagnosis, step),
         explanation=meaning(diagnosis.kind),
-        next_step=next_step(diagnosis.kind),
+        next_step=(following.is_sure and following.advice) or next_step(diagnosis.kind),
         findings=diagnosis.findings,
         hidden=diagnosis.hidden,
+        next_command=following.command,
     )
 
 

@@ -9,17 +9,17 @@ import os
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
-from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import commands
 from detour.engine import notice_scene
+from detour.engine.next_step import diagnosis_of
 from detour.engine.options import Options
 from detour.engine.repair import handoff, report
 from detour.engine.repair.loop import Loop
 from detour.engine.repair.observe import hear_of
 from detour.engine.results import RunResult
 from detour.engine.run import Run
-from detour.engine.status import may_have_fix, notice_kind
+from detour.engine.status import may_have_fix
 from detour.host.file_locks import BusyError, locked
 from detour.store import notices
 from detour.store.notices import Notice
@@ -49,12 +49,9 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
         notice = find_notice(root, name)  # someone may have fixed it while we took the guard
         if kind not in (None, notice.kind):
             raise DetourError(say("fix.notice_changed", notice=name), "NOTICE_CHANGED")
-        known = notice_kind(notice)
-        findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
-        diagnosis = Diagnosis(known, findings, {"type": known.replace("-", "_")})
         if not os.path.isdir(notice.cwd):
             raise DetourError(notice_scene.folder_gone(notice, notice.cwd), "NO_DIRECTORY")
-        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis, notice)
+        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis_of(notice), notice)
         if fixed.applied:
             notices.close(root, name)
         return fixed

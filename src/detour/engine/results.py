@@ -69,6 +69,8 @@ class StepResult(NamedTuple):
     notes: tuple[Message, ...] = ()  # what the fixes left, and what deserves a second look
     signal: int = 0  # that the step died of, or that stopped Detour
     history: Mapping[str, Sequence[str]] = dict.fromkeys(_HISTORY, ())  # of its failing tests
+    next_step: Message | None = None
+    next_command: str | None = None
 
     @property
     def goes_on(self) -> bool:
@@ -78,6 +80,7 @@ class StepResult(NamedTuple):
         return self._asdict() | {
             "detours": [record.as_json() for record in self.detours],
             "detour_attempts": dict(self.detour_attempts),
+            "next_step": self.next_step and _shown(self.next_step),
             "notes": [*map(_shown, self.notes)],
             "history": {name: list(tests) for name, tests in self.history.items()},
         }
@@ -111,12 +114,18 @@ class RunResult(NamedTuple):
         """What earlier runs show of the tests that fail, over all steps."""
         return {name: [t for step in self.steps for t in step.history[name]] for name in _HISTORY}
 
+    @property
+    def next_command(self) -> str | None:
+        """That of the step whose hand-off this is."""
+        return next((s.next_command for s in self.steps[::-1] if s.handoff == self.handoff), None)
+
     def as_json(self) -> dict[str, object]:
         detours = self.detours
         return self._asdict() | {
             "detour_attempts": self.detour_attempts,
             "detours": [record.as_json() for record in detours],
             "history": self.history,
+            "next_command": self.next_command,
             "routing": detours[-1].routing.as_json() if detours else None,
             "steps": [step.as_json() for step in self.steps],
         }

@@ -6,6 +6,7 @@ from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.tools import repairable_kinds
 from detour.engine.crashes import Interruption, current_unit, interruption
+from detour.engine.next_step import diagnosis_of, step_of
 from detour.store import journal, notices
 from detour.store.history import StoredRun, stored_runs
 from detour.store.notices import Notice
@@ -69,8 +70,7 @@ def dismiss(cwd: str, wanted: str) -> list[str]:
 
 
 def notice_kind(notice: Notice) -> str:
-    """A later Detour may have stored a kind that this one does not have."""
-    return notice.kind if notice.kind in KINDS else "unknown"
+    return diagnosis_of(notice).kind
 
 
 def may_have_fix(notice: Notice) -> bool:
@@ -84,7 +84,12 @@ def may_have_fix(notice: Notice) -> bool:
 def notice_json(notice: Notice) -> dict[str, object]:
     shown = {key: value for key, value in notice._asdict().items() if key != "findings"}
     shown["advice"] = notice.advice and recall(notice.advice)
-    return shown | {"explanation": str(say(f"kinds.{notice_kind(notice)}"))}
+    step = step_of(notice)
+    return shown | {
+        "explanation": str(say(f"kinds.{notice_kind(notice)}")),
+        "next_step": step.advice and str(step.advice),
+        "next_command": step.command,
+    }
 
 
 def _running(run: StoredRun) -> Running:

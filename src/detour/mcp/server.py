@@ -16,6 +16,7 @@ from detour.core.model import MAX_TIME_LIMIT
 from detour.core.redaction import ends, redact_json
 from detour.diagnose.explanation import explain
 from detour.engine.crashes import summarise_exception
+from detour.engine.next_step import as_noticed
 from detour.engine.status import notice_json, status
 from detour.engine.undo import undo_run
 from detour.mcp import replies
@@ -59,6 +60,7 @@ class Tools:
 
         def explained() -> dict[str, object]:
             found = explain(output, command=command, exit_code=exit_code)
+            found = as_noticed(found, command, self._directory)
             excerpt, findings = ends(output, 0, MAX_EXCERPT, ""), found.findings[:MAX_FINDINGS]
             shown = found._replace(plain_error=excerpt, findings=findings).as_json()
             return {key: redact_json(value) for key, value in shown.items()}

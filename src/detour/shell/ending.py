@@ -1,10 +1,7 @@
 """What Detour says after a watched command: only what the command's own output does not."""
 
-import shlex
-
 from detour.core.config import removes_lock
 from detour.core.kinds import KINDS
-from detour.core.model import Argv
 from detour.engine.repair.handoff import outcome_line
 from detour.engine.results import DetourRecord, StepResult
 from detour.text import Message, say
@@ -27,12 +24,12 @@ def fix_line(record: DetourRecord) -> Message:
     return say("shell.changed", detour=detour, files=files, summary=summary)
 
 
-def lines(step: StepResult, argv: Argv) -> list[Message]:
+def lines(step: StepResult) -> list[Message]:
     """The fixes come last, where `| tail` keeps them."""
     others = [each for each in step.detours if each.outcome not in ("verified", "handed-off")]
     others = [each for each in others if not each.detail or _is_news(each.detail)]
     said = [*map(outcome_line, others), *filter(_is_news, step.notes)]
-    if following := _next_step(step, argv, bool(others)):
+    if following := _next_step(step, bool(others)):
         said.append(say("run.next", step=following))
     return [*dict.fromkeys(said), *map(fix_line, kept(step))]
 
@@ -41,21 +38,16 @@ def _is_news(message: Message) -> bool:
     return message.key not in _NO_NEWS
 
 
-def _next_step(step: StepResult, argv: Argv, has_reasons: bool) -> Message | None:
+def _next_step(step: StepResult, has_reasons: bool) -> Message | None:
     """As in the hand-off, except that Detour's flags cannot be added to the command itself."""
     if waiting := [each for each in step.detours if each.outcome == "needs-confirmation"]:
         if removes_lock(str(waiting[0].routing.detour_id)):
             return say("shell.next_person", notice=step.notice or "")
-        flags = " ".join(
-            dict.fromkeys(
-                f"--allow {r.routing.detour_id}" if r.detail else "--yes" for r in waiting
-            )
-        )
-        if f"detour fix {step.notice}" in (step.handoff or ""):
-            return say("run.next_fix_only", notice=step.notice, flags=flags)
-        return say("run.next_retry", flags=flags, command=shlex.join(argv))
+        return say("shell.next_command", command=step.next_command) if step.next_command else None
     if step.action == "RERUN":
         return say("shell.next_rerun")
+    if step.next_step and step.next_step.key.startswith("next."):  # this failure's own way out
+        return step.next_step
     if step.kind and KINDS[step.kind].needs_person and not has_reasons:
         return say(f"kinds.{step.kind}.next")
     return None

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from detour.core.config import UserConfig
 from detour.core.errors import ConfigError, DetourError
+from detour.core.folders import PROGRAM_FOLDERS
 from detour.host.files import write_atomically
 from detour.shell import watched
 from detour.shell.watched import BARE, PROGRAM, STAY, VALUE, Rule
@@ -19,7 +20,6 @@ from detour.text import say
 
 SHELLS = ("bash", "zsh", "fish")
 _HERE = Path(__file__).parent
-_BINS = (".venv/bin", "venv/bin", "node_modules/.bin")
 # Running shells keep these lines after an upgrade, so the two entry points must stay.
 # -E and -P keep the project's PYTHONPATH and its own `json.py` out of Detour.
 _LAUNCH = (
@@ -86,7 +86,7 @@ def _unstamped(shell: str) -> str:
         "@WATCHED@": " ".join(name for name, rule in table.items() if rule.is_watched),
         "@INSTALLS@": watched.INSTALLS,
         "@PROGRAMS@": " ".join(watched.programs(table)),
-        "@BINS@": ("," if is_fish else " ").join(_BINS),
+        "@BINS@": ("," if is_fish else " ").join(PROGRAM_FOLDERS),
         "@LAUNCH@": f'-SEP -c "{_LAUNCH}" {quoted(shell, _HERE.parents[1])}',
         "@PYTHON@": quoted(shell, sys.executable),
     }.items():

@@ -34,6 +34,8 @@ class Notice(NamedTuple):
     repeats: int
     time: str
     advice: dict[str, str] | None = None  # by language; it replaces the kind's general next step
+    next_step: dict[str, str] | None = None  # as a run's hand-off ended
+    next_command: str | None = None
 
     @property
     def failure(self) -> Failure:
@@ -47,6 +49,7 @@ _SHAPE = Notice.__annotations__ | {
     "facts": [str],
     "findings": [Finding.__annotations__],
     "advice": (by_language, None),
+    "next_step": (by_language, None),
 }
 
 
@@ -64,6 +67,8 @@ def leave(
     detour_id: str | None = None,
     run_id: str | None = None,
     advice: Message | None = None,
+    next_step: Message | None = None,
+    next_command: str | None = None,
     scene: "Scene | None" = None,
 ) -> Notice:
     """Store a notice, in place of an earlier one for the same command.
@@ -89,6 +94,8 @@ def leave(
             "detour_id": detour_id,
             "run_id": run_id,
             "advice": advice and store(advice),
+            "next_step": next_step and store(next_step),
+            "next_command": next_command,
             "repeats": earlier.repeats + 1 if earlier and earlier.kind == kind else 1,
         }
     ) | {"format": FORMAT, "id": name, "cwd": cwd, "time": now(), "scene": scene.as_json()}

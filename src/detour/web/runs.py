@@ -2,6 +2,7 @@
 
 import contextvars
 import os
+import shlex
 from functools import lru_cache
 
 from detour.core.redaction import without_escapes
@@ -83,7 +84,7 @@ def _crash(folder: str, root: str, _revision: str) -> Json | None:
     run = StoredRun(folder)
     if (report := interruption(run, root)) is None:
         return None
-    resume = typed_in(root, ("detour", "resume", report.run_id))
+    resume = typed_in(root, shlex.join(("detour", "resume", report.run_id)))
     return {
         "id": report.run_id,
         "unit": report.unit_id[:MAX_COMMAND],

@@ -19,8 +19,8 @@ def short_path(path: str) -> str:
     return f"~{path[len(home) :]}" if f"{path}/".startswith(f"{home}/") else path
 
 
-def typed_in(directory: str, *commands: tuple[str, ...]) -> str:
+def typed_in(directory: str, line: str) -> str:
     """A line that is safe to paste into any terminal, wherever that is."""
     short = short_path(directory)
     place = f"~/{shlex.quote(short[2:])}" if short.startswith("~/") else shlex.quote(directory)
-    return " && ".join([f"cd {place}", *map(shlex.join, commands)])
+    return f"cd {place} && {line}"

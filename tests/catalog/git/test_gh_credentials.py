@@ -2,7 +2,7 @@ import pytest
 
 from detour.git.facts import gather
 from support import needs
-from support.remotes import Team, https_host, run, subjects
+from support.remotes import Team, https_host, log_in_to_gh, run, subjects
 
 TOKEN = "made-up-for-this-test"
 
@@ -19,16 +19,9 @@ def team(tmp_path, monkeypatch):
         yield team
 
 
-def log_in(home, host, token):
-    folder = home / ".config/gh"
-    folder.mkdir(parents=True)
-    (folder / "config.yml").write_text('version: "1"\n')
-    (folder / "hosts.yml").write_text(f'"{host}":\n  user: tester\n  oauth_token: {token}\n')
-
-
 @pytest.mark.parametrize("line", [False, True])
 def test_a_403_is_retried_with_ghs_login(team, isolated, line):
-    log_in(isolated, team.host, TOKEN)
+    log_in_to_gh(isolated, team.host, TOKEN)
     config = team.ours.read(".git/config")
     if line:
         result = run(team.ours, "git commit --allow-empty -m Ours && git push origin $(echo main)")
@@ -43,13 +36,13 @@ def test_a_403_is_retried_with_ghs_login(team, isolated, line):
 
 
 def test_a_login_that_is_refused_too_is_tried_once(team, isolated):
-    log_in(isolated, team.host, "also-wrong")
+    log_in_to_gh(isolated, team.host, "also-wrong")
     result = run(team.ours, "git", "push")
     assert (result["action"], result["detour_attempts"]) == ("ESCALATE", {"gh-credentials": 1})
 
 
 def test_a_force_push_is_not_retried(team, isolated):
-    log_in(isolated, team.host, TOKEN)
+    log_in_to_gh(isolated, team.host, TOKEN)
     team.ours.commit()
     assert run(team.ours, "git", "push", "--force", yes=True)["status"] == "FAILED"
     assert subjects(team.remote) == ["Start"]
@@ -61,6 +54,6 @@ def test_a_token_for_no_particular_host_is_not_a_login(team, monkeypatch):
 
 
 def test_an_ssh_remote_is_not_eligible(team, isolated):
-    log_in(isolated, "localhost", TOKEN)
+    log_in_to_gh(isolated, "localhost", TOKEN)
     team.ours.git("remote", "set-url", "origin", "git@localhost:remote.git")
     assert gather(team.ours.root, "ERROR: Permission to a/b.git denied to c.") == {"gh-available"}

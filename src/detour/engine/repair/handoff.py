@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.redaction import redact
-from detour.diagnose.digest import cause_lines, narrow_command
+from detour.diagnose.digest import cause_lines
+from detour.diagnose.remedies import NextStep
+from detour.engine.next_step import next_step
 from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord
 from detour.fix.proposal import Fix
@@ -18,7 +20,7 @@ from detour.text import Message, say, verbatim
 
 MAX_BYTES = 2000
 _SHORT_LINES, _SHORT_BYTES = 25, 2000  # output that is still on the screen needs no digest
-_HEADLINE, _NEXT, _LOG, _TRIED = 400, 400, 300, 1000
+_HEADLINE, _NEXT, _LOG, _TRIED = 400, 600, 300, 1000
 _LEAST_CAUSE = 300
 _MOST_FILES = 8
 _SHOWN_DIFF_LINES = 60
@@ -34,13 +36,13 @@ def compose(
     headline: Message,
     records: Sequence[DetourRecord],
     notes: Sequence[Message],
-    next_step: Message | None,
+    step: Message | None,
     log: str | None,
 ) -> Handoff:
     said = "".join(str(record.detail) for record in records if record.detail)
     notes = [note for note in notes if str(note) not in said]
     head = [_clip(headline, _HEADLINE)]
-    tail = [_clip(say("run.next", step=next_step), _NEXT)] if next_step else []
+    tail = [_clip(say("run.next", step=step), _NEXT)] if step else []
     where = [_clip(say("run.log", path=log), _LOG)] if log else []
     room = MAX_BYTES - _size([*head, *tail, *where])
     tried = _fit(
@@ -62,16 +64,13 @@ def compose(
 def for_agent(seen: Observation, records: Sequence[DetourRecord], log: str | None) -> str:
     failure = seen.situation.failure
     headline = say("custom.agent_task", command=failure.command, code=failure.exit_code)
-    return compose(seen, headline, records, (), next_step(seen, seen.diagnosis.kind), log).full
+    return compose(seen, headline, records, (), usual_step(seen).advice, log).full
 
 
-def next_step(seen: Observation, kind: str) -> Message | None:
-    failure, findings = seen.situation.failure, seen.diagnosis.findings
-    if kind == "port-in-use" and (holder := _port_holder(seen)):
-        return holder
-    if narrow := narrow_command(failure.command, findings):
-        return say("run.next_tests", command=narrow)
-    return None if kind == "unknown" else say(f"kinds.{kind}.next")
+def usual_step(seen: Observation, notice: str | None = None) -> NextStep:
+    if seen.diagnosis.kind == "port-in-use" and (holder := _port_holder(seen)):
+        return NextStep(holder)
+    return next_step(seen.situation.failure, seen.diagnosis, seen.step.cwd, notice)
 
 
 def run_it_yourself(fix: Fix, seen: Observation) -> Message:

@@ -3,9 +3,12 @@
 import shlex
 
 from detour.catalog.registry import consent_names
+from detour.core.config import removes_lock
 from detour.core.config_parser import nearest
 from detour.core.consent import REPEAT
+from detour.core.kinds import KINDS
 from detour.core.shell import commands
+from detour.diagnose.remedies import NextStep
 from detour.engine.repair import handoff
 from detour.engine.repair.account import Account, Obstacle
 from detour.engine.repair.observe import Observation
@@ -39,36 +42,58 @@ def misspellings(account: Account) -> list[Message]:
     return [say("run.unknown_allow", name=name, nearest=nearest(name, known)) for name in unknown]
 
 
-def next_step(account: Account, seen: Observation) -> Message | None:
+def ending(account: Account, seen: Observation) -> NextStep:
+    """The failure's usual next step, unless what the run has tried calls for another."""
     if waiting := [obstacle for obstacle in account.obstacles if obstacle.flag]:
-        return _how_to_consent(account, seen, waiting)
+        consent, plain = _how_to_consent(account, seen, waiting), handoff.usual_step(seen)
+        detour_id = waiting[0].record.routing.detour_id
+        if removes_lock(detour_id or "") and seen.execution:  # the command asks, and has no flag
+            return consent._replace(command=handoff.usual_step(seen, notice_id(account)).command)
+        is_usual = detour_id == KINDS[seen.diagnosis.kind].detour
+        if not (is_usual and plain.is_sure and plain.command) or account.run.is_flow:
+            return consent
+        if "detour run " in plain.command:  # the run knows best what is left of its own line
+            return consent
+        return plain._replace(advice=say("next.either", plain=plain.advice, other=consent.advice))
     if fix := account.untried:
         command = (fix.retry or seen.step).command if fix.then is not Ending.LEFT else ""
-        return say("run.next_rerun", command=command) if command else None
+        return NextStep(say("run.next_rerun", command=command), command) if command else NextStep()
     if account.run.options.dry_run and any(o.record.preview for o in account.obstacles):
         if has_stopped_midway(account, seen):
-            return say("run.next_fix_only", flags="--yes", notice=notice_id(account))
-        return say("run.next_apply")
+            return _by_fix("run.next_fix_only", account, "--yes")
+        return NextStep(say("run.next_apply"))
     program = seen.step.argv[0] if seen.execution and not seen.execution.started else ""
     if " " in program or "=" in program:
-        return say("run.next_shell")
-    return handoff.next_step(seen, "unknown" if advice(account) else seen.diagnosis.kind)
+        return NextStep(say("run.next_shell"))
+    if advice(account):
+        seen = seen._replace(diagnosis=seen.diagnosis._replace(kind="unknown"))
+    return handoff.usual_step(seen)
 
 
-def _how_to_consent(account: Account, seen: Observation, waiting: list[Obstacle]) -> Message:
+def _by_fix(key: str, account: Account, flags: str, **more: str) -> NextStep:
+    notice = notice_id(account)
+    said = say(key, flags=flags, notice=notice, **more)
+    return NextStep(said, f"detour fix {notice} {flags}")
+
+
+def _how_to_consent(account: Account, seen: Observation, waiting: list[Obstacle]) -> NextStep:
     """Starting over is no help when half of a chain has run, or a rebase stands at a conflict."""
     flags = " ".join(dict.fromkeys(obstacle.flag for obstacle in waiting))
-    fix, notice = waiting[0].fix, notice_id(account)
-    if fix is None or seen.execution is None:
-        return say("run.next_resume" if account.run.is_flow else "run.next_flags", flags=flags)
-    retry = fix.retry
-    if fix.then is Ending.FINISHED:
-        return say("run.next_fix_only", flags=flags, notice=notice)
+    fix = waiting[0].fix
+    if fix and seen.execution and fix.then is Ending.FINISHED:
+        return _by_fix("run.next_fix_only", account, flags)
     if account.run.is_flow:
-        return say("run.next_resume", flags=flags)
-    if retry and len(commands(retry.command)) < len(commands(account.step.command)):
-        if fix.is_only_a_retry:
-            return say("run.next_retry", flags=flags, command=shlex.join(retry.argv))
-        return say("run.next_fix_then", flags=flags, notice=notice, command=retry.command)
-    key = "run.next_flags" if fix.is_only_a_retry else "run.next_fix"
-    return say(key, flags=flags, notice=notice)
+        return NextStep(say("run.next_resume", flags=flags), f"detour resume {flags}")
+    if fix is None or seen.execution is None:
+        return NextStep(say("run.next_flags", flags=flags))
+    retry = fix.retry
+    is_a_part = retry and len(commands(retry.command)) < len(commands(account.step.command))
+    if fix.is_only_a_retry:
+        rest = shlex.join((retry if retry and is_a_part else account.step).argv)
+        command = f"detour run {flags} -- {rest}"
+        if is_a_part:
+            return NextStep(say("run.next_retry", flags=flags, command=rest), command)
+        return NextStep(say("run.next_flags_command", flags=flags, command=command), command)
+    if retry and is_a_part:
+        return _by_fix("run.next_fix_then", account, flags, command=retry.command)
+    return _by_fix("run.next_fix", account, flags)

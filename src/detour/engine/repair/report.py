@@ -4,11 +4,14 @@ import contextlib
 import signal
 
 from detour.catalog import checkout
+from detour.core.config import removes_lock
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.redaction import redact
 from detour.diagnose.digest import cause_lines, fingerprint, is_answer
 from detour.diagnose.explanation import route
+from detour.diagnose.headline import first_sentence
+from detour.diagnose.remedies import NextStep
 from detour.engine import earlier_runs
 from detour.engine.crashes import summarise_signal
 from detour.engine.notice_scene import scene_for
@@ -64,10 +67,11 @@ def _cut_off(account: Account, seen: Observation) -> StepResult:
         limit = step.timeout if execution.expired == "timeout" else step.idle_timeout
         key = "run.timed_out" if execution.expired == "timeout" else "run.idle"
         headline = say(key, seconds=f"{limit:g}", waiting=execution.waited_for)
-        return _hand_off(account, seen, "FAILED", "ITERATE", headline, say("run.next_timeout"))
+        following = NextStep(say("run.next_timeout"))
+        return _hand_off(account, seen, "FAILED", "ITERATE", headline, following)
     if execution.write_error:
         headline = say("run.output_lost", error=execution.write_error)
-        return _hand_off(account, seen, "FAILED", "ESCALATE", headline, None)
+        return _hand_off(account, seen, "FAILED", "ESCALATE", headline, NextStep())
     number = execution.stopped_by or execution.signal
     if execution.passed and not run.is_flow:
         return result(account, "PASSED", "CONTINUE", 0)
@@ -87,7 +91,7 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
         began = account.run.began if seen.execution and not account.records else 0
         account.notes += checkout.remarks(seen.situation, seen.diagnosis.kind, spoken, began)
     status, action = _status(account, needs_person or KINDS[seen.diagnosis.kind].needs_person)
-    headline, step = _headline(account, seen, code), next_steps.next_step(account, seen)
+    headline, step = _headline(account, seen, code), next_steps.ending(account, seen)
     ended = _hand_off(account, seen, status, action, headline, step)
     # A shell reports a child's death as 128 + the signal.
     is_fatal = account.run.is_flow and code - 128 in _FATAL
@@ -95,9 +99,13 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
 
 
 def _headline(account: Account, seen: Observation, code: int) -> Message:
-    kind, has_run = seen.diagnosis.kind, seen.execution is not None
-    if kind != "unknown":
-        return say(f"kinds.{kind}")
+    kind = seen.diagnosis.kind
+    general = _of_unknown(account, seen, code) if kind == "unknown" else None
+    return first_sentence(kind, seen.diagnosis.findings, account.run.root, general)
+
+
+def _of_unknown(account: Account, seen: Observation, code: int) -> Message:
+    has_run = seen.execution is not None
     if not (account.detours or (account.remarks and not any(seen.history))):
         return say("run.unknown", code=code) if has_run else say("run.unknown_output")
     if has_run:
@@ -126,12 +134,14 @@ def _hand_off(
     status: Status,
     action: NextAction,
     headline: Message,
-    step: Message | None,
+    step: NextStep,
 ) -> StepResult:
     run = account.run
     ended = result(account, status, action, seen.execution.exit_code if seen.execution else 1)
     log = run.log.path if seen.execution else None
-    text = handoff.compose(seen, headline, ended.detours, ended.notes, step, log)
+    text = handoff.compose(seen, headline, ended.detours, ended.notes, step.advice, log)
+    if step.command and redact(step.command) != step.command:
+        step = step._replace(command=None)  # with its secret taken out, it would not work
     run.options.tell(text.shown)
     for obstacle in account.obstacles:
         _journal_obstacle(account, obstacle.record)
@@ -146,7 +156,9 @@ def _hand_off(
         fingerprint=fingerprint(seen.situation.failure, seen.diagnosis),
         handoff=text.full,
         history=seen.history._asdict(),
-        notice=_leave_notice(account, seen, status, headline),
+        notice=_leave_notice(account, seen, status, headline, step),
+        next_step=step.advice,
+        next_command=step.command,
     )
 
 
@@ -162,7 +174,7 @@ def _journal_obstacle(account: Account, record: DetourRecord) -> None:
 
 
 def _leave_notice(
-    account: Account, seen: Observation, status: Status, headline: Message
+    account: Account, seen: Observation, status: Status, headline: Message, following: NextStep
 ) -> str | None:
     run, has_stopped_midway = account.run, next_steps.has_stopped_midway(account, seen)
     if not run.leaves_notices or (run.options.dry_run and not has_stopped_midway):
@@ -186,6 +198,8 @@ def _leave_notice(
             detour_id=waiting,
             run_id=run.id,
             advice=headline if seen.was_cut_off else next_steps.advice(account),
+            next_step=None if removes_lock(waiting or "") else following.advice,
+            next_command=following.command,
             scene=scene_for(situation),
         ).id
     return None

@@ -4,18 +4,10 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "hidden": (
-        "The check did not pass: its output shows a failure, and a pipe or a later command hid "
-        "its exit status."
-    ),
-    "fix": "`{command}` applies the known fix where it is safe, and `detour undo` puts it back.",
-    "rebase": (
-        "`{command}` does `git pull --rebase` where that loses nothing; a plain push then works. "
-        "A forced push would destroy the remote's commits."
+        "The check did not pass: a pipe or a later command hid its exit status, and the part of "
+        "the output that shows it was cut off."
     ),
     "flag_is_consent": "`{flags}` stands for the user's consent to that change.",
-    "remedy": "The usual remedy: {remedy}",
-    "finds_command": "`{command}` looks for the exact command to run.",
-    "needs_person": "This needs a person, and no retry will help. For the user: {remedy}",
     "loop": (
         "`{command}` has failed in the same way {count} times in a row, and no file has changed "
         "in between."
@@ -128,4 +120,9 @@ MESSAGES: Catalog = {
         "The hook is in both the user's and the project's settings, so each failure counts "
         "twice. Run `detour uninstall {agent} --project`."
     ),
+    "for_the_user": "This is the user's to decide: {remedy}",
+    "went_on": (
+        "A command failed, but its exit status was hidden, so the line went on to `{command}`."
+    ),
+    "no_commit": "No commit was made: a hook stopped it, and the pipe hid git's exit status.",
 }

@@ -12,7 +12,6 @@ MESSAGES: Catalog = {
     "answer": 'Exit code 1 is this command\'s way to answer "no". Nothing failed.',
     "empty": "There is no output to explain. Errors go to stderr, so add `2>&1` before the pipe.",
     "hidden": "This did not pass: a pipe or a chain hid the failing exit code.",
-    "narrow": "To run only what failed: {command}",
     "perhaps": (
         "unknown: Perhaps {kind}, but the output alone does not show it. Under `detour run`, "
         "{detour} looks at the project."
@@ -22,4 +21,5 @@ MESSAGES: Catalog = {
         "The command exited 0, and no failure is certain. A pipe or a chain could hide one, and"
         " these lines read like errors:"
     ),
+    "narrow": "To run only what failed: {command}",
 }

@@ -33,6 +33,7 @@ MESSAGES: Catalog = {
         "A name is used without being imported, or is not in the module it is imported from."
     ),
     "missing-import.next": "Add or correct the import.",
+    "missing-import.named": "`{name}` is used without being imported or defined.",
     "stale-lock": "A lock file no longer matches the manifest that it was made from.",
     "stale-lock.next": "Have its package manager update it, without upgrading, and commit it.",
     "stale-environment": "An installed package has another version than the lock or the pins.",
@@ -52,16 +53,19 @@ MESSAGES: Catalog = {
     "missing-dependency.next": (
         "Activate the project's environment, or install the package into it."
     ),
+    "missing-dependency.named": "`{name}` is not installed in the environment that ran.",
     "type-errors": "The type checker has findings.",
     "type-errors.next": "Correct the code or its annotations at the reported lines.",
     "missing-fixture": "A test asks for a fixture that pytest cannot find.",
     "missing-fixture.next": (
         "Define the fixture in a conftest.py, or install the plug-in that provides it."
     ),
+    "missing-fixture.named": "pytest cannot find the fixture `{name}`.",
     "command-not-found": "The shell cannot find a program.",
     "command-not-found.next": (
         "Activate the project's environment, or install the program and put it on PATH."
     ),
+    "command-not-found.named": "The shell cannot find `{name}`.",
     "wrong-directory": "A file or target that the command needs is not in this directory.",
     "wrong-directory.next": (
         "Check the path, or run the command from the directory that has the file."
@@ -105,7 +109,10 @@ MESSAGES: Catalog = {
         "Set your own with `git config user.name` and `git config user.email`."
     ),
     "auth-failed": "The remote got no credentials or key, or refused them.",
-    "auth-failed.next": "Log in again, or check your ssh key.",
+    "auth-failed.next": (
+        "Where gh is logged in, `gh auth setup-git` lets git use that login over HTTPS. Otherwise"
+        " log in again, or check your ssh key."
+    ),
     "host-key-unverified": "ssh does not know the host's key, or the key has changed.",
     "host-key-unverified.next": (
         "Compare its fingerprint with the one the host publishes, then update known_hosts."
@@ -117,7 +124,9 @@ MESSAGES: Catalog = {
     "remote-ref-missing": "The remote has no such branch.",
     "remote-ref-missing.next": "List its branches with `git ls-remote --heads`.",
     "protected-branch": "The server protects this branch from your push.",
-    "protected-branch.next": "Push to a new branch and open a pull request.",
+    "protected-branch.next": (
+        "Push to a new branch with `git push REMOTE HEAD:NAME`, and open a pull request."
+    ),
     "file-too-large": "A file or the whole push exceeds the server's size limit.",
     "file-too-large.next": "Take the file out of the unpushed commits, or move it to Git LFS.",
     "secret-push-protection": "The server found a secret in the commits.",

@@ -92,9 +92,7 @@ MESSAGES: Catalog = {
     "state.verified": "Verified",
     # Notices
     "already_closed": "That notice was already fixed or dismissed.",
-    "asks_first": "{detour} has a fix, which asks for your consent at a terminal:",
     "cancel": "Cancel",
-    "destructive": "This fix rewrites or removes something, so it is yours to run:",
     "dismiss": "Dismiss",
     "dismiss_all": "Dismiss all",
     "dismiss_count": (

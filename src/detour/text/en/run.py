@@ -94,4 +94,5 @@ MESSAGES: Catalog = {
     "output_written": (
         "The command may do more than check, and its pipe or file would get its output twice."
     ),
+    "next_flags_command": "run again with {flags}: `{command}`.",
 }

@@ -56,4 +56,5 @@ MESSAGES: Catalog = {
         "yes: {detours}. {rest} Each change is named, and `detour undo` puts it back. "
         "DETOUR_OFF=1 switches it off; {file} holds your choices."
     ),
+    "next_command": "`{command}`.",
 }

@@ -5,7 +5,6 @@ MESSAGES: Catalog = {
         "Dismissed {count} item.",
         "Dismissed {count} items.",
     ),
-    "fix": "`detour fix {id}`",
     "no_commands": "No command has run under Detour here, so no output is kept.",
     "no_output": (
         "That run started no command, so it has no output. `detour log` lists the others."
@@ -24,4 +23,5 @@ MESSAGES: Catalog = {
     "quiet": "Nothing is running, nothing was interrupted, and there are no notices.",
     "running": "Run {run_id} is in {unit_type} {unit_id} (PID {pid}, started {started_at}).",
     "see_log": "`detour log {run}` has the rest.",
+    "elsewhere": "(in {folder}) {step}",
 }

@@ -1,13 +1,8 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
-    "hidden": "檢查冇通過：輸出顯示有錯誤，但係管道或者之後嘅指令遮蓋咗佢嘅結束碼。",
-    "fix": "`{command}` 會喺安全嘅情況下套用已知嘅修正，可以用 `detour undo` 復原。",
-    "rebase": "`{command}` 會喺唔會遺失內容嘅情況下執行 `git pull --rebase`，之後就可以正常推送。強制推送會毀掉遠端嘅 commit。",
+    "hidden": "檢查冇通過：管道或者之後嘅指令遮蓋咗佢嘅結束碼，而顯示錯誤嗰部分輸出被截走咗。",
     "flag_is_consent": "`{flags}` 代表用戶同意呢項修改。",
-    "remedy": "一般處理方法：{remedy}",
-    "finds_command": "`{command}` 會搵出應該執行嘅確實指令。",
-    "needs_person": "呢個問題要由人處理，重試冇用。用戶需要：{remedy}",
     "loop": "`{command}` 已經連續 {count} 次以同一方式失敗，期間冇任何檔案改變。",
     "tried": "已經試過：{tried}。再重複都冇用；需要另一種修改，或者交由用戶處理。",
     "tried_repeating": "原封不動重複 {count} 次",
@@ -69,4 +64,7 @@ MESSAGES: Catalog = {
     "disabled": "{file} 停用咗 hook，所以 Detour 嘅 hook 唔會執行。請喺該檔案重新啟用。",
     "unregistered": "{file} 冇列出 Detour 嘅 MCP 伺服器。請執行 `{command}`。",
     "twice": "用戶設定同項目設定都有呢個 hook，所以每次失敗會計兩次。請執行 `detour uninstall {agent} --project`。",
+    "for_the_user": "呢樣要由用戶決定：{remedy}",
+    "went_on": "有指令失敗，但係佢嘅結束碼被遮蓋咗，所以呢行繼續執行咗 `{command}`。",
+    "no_commit": "冇產生 commit：有 hook 阻止咗，而管道遮蓋咗 git 嘅結束碼。",
 }

@@ -9,10 +9,10 @@ MESSAGES: Catalog = {
     "answer": "結束碼 1 只係呢個指令答「否」嘅方式，並冇失敗。",
     "empty": "冇輸出可以解釋。錯誤訊息會寫去 stderr，請喺管道前面加上 `2>&1`。",
     "hidden": "呢次並未通過：管道或串連指令隱藏咗失敗嘅結束碼。",
-    "narrow": "只執行失敗嘅部分：{command}",
     "perhaps": (
         "unknown: 可能係 {kind}，但係單憑輸出確定唔到。用 `detour run` 執行時，{detour} 會檢查項目。"
     ),
     "detour": "用 `detour run` 執行時，會交由 {detour}（{safety}）處理。",
     "doubtful": "指令以 0 結束，未能肯定有失敗。管道或者指令串可能遮住咗失敗，而以下幾行睇落似錯誤：",
+    "narrow": "只執行失敗嘅部分：{command}",
 }

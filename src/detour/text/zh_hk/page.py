@@ -79,9 +79,7 @@ MESSAGES: Catalog = {
     "state.verified": "已驗證",
     # Notices
     "already_closed": "該通知已經修正或者關閉咗。",
-    "asks_first": "{detour} 有修正方法，但需要你喺終端機同意：",
     "cancel": "取消",
-    "destructive": "呢項修正會改寫或者刪除內容，請自行執行：",
     "dismiss": "關閉",
     "dismiss_all": "全部關閉",
     "dismiss_count": "關閉 {count} 個通知",

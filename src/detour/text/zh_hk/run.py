@@ -66,4 +66,5 @@ MESSAGES: Catalog = {
     "not_a_check": "冇 --yes 嘅話，只會重做檢查同 git 指令，而呢個指令可能做更多嘢。",
     "input_used": "指令已經用盡經管道輸入嘅內容。",
     "output_written": "指令可能唔止做檢查，而佢嘅管道或者檔案會收到兩次輸出。",
+    "next_flags_command": "加上 {flags} 再執行一次：`{command}`。",
 }

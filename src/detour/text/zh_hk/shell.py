@@ -19,4 +19,5 @@ MESSAGES: Catalog = {
     "switched_off": "`{shell}` 設定咗 DETOUR_OFF，所以指令會直接執行。請取消呢個設定。",
     "unknown": "SHELL 係 `{shell}`，而 Detour 只有 bash、zsh 同 fish 嘅函式。請指定一個：`SHELL=bash detour install shell`。",
     "what_changes": "之後如果檢查、建置、安裝或者 git 指令失敗，Detour 唔會詢問就直接處理：修改你嘅原始碼檔案去修正 import、lint、格式同型別註解，暫存 commit hook 改寫過嘅檔案，再重新執行指令。以下修正方案唔需要同意：{detours}。{rest} 每項改動都會列出，可以用 `detour undo` 復原。設定 DETOUR_OFF=1 可以關閉；你嘅選擇寫喺 {file}。",
+    "next_command": "`{command}`。",
 }

@@ -115,14 +115,15 @@ class Chooser:
 
     def _slip_for(self, name: str, uses: Sequence[Use], fits: Sequence[Match]) -> str | None:
         rank = rank_of(fits) if fits else SEARCHED
-        # `re.search` is no typo of `res`: the standard module has every attribute that is used.
-        is_standard = any(each.is_module and each.lead.item.is_standard for each in fits)
-        if rank == HISTORY or (is_standard and all(use.attributes for use in uses)):
+        if rank == HISTORY:
             return None
         if meant := meant_instead(name, uses):
             # Nobody makes one slip twice, into a name that can be imported, yet spells it too.
-            repeated = len({use.position[0] for use in uses}) > 1
-            return None if repeated and rank <= CUSTOMARY and self._names.is_used(meant) else meant
+            repeated = len({use.position[0] for use in uses}) > 1 and rank <= CUSTOMARY
+            # Nor into a standard module that has the very attribute, as `re.search` beside `res`.
+            is_standard = any(each.is_module and each.lead.item.is_standard for each in fits)
+            fitted = is_standard and all(use.attributes for use in uses)
+            return None if (repeated or fitted) and self._names.is_used(meant) else meant
         proven = rank == IMPORTED or any(each.is_module for each in fits)
         return None if proven else _member(name, uses)
 

@@ -1,0 +1,27 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "at": "{subjects}：{what}",
+    "at_several": "{subjects} 同另外 {count} 處：{what}",
+    "not_in_module": "`{origin}` 入面 import 唔到 `{name}`。",
+    "fix": "`{command}` 會喺安全嘅情況下套用已知嘅修正，可以用 `detour undo` 復原。",
+    "rebase": "`{command}` 會喺唔會遺失內容嘅情況下執行 `git pull --rebase`，之後就可以正常推送。強制推送會毀掉遠端嘅 commit。",
+    "either": "{plain}或者{other}",
+    "both": "{first}\n  {second}",
+    "respelt": "喺呢度要用 `{new}` 代替 `{old}`：`{command}`",
+    "write": "喺呢度要用 `{new}` 代替 `{old}`。",
+    "on_bsd": "BSD 最接近 `{old}` 嘅係 `{new}`，不過參數唔同。",
+    "reserved": "喺 zsh，`status` 係唯讀嘅；用其他名就得。",
+    "other_folder": "另一個資料夾有：`{command}`",
+    "publish": "`{command}` 會用分支本身嘅名推送。",
+    "with_gh": "`{command}` 會試用一次 gh 嘅登入；`gh auth setup-git` 會長期咁做。",
+    "set_up_gh": "gh 已經登入該主機，`{command}` 會令 git 以後都用嗰個登入。",
+    "again": "冇嘢損壞，再執行 `{command}` 就得。",
+    "without_tags": "`{command}` 會保留你嘅標籤。要用遠端嘅，先用 `git tag -d` 刪除你嗰個。",
+    "refetch": "佢只係遠端嘅副本，所以 `{command}` 會刪除佢再重新 fetch。",
+    "set_aside": "`{command}` 會暫時移開改動，執行指令，再放返好。",
+    "unhide": "`{command}` 會帶埋修改過去。如果中途停咗，標記已經除去，commit 就可能會包括嗰個修改。",
+    "prune": "`{command}` 只會刪除阻住嘅失效追蹤 ref。",
+    "resolve": "如果規則可以喺每個檔案保留兩邊嘅改動，`{command}` 就會解決衝突，否則唔會改任何嘢。",
+    "unlock": "喺終端機執行 `{command}`，佢會先問你，再喺冇程序可能擁有鎖定檔嘅情況下刪除佢。",
+}
