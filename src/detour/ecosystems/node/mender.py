@@ -14,6 +14,7 @@ from detour.fix.linters import Files, Linter, LinterError, Problem, Profile
 from detour.fix.mending import Mender, Reported
 from detour.fix.own_runs import OwnRuns
 from detour.fix.proposal import Situation
+from detour.host.files import read_if_present
 from detour.host.project_files import folders_up
 from detour.text import Message, say
 
@@ -94,6 +95,12 @@ class NodeMender(Mender):
     @property
     def reasons(self) -> tuple[Message, ...]:
         return tuple(dict.fromkeys(self.notes))[:_MAX_REASONS]
+
+    def _is_as_left(self, path: Path) -> bool:
+        """Node is slow to start, so a formatter is not asked whether it likes its own result."""
+        if all(linter.profile.filter for linter, claimed in self.claims if path in claimed):
+            return read_if_present(path) == self.after[path]
+        return super()._is_as_left(path)
 
     def _fix_in_scratch(self, linter: Linter, files: Files) -> None:
         folders = folders_up(next(iter(files)), self.situation.root)
