@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from detour.ecosystems.python.migration_fix import may_run_again
 from detour.ecosystems.python.migrations.revisions import clashes, read_revision
 from support import needs
 from support.drift import MODEL, TITLE, django_migration, django_shop, do, left, repaired, undo
@@ -130,3 +131,21 @@ def test_branches_clash_on_one_column(theirs, found):
         revision("c", "a", theirs),
     )
     assert clashes({each.id: each for each in map(read_revision, texts)}, "b", "c") == found
+
+
+@pytest.mark.parametrize(
+    ("line", "echo", "answer"),
+    [
+        ("python manage.py makemigrations --check", "", True),
+        ("cd api && python manage.py test", "", True),
+        ("make check", "alembic upgrade head --sql", True),
+        ("sh check.sh", "", True),
+        ("python manage.py migrate --check", "", True),
+        ("make check", "cd api && python manage.py migrate", False),
+        ("alembic upgrade head && alembic check", "", False),
+        ("python manage.py makemigrations && ./deploy.sh", "", False),
+        ("make db", "", False),
+    ],
+)
+def test_a_step_that_might_apply_it_is_not_repeated(line, echo, answer):
+    assert may_run_again(line, echo) is answer

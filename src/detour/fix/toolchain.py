@@ -41,6 +41,6 @@ def older_than_pin(
 
 
 def version_of(situation: Situation, *argv: str) -> str:
-    env = {**situation.env, "RUSTUP_AUTO_INSTALL": "0"}  # looking must download nothing
+    env = {**situation.env, "RUSTUP_AUTO_INSTALL": "0", "GOPROXY": "off"}  # download nothing
     done = run_tool(argv, situation.cwd, env=env, timeout=_TIMEOUT)
     return found[1] if done.ok and (found := re.search(VERSION, done.text)) else ""

@@ -1,9 +1,11 @@
 """migration-fix: the migrations of Django or Alembic are behind the models, or have two heads."""
 
 import re
+import shlex
 
 from detour.core.model import Finding
 from detour.core.repeating import is_repeatable
+from detour.core.shell import commands
 from detour.ecosystems.python.dependencies.pinned import setting_of
 from detour.fix.proposal import Ending, Fix, Proposal, Situation
 from detour.fix.suspicion import printed
@@ -24,7 +26,9 @@ _ONLY_LOOKS = r"\b(?:makemigrations|showmigrations|alembic)\b|--(?:sql|check|pla
 
 def propose(situation: Situation) -> Proposal:
     proposal = _for_the_framework(situation)
-    if isinstance(proposal, Fix) and not _may_run_again(situation):
+    if isinstance(proposal, Fix) and not may_run_again(
+        situation.failure.command, printed(situation)
+    ):
         return _left_to_the_user(proposal)
     return proposal
 
@@ -52,14 +56,15 @@ def _for_the_framework(situation: Situation) -> Proposal:
     return alembic.propose(situation, setting.environment, state or "behind")
 
 
-def _may_run_again(situation: Situation) -> bool:
-    """Not if the step might apply the new migration to a database, or needs that to pass."""
-    line, output = situation.failure.command, printed(situation)
+def may_run_again(line: str, output: str) -> bool:
+    """Not if the step might apply the new migration to a database."""
     echoed = re.findall(r"(?m)^(?:[>$+] )?(?:\S+ ){0,4}\S*(?:manage\.py|alembic) .*", output)
     if any(re.search(_APPLIES, each) for each in (line, *echoed)):
         return False
-    is_a_check = is_repeatable(line, [Finding("unknown", "pytest", "")])
-    return is_a_check or re.search(_ONLY_LOOKS, line) is not None
+    parts = (shlex.join(each.words) for each in commands(line))
+    others = [each for each in parts if not re.search(_ONLY_LOOKS, each)]
+    # With a test run among them, a script that is named as a check counts as one.
+    return is_repeatable(" && ".join([*others, "pytest"]), [Finding("unknown", "pytest", "")])
 
 
 def _left_to_the_user(fix: Fix) -> Fix:
