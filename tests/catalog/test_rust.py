@@ -50,6 +50,12 @@ def test_an_import_takes_the_condition_of_its_uses_and_may_be_a_primitives_modul
     repairs(project, "cargo check", {"src/lib.rs": f"{added}\n{text}"})
 
 
+def test_a_module_is_imported_where_rustc_would_shorten_the_code(project):
+    text = 'pub fn f() -> bool {\n    fs::File::open("a").is_ok()\n}\n'
+    project.commit({"src/lib.rs": text})
+    repairs(project, "cargo check", {"src/lib.rs": f"use std::fs;\n\n{text}"})
+
+
 def test_the_compiler_chooses_among_namesakes_or_both_are_named(project):
     text = "pub fn f() -> Ordering {\n    1.cmp(&2)\n}\n"
     project.commit({"src/lib.rs": text})

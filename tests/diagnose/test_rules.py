@@ -82,6 +82,7 @@ def test_the_five_exact_kinds_keep_their_order_wherever_they_stand():
         ("error[E0425]: cannot find value `total` in this scope\n --> a.rs:1:1\n", "cargo test", "unknown"),
         ("a.go\n--- FAIL: TestA (0.00s)\n", "gofmt -l .; go test", "unknown"),
         ("\tmodified:   a.go\nno changes added to commit\n", "git commit -m gofmt", "nothing-to-commit"),
+        ("error: unused import: `a`\n --> a.rs:1:1\n  = note: requested on the command line with `-D unused-imports`\n", "make", "lint-errors"),
         ("README.md:5 error MD036/no-emphasis-as-heading Emphasis used\n", "npm run lint", "lint-errors"),
         ('In a.sh line 3:\necho $1\n     ^-- SC2086 (info): Double quote\n', "make lint", "lint-errors"),
         ("listen tcp :8080: bind: address already in use\n", "go run .", "port-in-use"),

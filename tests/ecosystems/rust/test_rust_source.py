@@ -55,6 +55,7 @@ def test_any_row_gains_just_that_private_import():
         ("alloc::fmt core::fmt std::fmt", "", "std::fmt"),
         ("alloc::fmt core::fmt std::fmt", "#![cfg_attr(not(test), no_std)]", "core::fmt"),
         ("crate::fmt::Debug std::fmt::Debug", "use core::{fmt, mem};", "std::fmt::Debug"),
+        ("core::fmt std::fmt", "//! #![no_std]\nfn no_std() {}", "std::fmt"),
         ("crate::fmt std::fmt", "mod fmt;", "std::fmt crate::fmt"),
         ("crate::Error std::fmt::Error", "use std::io::Error;", "std::fmt::Error std::io::Error"),
     ],

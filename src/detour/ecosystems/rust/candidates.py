@@ -11,6 +11,7 @@ from detour.ecosystems.rust.cargo import Cargo, Diagnostic
 from detour.ecosystems.rust.source import STANDARD, bindings, with_use
 
 _MAX_TRIED = 6
+_NO_STD = rb"(?m)^[^/\n]{0,3}#!\[[^\]]*\bno_std\b"
 # Two globs may bring in one name only if it is one thing.
 _SAME = (
     "mod detour_{n} {{ mod a {{ pub(super) use {a} as X; }} mod b {{ pub(super) use {b} as X; }} "
@@ -37,7 +38,7 @@ def spellings(
         # rustc may offer only the root's private import of a standard item.
         is_detour = first in aliases and not aliases[first].is_public and thing.startswith("std::")
         things.setdefault(thing, []).extend([path, whole] if is_detour else [path])
-    rank = partial(_rank, usual=usual, is_bare=b"no_std" in root)
+    rank = partial(_rank, usual=usual, is_bare=bool(re.search(_NO_STD, root)))
     return sorted((min(each, key=rank) for each in things.values()), key=rank)
 
 

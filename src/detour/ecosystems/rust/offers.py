@@ -25,11 +25,15 @@ class Place(NamedTuple):
 
 
 def offers(diagnostic: Diagnostic) -> Iterator[tuple[Place, str]]:
+    said = diagnostic.message
     for span in (span for help in diagnostic.helps for span in help.spans):
         if span.start == span.end and (use := re.fullmatch(_USE, span.replacement or "")):
-            name = use[1].rpartition("::")[2]
-            if diagnostic.code in _UNNAMED or f"`{name}`" in diagnostic.message:
-                yield Place(span.path, span.start, name), use[1]
+            parts = use[1].split("::")
+            # For `fs::File` it may offer `std::fs::File`, and to shorten the code: take `std::fs`.
+            while diagnostic.code not in _UNNAMED and parts and f"`{parts[-1]}`" not in said:
+                parts.pop()
+            if parts == use[1].split("::") or len(parts) > 1:
+                yield Place(span.path, span.start, parts[-1]), "::".join(parts)
 
 
 def with_more_offers(cargo: Cargo, found: list[Diagnostic]) -> list[Diagnostic]:
