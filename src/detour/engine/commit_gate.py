@@ -64,7 +64,8 @@ def after_fix(situation: Situation, checkpoint: Checkpoint) -> Message | str | N
 
 def before_repeat(situation: Situation, fix: Fix, checkpoint: Checkpoint) -> Message | None:
     line, cwd, baseline = situation.step.command, situation.cwd, situation.baseline
-    if reason := _of_merge((fix.retry or situation.step).command, cwd):
+    again = (fix.retry or situation.step).command
+    if reason := _of_merge(again, cwd):
         return reason
     if _mends_git(fix):
         return None
@@ -74,6 +75,8 @@ def before_repeat(situation: Situation, fix: Fix, checkpoint: Checkpoint) -> Mes
         return reason
     if baseline is None or baseline.staged is None:
         return _of_hooked_git(line, cwd, fixed) if fix.findings and not baseline else None
+    if _first_commit(commands(again)) is None:  # the line goes on after its commit
+        return None
     own = (data["after"] for kind, data in checkpoint.entries.values() if kind == "staging")
     staged = {name for name, _ in staged_now(situation.root).items() ^ baseline.staged.items()}
     others = sorted(staged.difference(names, *own))

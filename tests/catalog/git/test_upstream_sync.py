@@ -93,7 +93,7 @@ def test_a_line_goes_on_from_its_push_and_commits_once(team):
 
     result = run(team.ours, f"cd .. && {line}", allow="upstream-sync")
 
-    assert result["status"] == "REPAIRED"
+    assert result["status"] == "REPAIRED", result["handoff"]
     assert subjects(team.remote) == ["a && git push", "Ours", "Theirs", "Start"]
     assert (team.folder / "done").exists()
 
