@@ -114,7 +114,8 @@ def test_a_debugger_can_be_used(shell, open_terminal, project):
 def test_tab_completion_keeps_working(shell, open_terminal, project):
     project.commit({"some_folder/a": ""})
     project.git("branch", "a-long-name")
-    script = Path(shutil.which("git")).resolve().parents[1] / "share/bash-completion/completions/git"
+    prefix = Path(shutil.which("git")).resolve().parents[1]
+    script = prefix / "share/bash-completion/completions/git"
     if shell.name == "bash" and not script.exists():
         lacks("git's completion for bash")
     more = {"bash": f". {script}\n", "zsh": "autoload compinit; compinit -uD\n", "fish": ""}
