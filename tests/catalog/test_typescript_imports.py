@@ -19,6 +19,7 @@ MODULES = {
         declare module "node:process" { export const version: string; }
         declare module "node:util" { export function join(a: string): string; }
         declare module "node:path" { export function join(a: string): string; }
+        declare module "node:path" { export function round(a: string): string; }
     """,
     "lib/money.ts": """
         export function total(n: number) { return n; }
@@ -52,6 +53,10 @@ REPAIRED = {
     "habit": ("export const a = join('a');\n", "import { join } from 'node:path';"),
     "committed": ("export const a = span;\n", "import { span } from './down';"),
     "type": ("export let a: Coin;\n", "import type { Coin } from './money';"),
+    "type-merged": (
+        "import type { Purse } from './money';\nexport let a: Coin | Purse;\n",
+        "import type { Coin, Purse } from './money';",
+    ),
     "type-then-value": (
         "export let a: Purse;\na = new Purse();\n",
         "import { Purse } from './money';",
@@ -72,6 +77,7 @@ LEFT = {
     "typo": ("export const a = ttoal(1);\n", ["no module that offers `ttoal`"]),
     "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
     "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),
+    "stranger": ("export const a = round('1');\n", ['"./money" does not fit']),
     "variable": ("export const a = [version];\n", ["variable that was never declared"]),
     "generated": ("// @generated\nexport const a = total(1);\n", ["is generated"]),
     "from-tests": ("export const a = sample;\n", ["no module that offers"]),

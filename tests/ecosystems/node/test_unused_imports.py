@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from detour.core.model import Finding
-from detour.ecosystems.node.statements import body, statements, without
+from detour.ecosystems.node.statements import body, statements, well_formed, without
 from detour.ecosystems.node.unused import no_longer_loaded, removable
 
 
@@ -38,6 +38,11 @@ def bound(text):
 )
 def test_one_name_is_taken_out(before, after):
     assert without(before, ["a"]) == after
+
+
+def test_what_an_early_native_compiler_writes_is_made_valid():
+    assert well_formed("import type { A,type B } from 'm'", "B") == "import type { A, B } from 'm'"
+    assert well_formed("import {A,type B} from 'm'", "B") == "import {A,type B} from 'm'"
 
 
 def test_taking_out_names_keeps_every_other_name_and_all_the_code():

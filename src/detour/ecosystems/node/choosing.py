@@ -14,7 +14,15 @@ from detour.core.slips import is_one_slip
 from detour.diagnose.tools.tsc import NO_NAME, UNUSED, quoted_name
 from detour.ecosystems.node.compiler import Compiler, Error
 from detour.ecosystems.node.habits import Habits, is_built_in, is_own, target
-from detour.ecosystems.node.statements import Statement, binding, body, statements, uses
+from detour.ecosystems.node.project import package_of
+from detour.ecosystems.node.statements import (
+    Statement,
+    binding,
+    body,
+    statements,
+    uses,
+    well_formed,
+)
 from detour.text import say
 
 MAX_TRIED = 12  # imports for one name
@@ -27,13 +35,26 @@ class Offer(NamedTuple):
     statement: Statement
     target: str
 
+    def holds(self, error: Error) -> bool:
+        return self.statement.start <= error.start < self.statement.end
+
 
 class Thing(NamedTuple):
     """What several offers may all bring."""
 
     spellings: list[Offer]  # the best first
     misfits: list[Error]  # new errors on the lines that use it, or on its import
-    errors: int  # new ones anywhere in the file
+    new: list[Error]  # anywhere in the file
+
+    @property
+    def errors(self) -> int:
+        return len(self.new)
+
+    @property
+    def family(self) -> str:
+        """As `fs` is to `fs/promises`."""
+        target = self.spellings[0].target
+        return target if is_own(self.module) else package_of(target) or target
 
     @property
     def module(self) -> str:
@@ -90,7 +111,7 @@ class Question:
         code, names = body(self.text).split(), _bound(self.text) | {self.name}
         found = [
             Offer(text, statement, target(self.path, statement.module))
-            for text in self.compiler.fixes(use)
+            for text in (well_formed(each, self.name) for each in self.compiler.fixes(use))
             if (statement := binding(text, self.name))
             and (body(text).split(), _bound(text)) == (code, names)
         ]
@@ -145,10 +166,10 @@ class Question:
         for use in [each for each in self.uses if self._moved(each.start, offer) in as_value][:1]:
             offer = next((each for each in self._offers(use) if each.target == offer.target), offer)
             new = self._new_errors(offer.text)
-        places = [offer.statement.end, *(self._moved(use.start, offer) for use in self.uses)]
+        places = (self._moved(use.start, offer) for use in self.uses)
         lines = {offer.text.count("\n", 0, at) for at in places}
-        misfits = [e for e in new if offer.text.count("\n", 0, e.start) in lines]
-        return Thing([offer], misfits, len(new))
+        misfits = [e for e in new if offer.holds(e) or offer.text.count("\n", 0, e.start) in lines]
+        return Thing([offer], misfits, new)
 
     def _new_errors(self, text: str) -> list[Error]:
         self.compiler.show(self.path, text)
@@ -163,18 +184,20 @@ class Question:
 
     def _fitting(self, things: list[Thing]) -> list[Thing]:
         """A stranger that fits is no answer while what the project means by the name does not."""
-        fitting = [thing for thing in things if not thing.misfits]
-        usual = [thing for thing in things if thing.is_among(self.for_name)]
-        familiar = any(e in usual or is_own(e.module) or e.is_among(self.for_any) for e in fitting)
-        if not fitting or (usual and not familiar):
-            wrong = (usual or things)[0]
-            raise self._decline(
-                "node.misfit",
-                [wrong.module],
-                error=wrong.misfits[0].message.partition("\n")[0][:200],
-            )
-        fewest = min(thing.errors for thing in fitting)
-        return [thing for thing in fitting if thing.errors == fewest]
+        fewest = min((thing.errors for thing in things if not thing.misfits), default=0)
+        fitting = [thing for thing in things if not thing.misfits and thing.errors == fewest]
+        meant = [e for e in things if e.is_among(self.for_name) or is_own(e.module)]
+        if not fitting or (
+            meant and {e.family for e in meant}.isdisjoint(e.family for e in fitting)
+        ):
+            wrong = (meant or things)[0]
+            error = (wrong.misfits or wrong.new)[0].message.partition("\n")[0][:200]
+            raise self._decline("node.misfit", [wrong.module], error=error)
+        # Where the import itself is at fault, nothing was learnt about the thing.
+        untried = [e for e in things if any(map(e.spellings[0].holds, e.misfits))]
+        if untried:
+            raise self._decline("imports.tie", [thing.module for thing in (*untried, *fitting)])
+        return fitting
 
     def _likeliest(self, things: list[Thing]) -> list[Thing]:
         """A module that is foreign to the file is no rival to where the project takes the name."""

@@ -49,6 +49,16 @@ def uses(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$])(?<![^.]\.){re.escape(name)}(?![\w$])")
 
 
+def well_formed(text: str, name: str) -> str:
+    """Early native compilers write `import type { A,type B }`, which is not even valid."""
+    if not (statement := binding(text, name)):
+        return text
+    start, end = statement.names[name]
+    item = text[start:end].removeprefix("type ") if statement.is_type else text[start:end]
+    is_cramped = text[start - 1] == "," and "{ " in text[statement.start : start]
+    return text[:start] + " " * is_cramped + item + text[end:]
+
+
 def without(text: str, names: Collection[str]) -> str:
     """A statement goes with the last of its names. Comments in one that stays, stay."""
     for name in names:
