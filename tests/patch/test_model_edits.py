@@ -19,6 +19,7 @@ AS_DICT = {
     "copied from the first word": block(
         f'print("loaded", path)\n{OLD}', f'print("loaded", path)\n{NEW}'
     ),
+    "cline, with brackets": f"------- SEARCH>\n{OLD}=======\n{NEW}+++++++ REPLACE>",
     "roo": f"<<<<<<< SEARCH\n:start_line:33\n-------\n{OLD}=======\n{NEW}>>>>>>> REPLACE\n",
     "block in a list item": "1. Change it:\n\n"
     + textwrap.indent(f"```\n{block(OLD, NEW)}```\n", "   "),

@@ -10,7 +10,7 @@ from detour.text import Message, say
 MAX_QUOTED = 120
 SEARCH = re.compile(r"(?:(?:<{3,9}|-{3,9}) ?SEARCH>?|<{5,9} ORIGINAL)\s*$")
 DIVIDER = re.compile(r"={5,9}\s*$")
-REPLACE = re.compile(r"(?:(?:>{3,9}|\+{3,9}) ?REPLACE|>{5,9} UPDATED)\s*$")
+REPLACE = re.compile(r"(?:(?:>{3,9}|\+{3,9}) ?REPLACE>?|>{5,9} UPDATED)\s*$")
 START_LINE = re.compile(r":start_line: ?(\d{1,9})\s*$")
 ENVELOPE = re.compile(r"\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File:)")
 UNIFIED = re.compile(r"@@|diff --git |\+\+\+ (?!REPLACE)\S")
