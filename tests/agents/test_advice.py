@@ -347,3 +347,18 @@ def test_codexs_exit_code_and_folder_are_in_its_transcript(tmp_path, length):
 def test_copilots_payload_is_not_taken_for_a_pass_by_claudes_hook():
     payload = command_payload("copilot", "pytest", "1 failed", 1) | {"cwd": "/"}
     assert read_event(agent_named("claude"), payload) is None
+
+
+def test_a_run_of_another_git_command_is_not_taken_for_the_agents(tmp_path):
+    ours = Team(tmp_path).ours
+    ours.git("switch", "-qc", "new")
+    ours.detour("run", "--", "git", "push")
+    assert Agent("claude", ours).run("git fetch") == ""
+
+
+def test_a_push_whose_remote_was_cut_off_is_still_given_a_command(tmp_path):
+    team = Team(tmp_path)
+    team.ours.git("switch", "-qc", "new")
+    [command] = re.findall("`(git .*)`", Agent("claude", team.ours).run("git push 2>&1 | tail -3"))
+    assert team.ours.call("sh", "-c", command).returncode == 0
+    assert team.remote.git("branch", "--list", "new")

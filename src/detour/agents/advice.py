@@ -10,7 +10,6 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from detour.core.config import removes_lock
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.core.shell import Command, commands, directory_of
@@ -102,7 +101,7 @@ def advise(
         kind = next(iter(promising_kinds(diagnosis)), kind)
     findings = [each for each in diagnosis.findings if each.kind == kind][:_MAX_VOUCHED]
     cause = first_sentence(kind, [_vouched(each, failure.command, folder) for each in findings])
-    if removes_lock(KINDS[kind].detour or ""):  # from a sandbox, a live git cannot be seen
+    if KINDS[kind].detour == "lock-removal":  # from a sandbox, a live git cannot be seen
         return [cause, say("agents.locked")]
     if step.is_sure and step.advice and (kind != "broken-ref" or _has_ref(folder, findings[0])):
         flags = re.findall(r"--yes|--allow \S+", (step.command or "").partition(" -- ")[0])

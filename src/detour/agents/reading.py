@@ -10,6 +10,10 @@ from detour.diagnose import diagnose
 from detour.diagnose.status import is_answer
 from detour.store.state import find_root
 
+_REPOSITORY_KNOWS_MORE = (
+    *("unknown", "merge-conflict", "local-changes-overwritten"),
+    *("no-upstream-branch", "auth-failed"),
+)
 _STOPPED = (130, 143)  # by Ctrl-C or a time limit: the output says nothing certain
 
 
@@ -20,7 +24,7 @@ def read_failure(event: Ran) -> tuple[Failure, Diagnosis] | None:
     if event.exit_code in _STOPPED:
         return failure, Diagnosis()
     diagnosis = diagnose(failure)
-    if (event.has_failed or diagnosis.findings) and _may_lie_in_git(event):
+    if (event.has_failed or diagnosis.findings) and _may_lie_in_git(event, diagnosis):
         from pathlib import Path
 
         from detour.git.facts import diagnose_in
@@ -50,7 +54,8 @@ def _moved(start: str, command: str) -> str:
     return moved if os.path.isdir(moved) else start
 
 
-def _may_lie_in_git(event: Ran) -> bool:
+def _may_lie_in_git(event: Ran, diagnosis: Diagnosis) -> bool:
     """Asking the repository starts programs, so it is left out where that could add nothing."""
     mentions_git = "git" in event.command or "fatal: " in event.output
-    return mentions_git or may_have_conflicts(find_root(workplace(event)))
+    is_open = mentions_git and diagnosis.kind in _REPOSITORY_KNOWS_MORE
+    return is_open or may_have_conflicts(find_root(workplace(event)))

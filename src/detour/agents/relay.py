@@ -35,7 +35,7 @@ def relay(event: Ran, root: str, found: list[tuple[str, str]]) -> Relayed:
             continue
         fixes = [end for end in run.all("detour-end") if end.outcome != "rolled-back"]
         lines += _changes(event, run, [name for fix in fixes for name in fix.changed], elsewhere)
-        if _program_of(start.command) in typed:
+        if _names_of(start.command) <= typed:
             has_fixed = has_fixed or bool(fixes)
             if notice := _notice_of(run, worktree):
                 failure = notice.failure, Diagnosis(notice.kind, notice.findings)
@@ -43,8 +43,10 @@ def relay(event: Ran, root: str, found: list[tuple[str, str]]) -> Relayed:
     return Relayed(lines, has_fixed, failure)
 
 
-def _program_of(command: str) -> str:
-    return next((os.path.basename(each.words[0]) for each in commands(command) if each.words), "")
+def _names_of(command: str) -> set[str]:
+    """A `git push` at the user's own terminal is not the agent's `git pull`."""
+    first = next(iter(commands(command)), None)
+    return {os.path.basename(first.words[0]), *first.git_arguments[:1]} if first else {""}
 
 
 def _changes(event: Ran, run: StoredRun, changed: list[str], folder: str | None) -> list[Message]:

@@ -13,12 +13,12 @@ from detour.core.kinds import GH_HELPER, KINDS
 from detour.core.model import Argv, Diagnosis, Failure, Finding
 from detour.core.redaction import redact
 from detour.core.shell import MAX_LINE, Command, commands, shell_line
-from detour.diagnose.narrowing import narrow_command
 from detour.diagnose.status import only_shows
 from detour.text import Message, say
 
 _MAX_COMMAND = 300
 _EXPANDS = r"[$`*?{\n]|^~"
+_NO_UPSTREAM = "no-upstream-branch"
 _USUAL_REMOTES = ("origin", "upstream")
 _TRACKING_REF = r"remotes(?:/\w[\w+@-]*(?:\.[\w+@-]+)*){2,6}"
 _FETCHES = ("fetch", "pull")
@@ -50,8 +50,11 @@ def remedy(failure: Failure, diagnosis: Diagnosis) -> NextStep:
     own = [each for each in diagnosis.findings if each.kind == kind]
     if own and kind in _ROWS and (sure := _ROWS[kind](failure, own)):
         return sure
-    if narrow := narrow_command(failure.command, diagnosis.findings):
-        return NextStep(say("run.next_tests", command=narrow), narrow)
+    if any(each.test for each in diagnosis.findings):
+        from detour.diagnose.narrowing import narrow_command
+
+        if narrow := narrow_command(failure.command, diagnosis.findings):
+            return NextStep(say("run.next_tests", command=narrow), narrow)
     usual = " && ".join(map(shlex.join, KINDS[kind].commands))
     return NextStep(None if kind == "unknown" else say(f"kinds.{kind}.next"), usual or None)
 
@@ -74,7 +77,7 @@ def respelt(line: str, old: str, new: str, program: str = "") -> NextStep:
         writes = earlier and re.search(r"(?<!2)>|\btee\b", line)
         command = re.sub(bare, lambda _: new, line)
         if is_harmless and not writes and _can_be_shown(command):
-            return NextStep(say("next.respelt", old=old, new=new, command=command), command, True)
+            return NextStep(say("next.respelt", new=new, command=command), command, True)
     return NextStep(say("next.write", old=old, new=new), None, True)
 
 
@@ -118,12 +121,16 @@ def _git(failure: Failure, *verbs: str) -> _Git | None:
 
 def _publish(failure: Failure, findings: Sequence[Finding]) -> NextStep | None:
     named = re.search(r"(?m)^ +git push (?:--set-upstream )?(\S+) \S+\r?$", failure.output)
-    if not (git := _git(failure, "push")) or not named:
+    if not (git := _git(failure, "push")):
         return None
+    if not named:  # `tail` has cut off the remote's name, and git can choose it again
+        can_choose = "push.autoSetupRemote" in failure.output and findings[0].kind == _NO_UPSTREAM
+        words = (*git.start, "-c", "push.autoSetupRemote=true", *git.command.git_arguments)
+        return sure_step("publish", git.line(words)) if can_choose else None
     remote, arguments = named[1], git.command.git_arguments[1:]
     if remote not in (*_USUAL_REMOTES, *arguments) or {*arguments} - {remote, "-q", "-u"}:
         return None
-    track = ("--set-upstream",) * (findings[0].kind == "no-upstream-branch")
+    track = ("--set-upstream",) * (findings[0].kind == _NO_UPSTREAM)
     return sure_step("publish", git.line((*git.start, "push", *track, remote, "HEAD")))
 
 

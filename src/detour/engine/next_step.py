@@ -3,24 +3,25 @@
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from detour.core.config import removes_lock
 from detour.core.folders import PROGRAM_FOLDERS
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Finding, Step
 from detour.core.redaction import redact
 from detour.core.shell import commands, directory_of
 from detour.core.tools import is_repairable, tool
-from detour.diagnose.explanation import Explanation, explanation_of
 from detour.diagnose.headline import first_sentence
 from detour.diagnose.remedies import NextStep, remedy, respelt, sure_step
 from detour.store import notices
 from detour.store.notices import Notice
 from detour.store.state import find_root
 from detour.text import Message, recalled, say
+
+if TYPE_CHECKING:  # an agent's hook imports this module, and has a time budget
+    from detour.diagnose.explanation import Explanation
 
 _OFFERS = {
     "lock-removal": "next.unlock",
@@ -44,7 +45,7 @@ def next_step(
     flags = [
         f"--allow {row.detour}" if row.destructive or row.warns else "--yes"
         for row in rows
-        if row.safety == "confirm" and not removes_lock(row.detour or "")  # only a person can tell
+        if row.safety == "confirm" and row.detour != "lock-removal"  # only a person can tell
     ]
     command = " ".join(["detour fix", notice_id, *dict.fromkeys(flags)])
     key = _OFFERS.get(rows[0].detour or "", "next.fix")
@@ -85,8 +86,10 @@ def headline_of(notice: Notice, root: str) -> Message:
     return first_sentence(diagnosis.kind, diagnosis.findings, root)
 
 
-def as_noticed(answer: Explanation, command: str, cwd: str) -> Explanation:
+def as_noticed(answer: "Explanation", command: str, cwd: str) -> "Explanation":
     """Where this failure has an open notice, more is known of it than its output shows."""
+    from detour.diagnose.explanation import explanation_of
+
     name = notices.notice_id(command, os.path.realpath(cwd))
     notice = next((n for n in notices.open_notices(find_root(cwd)) if n.id == name), None)
     if notice is None:
@@ -98,7 +101,8 @@ def as_noticed(answer: Explanation, command: str, cwd: str) -> Explanation:
         failure = notice.failure._replace(output=answer.plain_error)
         answer = explanation_of(failure, diagnosis, answer.routing.return_to)
     step = step_of(notice)
-    return answer._replace(next_step=step.advice or answer.next_step, next_command=step.command)
+    said = say("run.next", step=step.advice) if notice.next_step else step.advice
+    return answer._replace(next_step=said or answer.next_step, next_command=step.command)
 
 
 def promising_kinds(diagnosis: Diagnosis) -> list[str]:
@@ -140,6 +144,8 @@ def _from_the_project(failure: Failure, diagnosis: Diagnosis, start: Path) -> Ne
 
 
 def _own_program(line: str, name: str, cwd: Path) -> NextStep | None:
+    import shutil
+
     if "/" in name or not any(each.words[0] == name for each in commands(line)):
         return None
     root = Path(find_root(cwd))

@@ -13,7 +13,7 @@ MESSAGES: Catalog = {
     ),
     "either": "{plain} Or {other}",
     "both": "{first}\n  {second}",
-    "respelt": "`{new}` works here in place of `{old}`: `{command}`",
+    "respelt": "The same line with `{new}`: `{command}`",
     "write": "`{new}` works here in place of `{old}`.",
     "on_bsd": "BSD's nearest to `{old}` is `{new}`, which takes other arguments.",
     "reserved": "In zsh, `status` is read-only; any other name works.",

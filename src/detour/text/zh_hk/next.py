@@ -8,7 +8,7 @@ MESSAGES: Catalog = {
     "rebase": "`{command}` 會喺唔會遺失內容嘅情況下執行 `git pull --rebase`，之後就可以正常推送。強制推送會毀掉遠端嘅 commit。",
     "either": "{plain}或者{other}",
     "both": "{first}\n  {second}",
-    "respelt": "喺呢度要用 `{new}` 代替 `{old}`：`{command}`",
+    "respelt": "改用 `{new}` 嘅同一行：`{command}`",
     "write": "喺呢度要用 `{new}` 代替 `{old}`。",
     "on_bsd": "BSD 最接近 `{old}` 嘅係 `{new}`，不過參數唔同。",
     "reserved": "喺 zsh，`status` 係唯讀嘅；用其他名就得。",
