@@ -121,6 +121,7 @@ def test_a_failure_behind_a_pipe_is_told_only_if_the_line_went_on(project, name)
         ("git add .; git commit -m x | tail", REWRITTEN, None),
         ("git checkout a; git push | tail; git merge b | tail", CONFLICT, None),
         ("ruff format; git commit -m x; pytest | tail", FAILED, None),
+        ("pytest | tail; pytest tests/upload.py | tail; rm -r release", FAILED, None),
         ("pytest | tail; grep deploy notes; echo push", FAILED, None),
     ],
 )

@@ -113,3 +113,10 @@ def test_a_name_that_may_be_a_typo_or_an_import_is_said_to_be_either(project):
 def test_the_library_takes_output_as_a_subprocess_gives_it():
     answer = detour.explain(b"bash: caf\xc3\xa9: command not found\n")
     assert (answer.kind, answer.findings[0].name) == ("command-not-found", "café")
+
+
+def test_it_needs_no_folder(project):
+    done = project.call(
+        "sh", "-c", "mkdir a; cd a; rmdir ../a; echo x | detour explain --command a"
+    )
+    assert (done.returncode, done.stderr) == (0, "")

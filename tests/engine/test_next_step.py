@@ -285,3 +285,10 @@ def test_every_door_gives_what_a_run_found(kind, tmp_path, monkeypatch, isolated
     ]
     assert_all_give(case.next, doors_after(scene, result))
     assert_it_works(scene, case, result["next_command"])
+
+
+def test_explain_takes_no_command_from_a_notice_of_another_failure(project):
+    project.write({"test_a.py": "def test_a(): assert 0\n"}).detour("run", "--", "pytest", "-q")
+    output = "FAILED test_b.py::test_b - assert 0\n1 failed in 0.1s\n"
+    answer = project.json("explain", "--command", "pytest -q", "--exit-code", "1", input=output)
+    assert answer["next_command"] == "pytest test_b.py::test_b"

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure, Finding
 from detour.core.shell import Command, commands, directory_of
-from detour.core.tools import tool
+from detour.core.tools import is_check, tool
 from detour.diagnose import diagnose, status
 from detour.diagnose.headline import first_sentence
 from detour.diagnose.remedies import NextStep
@@ -84,7 +84,10 @@ def _shipping(command: Command) -> str | None:
     if command.git_verb:
         return f"git {command.git_verb}" if command.git_verb in ("commit", "push") else None
     words = [command.program, *(word for word in command.argv[1:] if not word.startswith("-"))][:3]
-    for count in range(1, len(words) + 1) if not status.only_shows(command) else ():
+    takes_files = command.program in ("cp", "mv", "rm", "mkdir") or is_check(command.program)
+    if takes_files or status.only_shows(command) or status.runs_tests(command):
+        return None
+    for count in range(1, len(words) + 1):
         last = words[count - 1].rpartition("/")[2]
         if tuple(words[:count]) in _OTHER_SHIPPERS or re.match(_SHIPS, last):
             return " ".join(words[:count])

@@ -31,13 +31,21 @@ def execute(args: argparse.Namespace) -> Reply:
     answer = explain(
         output, command=args.command, exit_code=args.exit_code, facts=args.fact, step=args.step
     )
-    if args.command and not args.fact:
+    if args.command and not args.fact and (here := _here()):
         from detour.engine.next_step import as_noticed
 
-        answer = as_noticed(answer, args.command, os.getcwd())
+        answer = as_noticed(answer, args.command, here)
     if args.json:
         return Reply(answer.as_json())
     return Reply({}, printable(_report(answer, Failure(output, args.command, args.exit_code))))
+
+
+def _here() -> str:
+    """Output can be explained in a folder that has been deleted, too."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
 
 
 def _read_input() -> bytes:
@@ -66,7 +74,7 @@ def _report(answer: Explanation, failure: Failure) -> str:
     if not failure.output.strip() and not answer.findings:
         return str(say("explain.empty"))
     causes = cause_lines(failure, Diagnosis(answer.kind, answer.findings), _CAUSE_BYTES)
-    heading = f"{answer.kind}: {first_sentence(answer.kind, answer.findings, os.getcwd())}"
+    heading = f"{answer.kind}: {first_sentence(answer.kind, answer.findings, _here())}"
     # The output alone cannot tell a typo from a missing import, but a detour sees the project.
     suspected = next((each.kind for each in answer.findings if KINDS[each.kind].detour), None)
     if suspected and answer.kind == "unknown":

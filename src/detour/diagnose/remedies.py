@@ -72,13 +72,18 @@ def respelt(line: str, old: str, new: str, program: str = "") -> NextStep:
     ]
     bare = rf"(?<![^\s;&|(]){re.escape(old)}(?![^\s;&|)])"
     if holders and len(re.findall(bare, line)) == sum(every[at].words.count(old) for at in holders):
-        earlier = every[: holders[0]]
-        is_harmless = all(only_shows(each) and "-i" not in each.words for each in earlier)
-        writes = earlier and re.search(r"(?<!2)>|\btee\b", line)
         command = re.sub(bare, lambda _: new, line)
-        if is_harmless and not writes and _can_be_shown(command):
+        if _can_run_again(line, every, holders) and _can_be_shown(command):
             return NextStep(say("next.respelt", new=new, command=command), command, True)
     return NextStep(say("next.write", old=old, new=new), None, True)
+
+
+def _can_run_again(line: str, every: Sequence[Command], failed: Sequence[int]) -> bool:
+    """Each other command only shows something, or never ran because the failure ended the line."""
+    ends_it = all(each.then in ("&&", "") for each in every[failed[0] :])
+    ran = every[: failed[0]] if ends_it else [c for at, c in enumerate(every) if at not in failed]
+    is_harmless = all(only_shows(each) and "-i" not in each.words for each in ran)
+    return is_harmless and not (ran and re.search(r"(?<!2)>|\btee\b", line))
 
 
 def _can_be_shown(command: str) -> bool:

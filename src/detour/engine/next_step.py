@@ -15,6 +15,7 @@ from detour.core.shell import commands, directory_of
 from detour.core.tools import is_repairable, tool
 from detour.diagnose.headline import first_sentence
 from detour.diagnose.remedies import NextStep, remedy, respelt, sure_step
+from detour.diagnose.status import only_shows
 from detour.store import notices
 from detour.store.notices import Notice
 from detour.store.state import find_root
@@ -94,15 +95,21 @@ def as_noticed(answer: "Explanation", command: str, cwd: str) -> "Explanation":
     notice = next((n for n in notices.open_notices(find_root(cwd)) if n.id == name), None)
     if notice is None:
         return answer
+    faults = [_faults(notice.findings), _faults(answer.findings)]
+    has_same_faults = notice.kind == answer.kind and faults[0] and faults[0] == faults[1]
+    if not has_same_faults and notice.plain_error.split() != redact(answer.plain_error).split():
+        return answer
     if notice.kind != answer.kind:
-        if notice.plain_error.split() != redact(answer.plain_error).split():
-            return answer
         diagnosis = diagnosis_of(notice)._replace(hidden=answer.hidden)
         failure = notice.failure._replace(output=answer.plain_error)
         answer = explanation_of(failure, diagnosis, answer.routing.return_to)
     step = step_of(notice)
     said = say("run.next", step=step.advice) if notice.next_step else step.advice
     return answer._replace(next_step=said or answer.next_step, next_command=step.command)
+
+
+def _faults(findings: Iterable[Finding]) -> set[tuple[str, ...]]:
+    return {(each.kind, each.path, each.name, each.test) for each in findings}
 
 
 def promising_kinds(diagnosis: Diagnosis) -> list[str]:
@@ -163,7 +170,7 @@ def _other_folder(failure: Failure, findings: list[Finding], cwd: Path) -> NextS
     from detour.git.worktree import Worktree
 
     line, step = commands(failure.command), Step("", (), cwd=str(cwd))
-    if not line or any(each.then not in ("|", "") for each in line):
+    if not line or line[0].then not in ("|", "") or not all(map(only_shows, line[1:])):
         return None
     situation = Situation(Worktree(Path(find_root(cwd))), cwd, step, failure, tuple(findings))
     fix = for_directory(situation, findings)
