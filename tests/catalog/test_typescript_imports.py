@@ -51,6 +51,10 @@ REPAIRED = {
         "import { readFile } from 'node:fs/promises';",
     ),
     "habit": ("export const a = join('a');\n", "import { join } from 'node:path';"),
+    "habit-of-both": (
+        "import {} from 'node:util';\nimport {} from 'node:path';\nexport const a = join('a');\n",
+        "join } from 'node:path';",
+    ),
     "committed": ("export const a = span;\n", "import { span } from './down';"),
     "type": ("export let a: Coin;\n", "import type { Coin } from './money';"),
     "type-merged": (
@@ -74,6 +78,7 @@ REPAIRED = {
 # A file's text, and the words of the refusal.
 LEFT = {
     "tie": ("export const a = limit;\n", ['"./up"', '"./down"']),
+    "other-habit": ("import {} from 'node:util';\nexport const a = join('a');\n", ["any of"]),
     "typo": ("export const a = ttoal(1);\n", ["no module that offers `ttoal`"]),
     "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
     "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),

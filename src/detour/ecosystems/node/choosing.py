@@ -200,9 +200,11 @@ class Question:
         return fitting
 
     def _likeliest(self, things: list[Thing]) -> list[Thing]:
-        """A module that is foreign to the file is no rival to where the project takes the name."""
+        """A package rivals the name's usual source only if the file uses it and not that."""
         own = [thing for thing in things if is_own(thing.module)]
         usual = [thing for thing in things if thing.is_among(self.for_name)]
+        if any(thing.is_among(self.in_file) for thing in usual):
+            return [thing for thing in things if thing in usual or thing in own]
         if usual:
             return [e for e in things if e in usual or e in own or e.is_among(self.in_file)]
         return [e for e in things if e in own or e.is_among(self.for_any)] or things
