@@ -56,7 +56,10 @@ def test_a_version_moves_only_where_the_manifest_asks(project, index):
 
     project.commit({"pyproject.toml": pyproject("six", "toolz", "eager")})
     assert "would also move six 1.0 -> 2.0" in left(project, "uv", "lock", "--check")
-    project.commit({"pyproject.toml": pyproject("six", "toolz==9")})
+    lock = project.read("uv.lock")
+    project.write({"uv.lock": lock.replace("\n", " \n").encode()})
+    assert "cannot read the versions in uv.lock" in left(project, "uv", "lock", "--check")
+    project.commit({"pyproject.toml": pyproject("six", "toolz==9"), "uv.lock": lock})
     assert "No solution" in left(project, "uv", "lock", "--check")
     project.commit({"pyproject.toml": pyproject("six", "toolz>=2")})
     repaired(project, "uv", "lock", "--check")
@@ -165,6 +168,27 @@ def test_go_tidies_and_vendors_and_spares_uncommitted_work(project, monkeypatch)
     made = changed(repaired(project, "go", "list", "./..."))
 
     assert made == ["vendor/example.com/extra/extra.go", "vendor/modules.txt"]
+    assert (project.detour("undo").returncode, project.snapshot()) == (0, before)
+
+
+def test_go_vendors_a_workspace_from_one_of_its_modules(project, monkeypatch):
+    needs("go")
+    monkeypatch.setenv("GOPROXY", "off")
+    project.write(
+        {"lib/go.mod": "module example.com/lib\n\ngo 1.23\n", "lib/a.go": "package lib\n"}
+    )
+    manifest = "module example.com/app\n\ngo 1.23\n"
+    project.write({"go.work": "go 1.23\n\nuse ./app\n", "app/go.mod": manifest})
+    project.commit({"vendor/modules.txt": "## workspace\n"})
+    manifest += "\nrequire example.com/lib v1.0.0\n\nreplace example.com/lib => ../lib\n"
+    project.write(
+        {"app/go.mod": manifest, "app/a.go": 'package app\n\nimport _ "example.com/lib"\n'}
+    )
+    before = project.snapshot()
+
+    made = changed(repaired(project, "go", "list", "./...", cwd="app"))
+
+    assert made == ["vendor/example.com/lib/a.go", "vendor/modules.txt"]
     assert (project.detour("undo").returncode, project.snapshot()) == (0, before)
 
 

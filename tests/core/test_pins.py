@@ -64,7 +64,7 @@ OLD = {"web": [Pin("1")], "http": [Pin("1")], "log": [Pin("1")]}
         ({"added": [Pin("1")]}, "", []),
         ({"log": [Pin("1"), Pin("2")]}, "", []),
         ({"log": [Pin("2")]}, "", ["log 1 -> 2"]),
-        ({"log": [Pin("1", source="another index")]}, "", ["log 1 -> 1"]),
+        ({"log": [Pin("1", source="another index")]}, "", ["log 1 -> another source"]),
         ({"log": [Pin("2")], "added": [Pin("1", "log")]}, "", ["log 1 -> 2"]),
         ({"web": [Pin("2", '{ name = "http" }')], "http": [Pin("2")]}, "web", []),
         ({"web": [Pin("2", "http")], "log": [Pin("2")]}, "web", ["log 1 -> 2"]),

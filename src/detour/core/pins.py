@@ -41,9 +41,15 @@ def moved(old: Pins, new: Pins, is_asked: Callable[[str, str], bool]) -> list[st
     for name in old.keys() & new.keys():
         was, now = ({(pin.version, pin.source) for pin in each[name]} for each in (old, new))
         if was - now and now - was:
-            changes[name] = min(was - now)[0], max(now - was)[0]
+            version, other = min(was - now)[0], max(now - was)[0]
+            changes[name] = version, other if other != version else "another source"
     free = with_needs(new, {name for name, (was, _) in changes.items() if is_asked(name, was)})
     return [f"{n} {' -> '.join(changes[n])}" for n in sorted(changes.keys() - free)]
+
+
+def is_unread(text: str, old: Pins, new: Pins) -> bool:
+    """Whether a lock in which no pin was found does name packages: then none could be compared."""
+    return not old and not new.keys().isdisjoint(re.findall(r"(?:@[\w.-]+/)?[\w.-]+", text))
 
 
 def with_needs(pins: Pins, names: set[str]) -> set[str]:

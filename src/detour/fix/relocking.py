@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from detour.core.errors import DetourError, FileChangedError
 from detour.core.model import Argv
-from detour.core.pins import Pins, moved
+from detour.core.pins import Pins, is_unread, moved
 from detour.fix.files import RunCommand, WriteFile
 from detour.fix.installing import last_words
 from detour.fix.proposal import Fix, Situation
+from detour.fix.suspicion import start_of
 from detour.host.files import read_if_present
 from detour.host.programs import run_tool
 from detour.host.project_files import folders_up
@@ -39,7 +40,7 @@ def stale_lock(situation: Situation, *names: str) -> Path:
     failure, finding = situation.failure, situation.of_kind("stale-lock")[0]
     # A runner echoes the line that it runs, and that may have gone elsewhere.
     words = re.findall(_POINTS_AT, f"{failure.command}\n{failure.output[:2000]}")
-    start = Path(situation.step.cwd or situation.cwd)
+    start = start_of(situation)
     pointed = [start / word.strip("'\";") for word in words if "\0" not in word]
     announced = situation.cwd / finding.path.replace("\0", "")
     places = [announced] * ("/" in finding.path) + [*filter(os.path.exists, pointed), situation.cwd]
@@ -78,6 +79,8 @@ def locked_aside(root: Path, job: Relocking) -> list[WriteFile]:
     if not after or outside in after or os.fsencode(top) in after:
         raise DetourError(say("drift.not_aside", lock=lock.name, command=shlex.join(job.argv)))
     old, new = (job.pins(data.decode(errors="replace")) for data in (before[lock], after))
+    if is_unread(before[lock].decode(errors="replace"), old, new):
+        raise DetourError(say("drift.unread", lock=lock.name, command=shlex.join(job.argv)))
     refuse_moves(moved(old, new, job.is_asked), lock, job.argv)
     write = WriteFile(lock, before[lock], in_form_of(before[lock], after))
     return [write] * (write.before != write.after)

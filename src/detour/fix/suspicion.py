@@ -38,6 +38,11 @@ def printed(situation: Situation) -> str:
     return "\n".join(plain_lines(both_ends(situation.failure.output, _READ))[0])
 
 
+def start_of(situation: Situation) -> Path:
+    """Where the line began, before any `cd` of its own."""
+    return Path(situation.step.cwd or situation.cwd)
+
+
 def mentions(text: str, name: str) -> bool:
     """As a whole word in any case, with `-`, `_`, `.` and `/` alike."""
     parts = re.findall(r"[^\W_]+", name.lower())

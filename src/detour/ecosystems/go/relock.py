@@ -28,7 +28,7 @@ from detour.text import say
 
 _TIDY = ("go", "mod", "tidy")
 _REQUIRED = re.compile(r"(?m)^(?:require)?[ \t]+(\S+) (v\S+)[ \t]*(//.*)?\r?$")
-_LANGUAGE = re.compile(r"(?m)^(go) (\d\S*?)(?:\.0)?()\r?$")
+_LANGUAGE = re.compile(r"(?m)^(go) (\d\S*?)(?:\.0)?[ \t]*(//.*)?\r?$")
 _VENDORED = re.compile(r"(?m)^# (\S+) v\S+(?: => \S+ v\S+)?$")  # not one at a path
 
 

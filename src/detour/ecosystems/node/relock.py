@@ -43,7 +43,7 @@ def lock_writes(situation: Situation, project: NodeProject) -> list[WriteFile]:
 
 def _job(situation: Situation, lock: Path) -> Relocking:
     manager, text = LOCKS[lock.name], read_text(lock, MAX_LOCK_BYTES)
-    if not (tool := lock_tool(lock.name, text)) or '"lockfileVersion": 1,\n  "requires' in text:
+    if not (tool := lock_tool(lock.name, text)):
         raise DetourError(say("drift.old_format", lock=lock.name, tool=manager))
     project = NodeProject(lock.parent, situation.worktree)
     wanted = asked_for(project)

@@ -11,6 +11,10 @@ MESSAGES: Catalog = {
     "lock_elsewhere": "That {lock} is outside this project, at {path}. Update it there.",
     "which_lock": "The project has {count} files named {lock}. Run this beside the stale one.",
     "old_format": "Detour cannot read this format of {lock}. Run `{tool} install`.",
+    "unread": (
+        "Detour cannot read the versions in {lock}, and so cannot tell that they would stay. Run "
+        "`{command}`, and review the change."
+    ),
     "would_add": (
         "`go mod tidy` would fetch {names}, which go.mod does not name. Check the import, then "
         "run it."
@@ -36,6 +40,10 @@ MESSAGES: Catalog = {
     ),
     "patched": (
         "Its file {file} was changed after the install. Save that change, then reinstall it."
+    ),
+    "shared": (
+        "The environment belongs to {other}, which may need that version. Give this checkout "
+        "its own."
     ),
     "pins_behind": "The lock or the pins do not fit {file} either. Update them first.",
     "lock_behind": "{lock} is behind package.json too. Run `{tool} install`.",
@@ -74,11 +82,23 @@ MESSAGES: Catalog = {
     "generated_differs": (
         "{files} differs from what this check has just generated. Generate it again, and commit it."
     ),
+    "retired_for_good": "{module} was removed in {since}. Use {instead}.",
+    "retired_as_it_was": "{module} was removed in {since}. `{stopgap}` still provides it.",
     "retired": "{module} was removed in {since}. Use {instead}, or until then install `{stopgap}`.",
     "write_migration": "write {files}, which only adds: {changes}",
     "write_revision": "have Alembic write a revision in {path}, and keep it if it only adds",
     "merge_heads": "join the two heads of the migrations with an empty one, in {files}",
-    "apply_it": "No database was changed. To apply it: `{command}`",
+    "apply_it": "Detour applied it to no database. To apply it: `{command}`",
+    "not_repeated": (
+        "The command was not run again, since it would apply the new migration. Read that, then "
+        "run `{command}`"
+    ),
+    "may_apply": "The command was not run again, since Detour cannot tell that it only checks.",
+    "fails_until_applied": "Until then, `alembic check` fails because the database is behind.",
+    "own_database": (
+        "The models have changes that no revision holds. This command may choose its own "
+        "database, so Detour opened none. With the same settings, run `{command}`."
+    ),
     "not_applied": (
         "The database may lack a migration, and Detour applies none. To apply them: `{command}`"
     ),
