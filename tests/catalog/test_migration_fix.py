@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from detour.ecosystems.python.migration_fix import may_run_again
+from detour.ecosystems.python.migrations.alembic import may_choose_a_database
 from detour.ecosystems.python.migrations.revisions import clashes, read_revision
-from support import needs
+from support import Project, needs
 from support.drift import MODEL, TITLE, django_migration, django_shop, do, left, repaired, undo
 from support.wheels import activate
 
@@ -57,6 +58,7 @@ def test_django_merges_two_heads_and_leaves_migrate_to_the_user(shop):
     result = shop.json("run", "--yes", "--", "python", "manage.py", "migrate")
 
     assert (result["status"], shop.read("db")) == ("FIX_APPLIED", "")
+    assert "then run `python manage.py migrate`" in result["handoff"]
     assert "0002_c" in shop.read("shop/migrations/0003_merge_0002_b_0002_c.py")
 
 
@@ -79,6 +81,9 @@ def test_alembic_merges_and_adds_and_applies_nothing(project, tools):
     project.write({"db/versions/a.py": revision("a", None, book)})
     project.write({f"db/versions/{name}.py": revision(name, "a") for name in "bc"})
 
+    assert "`alembic upgrade heads`" in project.json("run", "--", "alembic", "check")["handoff"]
+    counting = project.json("run", "--", "sh", "-c", "alembic heads | wc -l | grep -x 1 || exit 3")
+    assert counting["status"] == "NEEDS_CONFIRMATION"
     [merge] = repaired(project, "alembic", "upgrade", "head", "--sql")["detours"][0]["changed"]
     assert read_revision(project.read(merge)).parents == ("b", "c")
     do(project, "alembic", "upgrade", "head")
@@ -89,6 +94,7 @@ def test_alembic_merges_and_adds_and_applies_nothing(project, tools):
     project.write(
         {"models.py": model.format("sa.Column('title', sa.Text), sa.Column('isbn', sa.Text)")}
     )
+    assert "opened none" in left(project, "alembic", "-x", "db=test", "check")
     before = project.snapshot()
     result = project.json("run", "--yes", "--", "alembic", "check")
     [name] = project.snapshot().keys() - before.keys()
@@ -122,6 +128,7 @@ def test_what_an_operation_does(line, told, only_adds):
         ("op.drop_table('t')", ["t.c"]),
         ("op.drop_column('t', 'c')", ["t.c"]),
         ("op.drop_column('t', 'd')", []),
+        ("op.execute('update t set d = c')", []),
     ],
 )
 def test_branches_clash_on_one_column(theirs, found):
@@ -133,6 +140,33 @@ def test_branches_clash_on_one_column(theirs, found):
     assert clashes({each.id: each for each in map(read_revision, texts)}, "b", "c") == found
 
 
+def test_sql_clashes_with_a_removal_on_the_other_branch():
+    steps = {"b": "op.drop_column('t', 'c')", "c": "op.execute('update t set d = c')"}
+    found = {name: read_revision(revision(name, "a", step)) for name, step in steps.items()}
+    assert clashes(found, "b", "c") == clashes(found, "c", "b") == ["t.c"]
+
+
+RECIPES = {
+    "Makefile": """
+        MANAGE = python manage.py
+        check:
+        \t@pip install --upgrade pip
+        \t@$(MANAGE) makemigrations --check || echo "now migrate"
+        test: schema check
+        schema:
+        \t@$(MANAGE) migrate -v0
+        db: check
+        lint-%:
+        \t@$(MANAGE) migrate -v0
+    """,
+    "check.sh": "alembic upgrade head --sql",
+    "test.sh": "sh bin/prepare; pytest",
+    "bin/prepare": "alembic upgrade head 2>/dev/null",
+    "check.py": "call_command('makemigrations', '--check')",
+    "tests.py": "call_command('migrate'); call_command('test')",
+}
+
+
 @pytest.mark.parametrize(
     ("line", "echo", "answer"),
     [
@@ -140,12 +174,69 @@ def test_branches_clash_on_one_column(theirs, found):
         ("cd api && python manage.py test", "", True),
         ("make check", "alembic upgrade head --sql", True),
         ("sh check.sh", "", True),
+        ("python check.py", "", True),
+        ("pytest tests.py", "", True),
         ("python manage.py migrate --check", "", True),
         ("make check", "cd api && python manage.py migrate", False),
         ("alembic upgrade head && alembic check", "", False),
         ("python manage.py makemigrations && ./deploy.sh", "", False),
+        ("python manage.py makemigrations && ./deploy.sh --plan", "", False),
         ("make db", "", False),
+        ("make test", "", False),
+        ("make lint-all", "", False),
+        ("sh test.sh", "", False),
+        ("python tests.py", "", False),
+        ("task check", "", False),
     ],
 )
-def test_a_step_that_might_apply_it_is_not_repeated(line, echo, answer):
-    assert may_run_again(line, echo) is answer
+def test_a_step_that_might_apply_it_is_not_repeated(tmp_path, line, echo, answer):
+    assert may_run_again(line, echo, Project(tmp_path).write(RECIPES).root) is answer
+
+
+def test_a_silent_recipe_does_not_apply_it_and_a_linter_loads_no_code(shop):
+    recipe = "check:\n\t@python manage.py migrate -v0\n\t@python manage.py makemigrations --check\n"
+    shop.write({"shop/models.py": f"{MODEL}{TITLE}    pages = models.IntegerField(null=True)\n"})
+    result = shop.write({"Makefile": recipe}).json("run", "--yes", "--", needs("make"), "check")
+    assert (result["status"], "not run again" in result["handoff"]) == ("FIX_APPLIED", True)
+    assert b"0001_a" in (shop / "db").read_bytes()
+    assert b"pages" not in (shop / "db").read_bytes()
+
+    shop.write({"manage.py": "open('ran', 'w')", "a.py": "print(nope, \"Migrations for 'a'\")\n"})
+    left(shop, needs("ruff"), "check", "--no-cache", "a.py")
+
+
+def test_django_keeps_to_the_app_that_was_named(shop):
+    shop.write({"settings.py": shop.read("settings.py").replace('"shop"', '"shop", "blog"')})
+    shop.write({"blog/migrations/__init__.py": "", "blog/models.py": MODEL + TITLE})
+    shop.write({"shop/models.py": MODEL + "    pass\n"})
+    [detour] = repaired(shop, *CHECK, "blog")["detours"]
+    assert detour["changed"] == ["blog/migrations/0001_initial.py"]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "name"),
+    [
+        ("migrations.RunSQL('update shop_book set id = title')", "book.title"),
+        ("migrations.AddField('book', 'name', models.TextField(null=True))", "book.name"),
+    ],
+)
+def test_django_joins_no_heads_whose_order_matters(shop, theirs, name):
+    for file, step in (("b", "migrations.RenameField('book', 'title', 'name')"), ("c", theirs)):
+        shop.write({f"shop/migrations/0002_{file}.py": django_migration("0001_a", step)})
+    assert f"change {name}, so" in left(shop, *CHECK)
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("cd api && uv run alembic -c db.ini check | tail -n 3", False),
+        ("DATABASE_URL=sqlite:///a alembic check", True),
+        ("alembic -x db=test check", True),
+        ("alembic -n test check", True),
+        ("uv run --env-file test.env alembic check", True),
+        (". ./test.env && alembic check", True),
+        ("make check", True),
+    ],
+)
+def test_a_line_may_choose_its_database(line, answer):
+    assert may_choose_a_database(line) is answer

@@ -75,6 +75,15 @@ def recipes_in(folder: Path) -> dict[str, str]:
 
 def calls_of(line: str, folder: Path) -> list[Call]:
     """The commands of a line, then those of each script or target that they start."""
+    return _walk(line, folder)[0]
+
+
+def text_of(line: str, folder: Path) -> str:
+    """The line, then each script or recipe that it starts, with its variables and wrappers."""
+    return "\n".join(script for script, _ in _walk(line, folder)[1])
+
+
+def _walk(line: str, folder: Path) -> tuple[list[Call], list[tuple[str, Path]]]:
     calls: list[Call] = []
     tasks = [(line, folder)]
     for script, start in tasks:
@@ -88,7 +97,7 @@ def calls_of(line: str, folder: Path) -> list[Call]:
                 here = start if argv[-1] == _START else Path(os.path.normpath(here / argv[-1]))
             calls.append(call := Call(argv, here))
             tasks += (t for t in _started(call) if t not in tasks and len(tasks) < _MAX_TASKS)
-    return calls
+    return calls, tasks
 
 
 def _started(call: Call) -> Iterator[tuple[str, Path]]:

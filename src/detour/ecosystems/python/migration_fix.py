@@ -2,64 +2,90 @@
 
 import re
 import shlex
+from pathlib import Path
 
 from detour.core.model import Finding
+from detour.core.redaction import redact
 from detour.core.repeating import is_repeatable
 from detour.core.shell import commands
+from detour.core.tools import tool
+from detour.diagnose.migration_signs import alembics_state, is_djangos
 from detour.ecosystems.python.dependencies.pinned import setting_of
 from detour.fix.proposal import Ending, Fix, Proposal, Situation
-from detour.fix.suspicion import printed
+from detour.fix.suspicion import printed, start_of
+from detour.fix.tasks import TASK_RUNNERS, Call, calls_of
+from detour.host.project_files import read_text
+from detour.text import say
 
-_DJANGO = r"Migrations for '|Conflicting migrations detected|not yet reflected in a migration"
 _NO_COLUMN = (
     r"no such (?:column|table)|has no column named|Unknown column|Table '.+' doesn't exist"
     r"|(?:column|relation) .+ does not exist"
 )
-_ALEMBIC = {
-    "heads": r"(?i)multiple head(?:s are| revisions are) present|has multiple heads",
-    "changes": r"New upgrade operations detected",
-    "behind": r"Target database is not up to date",
-}
-_APPLIES = r"\b(?:migrate|upgrade|downgrade|stamp)\b(?![^;&|\n]*--(?:sql|check|plan)\b)"
-_ONLY_LOOKS = r"\b(?:makemigrations|showmigrations|alembic)\b|--(?:sql|check|plan)\b"
+_VERB = r"(?:migrate\w*|upgrade|downgrade|stamp)"
+_APPLIES = rf"(?<!--)\b{_VERB}\b(?![^;&|\n]*--(?:sql|check|plan)\b)"
+_APPLIES_IN_PYTHON = rf"""[ "']{_VERB}(?:["']| head| --)|\.upgrade\("""
+_ONLY_LOOKS = r"\b(?:makemigrations|showmigrations|alembic)\b|\bmigrate\b.*--(?:check|plan)\b"
+_LOADERS = ("django", "django-admin", "alembic", "coverage")
 
 
 def propose(situation: Situation) -> Proposal:
-    proposal = _for_the_framework(situation)
+    proposal, line = _for_the_framework(situation), situation.failure.command
     if isinstance(proposal, Fix) and not may_run_again(
-        situation.failure.command, printed(situation)
+        line, printed(situation), start_of(situation)
     ):
-        return _left_to_the_user(proposal)
+        return _left_to_the_user(proposal, line)
     return proposal
 
 
 def _for_the_framework(situation: Situation) -> Proposal:
     line, output = situation.failure.command, printed(situation)
-    lacks_a_column = re.search(_NO_COLUMN, output) is not None
-    state = next((name for name, sign in _ALEMBIC.items() if re.search(sign, output)), None)
+    calls, has_tests = calls_of(line, start_of(situation)), any(f.test for f in situation.findings)
+    lacks_a_column, state = re.search(_NO_COLUMN, output) is not None, alembics_state(output)
     has_django = re.search(r"django|manage\.py", f"{line}\n{output}")
     is_asked = re.search(r"\bmigrate\b.*--check|makemigrations", line)
-    is_djangos = re.search(_DJANGO, output) or (has_django and (lacks_a_column or is_asked))
-    if not (state or is_djangos or (lacks_a_column and "sqlalchemy" in output)):
+    for_django = is_djangos(output) or (has_django and (lacks_a_column or is_asked))
+    if not (state or for_django or has_tests):
+        if lacks_a_column and "sqlalchemy" in output:
+            state = "behind"
+        elif any(each.program == "alembic" and "heads" in each.argv for each in calls):
+            state = "counted"
+    # Asking Django runs the project's code. A linter that merely quotes such words has run none.
+    if not (state or for_django) or not any(_loads_code(c) or _is_opaque(c) for c in calls):
         return None
     if not (setting := setting_of(situation)) or setting.environment.kind in ("tox", "isolated"):
         return None
-    if is_djangos:
-        from detour.ecosystems.python.migrations import django
+    if state and not for_django:
+        from detour.ecosystems.python.migrations import alembic
 
-        is_behind = lacks_a_column or bool(is_asked and is_asked[0] != "makemigrations")
-        return django.propose(situation, setting.environment, is_behind)
-    if not state and any(each.test for each in situation.findings):
-        return None
-    from detour.ecosystems.python.migrations import alembic
+        return alembic.propose(situation, setting.environment, state)
+    from detour.ecosystems.python.migrations import django
 
-    return alembic.propose(situation, setting.environment, state or "behind")
+    is_behind = lacks_a_column or bool(is_asked and is_asked[0] != "makemigrations")
+    return django.propose(situation, setting.environment, is_behind)
 
 
-def may_run_again(line: str, output: str) -> bool:
-    """Not if the step might apply the new migration to a database."""
+def _loads_code(call: Call) -> bool:
+    name = call.program
+    is_python = name.startswith("python") or name.endswith(".py") or name in _LOADERS
+    return is_python or tool(name)[:2] == ("tests", "python") or "manage.py" in call.argv
+
+
+def _is_opaque(call: Call) -> bool:
+    """A runner whose tasks Detour cannot read."""
+    row = tool(call.program)
+    return row.role in ("tasks", "sessions") and not (row.ecosystem or call.program in TASK_RUNNERS)
+
+
+def may_run_again(line: str, output: str, folder: Path) -> bool:
+    """Not if the step might apply the new migration to a database, however quietly."""
+    calls = [each for each in calls_of(line, folder) if each.program not in ("echo", "printf")]
+    if any(map(_is_opaque, calls)) or not any(map(_loads_code, calls)):
+        return False
     echoed = re.findall(r"(?m)^(?:[>$+] )?(?:\S+ ){0,4}\S*(?:manage\.py|alembic) .*", output)
-    if any(re.search(_APPLIES, each) for each in (line, *echoed)):
+    started = (" ".join(each.argv) for each in calls)
+    if any(re.search(_APPLIES, each) for each in (*echoed, *started)):
+        return False
+    if any(re.search(_APPLIES_IN_PYTHON, _python_of(each)) for each in calls):
         return False
     parts = (shlex.join(each.words) for each in commands(line))
     others = [each for each in parts if not re.search(_ONLY_LOOKS, each)]
@@ -67,9 +93,23 @@ def may_run_again(line: str, output: str) -> bool:
     return is_repeatable(" && ".join([*others, "pytest"]), [Finding("unknown", "pytest", "")])
 
 
-def _left_to_the_user(fix: Fix) -> Fix:
+def _python_of(call: Call) -> str:
+    """The script that a call runs. A test's file is not one: it has a database of its own."""
+    words = call.argv[1:] if call.program.startswith("python") else call.argv[:1]
+    name = next((word for word in words if not word.startswith("-")), "")
+    return read_text(call.folder / name) if name.endswith(".py") else ""
+
+
+def _left_to_the_user(fix: Fix, line: str) -> Fix:
+    # Where the line itself migrates, it also knows which database is meant.
+    applies = re.search(_APPLIES, line)
+    why = say("drift.not_repeated", command=redact(line))
+    notes = (why,) if applies else (*fix.notes, say("drift.may_apply"))
+
     def prepared() -> Proposal:
         proposal = fix.prepare() if fix.prepare else None
-        return proposal._replace(then=Ending.LEFT) if isinstance(proposal, Fix) else proposal
+        if not isinstance(proposal, Fix):
+            return proposal
+        return proposal._replace(then=Ending.LEFT, notes=notes)
 
-    return fix._replace(then=Ending.LEFT, prepare=prepared if fix.prepare else None)
+    return fix._replace(then=Ending.LEFT, notes=notes, prepare=prepared if fix.prepare else None)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from detour.core.errors import DetourError
+from detour.core.shell import commands
 from detour.ecosystems.python.environment import Environment
 from detour.ecosystems.python.migrations.revisions import (
     Revision,
@@ -29,16 +30,31 @@ from detour.text import say
 _TIMEOUT = 120.0
 _MOST_NAMED = 5
 _LOCATION = r"""(?m)^(?:script_location|version_locations) *[=:] *["'\[]*([^"'\n]*)"""
+_PLAIN = ("alembic", "cd", "echo", "head", "tail", "tee", "grep")
+_CHOOSES = r"\w+=|-[xn]|--name|--env|(?:.*/)?(?:env|dotenv|direnv|pipenv)$"
 _REMOVAL = r"(?m)Detected removed (column|table) '([^'\n]+)'"
 
 
 def propose(situation: Situation, environment: Environment, state: str) -> Proposal:
-    """`state` is "heads", "changes" or "behind"."""
-    if not (project := _Project.find(situation, environment)):
+    """`state` is "heads", "changes", "behind", or "counted" if the step merely lists the heads."""
+    if not (project := _Project.find(situation, environment)) or not project.locations:
         return None
+    has_several = len(heads_of(project.revisions)) > 1
     if state == "behind":
-        return Decline(say("drift.not_applied", command=project.command("upgrade", "head")))
-    return project.merging() if state == "heads" else project.generating()
+        command = project.command("upgrade", "heads" if has_several else "head")
+        return Decline(say("drift.not_applied", command=command))
+    if state == "changes":
+        return project.generating()
+    return project.merging() if has_several or state == "heads" else None
+
+
+def may_choose_a_database(line: str) -> bool:
+    """By a variable, an option or a recipe. Alembic, run without those, would open another."""
+    return any(
+        each.program not in _PLAIN
+        or (each.program == "alembic" and any(re.match(_CHOOSES, word) for word in each.words))
+        for each in commands(line)
+    )
 
 
 class _Project:
@@ -96,9 +112,11 @@ class _Project:
             changes = [f"drop {sort} {name}" for sort, name in removed[:_MOST_NAMED]]
             command = self.command("revision", "--autogenerate")
             return Decline(say("drift.would_lose", changes=changes, command=command))
+        if may_choose_a_database(self.situation.failure.command):
+            command = self.command("revision", "--autogenerate")
+            return Decline(say("drift.own_database", command=command))
         summary = say("drift.write_revision", path=self.situation.relative(self.folder))
-        # Until it is applied, Alembic's check only says that the database is behind.
-        outline = Fix(summary, then=Ending.LEFT)
+        outline = Fix(summary, then=Ending.LEFT, notes=(say("drift.fails_until_applied"),))
         return self._fix(outline, "revision", "--autogenerate", "-m", "add to the schema")
 
     def _fix(self, outline: Fix, *words: str) -> Proposal:
@@ -110,7 +128,7 @@ class _Project:
         outline = outline._replace(
             actions=(RunCommand(argv, self.cwd),),
             persists=partial(is_no_better, self.situation.failure),
-            notes=(say("drift.apply_it", command=self.command("upgrade", "head")),),
+            notes=(say("drift.apply_it", command=self.command("upgrade", "head")), *outline.notes),
         )
         return outline._replace(prepare=lambda: outline._replace(actions=self._written_by(argv)))
 

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from detour.core.shell import commands
 from detour.ecosystems.python.environment import Environment
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.fix.relaunch import shown
 from detour.fix.relocking import files_named
-from detour.fix.suspicion import is_no_better
+from detour.fix.suspicion import is_no_better, start_of
+from detour.fix.tasks import Call, calls_of, text_of
 from detour.host.programs import run_tool
 from detour.text import Message, say
 
@@ -45,17 +45,29 @@ def subject(operation):
     name = getattr(operation, "name", None) or getattr(operation, "old_name", None)
     return tuple(part.lower() for part in (model, name) if part)
 
-def touched(app, leaf, other):
+def own_steps(app, leaf, other):
     plan = loader.graph.forwards_plan
     own = set(plan((app, leaf))) - set(plan((app, other)))
     steps = (loader.graph.nodes[node].operations for node in own if node[0] == app)
-    return {subject(each) for step in steps for each in step} - {()}
+    return [each for step in steps for each in step]
+
+def touched(steps):
+    renamed = (each for each in steps if getattr(each, "new_name", None))
+    new_names = {(*subject(each)[:-1], each.new_name.lower()) for each in renamed}
+    return {*map(subject, steps), *new_names} - {()}
+
+def of_kind(steps, *kinds):
+    return [each for each in steps if type(each).__name__ in kinds]
 
 conflicts = loader.detect_conflicts()
 for app, leaves in conflicts.items():
     for one, other in ((a, b) for a in leaves for b in leaves if a != b):
-        theirs = touched(app, other, one)
-        clashes += [".".join(s) for s in touched(app, one, other) if s in theirs or s[:1] in theirs]
+        mine, others = own_steps(app, one, other), own_steps(app, other, one)
+        theirs = touched(others)
+        if of_kind(others, "RunPython", "RunSQL"):  # it may read what this branch takes away
+            taking = of_kind(mine, "RemoveField", "DeleteModel", "RenameField", "RenameModel")
+            theirs |= set(map(subject, taking))
+        clashes += [".".join(s) for s in touched(mine) if s in theirs or s[:1] in theirs]
     number = max(MigrationAutodetector.parse_number(leaf) or 0 for leaf in leaves) + 1
     merge = migrations.Migration(("%04d_merge_%s" % (number, "_".join(sorted(leaves))))[:80], app)
     merge.dependencies = [(app, leaf) for leaf in sorted(leaves)]
@@ -63,7 +75,9 @@ for app, leaves in conflicts.items():
 if not conflicts:
     states = loader.project_state(), ProjectState.from_apps(apps)
     detector = MigrationAutodetector(*states, Questioner())
-    made = [each for listed in detector.changes(graph=loader.graph).values() for each in listed]
+    asked = set(WORDS) & {each.label for each in apps.get_app_configs()}
+    changes = detector.changes(graph=loader.graph, trim_to_apps=asked or None)
+    made = [each for listed in changes.values() for each in listed]
 steps = [(type(step).__name__, step, each.app_label) for each in made for step in each.operations]
 new = {(app, *subject(step)) for kind, step, app in steps if kind == "CreateModel"}
 for kind, step, app in steps:
@@ -129,8 +143,13 @@ def _explained(doubts: list[list[str]], command: str) -> Message:
 
 def _manager(situation: Situation) -> list[str | Path]:
     """The arguments with which Python starts Django's command line."""
-    words = (word for each in commands(situation.failure.command) for word in each.words)
-    named = [path for w in words if w.endswith("manage.py") and (path := situation.locate(w))]
+    started = (
+        situation.worktree.locate(word, [call.folder])
+        for call in _calls(situation)
+        for word in call.argv
+        if word.endswith("manage.py")
+    )
+    named = list(filter(None, started))
     found = named or files_named(situation, situation.root, "manage.py")
     found = [path for path in found if path.parent == situation.cwd] or found
     if len(set(found)) == 1:
@@ -139,14 +158,21 @@ def _manager(situation: Situation) -> list[str | Path]:
     return ["-m", "django"] if is_set else []
 
 
+def _calls(situation: Situation) -> list[Call]:
+    return calls_of(situation.failure.command, start_of(situation))
+
+
 def _settings(situation: Situation) -> list[str]:
     chosen = r"""(?:--settings|--ds|DJANGO_SETTINGS_MODULE)[= ]['"]?([\w.]+)"""
-    found = re.search(chosen, situation.failure.command)
+    found = re.search(chosen, text_of(situation.failure.command, start_of(situation)))
     return [f"--settings={found[1]}"] if found else []
 
 
 def _ask(situation: Situation, environment: Environment, manager: list[str | Path]) -> Any:
-    script = f"import sys; exec(sys.stdin.read(), {{'MARK': {_MARK!r}}})"
+    # Among these are the apps that the command was about, if it named any.
+    words = [w for call in _calls(situation) if "makemigrations" in call.argv for w in call.argv]
+    given = {"MARK": _MARK, "WORDS": words}
+    script = f"import sys; exec(sys.stdin.read(), {given!a})"
     argv = [environment.python, "-B", *manager, "shell", *_settings(situation), "-c", script]
     done = run_tool(argv, situation.cwd, env=situation.env, stdin=_PROBE.encode(), timeout=_TIMEOUT)
     _, mark, rest = done.text.rpartition(_MARK)

@@ -91,13 +91,17 @@ def clashes(revisions: Mapping[str, Revision], one: str, other: str) -> list[str
     """What both branches change, so that their order would matter."""
     first, second = history(revisions, one), history(revisions, other)
     ours, theirs = (
-        {
-            each.subject
-            for name in side
-            for each in revisions[name].operations
-            if each.verb != "execute"
-        }
+        [each for name in side for each in revisions[name].operations]
         for side in (first - second, second - first)
     )
-    shared = {a for a in ours for b in theirs if a and b and a[: len(b)] == b[: len(a)]}
-    return sorted(map(".".join, shared))
+    return sorted({name for a in ours for b in theirs if (name := _contested(a, b))})
+
+
+def _contested(one: Operation, other: Operation) -> str:
+    for free, removal in ((one, other), (other, one)):
+        # SQL may read anything, and so also what the other branch takes away.
+        if free.verb == "execute":
+            is_lost = removal.verb in ("drop_column", "drop_table", "rename_table")
+            return ".".join(removal.subject) * is_lost
+    a, b = one.subject, other.subject
+    return ".".join(a) if b and a[: len(b)] == b[: len(a)] else ""
