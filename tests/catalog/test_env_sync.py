@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from detour.ecosystems.python.dependencies.pinned import choose_pin
-from support import needs
+from support import Project, needs
 from support.drift import do, left, package, pyproject, repaired, undo, unit_test
 from support.registry import Registry
 from support.wheels import SITE, Index, activate, installed, make_venv
@@ -200,3 +200,19 @@ def test_npm_sees_a_version_that_now_belongs_in_a_member(project):
     project.write({"app/package.json": package("app", dependencies={"ms": "^2"})})
     project.write({"node_modules/ms/package.json": package("ms")})
     assert "ms (installed 1.0.0, pinned 2.0.0)" in left(project, needs("node"), "app/a.js")
+
+
+@pytest.mark.parametrize("place", ["../side", ".worktrees/side"])
+def test_another_checkouts_environment_stays(behind, place):
+    behind.git("worktree", "add", "-q", place)
+    side = Project((behind / place).resolve())
+    assert f"belongs to {behind.root}" in left(side, *TEST, allow=ALLOW)
+    assert installed(behind / ".venv")["cache"] == "5.1"
+
+
+def test_a_command_that_starts_nothing_of_the_projects_starts_no_python_there(project):
+    project.write({"Makefile": "test:\n\t.venv/bin/pytest\n", "requirements.txt": "six\n"})
+    project.write({".venv/pyvenv.cfg": "", ".venv/bin/python": "#!/bin/sh\n: > ran\n"})
+    (project / ".venv/bin/python").chmod(0o755)
+    path = f"{os.path.dirname(os.path.realpath(sys.executable))}:{os.defpath}"
+    assert ".venv" not in left(project, "cp", "Makefile", "no/place", env={"PATH": path})

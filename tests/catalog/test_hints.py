@@ -37,6 +37,8 @@ def advice(project, command, output):
         ("node", ".node-version", "8\n", ""),
         ("node", "package.json", package(engines={"npm": "1", "node": ">=99"}), "Node 99"),
         ("node", "package.json", package(engines={"node": "<99"}), ""),
+        ("node", "package.json", package(engines={"node": "^99 || >=8.1"}), ""),
+        ("node", "package.json", package(engines={"node": "^99.1 || ^98 <99"}), "Node 98"),
         ("python", ".tool-versions", "nodejs 1\npython 3.99.0\n", "Python 3.99.0"),
         ("python", "pyproject.toml", '[project]\nrequires-python = ">=3.99"\n', "Python 3.99"),
         ("python", ".python-version", "{}.{}.99\n".format(*sys.version_info), ""),
@@ -87,3 +89,5 @@ def test_a_retired_module_is_no_typo(project):
     python = make_venv(project / ".venv") / "bin/python"
     assert "importlib.metadata" in left(project, python, "-c", "import pkg_resources")
     assert (retired("imp", (3, 11)), "importlib" in retired("imp", (3, 12))) == (None, True)
+    assert "`standard-aifc` still" in retired("aifc", (3, 13))
+    assert str(retired("lib2to3.pytree", (3, 13))).endswith("3.13. Use libcst, parso.")

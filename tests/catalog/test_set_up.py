@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from detour.fix.other_worktree import warning
 from support import DETOUR, Project, needs
 from support.drift import do, left, package, pyproject, repaired, undo, unit_test
 from support.registry import Registry
@@ -47,18 +48,19 @@ def test_a_submodule_comes_at_its_recorded_commit(project, tmp_path):
     project.git("config", "--global", "protocol.file.allow", "always")
     units = Project.create(tmp_path / "units")
     units.commit({"mile": "1609"})
-    for path in ("vendor/units", "themes"):
+    for path in ("vendor/units", "themes", "vendor/json"):
         project.git("submodule", "add", units.root, path)
     project.commit()
     units.commit({"mile": "1610"})
     project.git("clone", "-q", ".", "../clone")
     clone = Project(tmp_path / "clone")
+    clone.git("config", "submodule.vendor/units.ignore", "dirty")
     before, check = (
         (clone.snapshot(), clone.read(".git/config")),
         ("sh", "-c", "cat vendor/units/mile"),
     )
 
-    assert "set-up" not in left(clone, "sh", "-c", "python -c 1/0")
+    assert "set-up" not in left(clone, "sh", "-c", "python -c 'import json; json.load(0)'")
     for _ in range(2):
         repaired(clone, "sh", "-c", "python -c \"open('vendor/units/mile')\"")
         assert (do(clone, *check), os.listdir(clone / "themes")) == ("1609", [])
@@ -140,6 +142,25 @@ def test_tests_that_pass_on_another_worktree_get_one_warning(project, side):
         {f".venv/{SITE}/_shop.pth": "", f".venv/{SITE}/__editable___shop_finder.py": finder}
     )
     assert len(said(side, *test)) == 1
+
+
+@pytest.mark.parametrize(
+    ("recipe", "is_warned"),
+    [
+        ("\tpytest", True),
+        ("\t.venv/bin/pytest", True),
+        ("\truff check", False),
+        ("\tuv run pytest", False),
+        ("\tPYTHONPATH=src pytest", False),
+        ("\tpytest\nexport PYTHONPATH = src", False),
+        ("\town/bin/pytest", False),
+    ],
+)
+def test_the_warning_goes_by_what_a_recipe_runs(tmp_path, recipe, is_warned):
+    Project(tmp_path).write({"Makefile": f"check:\n{recipe}\n", "own/pyvenv.cfg": ""})
+    (tmp_path / ".venv").symlink_to("own")
+    sources = {f"{tmp_path}/src": "/other/src"}
+    assert bool(warning(sources, "make check", str(tmp_path), {})) is is_warned
 
 
 def test_a_failure_there_is_run_again_on_its_own_source(side):

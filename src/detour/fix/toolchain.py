@@ -32,9 +32,11 @@ def older_than_pin(
         for name, pattern in pins.items():
             if not (pin := re.search(pattern, read_text(folder / name), re.MULTILINE)):
                 continue
-            if (found := found or running()) and numbers(found)[:2] < numbers(pin[1])[:2]:
+            # Of `^22 || ^20`, either will do.
+            wanted = min(re.findall(rf"(?:^|\|\|)[^\d|]*{VERSION}", pin[1]), key=numbers)
+            if (found := found or running()) and numbers(found)[:2] < numbers(wanted)[:2]:
                 file = situation.relative(folder / name)
-                return say("drift.older", file=file, tool=tool, wanted=pin[1], found=found)
+                return say("drift.older", file=file, tool=tool, wanted=wanted, found=found)
         if found:  # the nearest pins hold
             break
     return None

@@ -17,6 +17,9 @@ from detour.text import say
 
 _REFUSED = re.compile(r"(?i)permission denied|EACCES|Keine Berechtigung|is not executable")
 _WORD = re.compile(r"""[^\s:'"`\u2018\u2019]+""")
+_ELSEWHERE = re.compile(
+    r"""(?<![^\s"'(])(?:(?:file://)?/|node:|[^\s"'(]*(?:site-packages|node_modules)/)[^\s"')]*"""
+)
 _MOST_LINES = 20
 _SOURCES = tuple(suffix for row in ECOSYSTEMS.values() for suffix in row.suffixes)
 
@@ -58,7 +61,9 @@ def _for_submodules(situation: Situation) -> Fix | None:
         return None
     # Code may reach into one by its search path, and then only that code names it.
     files = failing_files(situation, _SOURCES) if situation.of_kind("missing-dependency") else []
-    text = "\n".join([printed(situation), *map(read_text, files)])
+    # `vendor/lib` is not meant by /usr/lib, nor by the path to the project or into its packages.
+    output = _ELSEWHERE.sub("", printed(situation).replace(f"{situation.root}/", ""))
+    text = "\n".join([output, *map(read_text, files)])
     if not (wanted := [each for each in empty if mentions(text, os.path.basename(each.path))]):
         return None
     paths, urls = [each.path for each in wanted], [redact(each.url) for each in wanted]

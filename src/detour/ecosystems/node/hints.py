@@ -10,13 +10,13 @@ from detour.ecosystems.node.project import NodeProject
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import shown
 from detour.fix.suspicion import failing_files, printed
-from detour.fix.toolchain import ALONE, VERSION, of_version_managers, older_than_pin, version_of
+from detour.fix.toolchain import ALONE, of_version_managers, older_than_pin, version_of
 from detour.text import Message, say
 
 _PINS = {
     **dict.fromkeys((".nvmrc", ".node-version"), ALONE),
     **of_version_managers("node", "nodejs"),
-    "package.json": rf'"(?:engines|volta)"\s*:\s*\{{[^}}]*"node"\s*:\s*"[>=^~v ]*{VERSION}',
+    "package.json": r'"(?:engines|volta)"\s*:\s*\{[^}]*"node"\s*:\s*"[>=^~v ]*(\d[^"]*)',
 }
 _SNAPSHOTS = {
     r"(?m)^Snapshots: +\d+ failed": "jest -u",

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from detour.core.errors import DetourError
+from detour.core.tools import ECOSYSTEMS
 from detour.ecosystems.python.actions.replacing import (
     ReplacePackages,
     metadata_folders,
@@ -72,11 +73,21 @@ def _drifts(situation: Situation) -> list[Drift]:
 
 
 def _obstacle(setting: Setting, difference: Difference, folder: Path) -> Message | None:
+    if other := _other_owner(setting):
+        return say("drift.shared", other=other)
     if difference.is_lock_stale:
         return say("drift.pins_behind", file=difference.source.name)
     if (keeper := setting.manifest.index_keeper) not in ("", "uv"):
         return say("deps.own_index", tool=keeper)
     return why_it_stays(folder)
+
+
+def _other_owner(setting: Setting) -> Path | None:
+    """The checkout that the environment lies in, if that is not this one: it has its own pins."""
+    folder = setting.environment.prefix.resolve().parent
+    marks = (folder / name for name in (".git", *ECOSYSTEMS["python"].manifests))
+    is_anothers = not folder.is_relative_to(setting.manifest.root) and any(map(Path.exists, marks))
+    return folder if is_anothers else None
 
 
 def _is_named(situation: Situation, name: str, modules: set[str]) -> bool:

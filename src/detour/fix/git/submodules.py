@@ -48,8 +48,9 @@ class InitSubmodule(NamedTuple):
         root, (name, path, _, commit) = checkpoint.root, self.submodule
         if self.submodule not in uninitialised(root):
             raise DetourError(say("system.changed_meanwhile", path=path))
-        was_set = git(root, "config", "--local", f"submodule.{name}.url").ok
-        record = {"name": name, "path": path, "commit": commit, "was_set": was_set}
+        keys = (f"submodule.{name}.{key}" for key in ("url", "active", "update"))
+        unset = [key for key in keys if not git(root, "config", "--local", key).ok]
+        record = {"path": path, "commit": commit, "unset": unset}
         entry = checkpoint.record("submodule", record)
         if not (done := git(root, *self.commands[0][1:], timeout=INSTALL_TIMEOUT)).ok:
             raise DetourError(
@@ -70,5 +71,5 @@ def reverse(data: Mapping[str, Any], checkpoint: Checkpoint) -> None:
             raise DetourError(say("system.edited_since", path=data["path"]))
         shutil.rmtree(folder)
         folder.mkdir()
-    if not data["was_set"]:
-        git(root, "config", "--local", "--remove-section", f"submodule.{data['name']}")
+    for key in data["unset"]:  # and no others: the user may have settings of their own for it
+        git(root, "config", "--local", "--unset", key)

@@ -21,7 +21,8 @@ from detour.ecosystems.python.environment import Environment, find_environment, 
 from detour.ecosystems.python.project import MAX_LOCK_BYTES, nearest_project
 from detour.ecosystems.python.venvs import project_venv
 from detour.fix.proposal import Situation
-from detour.fix.suspicion import failing_files, once, printed
+from detour.fix.suspicion import failing_files, once, printed, start_of
+from detour.fix.tasks import text_of
 from detour.host.project_files import folders_up, read_text
 
 Asked = dict[str, list[tuple[Path, Requirement]]]
@@ -58,9 +59,13 @@ def _used_out_of_sight(situation: Situation, project: Path) -> Path | None:
     line = commands(situation.failure.command)
     if any(is_python(word) or tool(word).ecosystem for each in line for word in each.words):
         return None
-    scripts = filter(None, (situation.locate(word) for each in line for word in each.argv[:2]))
-    recipes = map(read_text, (*scripts, situation.cwd / "Makefile", situation.cwd / "justfile"))
-    text, venv = "\n".join([printed(situation), *recipes]), project_venv(project, situation.root)
+    text = text_of(situation.failure.command, start_of(situation))
+    if any(tool(each.program).role == "tasks" for each in line):  # it may set PATH for all of them
+        files = (situation.cwd / name for name in ("Makefile", "justfile"))
+        text = "\n".join([text, printed(situation), *map(read_text, files)])
+    elif text == situation.failure.command:
+        return None  # it started nothing of the project's, and so neither may Detour
+    venv = project_venv(project, situation.root)
     return (
         venv if venv and re.search(rf"{re.escape(venv.name)}\b|(?:uv|poetry) run", text) else None
     )

@@ -17,7 +17,15 @@ _RETIRED = {
     "pipes": (12, "shlex.quote, subprocess", "standard-pipes"),
     "telnetlib": (12, "telnetlib3", "standard-telnetlib"),
     "uu": (12, "base64", "standard-uu"),
-    "audioop": (12, "numpy", "audioop-lts"),
+    "audioop": (12, "", "audioop-lts"),
+    "aifc": (12, "", "standard-aifc"),
+    "chunk": (12, "", "standard-chunk"),
+    "sunau": (12, "", "standard-sunau"),
+    "xdrlib": (12, "", "standard-xdrlib"),
+    "mailcap": (12, "mimetypes", "standard-mailcap"),
+    "nntplib": (12, "pynntp", "standard-nntplib"),
+    "spwd": (12, "python-pam", ""),
+    "lib2to3": (12, "libcst, parso", ""),
 }
 
 
@@ -31,6 +39,9 @@ def retired(module: str, python: tuple[int, ...]) -> Message | None:
         since = f"Python 3.{last + 1}"
     else:
         return None
-    return say(
-        "drift.retired", module=top, since=since, instead=instead.split(", "), stopgap=stopgap
-    )
+    if not instead:
+        return say("drift.retired_as_it_was", module=top, since=since, stopgap=stopgap)
+    others = instead.split(", ")
+    if not stopgap:
+        return say("drift.retired_for_good", module=top, since=since, instead=others)
+    return say("drift.retired", module=top, since=since, instead=others, stopgap=stopgap)
