@@ -111,3 +111,9 @@ def test_a_watched_command_that_passed_keeps_the_hook_quiet_and_quick(agent):
     done = project.call(sys.executable, "-Ximporttime", HOOK, "claude", input=json.dumps(payload))
     assert done.stdout == "" and "detour.agents.news" in done.stderr
     assert "detour.agents.relay" not in done.stderr and " typing\n" not in done.stderr
+
+
+def test_a_fix_that_only_the_checkout_showed_is_offered_too(agent):
+    agent.project.commit({"Makefile": "test:\n\t./run\n", "run": "#!/bin/sh\n"})
+    follow(agent.project, run(agent, "make test >/dev/null 2>&1"), "fix")
+    assert execute(agent.project, "DETOUR_OFF=1 make test").returncode == 0

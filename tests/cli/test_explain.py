@@ -120,3 +120,8 @@ def test_it_needs_no_folder(project):
         "sh", "-c", "mkdir a; cd a; rmdir ../a; echo x | detour explain --command a"
     )
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_words_about_migrations_are_not_called_unfixable():
+    said = explain(b"FAILED: Target database is not up to date.\n").stdout
+    assert said.startswith(b"unknown: Perhaps stale-migrations")

@@ -283,7 +283,9 @@ def test_every_door_gives_what_a_run_found(kind, tmp_path, monkeypatch, isolated
     assert result["detours"][0]["routing"]["signature"]["type"] == kind.replace("-", "_"), result[
         "handoff"
     ]
-    assert_all_give(case.next, doors_after(scene, result))
+    doors = list(doors_after(scene, result))
+    assert_all_give(case.next, doors)
+    assert doors[1][2].startswith(f"{kind}: "), doors[1][2]
     assert_it_works(scene, case, result["next_command"])
 
 

@@ -29,6 +29,7 @@ WATCHED = """
     cargo +nightly clippy | cargo test -- --nocapture | go test ./... | go mod tidy | tox -e py
     git push | git -C x push | git -c a=b --no-pager commit -m log | git stash | git stash pop
     git worktree add x | pre-commit run -a | hatch run test | pip install -e .
+    python manage.py makemigrations shop --check | django-admin test | uv run alembic -c a.ini check
 """
 BARE = """
     git | git status | git log -1 push | git -C push diff | git stash list | git worktree list
@@ -43,6 +44,7 @@ BARE = """
     cargo run | cargo watch | go run . | go env | go mod graph | pre-commit install | tox -l
     uv run '' | uv run '*' | npx 'a b' | git '$(x)' | ty server | hatch shell
     ruff format --diff | ruff check --no-fix | git push --dry-run | mypy --config-file=/dev/fd/63
+    python manage.py makemigrations | python manage.py migrate | alembic upgrade head | alembic
 """
 
 

@@ -10,7 +10,8 @@ from detour.core.kinds import KINDS
 from detour.core.model import Diagnosis, Failure
 from detour.core.shell import commands
 from detour.diagnose import diagnose
-from detour.engine.next_step import diagnosis_of, next_step
+from detour.diagnose.remedies import NextStep
+from detour.engine.next_step import diagnosis_of, found_in_checkout, next_step
 from detour.store import notices
 from detour.store.history import StoredRun
 from detour.text import Message, say
@@ -77,6 +78,9 @@ def _hand_off(
     if (notice.detour_id or needs_person) and "detour: " not in event.shown:
         diagnosis = diagnosis_of(notice)
         step = next_step(notice.failure, diagnosis, notice.cwd, notice.id)
+        if (found := found_in_checkout(notice)) and (command := notice.next_command):
+            diagnosis = Diagnosis(found)
+            step = NextStep(say("next.fix", command=command), command, True)
         lines += advice.advise(notice.failure, diagnosis, step, notice.cwd, folder)
     kept = run.last_output(MAX_OUTPUT).strip()
     last_line = notice.plain_error.strip().rpartition("\n")[2]

@@ -64,6 +64,7 @@ def _read_input() -> bytes:
 def _report(answer: Explanation, failure: Failure) -> str:
     from detour.diagnose.digest import cause_lines, doubtful_lines, is_answer
     from detour.diagnose.headline import first_sentence
+    from detour.diagnose.migration_signs import alembics_state, is_djangos
 
     if failure.exit_code == 0 and not answer.hidden:
         if doubtful := doubtful_lines(failure, _CAUSE_BYTES // 2):
@@ -77,7 +78,12 @@ def _report(answer: Explanation, failure: Failure) -> str:
     heading = f"{answer.kind}: {first_sentence(answer.kind, answer.findings, _here())}"
     # The output alone cannot tell a typo from a missing import, but a detour sees the project.
     suspected = next((each.kind for each in answer.findings if KINDS[each.kind].detour), None)
-    if suspected and answer.kind == "unknown":
+    if not answer.findings and (is_djangos(failure.output) or alembics_state(failure.output)):
+        suspected = "stale-migrations"
+    routed = str(answer.routing.signature.get("type")).replace("_", "-")
+    if routed in KINDS and KINDS[routed].found_by:  # a run has seen it in the checkout
+        heading = f"{routed}: {answer.explanation}"
+    elif suspected and answer.kind == "unknown":
         heading = str(say("explain.perhaps", kind=suspected, detour=KINDS[suspected].detour))
     lines = [heading, *(f"  {line}" for line in causes)]
     if answer.hidden:

@@ -75,12 +75,18 @@ def diagnosis_of(notice: Notice) -> Diagnosis:
     return Diagnosis(kind, findings, {"type": kind.replace("-", "_")})
 
 
+def found_in_checkout(notice: Notice) -> str | None:
+    """The kind that the run saw in the checkout, if its fix is the one that waits."""
+    if notice.detour_id in (KINDS[each.kind].detour for each in diagnosis_of(notice).findings):
+        return None
+    return next((n for n, k in KINDS.items() if k.found_by and k.detour == notice.detour_id), None)
+
+
 def headline_of(notice: Notice, root: str) -> Message:
     """Of an unknown failure, what the run saw says more: a time limit, for one."""
     diagnosis = diagnosis_of(notice)
     if diagnosis.kind == "unknown" and notice.detour_id:
-        found = {row.detour: name for name, row in KINDS.items() if row.found_by}
-        name = found.get(notice.detour_id)
+        name = found_in_checkout(notice)
         return say(f"kinds.{name}") if name else say("custom.matched", detour=notice.detour_id)
     if diagnosis.kind == "unknown" and notice.advice:
         return recalled(notice.advice)
@@ -89,7 +95,7 @@ def headline_of(notice: Notice, root: str) -> Message:
 
 def as_noticed(answer: "Explanation", command: str, cwd: str) -> "Explanation":
     """Where this failure has an open notice, more is known of it than its output shows."""
-    from detour.diagnose.explanation import explanation_of
+    from detour.diagnose.explanation import explanation_of, route
 
     name = notices.notice_id(command, os.path.realpath(cwd))
     notice = next((n for n in notices.open_notices(find_root(cwd)) if n.id == name), None)
@@ -103,6 +109,10 @@ def as_noticed(answer: "Explanation", command: str, cwd: str) -> "Explanation":
         diagnosis = diagnosis_of(notice)._replace(hidden=answer.hidden)
         failure = notice.failure._replace(output=answer.plain_error)
         answer = explanation_of(failure, diagnosis, answer.routing.return_to)
+    if found := found_in_checkout(notice):
+        seen = Diagnosis(found, (), {"type": found.replace("-", "_")})
+        routing, safety = route(seen, answer.routing.return_to), KINDS[found].safety
+        answer = answer._replace(routing=routing, explanation=routing.reason, safety=safety)
     step = step_of(notice)
     said = say("run.next", step=step.advice) if notice.next_step else step.advice
     return answer._replace(next_step=said or answer.next_step, next_command=step.command)

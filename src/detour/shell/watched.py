@@ -67,7 +67,11 @@ _OWN_RULES = {
     "+stash": Rule(True, {"list show": BARE}, WATCHED),
     "+worktree": _verbs({"add update": WATCHED}),
     "python": _verbs({"-m": "+run", "-c -i": BARE, "manage.py */manage.py": "django"}, "-W -X"),
-    "django": _verbs({"test check": WATCHED}),
+    **dict.fromkeys(
+        ("django", "django-admin"), _verbs({"test check": WATCHED, "makemigrations": "+if-check"})
+    ),
+    "+if-check": Rule(False, {"--check": WATCHED}),
+    "alembic": _verbs({"check": WATCHED}, "-c -n -x --config --name"),
     "coverage": _verbs({"run": "python"}),
     "build": Rule(True),
     "pip": _verbs({"install uninstall sync": INSTALLS, "wheel compile": WATCHED}, "--python"),
