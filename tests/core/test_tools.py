@@ -15,6 +15,7 @@ from detour.core.tools import ECOSYSTEMS, TOOLS, ecosystem_of, is_repairable
 from detour.diagnose import diagnose
 from detour.diagnose.explanation import route
 from detour.diagnose.tools import formatters, linters, ty
+from detour.engine.next_step import next_step
 from detour.fix.proposal import Situation
 from detour.git.worktree import Worktree
 from support.samples import SAMPLES
@@ -55,10 +56,13 @@ def test_a_row_names_only_what_exists():
 def test_the_hook_explain_and_run_agree_on_what_is_fixable(kind, tmp_path):
     verdicts = {}
     for name in (*TOOLS, "a-later-tool"):
-        diagnosis = Diagnosis(kind, (Finding(kind, name, "wrong"),))
+        finding = Finding(kind, name, "wrong", code="no-untyped-def", fixable=True)
+        diagnosis = Diagnosis(kind, (finding,))
         place = Worktree(tmp_path), tmp_path, Step("step", ())
         situation = Situation(*place, Failure(""), diagnosis.findings)
-        by_hook = " fix 1234567" in " ".join(map(str, advise(diagnosis, "1234567", None)))
+        step = next_step(Failure(""), diagnosis, str(tmp_path), "1234567")
+        said = advise(Failure(""), diagnosis, step, str(tmp_path), None)
+        by_hook = " fix 1234567" in " ".join(map(str, said))
         by_explain = route(diagnosis, None).decision == "DETOUR"
         verdicts[name] = {by_hook, by_explain, any(candidates(situation, kind))}
     expected = {name: {kind in row.repairs} for name, row in TOOLS.items()}
