@@ -9,12 +9,15 @@ from detour.core.model import Argv
 from detour.core.shell import commands, shell_line
 from detour.fix.git.failed_git import FailedGit, failed_git, will_repeat
 from detour.fix.proposal import Ending, Fix, Repeat, Situation
-from detour.git.calls import current_branch, git, operation_in_progress, resolve
+from detour.git.calls import current_branch, git, git_dir, operation_in_progress, resolve
 from detour.git.stop import unmerged
+from detour.host.files import read_if_present
 from detour.text import say
 
 _CREATES = {"switch": "-c", "checkout": "-b"}
 _STEERS = frozenset({"--continue", "--abort", "--quit", "--skip", "--edit-todo"})
+_SIGNS = r"(?:-[ensvqx]*S|--gpg-sign=?)(.*)"
+_COMMENT_MARKS = "#%@;:!^"
 _RENAMED = r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)"
 
 
@@ -95,4 +98,26 @@ def _uncommitted(failed: FailedGit, locks: Sequence[Path]) -> Argv:
     began_it = failed.subcommand == operation or (
         failed.subcommand == "pull" and operation in ("merge", "rebase")
     )
-    return (operation, "--continue") if operation and began_it and not unmerged(failed.cwd) else ()
+    if not operation or not began_it or unmerged(failed.cwd):
+        return ()
+    settings = [] if operation == "rebase" else [*_signing(failed), *_keeping_message(failed.cwd)]
+    return (*(word for each in settings for word in ("-c", each)), operation, "--continue")
+
+
+def _signing(failed: FailedGit) -> list[str]:
+    """`--continue` forgets whether the commit was to be signed."""
+    for word in reversed(failed.arguments):
+        if word == "--no-gpg-sign":
+            return ["commit.gpgSign=false"]
+        if asked := re.fullmatch(_SIGNS, word):
+            return ["commit.gpgSign=true", *([f"user.signingKey={asked[1]}"] if asked[1] else [])]
+    return []
+
+
+def _keeping_message(cwd: Path) -> list[str]:
+    """It also drops a line such as `#12 is why`. Only an editor's template has a bare `#`."""
+    lines = (read_if_present(git_dir(cwd) / "MERGE_MSG") or b"").splitlines()
+    starts = {chr(line[0]) for line in lines if line}
+    unused = [mark for mark in _COMMENT_MARKS if mark not in starts]
+    is_template = any(mark.encode() in lines for mark in _COMMENT_MARKS)
+    return [f"core.commentChar={unused[0]}"] if "#" in starts and unused and not is_template else []
