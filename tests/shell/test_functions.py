@@ -163,6 +163,12 @@ class TestTheProjectsOwnTools:
         line = f"{there}; cd 'web app/src'; eslint .; eslint --version; mypy; cd ../..; {there}"
         assert shell(line).stdout == "watched\nbare\nwatched\n"
 
+    def test_are_found_above_an_empty_git_folder_but_not_above_a_repository(self, shell, project):
+        shell.program("mypy", REPORTS, project / ".venv/bin")
+        (project / "left/.git").mkdir(parents=True)
+        project.write({"own/.git/HEAD": "ref: refs/heads/a\n", "linked/.git": "gitdir: ../a\n"})
+        assert shell("cd left; mypy; cd ../own; mypy; cd ../linked; mypy").stdout == "watched\n"
+
     def test_never_replace_a_program_on_path(self, shell, project):
         shell.program("mypy", "echo on path")
         shell.program("mypy", "echo in project", project / ".venv/bin")

@@ -35,7 +35,8 @@ function __detour_find_bins
         for bin in $folder/{@BINS@}
             test -O $bin; and set -a __detour_bins $bin
         end
-        test -e $folder/.git; and break
+        test -e $folder/.git/HEAD; and break
+        test -f $folder/.git -a -s $folder/.git; and break
         set folder (string replace -r '/?[^/]*$' '' -- $folder)
     end
 end

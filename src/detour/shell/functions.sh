@@ -57,7 +57,7 @@ function __detour_bins {
         for __bin in @BINS@; do
             [[ ! -O $__folder/$__bin ]] || __bins=$__bins:$__folder/$__bin
         done
-        [[ ! -e $__folder/.git ]] || break
+        [[ ! -e $__folder/.git/HEAD && ! ( -f $__folder/.git && -s $__folder/.git ) ]] || break
         __folder=${__folder%/*}
     done
 }
