@@ -78,7 +78,7 @@ CASES = {
     "fetch-race": Case("", "git pull", "git pull", prepare="race"),
     "merge-conflict": Case(VERSIONS, "git merge topic", "detour fix ID --yes"),
     "local-changes-overwritten": Case(f"{THEIRS} echo mine >> shared.txt", "git pull", "detour run --yes -- git pull", "grep -q 00 shared.txt && grep -q mine shared.txt"),
-    "hidden-changes": Case(f"{THEIRS} echo mine >> shared.txt; git update-index --skip-worktree shared.txt", "git pull", "git update-index --no-skip-worktree -- shared.txt && detour run --yes -- git pull && git update-index --skip-worktree -- shared.txt", "grep -q 00 shared.txt && grep -q mine shared.txt && git diff --quiet"),
+    "hidden-changes": Case(f"{THEIRS} echo mine >> shared.txt; git update-index --skip-worktree shared.txt", "git pull", "git update-index --no-skip-worktree -- shared.txt && detour run --yes -- git pull && git update-index --skip-worktree -- shared.txt || ! git update-index --skip-worktree -- shared.txt", "grep -q 00 shared.txt && grep -q mine shared.txt && git diff --quiet"),
     "no-upstream-branch": Case("git switch -qc new", "git push", "git push --set-upstream origin HEAD"),
     "upstream-name-mismatch": Case("git switch -qc new --track origin/main", "git push", "git push origin HEAD", "git rev-parse origin/new"),
     "missing-import": Case("echo 'print(os.sep)' > a.py", "python a.py", "detour fix ID"),

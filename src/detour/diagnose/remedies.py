@@ -18,6 +18,16 @@ from detour.text import Message, say
 
 _MAX_COMMAND = 300
 _EXPANDS = r"[$`*?{\n]|^~"
+_WRITES_OR_RUNS = r"(?<!2)>|\btee\b|[$<]\("
+_ACTING_WORDS = {
+    **dict.fromkeys(("sed", "yq"), r"-\w*[iI]|--in"),
+    "awk": r"-i|.*(?:system|\|)",
+    "find": r"-(?:exec|ok|delete|fp|fls)",
+    "fd": r"-\w*[xX]|--exec",
+    "sort": r"-\w*o|--out",
+    **dict.fromkeys(("gh", "glab"), r"-[XfF]|--(?:method|field|raw|input|body)"),
+    "ssh": r".",
+}
 _NO_UPSTREAM = "no-upstream-branch"
 _USUAL_REMOTES = ("origin", "upstream")
 _TRACKING_REF = r"remotes(?:/\w[\w+@-]*(?:\.[\w+@-]+)*){2,6}"
@@ -82,8 +92,13 @@ def _can_run_again(line: str, every: Sequence[Command], failed: Sequence[int]) -
     """Each other command only shows something, or never ran because the failure ended the line."""
     ends_it = all(each.then in ("&&", "") for each in every[failed[0] :])
     ran = every[: failed[0]] if ends_it else [c for at, c in enumerate(every) if at not in failed]
-    is_harmless = all(only_shows(each) and "-i" not in each.words for each in ran)
-    return is_harmless and not (ran and re.search(r"(?<!2)>|\btee\b", line))
+    return not ran or (all(map(_only_reads, ran)) and not re.search(_WRITES_OR_RUNS, line))
+
+
+def _only_reads(command: Command) -> bool:
+    """A program that only shows stored text may still have an option that acts."""
+    acts = _ACTING_WORDS.get(command.program)
+    return only_shows(command) and not (acts and any(re.match(acts, w) for w in command.argv[1:]))
 
 
 def _can_be_shown(command: str) -> bool:
@@ -191,7 +206,10 @@ def _unhide(failure: Failure, findings: Sequence[Finding]) -> NextStep | None:
         [(*git.start, "update-index", f"{mark}{flag}", "--", *flags[flag]) for flag in flags]
         for mark in ("--no-", "--")
     )
-    return sure_step("unhide", git.line(*off, _under_detour(git, "--yes"), *on))
+    hide = " && ".join(map(shlex.join, on))
+    # Left off after a failure, the flag would let the next `commit -a` take the edit.
+    anyway = "".join(f" || ! {shlex.join(each)}" for each in on)
+    return sure_step("unhide", f"{git.line(*off, _under_detour(git, '--yes'))} && {hide}{anyway}")
 
 
 def _prune(failure: Failure, _: Sequence[Finding]) -> NextStep | None:

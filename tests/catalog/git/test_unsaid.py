@@ -40,6 +40,32 @@ def test_an_operation_that_could_not_move_its_branch_is_continued(team, command)
     assert team.ours.git("status", "--short", "--branch").startswith("## main")
 
 
+@pytest.mark.parametrize("command", ["merge -m 'Theirs\n\n#12 is why'", "cherry-pick"])
+def test_a_continued_commit_keeps_its_message_and_is_signed(team, command):
+    team.theirs.write({"theirs.txt": "theirs\n"}).git("add", ".")
+    team.theirs.git("commit", "-m", "Theirs\n\n#12 is why")
+    team.theirs.git("push")
+    team.ours.commit({"ours.txt": "ours\n"})
+    team.ours.git("fetch")
+    signer = "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED ' >&2; echo by $3\n"
+    team.ours.write({".git/refs/heads/main.lock": "", ".git/sign": signer})
+    (team.ours / ".git/sign").chmod(0o755)
+    team.ours.git("config", "gpg.program", str(team.ours / ".git/sign"))
+
+    line = f"git {command} -SKEY origin/main"
+    assert run(team.ours, line, allow=UNLOCK)["status"] == "REPAIRED"
+    assert team.ours.git("cat-file", "-p", "HEAD").endswith("gpgsig by KEY\n\nTheirs\n\n#12 is why")
+
+
+def test_an_edit_that_cannot_be_carried_over_is_hidden_again(team):
+    team.they_push({"notes.txt": "theirs\n"})
+    team.ours.write({"notes.txt": "secret\n"}).git("update-index", "--skip-worktree", "notes.txt")
+    advised = Agent("claude", team.ours).run("git pull").partition("\n`")[2].partition("`")[0]
+    done = team.ours.call("sh", "-c", advised)
+    assert done.returncode == 1 and "conflicts" in done.stderr
+    assert team.ours.read("notes.txt") == "secret\n" and team.ours.git("status", "--short") == ""
+
+
 def test_a_popped_stash_is_neither_applied_twice_nor_dropped_unseen(team):
     team.ours.write({"notes.txt": "mine\n"}).git("stash")
     team.ours.write({".git/refs/stash.lock": ""})

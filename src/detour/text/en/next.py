@@ -28,8 +28,7 @@ MESSAGES: Catalog = {
     "refetch": "It only mirrors the remote, so `{command}` drops it and fetches it anew.",
     "set_aside": "`{command}` sets them aside, runs the command and brings them back.",
     "unhide": (
-        "`{command}` carries the edit over. If it stops midway, the flag is off and a commit "
-        "could take the edit."
+        "`{command}` carries the edit over unless the two conflict, and hides it again either way."
     ),
     "prune": "`{command}` drops only the dead tracking refs that are in the way.",
     "resolve": (

@@ -20,7 +20,7 @@ MESSAGES: Catalog = {
     "without_tags": "`{command}` 會保留你嘅標籤。要用遠端嘅，先用 `git tag -d` 刪除你嗰個。",
     "refetch": "佢只係遠端嘅副本，所以 `{command}` 會刪除佢再重新 fetch。",
     "set_aside": "`{command}` 會暫時移開改動，執行指令，再放返好。",
-    "unhide": "`{command}` 會帶埋修改過去。如果中途停咗，標記已經除去，commit 就可能會包括嗰個修改。",
+    "unhide": "除非兩邊有衝突，否則 `{command}` 會帶埋修改過去；無論成唔成功，都會再隱藏返佢。",
     "prune": "`{command}` 只會刪除阻住嘅失效追蹤 ref。",
     "resolve": "如果規則可以喺每個檔案保留兩邊嘅改動，`{command}` 就會解決衝突，否則唔會改任何嘢。",
     "unlock": "喺終端機執行 `{command}`，佢會先問你，再喺冇程序可能擁有鎖定檔嘅情況下刪除佢。",
