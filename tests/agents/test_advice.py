@@ -117,6 +117,8 @@ def test_a_failure_behind_a_pipe_is_told_only_if_the_line_went_on(project, name)
         ("pytest | tail && npm run deploy:prod", FAILED, "npm run deploy:prod"),
         ("pytest | tail && ./scripts/publish.sh", FAILED, "publish.sh"),
         ("git commit -m x | tail && git push", REWRITTEN, "git push"),
+        ("git commit -m x | tail; git push", FAILED, "git push"),
+        ("pytest | tail && git commit -m x && ruff check", FAILED, "git commit"),
         ("git merge b | tail && git push", CONFLICT, "git push"),
         ("git add .; git commit -m x | tail", REWRITTEN, None),
         ("git checkout a; git push | tail; git merge b | tail", CONFLICT, None),

@@ -14,6 +14,7 @@ LOCK = "fatal: Unable to create '/app/.git/index.lock': File exists.\n"
 FAILED = "FAILED t.py::test_a - assert 1 == 2\n1 failed in 0.1s\n"
 LINT = "a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.\n"
 COMMITTED = "[main 1a2b3c4] Pay\n 1 file changed, 2 insertions(+)\n"
+COUNTED = " a.py | 2 ++\n 1 file changed, 2 insertions(+)\n"
 PUSHED = "To ../origin\n   1a2b3c4..5d6e7f8  main -> main\n"
 
 
@@ -29,6 +30,7 @@ PUSHED = "To ../origin\n   1a2b3c4..5d6e7f8  main -> main\n"
         ("git commit -m Pay 2>&1 | tail", LINT + COMMITTED),
         ("git add . && git commit -m Pay 2>&1 | tail; git log -1", FAILED + COMMITTED),
         ("git push 2>&1 | tail", LINT + PUSHED),
+        ("git commit -m Pay 2>&1 | tail; git show --stat", LINT + COMMITTED + COUNTED),
     ],
 )
 def test_what_was_only_printed_is_no_failure(command, output):
@@ -41,6 +43,11 @@ def test_what_was_only_printed_is_no_failure(command, output):
         ("pytest | tail; git commit -m Pay", FAILED + COMMITTED),
         ("pytest | tail && git commit -m Pay", FAILED + COMMITTED),
         ("git commit -m Pay && pytest | tail", COMMITTED + FAILED),
+        ("git commit -qm Pay; pytest | tail; git diff --stat HEAD~", FAILED + COUNTED),
+        ("git commit -m Pay 2>&1 | tail; git diff --stat; git push", LINT + COUNTED),
+        ("git commit -m Pay; pytest | tail; git commit -am Pay", FAILED + COMMITTED),
+        ("git push && pytest | tail", FAILED + PUSHED),
+        ("git push 2>&1 | tail; git fetch", LINT + PUSHED),
         ("docker compose exec web pytest logs | tail", FAILED),
         ("ssh build 'cd app && pytest' | tail", FAILED),
     ],
@@ -108,3 +115,29 @@ def test_a_test_is_rerun_by_the_runner_that_set_it_up(command, narrow):
         '  File "t.py", line 5, in test_a\n    self.fail()\nAssertionError: None\n'
     )
     assert narrow_command(command, diagnose(Failure(output, command, 1)).findings) == narrow
+
+
+def test_a_hook_that_counts_the_changed_files_has_still_stopped_the_commit():
+    assert diagnose(Failure(LINT + COUNTED, "git commit -m Pay", 1)).kind == "lint-errors"
+
+
+@pytest.mark.parametrize(
+    ("command", "absent", "kind"),
+    [
+        ("grep -rn pay src tests", "src tests", "wrong-directory"),
+        ("rg -t py -C 2 pay src tests -g '!build'", "src tests", "wrong-directory"),
+        ("rg pay src tests docs", "src tests", "unknown"),
+        ("rg pay src", "src", "unknown"),
+        ("rg pay /etc/a /etc/b", "/etc/a /etc/b", "unknown"),
+    ],
+)
+def test_a_search_is_in_the_wrong_folder_only_if_every_path_is_absent(command, absent, kind):
+    said = (f"{command.split()[0]}: {each}: No such file or directory\n" for each in absent.split())
+    assert diagnose(Failure("".join(said), command, 2)).kind == kind
+
+
+def test_what_ruffs_formatter_cannot_parse_is_placed_and_not_offered_a_fix():
+    output = "error: Failed to parse app/a.py:1:7: Expected an expression\n"
+    diagnosis = diagnose(Failure(output, "make format", 2))
+    assert diagnosis.kind == "lint-errors"
+    assert [(f.kind, f.path, f.line) for f in diagnosis.findings] == [("unknown", "app/a.py", 1)]

@@ -59,20 +59,22 @@ def _went_on_to(line: Sequence[Command], diagnosis: Diagnosis) -> str | None:
     """Only where everything that can have failed stands before it, with its status hidden."""
     for at, command in enumerate(line):
         if name := _shipping(command):
-            hidden, later = status.masked(line[: at + 1]), line[at + 1 :]
+            hidden, later = status.masked(line[: at + 1]), status.masked(line)[at + 1 :]
             later = [each for each in later if _checks_or_moves(each) and not _shipping(each)]
-            could_fail = [any(_may_be(f, diagnosis) for f in part) for part in (hidden, later)]
+            could_fail = [any(_may_be(f, diagnosis, line) for f in fs) for fs in (hidden, later)]
             if could_fail == [True, False]:
                 return name
     return None
 
 
-def _may_be(command: Command, diagnosis: Diagnosis) -> bool:
+def _may_be(command: Command, diagnosis: Diagnosis, line: Sequence[Command]) -> bool:
     tools = {each.tool for each in diagnosis.findings}
     if "hook" in tools:
         return command.git_verb == "commit" or tool(command.program).role == "hooks"
     if "git" in tools:
         return command.git_verb in _MOVES and diagnosis.kind in _STOP_A_MOVE
+    if status.tools_of(line) <= {"git", "gh"}:  # only a hook can have run a check
+        return command.git_verb == "commit"
     return not (command.git_verb or status.only_shows(command))
 
 

@@ -10,7 +10,7 @@ _GITS_OWN = (
 )
 _SUMMARY = r"\[.+ [0-9a-f]{4,}\] | ?(?:\d+ \w+ \w+|\w+ mode|rename|copy|rewrite|mode change|Date:)"
 _ONLY_LOOKS = frozenset({"--dry-run", "--short", "--porcelain", "--help"})
-_QUIET = r"-[a-z]*q[a-z]*|--quiet"
+QUIET = r"-[a-z]*q[a-z]*|--quiet"
 
 
 def hook_stopped_commit(out: Transcript, clues: list[Clue]) -> bool:
@@ -37,5 +37,5 @@ def hook_stopped_commit(out: Transcript, clues: list[Clue]) -> bool:
 
 def _lacks_summary(out: Transcript, commit: tuple[str, ...]) -> bool:
     """A commit that worked ends with its summary, so even `tail` shows a part of that."""
-    quiet = any(re.fullmatch(_QUIET, word) for word in commit)
+    quiet = any(re.fullmatch(QUIET, word) for word in commit)
     return not quiet and not any(map(re.compile(_SUMMARY).match, out.lines))

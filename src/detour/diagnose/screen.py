@@ -22,7 +22,10 @@ CUES = {
         *("diff current/go.", "updates to go.", "missing go.sum entry", "but not required"),
         "inconsistent vendoring",
     ),
-    "ruff": ("--> ", ".py:", ".pyi:", ".ipynb:", "Would reformat", "Would fix ", "Found "),
+    "ruff": (
+        *("--> ", ".py:", ".pyi:", ".ipynb:", "Would reformat", "Would fix ", "Found "),
+        "Failed to parse ",
+    ),
     "formatters": (
         *("would reformat", "would be reformatted", "Imports are incorrectly", "[warn] "),
         "Format issues found",

@@ -1,10 +1,12 @@
 """Complaints that stopped nothing: the run went on, and failed or passed for another reason."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from detour.core.shell import Command
 from detour.core.tools import tool
 from detour.diagnose import status
+from detour.diagnose.commit_hook import QUIET
 from detour.diagnose.transcript import Clue, Transcript, passes_on
 
 _TESTS_PASSED = (
@@ -61,11 +63,33 @@ def _not_let_through(out: Transcript, clues: list[Clue]) -> list[Clue]:
     at = next((at for at, each in enumerate(line) if each.git_verb in _WENT_THROUGH), None)
     if not clues or at is None or any(each.then != "&&" for each in line[:at]):
         return clues
-    lines = _WENT_THROUGH[line[at].git_verb]
+    lines = _own_receipts(out, line[at], line[at + 1 :])
     made = min((at for cue, form in lines for at, _ in out.matches(cue, form)), default=-1)
-    # A push can take one branch and refuse another.
-    refusals = line[at].git_verb == "push" and "failed to push" in out.text
-    return clues if refusals else [clue for clue in clues if clue.at > made]
+    return [clue for clue in clues if clue.at > made]
+
+
+def _own_receipts(out: Transcript, git: Command, later: list[Command]) -> Sequence[tuple[str, str]]:
+    """The lines that only it can have printed, and only below what its hooks did."""
+    is_quiet = any(re.fullmatch(QUIET, word) for word in git.git_arguments)
+    if is_quiet or (out.failure.exit_code and not (later or git.then)):
+        return ()
+    verbs = {each.git_verb for each in later if each.program not in ("gh", "glab")}
+    if git.git_verb == "push":
+        # It reports on stderr, which may be kept below the stdout of the commands after it.
+        is_out_of_order = "" in verbs and "2>&1" not in out.failure.command
+        is_partial = "failed to push" in out.text  # it can take one branch and refuse another
+        has_rival = bool(verbs & {"fetch", "pull", "push"})
+        return () if is_out_of_order or is_partial or has_rival else _WENT_THROUGH["push"]
+    if verbs >= {"commit", ""}:
+        return ()
+    counts_files = any(_may_count_files(each) for each in later)
+    return _WENT_THROUGH["commit"][: 1 if counts_files else None]
+
+
+def _may_count_files(command: Command) -> bool:
+    if command.git_verb in ("log", "show", "diff"):
+        return any("stat" in word for word in command.git_arguments)
+    return command.git_verb not in ("add", "status", "push", "tag")
 
 
 def _not_outlived(out: Transcript, clues: list[Clue]) -> Iterator[Clue]:

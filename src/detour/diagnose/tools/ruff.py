@@ -14,6 +14,10 @@ _FULL = rf"{_RULE}(?P<message>.+)"
 _GROUPED = rf" +(?P<line>\d+):(?P<column>\d+) +{_RULE}(?P<message>.+)"
 _ANNOTATION = rf"::error title=[Rr]uff[^,]*,file=.*?::{_PLACE}: {_RULE}(?P<message>[^%]+)"
 _AS_PYLINT = rf"(?P<path>{PATH}\.pyi?):(?P<line>\d+): \[(?P<code>[A-Z]+\d+)\] (?P<message>.+)"
+_UNPARSED = (
+    rf"error: Failed to parse (?P<path>{PATH})(?::cell \d+)?:(?P<line>\d+):(?P<column>\d+): "
+    r"(?P<message>.+)"
+)
 _SUMMARY = r"Found \d+ errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"
 _PYFLAKES = rf"{_PLACE}:? (?P<message>[^A-Z].+)"
 _UNDEFINED = ("F821", "undefined-name", "E0602")
@@ -35,6 +39,8 @@ def read(out: Transcript) -> Iterator[Clue]:
         yield Clue(at, found("lint-errors", "ruff-format", match, fixable=True))
     for at, match in out.matches("Would fix ", r"Would fix \d+ errors?"):  # --diff
         yield Clue(at, found("lint-errors", "ruff", match, fixable=True))
+    for at, match in out.matches("Failed to parse ", _UNPARSED):  # the formatter's wording
+        yield lint_clue(at, found("lint-errors", "ruff", match, code=_SYNTAX[0]))
     # After `tail` or `--statistics`, only ruff's last words are left.
     if summary and not findings and (out.ran("ruff") or " fixable with " in out.text):
         fixable = out.first("[*] ", r"\[\*\] \d+ fixable") is not None

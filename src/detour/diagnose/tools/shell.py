@@ -1,6 +1,8 @@
 """Shells and launchers that cannot find a program, and tools that cannot find their project."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from detour.diagnose.transcript import Clue, Transcript, found
 
@@ -61,6 +63,8 @@ _NO_FOLDER = (
     r"[^\s:]+:(?: line \d+:| \d+:)? ?cd:(?:\d+:)? (?:(?:no such file or directory: |can't cd to )"
     r"|(?=.+: No such file))(?P<name>[^:]+)"
 )
+_NOT_SEARCHED = r"(?P<code>rg|grep): (?P<name>[^/:][^:]*): No such file or directory"
+_TAKES_ONE = r"-[gtTABCm]|--(?:i?glob|type|include|exclude|exclude-dir|max-count|context)"
 
 
 def read(out: Transcript) -> Iterator[Clue]:
@@ -80,6 +84,20 @@ def read(out: Transcript) -> Iterator[Clue]:
             yield Clue(at, found("wrong-directory", "shell", match, name=name or match["name"]))
     for at, match in out.matches("cd:", _NO_FOLDER):
         yield Clue(at, found("wrong-directory", "shell", match, code="cd"))
+    yield from _nowhere_to_search(out)
+
+
+def _nowhere_to_search(out: Transcript) -> Iterator[Clue]:
+    """One absent path is a wrong guess. If all of several are, so is the folder."""
+    absent = list(out.matches(": No such file", _NOT_SEARCHED))
+    names = {match["name"] for _, match in absent}
+    if len(names) < 2 or len(absent) < sum(map(bool, out.lines)) or not out.failure.exit_code:
+        return
+    for each in out.commands:
+        pairs = pairwise(each.argv)
+        words = [w for before, w in pairs if w[:1] != "-" and not re.fullmatch(_TAKES_ONE, before)]
+        if each.program == absent[0][1]["code"] and set(words[1:]) == names:
+            yield from (Clue(at, found("wrong-directory", "shell", match)) for at, match in absent)
 
 
 def _is_something_else(out: Transcript, at: int) -> bool:
