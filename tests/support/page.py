@@ -1,11 +1,17 @@
 """A real `detour ui`, and real failures for it to show."""
 
 import json
+import re
 import signal
 import subprocess
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import httpx
 
+from detour.core.model import Failure
+from detour.diagnose import diagnose
+from detour.store import notices
 from support import DETOUR
 
 
@@ -74,3 +80,52 @@ def repair(project):
     """A run whose fix removes an unused import from app.py."""
     project.commit({"app.py": "import os\n\nprint('<b>')\n"})
     assert project.json("run", "--", "ruff", "check", "--select=F", ".")["status"] == "REPAIRED"
+
+
+def overhear(project, command):
+    """A failure that an agent's hook saw, so that no run has looked for its fix."""
+    done, root = project.call("sh", "-c", command), str(project.root)
+    failure = Failure(done.stdout + done.stderr, command, done.returncode)
+    found = diagnose(failure)
+    return notices.leave(root, root, failure, found.kind, found.findings)
+
+
+def journal_of(result):
+    return Path(result["log"]).with_name("journal.jsonl")
+
+
+def shifted(journal, by):
+    """The text of a journal, with every time in it moved."""
+
+    def shift(match):
+        time = datetime.fromisoformat(match[0]) + by
+        return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+    return re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z", shift, journal)
+
+
+def copy_run(result, ago, **replacements):
+    """Store a real run's journal again, as if it had run `ago` seconds earlier."""
+    journal, by = journal_of(result), timedelta(seconds=-ago)
+    began = datetime.strptime(result["run_id"][:15], "%Y%m%d-%H%M%S").replace(tzinfo=UTC)
+    name = f"{began + by:%Y%m%d-%H%M%S}{result['run_id'][15:]}"
+    text = shifted(journal.read_text(), by).replace(result["run_id"], name)
+    for old, new in replacements.items():
+        text = text.replace(old, new)
+    (journal.parents[1] / name).mkdir()
+    (journal.parents[1] / name / journal.name).write_text(text)
+    return name
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def link(within, name):
+    return within.get_by_role("link", name=name, exact=True)
+
+
+def leave_notices(project, numbers):
+    for number in numbers:
+        failure = Failure(f"job {number} broke\n", f"make job-{number}", 2)
+        notices.leave(str(project.root), str(project.root), failure, "unknown", ())

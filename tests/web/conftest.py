@@ -35,9 +35,10 @@ def visit(browser):
     """Open a tab. Any script error, or breach of the content security policy, fails the test."""
     contexts, faults = [], []
 
-    def open_tab(url, has_clock=False, **options):
-        contexts.append(browser.new_context(reduced_motion="reduce", **options))
-        tab = contexts[-1].new_page()
+    def open_tab(url, has_clock=False, beside=None, **options):
+        if not beside:
+            contexts.append(browser.new_context(reduced_motion="reduce", **options))
+        tab = (beside.context if beside else contexts[-1]).new_page()
         tab.set_default_timeout(PATIENCE)
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))

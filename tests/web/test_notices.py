@@ -5,29 +5,17 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from detour.core.model import Failure
-from detour.store import notices
 from support import Project, wait_until
-from support.page import detach, fail, lock_index, rescue_branches
+from support.page import button, detach, fail, leave_notices, lock_index, rescue_branches
 from support.remotes import Team, hook
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script> &amp; <b>'
 
 
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def leave_notices(project, numbers):
-    for number in numbers:
-        failure = Failure(f"job {number} broke\n", f"make job-{number}", 2)
-        notices.leave(str(project.root), str(project.root), failure, "unknown", ())
-
-
 def test_one_click_rescues_a_detached_head(project, serve, visit):
     commit = detach(project)
     tab = visit(serve(project.root).url)
-    assert tab.locator(".notice pre").text_content() == project.call("git", "push").stderr.rstrip()
+    expect(tab.locator(".notice pre")).to_contain_text("You are not currently on a branch.")
     expect(tab.locator(".notice h3")).to_contain_text("HEAD is on no branch")
 
     button(tab, "Fix it").click()
@@ -134,7 +122,8 @@ def test_a_destructive_fix_is_a_command_to_copy(tmp_path, serve, visit):
     team.ours.detour("run", "--", "git", "push")
     tab = visit(serve(team.ours.root).url, permissions=["clipboard-read", "clipboard-write"])
 
-    expect(tab.locator(".notice button")).to_have_text(["Copy", "Dismiss"])
+    expect(tab.locator(".notice button")).to_contain_text(["Copy", "Dismiss"])
+    expect(tab.locator(".notice .primary")).to_have_count(0)
     button(tab, "Copy").click()
 
     expect(tab.locator("#spoken")).to_have_text("Copied")  # the button says it only for a moment
@@ -151,23 +140,32 @@ def test_markup_is_shown_as_text_and_an_unknown_error_has_no_fix(tmp_path, serve
     button(tab, "Log").click()
 
     expect(tab.locator(".notice pre")).to_have_text(MARKUP)
-    expect(tab.locator(".details pre")).to_contain_text(MARKUP)
+    expect(tab.locator(".details pre")).to_contain_text([MARKUP, MARKUP])  # the cause, and the log
     expect(tab.locator(".repository h2")).to_have_text("<b onclick=x>é")
     expect(tab.locator(".notice button")).to_have_text(["Dismiss"])
     expect(tab.locator(".columns, .dock").locator("img, script, b")).to_have_count(0)
     assert tab.title() == "(1) Detour"
 
 
-def test_a_long_error_shows_its_end_and_all_of_it_on_request(project, serve, visit):
+def test_a_long_error_shows_its_cause_and_all_of_it_on_request(project, serve, visit):
     lines = [f"line {number}" for number in range(1000)]
+    lines[500] = "error: the cause is in the middle"
     fail(project, "".join(f"\x1b[31m{line}\x1b[0m\n" for line in lines))
     tab = visit(serve(project.root).url)
-    excerpt = tab.locator(".notice pre").text_content().splitlines()
-    assert 10 < len(excerpt) < 1000 and excerpt == lines[-len(excerpt) :]
+    expect(tab.locator(".notice pre")).to_contain_text(lines[500])
 
     button(tab, "Show the whole error").click()
 
-    expect(tab.locator(".notice pre")).to_have_text("\n".join(lines))
+    whole = tab.get_by_role("dialog").locator("pre")
+    expect(whole).to_have_text("\n".join(lines))
+    assert whole.bounding_box()["height"] > 0.7 * tab.viewport_size["height"]
+    tab.keyboard.press("Escape")
+    expect(button(tab, "Show the whole error")).to_be_focused()
+
+    fail(project, "a line of an endless error\n" * 5000)
+    expect(tab.locator(".notice")).to_contain_text("2 times")
+    button(tab, "Show the whole error").click()
+    expect(tab.get_by_role("dialog")).to_contain_text("too long to keep whole")
 
 
 def test_fifty_notices_take_no_focus_and_stay_in_their_corner(project, serve, visit):
@@ -226,5 +224,5 @@ def test_a_slow_fix_is_said_to_be_late_and_still_reports_its_outcome(project, se
     finally:
         (project / "../go").touch()
 
-    expect(tab.locator(".message")).to_have_attribute("data-tone", "good")
+    expect(tab.locator(".message")).to_contain_text("Fixed in project")
     expect(other.locator(".notice")).to_have_count(0)

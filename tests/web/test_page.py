@@ -77,7 +77,8 @@ def test_choosing_a_repository_shows_its_earlier_runs(project, tmp_path, serve, 
 
     tab.get_by_role("link", name="Show earlier runs").click()
 
-    expect(tab.locator(".what")).to_have_text([f"echo {n}" for n in reversed(range(7))])
+    tab.get_by_role("button", name="7 passed").click()
+    expect(tab.locator(".run .what")).to_have_text([f"echo {n}" for n in reversed(range(7))])
     expect(tab.locator("nav [aria-current]")).to_have_text("project")
 
 

@@ -16,7 +16,7 @@ from detour.diagnose import diagnose
 from detour.store import notices
 from detour.store.history import StoredRun
 from detour.text import catalog
-from detour.web import gate, runs
+from detour.web import gate, run_list
 from support import REPOSITORY, Project, wait_until
 from support.page import detach, fail, lock_index, repair, rescue_branches
 from support.ports import reserved_port
@@ -94,9 +94,11 @@ def test_a_get_changes_nothing(project, serve, isolated):
     before = state(project), Project(isolated).snapshot()
 
     click, [repository] = server.only_notice(), server.repositories()
-    for name in ("fix", "undo", "dismiss", "dismiss_crash", "pair"):
+    for name in ("look", "fix", "undo", "dismiss", "dismiss_crash", "pair"):
         assert server.get(name, **click).status_code == 405
     assert server.get("error", **click).status_code == 200
+    assert server.get("summary", days="2020-01-01").status_code == 200
+    assert server.post("look", **click).json()["fixes"]
     for run in repository["runs"]:
         for name in ("timeline", "log"):
             assert server.get(name, repository=repository["id"], id=run["id"]).status_code == 200
@@ -108,8 +110,8 @@ def test_a_get_changes_nothing(project, serve, isolated):
 
 
 def test_the_routes_answer_with_the_fields_that_were_released(project, serve):
-    def names(answer):
-        return " ".join(answer)
+    def has(answer, names):
+        return answer.keys() >= {*names.split()}
 
     repair(project)
     project.detour("run", "--", "sh", "-c", "kill -9 $PPID")
@@ -120,20 +122,21 @@ def test_the_routes_answer_with_the_fields_that_were_released(project, serve):
     of_run = {"repository": repository["id"], "id": run["id"]}
     unit = server.get("timeline", **of_run).json()["units"][0]
 
-    assert names(server.get("words").json()) == "language catalogs"
-    assert names(repository) == "id name path is_gone notices runs has_more crashes"
-    assert names(run) == "id revision command status started_at ended_at detours"
-    assert names(repository["notices"][0]) == (
-        "id kind time repeats command explanation error is_cut offer advice to_copy is_busy"
+    assert has(server.get("words").json(), "language catalogs")
+    assert has(repository, "id name path is_gone notices runs has_more crashes")
+    assert has(run, "id revision command status started_at ended_at detours")
+    assert has(
+        repository["notices"][0],
+        "id kind time repeats command explanation error is_cut offer advice to_copy is_busy",
     )
-    assert names(repository["crashes"][0]) == (
-        "id unit pid started_at cause last_output half_applied resume"
+    assert has(
+        repository["crashes"][0], "id unit pid started_at cause last_output half_applied resume"
     )
-    assert names(unit) == "type id command status summary fixes"
-    assert names(unit["fixes"][0]) == "detour outcome summary detail diff lines_left_out can_undo"
-    assert names(server.get("log", **of_run).json()) == "text is_cut path"
-    assert server.get("error", **click).json() == {"error": "it broke"}
-    assert names(server.post("undo", **of_run).json()["message"]) == "en zh-HK"
+    assert has(unit, "type id command status summary fixes")
+    assert has(unit["fixes"][0], "detour outcome summary detail diff lines_left_out can_undo")
+    assert has(server.get("log", **of_run).json(), "text is_cut path")
+    assert server.get("error", **click).json()["error"] == "it broke"
+    assert has(server.post("undo", **of_run).json()["message"], "en zh-HK")
     dismissed = server.post("dismiss", repository=repository["id"], ids=[click["id"]])
     assert dismissed.json() == {"dismissed": [click["id"]]}
 
@@ -157,6 +160,8 @@ def test_the_lock_needs_its_confirmation_and_the_kind_that_was_shown(project, se
         sent = server.post("fix", **click, confirmed=confirmed)
         assert refusal(sent) == (409, "NEEDS_CONFIRMATION")
     sent = server.post("fix", **click | {"kind": "lint-errors"}, confirmed=True)
+    assert refusal(sent) == (409, "NOTICE_CHANGED")
+    sent = server.post("fix", **click, time="2020-01-01T00:00:00.000Z", confirmed=True)
     assert refusal(sent) == (409, "NOTICE_CHANGED")
     assert lock.exists()
 
@@ -287,6 +292,9 @@ def test_bad_requests_are_refused_and_other_repositories_are_out_of_reach(projec
     for body in (b"", b"[]", b"\xff", b"[" * 50_000, b'{"repository": 1, "id": [], "kind": "x"}'):
         assert send(body) == (400, "USAGE")
     assert send(b" " * (gate.MAX_BODY + 1)) == (413, "TOO_LARGE")
+    assert refusal(server.get("overview", show="everything")) == (400, "USAGE")
+    assert refusal(server.get("summary", days="2,1")) == (400, "USAGE")
+    assert refusal(server.post("dismiss", repository=own, ids=["a"], times=[1])) == (400, "USAGE")
     for path in ("%2e%2e/app.py", "%00"):
         assert server.client.get(path).status_code == 404
 
@@ -322,10 +330,10 @@ def test_an_idle_poll_is_empty_and_a_change_is_not(project, serve):
 
 def test_a_run_that_has_not_changed_is_not_read_again(project, monkeypatch):
     repair(project)
-    first = runs.runs_of(str(project.root), 5)
+    first = run_list.runs_of(str(project.root), run_list.Wanted(), "one revision")
     monkeypatch.delattr(StoredRun, "events")
 
-    assert runs.runs_of(str(project.root), 5) == first
+    assert run_list.runs_of(str(project.root), run_list.Wanted(), "another") == first
     assert [run["detours"] for run in first["runs"]] == [["lint-fix"]]
 
 
@@ -341,4 +349,4 @@ def test_the_scripts_and_the_catalog_have_the_same_keys():
     package = REPOSITORY / "src/detour"
     files = [*package.glob("web/*.py"), *package.glob("web/static/*.js"), package / "cli/ui.py"]
     used = {key for file in files for key in re.findall(r'"page\.(\w+)"', file.read_text())}
-    assert used == {key for key in catalog("en", "page") if not key.startswith("state.")}
+    assert used == {key for key in catalog("en", "page") if "." not in key}

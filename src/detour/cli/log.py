@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from detour.cli.reply import Reply, coloured_diff, printable
-from detour.engine.timeline import FixView, RunView, recent_runs
+from detour.engine.timeline import FixView, RunView, recent_runs, what_undo_did
 from detour.text import say
 
 _LISTED_DIFF_LINES = 40  # in the list of runs; one run is shown whole
@@ -50,15 +50,17 @@ def _lines(run: RunView, whole: bool) -> Iterator[str]:
             yield from _fix_lines(fix, run.run_id, whole)
     if whole:
         if run.status != "REPAIRED":
+            yield from (printable(f"  {unit.headline}") for unit in run.units[-1:] if unit.headline)
             yield from (printable(f"  | {line}") for line in run.last_cause)
         if os.path.exists(run.log):
             yield printable(say("run.log", path=run.log))
 
 
 def _fix_lines(fix: FixView, run_id: str, whole: bool) -> Iterator[str]:
-    words = "\n".join(filter(None, (fix.summary, fix.detail))).replace("\n", "\n      ")
+    said = (fix.summary, fix.detail, *what_undo_did(fix))
+    words = "\n".join(filter(None, map(str, said))).replace("\n", "\n      ")
     yield printable(f"    {fix.detour_id} ({fix.outcome}): {words}")
-    lines = coloured_diff(fix.diff, sys.stdout).splitlines()
+    lines = coloured_diff(fix.diff or fix.preview * whole, sys.stdout).splitlines()
     yield from (f"      {line}" for line in lines[: None if whole else _LISTED_DIFF_LINES])
     if not whole and len(lines) > _LISTED_DIFF_LINES:
         yield f"      {say('status.see_log', run=run_id)}"

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from detour.core.shell import command_line
 from detour.core.signatures import common_phrase
 from detour.engine.project_config import require_config
 from detour.store.config_file import find_config, load_config
-from detour.store.history import stored_runs
+from detour.store.history import StoredRun, stored_runs
 from detour.store.state import find_root
 from detour.text import Message, say, verbatim
 
@@ -82,26 +83,29 @@ def entries(cwd: str) -> list[Entry]:
 
 
 def recorded_failures(cwd: str) -> list[Recorded]:
+    return [failure for run in stored_runs(find_root(cwd)) for failure in failures_of(run)]
+
+
+def failures_of(run: StoredRun) -> list[Recorded]:
     return [
-        Recorded(
-            run.id,
-            cause=[*event.cause],
-            fingerprint=event.fingerprint,
-            kind=event.kind,
-            command=event.command,
-            output=event.output,
-        )
-        for run in stored_runs(find_root(cwd))
+        Recorded(run.id, event.fingerprint, event.kind, event.command, [*event.cause], event.output)
         for event in run.all("failure")
     ]
 
 
 def recurring(cwd: str, least: int = 2) -> list[Recurring]:
-    """Unknown failures by fingerprint, the most frequent first."""
+    return grouped(filter(lacks_a_detour, recorded_failures(cwd)), least)
+
+
+def lacks_a_detour(failure: Recorded) -> bool:
+    return failure.kind == "unknown" and bool(failure.output.strip())
+
+
+def grouped(failures: Iterable[Recorded], least: int = 2) -> list[Recurring]:
+    """By fingerprint, the most frequent first."""
     groups = defaultdict(list)
-    for failure in recorded_failures(cwd):
-        if failure.kind == "unknown" and failure.output.strip():
-            groups[failure.fingerprint].append(failure)
+    for failure in failures:
+        groups[failure.fingerprint].append(failure)
     found = [Recurring(*group) for group in groups.items() if len(group[1]) >= least]
     return sorted(found, key=lambda group: -len(group.failures))
 

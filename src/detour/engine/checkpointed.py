@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from detour.core.errors import DetourError
+from detour.core.redaction import ends
 from detour.core.shell import contains_force_push
 from detour.engine.run import Run
 from detour.fix.action import Action, commands_of, preview_of
-from detour.fix.proposal import Fix
+from detour.fix.proposal import Ending, Fix
 from detour.store.checkpoint import Checkpoint
 from detour.text import say
+
+_KEPT_PREVIEW = 64 * 1024  # characters
 
 
 def forces_push(fix: Fix) -> bool:
@@ -22,6 +25,15 @@ def preview(fix: Fix, root: Path) -> str:
     retry = [f"$ {fix.retry.command}\n"] if fix.retry else []
     before, after = ([preview_of(a, root) for a in part] for part in (fix.actions, fix.afterwards))
     return "".join(text.removesuffix("\n") + "\n" for text in (*before, *retry, *after) if text)
+
+
+def kept_preview(shown: str) -> str:
+    return ends(shown, _KEPT_PREVIEW, 1000, "\n[...]\n")
+
+
+def later_preview(fix: Fix, root: Path) -> str:
+    """What `detour fix` would do, which repeats no command."""
+    return kept_preview(preview(fix._replace(then=Ending.LEFT), root))
 
 
 def new_checkpoint(run: Run, detour_id: str, together: bool) -> Checkpoint:

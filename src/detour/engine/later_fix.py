@@ -6,30 +6,52 @@ A notice's fix acts on its scene, or declines.
 
 import contextlib
 import os
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import commands
 from detour.engine import notice_scene
+from detour.engine.checkpointed import later_preview
 from detour.engine.next_step import diagnosis_of
 from detour.engine.options import Options
 from detour.engine.repair import handoff, report
+from detour.engine.repair.account import Account, Obstacle
 from detour.engine.repair.loop import Loop
-from detour.engine.repair.observe import hear_of
+from detour.engine.repair.observe import Observation, hear_of
 from detour.engine.results import RunResult
 from detour.engine.run import Run
 from detour.engine.status import may_have_fix
 from detour.host.file_locks import BusyError, locked
 from detour.store import notices
+from detour.store.journal import Journal
 from detour.store.notices import Notice
 from detour.store.state import find_root, state_folder
-from detour.text import say
+from detour.text import Message, say
 
 
 class Fixed(NamedTuple):
     run: RunResult
     applied: bool  # a fix was kept, and none is waiting or has failed
+    remarks: tuple[Message, ...] = ()  # on a fix that was applied: what it left, and warnings
+    is_whole: bool = True  # no detour named a fault that it could not fix
+    outdated: Message | None = None  # the fault had gone already, and the notice is closed
+    twins: tuple[Message, ...] = ()  # of each other notice that the fix closed
+
+
+class Planned(NamedTuple):
+    detour_id: str
+    summary: Message
+    preview: str
+
+
+class Outlook(NamedTuple):
+    """What fixing a notice would do now."""
+
+    fixes: list[Planned]
+    reasons: list[Message]  # why there is no fix, or none for the rest
 
 
 def fix_output(output: str, cwd: str, options: Options) -> Fixed:
@@ -53,8 +75,34 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
             raise DetourError(notice_scene.folder_gone(notice, notice.cwd), "NO_DIRECTORY")
         fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis_of(notice), notice)
         if fixed.applied:
-            notices.close(root, name)
+            twins = notice_scene.twins_of(notice, root)
+            for each in (notice, *twins):
+                notices.close(root, each.id)
+            said = tuple(say("fix.twin_closed", command=each.command[:200]) for each in twins)
+            for message in said:
+                options.tell(message)
+            return fixed._replace(twins=said)
         return fixed
+
+
+def outlook(root: str, notice: Notice) -> Outlook:
+    """A dry run that leaves no record, and waits for no other run."""
+    if not os.path.isdir(notice.cwd):
+        return Outlook([], [notice_scene.folder_gone(notice, notice.cwd)])
+    run = Run(notice.cwd, Options(dry_run=True), journal=Journal(None))
+    loop, seen, objection = _take_up(run, notice.failure, diagnosis_of(notice), notice)
+    if reason := objection():
+        return Outlook([], [reason])
+    loop.chooser.choose(seen)
+    if why := _overtaken(notice, seen, loop.account):
+        return Outlook([], [why, say("fix.run_again", command=notice.command)])
+    obstacles = loop.account.obstacles
+    fixes = [
+        Planned(record.routing.detour_id or "", record.summary, later_preview(fix, Path(root)))
+        for record, _, _, fix in obstacles
+        if fix and record.summary
+    ]
+    return Outlook(fixes, [each.record.detail for each in obstacles if each.record.detail])
 
 
 def find_notice(root: str, wanted: str | None) -> Notice:
@@ -80,16 +128,10 @@ def fix_diagnosed(
 ) -> Fixed:
     run = Run(cwd, options)
     run.leaves_notices = False
-    scene = notices.scene_of(run.root, notice) if notice else None
-    env = notice_scene.variables_of(notice, scene) if notice else {}
-    step = Step("fix", _argv_of(failure.command), "fix", env=env)
-    with run.recording(command="detour fix"), run.unit(step.type, step.id) as unit:
-        loop, seen = Loop(run, step), hear_of(run, step, failure, diagnosis)
-        if scene and scene.checkouts:
-            situation = seen.situation._replace(noticed_at=scene.checkouts[0].commit)
-            seen = seen._replace(situation=situation)
+    with run.recording(command="detour fix"), run.unit("fix", "fix") as unit:
+        loop, seen, objection = _take_up(run, failure, diagnosis, notice)
         # The scene is compared after the wait for the turn to write, in which it may change.
-        seen = loop.repair(seen, lambda: notice and notice_scene.what_changed(notice, scene, seen))
+        seen, outdated = loop.repair(seen, objection), None
         account = loop.account
         outcomes = {record.outcome for record in account.detours}
         applied = "verified" in outcomes and outcomes <= {"verified", "declined"}
@@ -98,15 +140,45 @@ def fix_diagnosed(
             if account.is_finished:
                 result = report.result(account, "REPAIRED", "CONTINUE", 0)
             options.tell(handoff.applied(result.detours, result.notes, account.is_finished))
-        elif notice and (why := notice_scene.overtaken(notice, seen, account.detours)):
+        elif notice and (why := _overtaken(notice, seen, account)):
             notices.close(run.root, notice.id)
-            message = say("fix.outdated", why=why, command=notice.command)
-            options.tell(message)
-            result = report.result(account, "FAILED", "RERUN", 1)._replace(handoff=str(message))
+            outdated = say("fix.outdated", why=why, command=notice.command)
+            options.tell(outdated)
+            result = report.result(account, "FAILED", "RERUN", 1)._replace(handoff=str(outdated))
         else:
             result = report.end(account, seen)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
-        return Fixed(run.end([result], has_log=False), applied)
+        declined = [handoff.outcome_line(r) for r in result.detours if r.outcome == "declined"]
+        is_whole = not declined and not any(account.leftovers.values())
+        ended = run.end([result], has_log=False)
+        return Fixed(ended, applied, (*declined, *result.notes), is_whole, outdated)
+
+
+def _take_up(
+    run: Run, failure: Failure, diagnosis: Diagnosis | None, notice: Notice | None
+) -> tuple[Loop, Observation, Callable[[], Message | None]]:
+    """The last says why a fix would now land somewhere else than at the notice's scene."""
+    scene = notices.scene_of(run.root, notice) if notice else None
+    env = notice_scene.variables_of(notice, scene) if notice else {}
+    step = Step("fix", _argv_of(failure.command), "fix", env=env)
+    seen = hear_of(run, step, failure, diagnosis)
+    if scene and scene.checkouts:
+        situation = seen.situation._replace(noticed_at=scene.checkouts[0].commit)
+        seen = seen._replace(situation=situation)
+    return Loop(run, step), seen, lambda: notice and notice_scene.what_changed(notice, scene, seen)
+
+
+def _overtaken(notice: Notice, seen: Observation, account: Account) -> Message | None:
+    if [_only_finds_no_lock(each) for each in account.obstacles] == [True] and not account.records:
+        return say("fix.lock_gone")
+    return notice_scene.overtaken(notice, seen, account.detours)
+
+
+def _only_finds_no_lock(obstacle: Obstacle) -> bool:
+    """With an action or a note, there is still a command to finish that the lock had stopped."""
+    summary, fix = obstacle.record.summary, obstacle.fix
+    has_more_to_do = fix and (fix.actions or fix.notes)
+    return bool(summary and summary.key == "git.lock_cleared" and not has_more_to_do)
 
 
 def _argv_of(line: str) -> tuple[str, ...]:

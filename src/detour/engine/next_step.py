@@ -55,9 +55,8 @@ def next_step(
 
 def step_of(notice: Notice) -> NextStep:
     """A run has tried the detours, so what it concluded stands."""
-    is_declined = bool(notice.advice and not notice.detour_id)
-    if notice.next_step or is_declined:
-        reason = notice.advice if is_declined and notice.kind != "unknown" else None
+    if notice.next_step or notice.is_declined:
+        reason = notice.advice if notice.is_declined and notice.kind != "unknown" else None
         said = [recalled(each) for each in (reason, notice.next_step) if each]
         advice = say("next.both", first=said[0], second=said[1]) if said[1:] else None
         return NextStep(advice or next(iter(said), None), notice.next_command)

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from detour.core.kinds import KINDS
 from detour.ecosystems.parts import interpreters
+from detour.engine.next_step import diagnosis_of
 from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import again
 from detour.git.calls import git
+from detour.store import notices
 from detour.store.checkpoint import MOST_NAMED
 from detour.store.notices import Notice
 from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, capture, workplaces
@@ -77,6 +79,36 @@ def overtaken(notice: Notice, seen: Observation, tried: Sequence[DetourRecord]) 
         return None
     files = sorted(seen.situation.relative(path) for path in paths if path)
     return say("fix.changed_since", files=files[:MOST_NAMED])
+
+
+def twins_of(notice: Notice, root: str) -> list[Notice]:
+    """Other commands' notices that show nothing but this one's faults, at the same scene."""
+    alike = [
+        each
+        for each in notices.open_notices(root)
+        if each.id != notice.id and (each.kind, each.cwd) == (notice.kind, notice.cwd)
+    ]
+    # Of other kinds, equal findings may be about different things, such as two remotes.
+    is_comparable = KINDS[diagnosis_of(notice).kind].acts_on not in ("checkout", "branch")
+    if not (is_comparable and alike and (place := _place(notice, root))):
+        return []
+    faults = _faults(notice)
+    return [e for e in alike if e.findings and _faults(e) <= faults and _place(e, root) == place]
+
+
+def _faults(notice: Notice) -> set[tuple[str, ...]]:
+    """An environment lacks a Python package whichever file imports it."""
+    return {
+        (f.kind, f.message) if f.code == "ModuleNotFoundError" else (f.kind, f.message, f.path)
+        for f in notice.findings
+    }
+
+
+def _place(notice: Notice, root: str) -> tuple[object, ...] | None:
+    if (scene := notices.scene_of(root, notice)) is None:
+        return None
+    programs = os.path.dirname(scene.interpreter or "")
+    return scene.checkouts, programs, active_environment(scene.variables or {})
 
 
 def folder_gone(notice: Notice, folder: str) -> Message:

@@ -61,6 +61,15 @@ def resume(wanted: str | None, cwd: str, options: Options) -> RunResult:
         return run.end([run_step(run, steps[0], _attempts(stored)[steps[0].id])])
 
 
+def command_to_resume(stored: StoredRun) -> str | None:
+    """For a flow that stopped at a step, with any flags that its hand-off asked for."""
+    if not stored.last("run-start").flow or stored.is_alive or not _is_unfinished(stored):
+        return None
+    asked = stored.last("unit-start", "hand-off").next_command
+    flags = asked.removeprefix("detour resume") if asked.startswith("detour resume ") else ""
+    return f"detour resume {stored.id}{flags}"
+
+
 def roll_back_half_applied(stored: StoredRun, root: str, options: Options) -> None:
     if not (checkpoints := half_applied(stored, root)):
         return

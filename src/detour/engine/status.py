@@ -84,6 +84,7 @@ def may_have_fix(notice: Notice) -> bool:
 def notice_json(notice: Notice) -> dict[str, object]:
     shown = {key: value for key, value in notice._asdict().items() if key != "findings"}
     shown["advice"] = notice.advice and recall(notice.advice)
+    shown["fixes"] = [fix | {"summary": recall(fix["summary"])} for fix in notice.fixes]
     step = step_of(notice)
     return shown | {
         "explanation": str(say(f"kinds.{notice_kind(notice)}")),

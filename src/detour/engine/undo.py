@@ -76,18 +76,20 @@ def _newest_first(root: str, session: str | None) -> Iterator[StoredRun]:
 
 
 def _undo(run: StoredRun, root: str) -> UndoResult:
-    undone, restored, left = [], [], []
+    undone, restored, left, partly = [], [], [], []
     with run.amending():
         if not (checkpoints := undoable(run, root)):
             raise DetourError(say("undo.nothing_in_run", run=run.id), "NOTHING_TO_UNDO")
         for checkpoint in checkpoints:
-            earlier = checkpoint.restored_files()
+            earlier, standing = checkpoint.restored_files(), checkpoint.changes_in_effect
             problems = checkpoint.reverse("undone")
             left += problems
+            if 0 < checkpoint.changes_in_effect < standing:
+                partly.append(checkpoint.folder.name)
             undone += [] if problems else [checkpoint.detour]
             restored += [name for name in checkpoint.restored_files() if name not in earlier]
         notes = tuple(dict.fromkeys(note for each in checkpoints for note in each.remarks))
         files = tuple(dict.fromkeys(restored))
         result = UndoResult(run.id, tuple(undone), files, tuple(left), notes)
-        run.write("undo", undone=result.undone, restored=result.restored, complete=result.complete)
+        run.write("undo", undone=undone, restored=files, partly=partly, complete=result.complete)
     return result

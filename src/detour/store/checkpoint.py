@@ -79,7 +79,11 @@ class Checkpoint:
 
     @property
     def is_in_effect(self) -> bool:
-        return any(not entry.data.get("reversed") for entry in self._changes())
+        return self.changes_in_effect > 0
+
+    @property
+    def changes_in_effect(self) -> int:
+        return sum(not entry.data.get("reversed") for entry in self._changes())
 
     def set_stage(self, stage: Stage) -> None:
         self._append({"stage": stage})
@@ -182,6 +186,9 @@ class Checkpoint:
 
     def restored_files(self) -> list[str]:
         return [d["path"] for kind, d in self._changes() if kind == _FILE and d.get("reversed")]
+
+    def standing_files(self) -> list[str]:
+        return [d["path"] for kind, d in self._changes() if kind == _FILE and not d.get("reversed")]
 
     def diff(self) -> str:
         return "".join(unified_diff(*change) for change in self.changed_files())

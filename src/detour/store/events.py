@@ -42,6 +42,8 @@ class Event(NamedTuple):
     fingerprint: str = ""
     output: str = ""
     cause: Sequence[str] | Mapping[str, str] = ()  # a failure's lines; why a unit died
+    flaky: Sequence[str] = ()  # the tests that a hand-off called so
+    next_command: str = ""
     # Of a fix:
     detour_id: str = ""
     outcome: str = ""
@@ -49,7 +51,12 @@ class Event(NamedTuple):
     detail: Text = ""
     checkpoint: str = ""
     changed: Sequence[str] = ()
-    complete: bool = True  # of its undo
+    preview: str = ""  # of one that was not applied
+    # Of an undo:
+    complete: bool = True
+    undone: Sequence[str] = ()  # detour ids
+    restored: Sequence[str] = ()  # files
+    partly: Sequence[str] = ()  # checkpoints of which it put back some, and left some
     stored: Mapping[str, Any] = {}  # the whole line, for JSON
 
 
@@ -58,7 +65,8 @@ _SHAPE = Event.__annotations__ | {
     **dict.fromkeys(("event!", "time!", "run_id!"), str),
     **dict.fromkeys(("cwd", "config", "checkpoint"), os_text),
     "argv": [os_text],
-    "changed": [os_text],
+    **{name: [os_text] for name in ("changed", "restored")},
+    **{name: [str] for name in ("flaky", "undone", "partly")},
     **dict.fromkeys(("summary", "detail"), (by_language, str)),
     "plan": [{"unit_id!": str, "unit_type!": str}],
     "limits": lambda found: fits(found, _LIMITS) and found.keys() <= _LIMITS.keys(),

@@ -1,19 +1,22 @@
 """Read the runs of a worktree."""
 
+import contextlib
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 from detour.core.errors import DetourError
 from detour.host.file_locks import BusyError, is_locked, locked
+from detour.host.output import GAP, size_of
 from detour.host.watcher import WATCH_LOCK
 from detour.store import journal, jsonl
 from detour.store.events import Event, parse
-from detour.store.state import names_in, state_folders
+from detour.store.state import names_in, short_hash, state_folders
 from detour.text import say
 
 _WATCHER_PATIENCE = 15.0
+_COARSEST_CLOCK = 2.0  # seconds within which a file system may give two changes one time
 
 
 class StoredRun:
@@ -56,6 +59,11 @@ class StoredRun:
         return is_locked(os.path.join(self.folder, journal.LOCK))
 
     @property
+    def revision(self) -> str:
+        """A journal only grows, so a run that has the same revision need not be read again."""
+        return f"{size_of(os.path.join(self.folder, journal.JOURNAL))}-{self.is_alive:d}"
+
+    @property
     def is_interrupted(self) -> bool:
         # In this order: a run that ends well clears its marker before it lets go of its lock.
         marker = journal.marker(self.folder, "open")
@@ -79,11 +87,20 @@ class StoredRun:
         except OSError:
             return ""
 
+    @property
+    def log_has_gap(self) -> bool:
+        """Whether the output was too long for even the log to keep whole."""
+        try:
+            with open(self.log, "rb") as file:
+                return GAP in file.read()
+        except OSError:
+            return False
+
     def require_readable(self) -> None:
         if self.is_newer:
             raise DetourError(say("system.newer_run", run=self.id), "NEWER_FORMAT")
 
-    @contextmanager
+    @contextlib.contextmanager
     def amending(self) -> Iterator[None]:
         """Take a finished or dead run in hand, once its watcher is done with it."""
         self.require_readable()
@@ -100,6 +117,8 @@ class StoredRun:
 
     def write(self, event: str, **fields: object) -> None:
         journal.record(self.folder, event, **fields)
+        with contextlib.suppress(OSError):
+            os.utime(os.path.dirname(self.folder))  # for `revision_of`
 
 
 def stored_runs(root: str, index: str = "runs") -> list[StoredRun]:
@@ -110,6 +129,38 @@ def stored_runs(root: str, index: str = "runs") -> list[StoredRun]:
         for name in names_in(os.path.join(state, index))
     }
     return [StoredRun(os.path.join(state, "runs", name)) for name, state in sorted(found.items())]
+
+
+def revision_of(root: str) -> str:
+    """It changes with any run or notice of a worktree, and costs the same for any number."""
+    signs: list[object] = []
+    for state in state_folders(root):
+        for name in ("runs", "open", "notices"):
+            with contextlib.suppress(OSError):
+                changed = os.stat(f"{state}/{name}").st_mtime
+                signs += [changed, abs(time.time() - changed) < _COARSEST_CLOCK]
+        unfinished = sorted(n.removesuffix(journal.REPORTED) for n in names_in(f"{state}/open"))
+        signs += [StoredRun(f"{state}/runs/{name}").revision for name in unfinished]
+    return short_hash(repr(signs))
+
+
+def pruned_days(root: str) -> list[str]:
+    """The files for `pruned_runs`."""
+    folders = (os.path.join(state, journal.PRUNED) for state in state_folders(root))
+    return [os.path.join(folder, name) for folder in folders for name in names_in(folder)]
+
+
+def pruned_runs(path: str) -> dict[str, list[Event]]:
+    """By id, the little that is left of one day's runs."""
+    runs: dict[str, list[Event]] = {}
+    events: list[Event] = []
+    for record in jsonl.read(path).records:
+        if record.get("event") == "pruned":  # two starts may prune one run, and the first saw most
+            events = []
+            runs.setdefault(str(record.get("run_id")), events)
+        elif event := parse(record):
+            events.append(event)
+    return runs
 
 
 def find_run(root: str, wanted: str) -> StoredRun:

@@ -21,6 +21,16 @@ JOURNAL, LOG, LOCK = "journal.jsonl", "output.log", "lock"
 REPORTED = ".reported"
 KEPT_RUNS, KEPT_FIXED_RUNS = 200, 500
 _PRUNE_BATCH = 32
+PRUNED = "pruned"  # a folder with a file for each day: what the week's counts need of its runs
+_PRUNED_DAYS = 8
+_COUNTED_EVENTS = (
+    *("unit-start", "unit-end", "detour-start", "detour-end", "detour-skipped", "hand-off"),
+    "undo",
+)
+_COUNTED_FIELDS = (
+    *("event", "time", "run_id", "command", "status", "detour_id", "outcome", "flaky"),
+    "undone",
+)
 
 
 def now() -> str:
@@ -128,7 +138,24 @@ def _prune(runs: str) -> None:
     if len(old) > _PRUNE_BATCH:
         import shutil
 
+        with contextlib.suppress(OSError):
+            _keep_counts(state, old)
         for name in old:
             shutil.rmtree(f"{runs}/{name}", ignore_errors=True)
             with contextlib.suppress(OSError):
                 os.unlink(f"{state}/fixed/{name}")
+
+
+def _keep_counts(state: str, names: list[str]) -> None:
+    """A busy worktree prunes this morning's runs, which still belong to the week."""
+    folder = f"{state}/{PRUNED}"
+    oldest = time.strftime("%Y%m%d", time.gmtime(time.time() - _PRUNED_DAYS * 86400))
+    os.makedirs(folder, 0o700, exist_ok=True)
+    for name in (name for name in names if name >= oldest):
+        records = jsonl.read(f"{state}/runs/{name}/{JOURNAL}").records
+        counted = (each for each in records if each.get("event") in _COUNTED_EVENTS)
+        brief = [{key: each[key] for key in _COUNTED_FIELDS if key in each} for each in counted]
+        jsonl.append(f"{folder}/{name[:8]}.jsonl", {"event": "pruned", "run_id": name}, *brief)
+    for name in names_in(folder):
+        if name < oldest:
+            os.unlink(f"{folder}/{name}")

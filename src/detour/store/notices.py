@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from detour.core.model import Failure, Finding
@@ -36,10 +37,16 @@ class Notice(NamedTuple):
     advice: dict[str, str] | None = None  # by language; it replaces the kind's general next step
     next_step: dict[str, str] | None = None  # as a run's hand-off ended
     next_command: str | None = None
+    fixes: Sequence[dict[str, Any]] = ()  # that wait: `detour_id`, `summary` and `preview`
 
     @property
     def failure(self) -> Failure:
         return Failure(self.plain_error, self.command, self.exit_code, frozenset(self.facts))
+
+    @property
+    def is_declined(self) -> bool:
+        """A run has tried the detours, and `advice` says why none will do."""
+        return bool(self.advice and not self.detour_id)
 
 
 _SHAPE = Notice.__annotations__ | {
@@ -50,6 +57,7 @@ _SHAPE = Notice.__annotations__ | {
     "findings": [Finding.__annotations__],
     "advice": (by_language, None),
     "next_step": (by_language, None),
+    "fixes": [{"detour_id!": str, "summary!": by_language, "preview!": str}],
 }
 
 
@@ -69,6 +77,7 @@ def leave(
     advice: Message | None = None,
     next_step: Message | None = None,
     next_command: str | None = None,
+    fixes: Sequence[dict[str, Any]] = (),
     scene: "Scene | None" = None,
 ) -> Notice:
     """Store a notice, in place of an earlier one for the same command.
@@ -96,6 +105,7 @@ def leave(
             "advice": advice and store(advice),
             "next_step": next_step and store(next_step),
             "next_command": next_command,
+            "fixes": fixes,
             "repeats": earlier.repeats + 1 if earlier and earlier.kind == kind else 1,
         }
     ) | {"format": FORMAT, "id": name, "cwd": cwd, "time": now(), "scene": scene.as_json()}

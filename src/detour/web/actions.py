@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from detour.core.errors import DetourError
 from detour.engine import status
@@ -27,18 +27,29 @@ class Fixer:
     def __init__(self) -> None:
         self.under_way: dict[tuple[str, str], object] = {}
 
-    def fix(self, root: str, notice_id: str, shown_kind: str, is_confirmed: bool) -> Json:
+    def fix(
+        self,
+        root: str,
+        notice_id: str,
+        shown_kind: str,
+        is_confirmed: bool,
+        shown_time: object = None,
+    ) -> Json:
         notice = find_notice(root, notice_id)
-        if notice.kind != shown_kind:
+        if notice.kind != shown_kind or shown_time not in (None, notice.time):
             raise DetourError(say("fix.notice_changed", notice=notice.id), "NOTICE_CHANGED")
         options = _consent(notice, is_confirmed)
         require_present(root)
         with self._claiming(root, notice.id):
             fixed = fix_notice(notice.id, root, options, kind=shown_kind)
+        if fixed.outdated:
+            raise DetourError(fixed.outdated, "NOTICE_OUTDATED")
         if not fixed.applied:
             raise DetourError(say("page.not_fixed", why=_why_not(fixed, notice.kind)), "NOT_FIXED")
         done = [record.summary for record in fixed.run.detours if record.outcome == "verified"]
-        return {"message": translated(say("page.fixed", name=os.path.basename(root), what=done))}
+        key = "page.fixed" if fixed.is_whole else "page.partly_fixed"
+        said = [say(key, name=os.path.basename(root), what=done), *fixed.remarks, *fixed.twins]
+        return {"message": translated(stacked(said)), "has_warnings": bool(fixed.remarks)}
 
     @contextlib.contextmanager
     def _claiming(self, root: str, notice_id: str) -> Iterator[None]:
@@ -75,17 +86,21 @@ def _why_not(fixed: Fixed, kind: str) -> Message:
 def undo(root: str, run_id: str) -> Json:
     require_present(root)
     result = undo_run(run_id, root)
+    restored = [say("undo.restored", files=result.restored)] * bool(result.restored)
     if not result.complete:
         message = say("page.not_undone", why=result.left[0], count=len(result.left))
-        raise DetourError(message, "UNDO_INCOMPLETE")
-    return {
-        "message": translated(stacked([say("page.undone", detours=result.undone), *result.notes]))
-    }
+        raise DetourError(stacked([message, *restored, *result.notes]), "UNDO_INCOMPLETE")
+    said = [say("page.undone", detours=result.undone), *restored, *result.notes]
+    return {"message": translated(stacked(said)), "has_warnings": bool(result.notes)}
 
 
-def dismiss_notices(root: str, ids: list[str]) -> Json:
-    """Works for a repository that is gone, whose notices would otherwise stay for ever."""
-    closed = [notice.id for notice in notices.open_notices(root) if notice.id in ids]
+def dismiss_notices(root: str, ids: list[str], shown_times: Mapping[str, str]) -> Json:
+    """Works for a repository that is gone, whose notices would otherwise stay for ever.
+
+    A command that has failed again keeps its notice's id, and that error has not been seen yet.
+    """
+    asked = (notice for notice in notices.open_notices(root) if notice.id in ids)
+    closed = [notice.id for notice in asked if shown_times.get(notice.id) in (None, notice.time)]
     for name in closed:
         notices.close(root, name)
     return {"dismissed": closed}

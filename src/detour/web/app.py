@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,14 +17,16 @@ from starlette.staticfiles import StaticFiles
 
 from detour.core.errors import DetourError, UsageError
 from detour.engine.crashes import summarise_exception
+from detour.store.history import revision_of
 from detour.text import PACKAGES, catalog, say
-from detour.web import actions, notices, runs
+from detour.web import actions, notices, run_list, runs
 from detour.web.gate import as_json, refusal
 from detour.web.pairing import Pairing
-from detour.web.repositories import Repositories, is_gone
+from detour.web.repositories import Repositories, is_gone, labels_of
+from detour.web.summary import summary_of
 from detour.web.wording import Json, short_path
 
-RUNS_OF_EACH, RUNS_OF_CHOSEN = 5, 100
+RUNS_OF_CHOSEN, MOST_DAYS = 100, 7
 Fields = Mapping[str, Any]
 T = TypeVar("T")
 
@@ -32,6 +35,8 @@ class Api:
     def __init__(self, repositories: Repositories, pairing: Pairing, language: str) -> None:
         self.repositories, self.pairing, self.language = repositories, pairing, language
         self.fixer = actions.Fixer()
+        cards = notices.Cards()
+        self._cards = lru_cache(maxsize=512)(lambda root, _revision: cards.of(root))
 
     def words(self, _fields: Fields) -> Json:
         catalogs = {language: catalog(language, "page") for language in PACKAGES}
@@ -40,11 +45,24 @@ class Api:
     def overview(self, fields: Fields) -> Json:
         roots = self.repositories.by_id()
         chosen = fields.get("chosen") if len(roots) > 1 else next(iter(roots), None)
-        described = (self._describe(name, root, name == chosen) for name, root in roots.items())
+        wanted = run_list.Wanted(
+            words=tuple(fields.get("query", "").casefold().split()),
+            show=fields.get("show", ""),
+            pinned=tuple(fields.get("open", "").split(",")),
+        )
+        if wanted.show not in run_list.FILTERS:
+            raise UsageError(say("page.bad_request"))
+        paged = wanted._replace(limit=RUNS_OF_CHOSEN, before=fields.get("before", ""))
+        labels = labels_of(list(roots.values()))
+        described = (
+            self._describe(name, root, label, paged if name == chosen else wanted)
+            for (name, root), label in zip(roots.items(), labels, strict=True)
+        )
         return {"repositories": [each for each in described if each]}
 
-    def _describe(self, name: str, root: str, is_chosen: bool) -> Json | None:
-        cards, gone = notices.notices_of(root), is_gone(root)
+    def _describe(self, name: str, root: str, label: str, wanted: run_list.Wanted) -> Json | None:
+        revision, gone = revision_of(root), is_gone(root)
+        cards = self._cards(root, revision)
         if gone and not cards and root not in self.repositories.given:
             return None
         under_way = self.fixer.under_way
@@ -54,8 +72,16 @@ class Api:
             "path": short_path(root),
             "is_gone": gone,
             "notices": [card | {"is_busy": (root, card["id"]) in under_way} for card in cards],
-            **runs.runs_of(root, RUNS_OF_CHOSEN if is_chosen else RUNS_OF_EACH),
+            **run_list.runs_of(root, wanted, revision),
+            "label": label,
+            "revision": revision,
         }
+
+    def summary(self, fields: Fields) -> Json:
+        roots, starts = self.repositories.by_id(), _field(fields, "days", str).split(",")
+        if len(starts) > MOST_DAYS or starts != sorted(starts):
+            raise UsageError(say("page.bad_request"))
+        return summary_of(roots, starts, fields.get("chosen"))
 
     def timeline(self, fields: Fields) -> Json:
         return runs.timeline(*self._subject(fields))
@@ -66,9 +92,13 @@ class Api:
     def error(self, fields: Fields) -> Json:
         return notices.whole_error(*self._subject(fields))
 
+    def look(self, fields: Fields) -> Json:
+        """A POST although it changes nothing, since it may start the project's tools."""
+        return notices.look_ahead(*self._subject(fields))
+
     def fix(self, fields: Fields) -> Json:
         kind, is_confirmed = _field(fields, "kind", str), fields.get("confirmed") is True
-        return self.fixer.fix(*self._subject(fields), kind, is_confirmed)
+        return self.fixer.fix(*self._subject(fields), kind, is_confirmed, fields.get("time"))
 
     def undo(self, fields: Fields) -> Json:
         return actions.undo(*self._subject(fields))
@@ -77,7 +107,8 @@ class Api:
         return actions.dismiss_crash(*self._subject(fields))
 
     def dismiss(self, fields: Fields) -> Json:
-        return actions.dismiss_notices(self._root(fields), _field(fields, "ids", list))
+        times = _field(fields, "times", dict) if "times" in fields else {}
+        return actions.dismiss_notices(self._root(fields), _field(fields, "ids", list), times)
 
     def pair(self, fields: Fields) -> Json:
         self.pairing.pair(_field(fields, "key", str))
@@ -92,8 +123,8 @@ class Api:
 
 def build(repositories: Repositories, token: str, pairing: Pairing, language: str) -> Starlette:
     api = Api(repositories, pairing, language)
-    reads = (api.words, api.overview, api.timeline, api.log, api.error)
-    writes = (api.fix, api.undo, api.dismiss, api.dismiss_crash, api.pair)
+    reads = (api.words, api.overview, api.summary, api.timeline, api.log, api.error)
+    writes = (api.look, api.fix, api.undo, api.dismiss, api.dismiss_crash, api.pair)
     routes = [
         *(_route("GET", handler) for handler in reads),
         *(_route("POST", handler) for handler in writes),

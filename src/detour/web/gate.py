@@ -4,12 +4,14 @@ The token is the first part of the path, so the page needs no cookie, which a br
 send to every other port of this machine.
 """
 
+import html
 import json
 import re
 import secrets
+from pathlib import Path
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
@@ -25,6 +27,13 @@ _POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
+# All that is served without the token. An address in the browser's history outlives a restart.
+_FOR_OLD_ADDRESSES = ("/follow.js", "/base.css", "/frame.css")
+_OLD_ADDRESS = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>Detour</title><link rel="stylesheet" href="/base.css">
+<link rel="stylesheet" href="/frame.css"><script type="module" src="/follow.js"></script>
+<main class="welcome"><h1>Detour</h1>{}</main></html>"""
 _HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Cache-Control": "no-store",
@@ -65,6 +74,8 @@ class Gate:
         # A browser leaves Origin out only when a page reads from its own server.
         if headers.get("origin") not in (f"http://{host}", *([None] if is_read else [])):
             return refusal(DetourError(say("page.wrong_origin"), "WRONG_ORIGIN"), 403)
+        if is_read and scope["path"] in _FOR_OLD_ADDRESSES:
+            return FileResponse(Path(__file__).with_name("static") / scope["path"][1:])
         if not _starts_with(scope, self.token):
             return self._without_token(headers)
         if not is_read and not (length.isdecimal() and int(length) <= MAX_BODY):
@@ -74,7 +85,9 @@ class Gate:
     def _without_token(self, headers: Headers) -> Response:
         error = DetourError(say("page.wrong_token"), "WRONG_TOKEN")
         if "text/html" in headers.get("accept", ""):  # a person, at an old or shortened address
-            return Response(str(error), 403, media_type="text/plain")
+            said = translated(error.message).items()
+            lines = "".join(f'<p lang="{lang}">{html.escape(text)}</p>' for lang, text in said)
+            return Response(_OLD_ADDRESS.format(lines), 403, media_type="text/html")
         if self.pairing.may_follow(headers.get("detour-key", "")):
             return refusal(error, 403, moved_to=f"/{self.token}/")
         return refusal(error, 403)

@@ -1,22 +1,24 @@
 """Notices as the page shows them, and what it may offer to do about each."""
 
-import contextlib
-import os
-from functools import lru_cache
 from typing import Literal
 
 from detour.core.kinds import KINDS
 from detour.core.redaction import without_escapes
+from detour.diagnose.digest import cause_lines
 from detour.diagnose.remedies import NextStep
-from detour.engine.later_fix import find_notice
-from detour.engine.next_step import headline_of, step_of
+from detour.engine.later_fix import Planned, find_notice, outlook
+from detour.engine.next_step import diagnosis_of, headline_of, step_of
 from detour.engine.status import may_have_fix, notice_kind
+from detour.host.output import GAP
 from detour.store.notices import Notice, open_notices
-from detour.store.state import names_in, state_folders
-from detour.web.wording import MAX_COMMAND, Json, translated, typed_in
+from detour.text import recalled, say
+from detour.web.repositories import require_present
+from detour.web.wording import Json, clipped, diff_lines, folder_in, translated, typed_in
 
 LOCK_REMOVAL = "lock-removal"
 EXCERPT = 1500  # characters of an error in the overview; the rest is fetched on demand
+_CAUSE_LINES, _CAUSE_BYTES = 6, 500  # an error within both is its own cause
+_GITS_OWN = ("repository", "commit", "conflict")
 Offer = Literal["fix", "unlock"] | None
 
 
@@ -28,46 +30,80 @@ def offer_for(notice: Notice) -> Offer:
     return "unlock" if kind.detour == LOCK_REMOVAL else "fix"
 
 
-def notices_of(root: str) -> list[Json]:
-    return _cards(root, _stamps(root))
+class Cards:
+    """A notice is diagnosed and worded once, however often its neighbours change."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, dict[tuple[str, str], Json]] = {}
+
+    def of(self, root: str) -> list[Json]:
+        known = self._known.get(root, {})
+        cards = self._known[root] = {
+            (each.id, each.time): known.get((each.id, each.time)) or _card(each, root)
+            for each in open_notices(root)
+        }
+        return list(cards.values())
 
 
 def whole_error(root: str, notice_id: str) -> Json:
-    return {"error": without_escapes(find_notice(root, notice_id).plain_error)}
+    error = without_escapes(find_notice(root, notice_id).plain_error)
+    return {"error": error, "has_gap": GAP.decode() in error}
 
 
-def _stamps(root: str) -> frozenset[tuple[str, int, int]]:
-    stamps = set()
-    for folder in (os.path.join(state, "notices") for state in state_folders(root)):
-        for name in names_in(folder):
-            with contextlib.suppress(OSError):
-                found = os.stat(os.path.join(folder, name))
-                stamps.add((name, found.st_ino, found.st_mtime_ns))
-    return frozenset(stamps)
-
-
-@lru_cache(maxsize=512)
-def _cards(root: str, _stamps: object) -> list[Json]:
-    """Notices are read again only when one of their files has changed."""
-    return [_card(notice, root) for notice in open_notices(root)]
+def look_ahead(root: str, notice_id: str) -> Json:
+    require_present(root)
+    found = outlook(root, find_notice(root, notice_id))
+    return {"fixes": [*map(_planned, found.fixes)], "reasons": [*map(translated, found.reasons)]}
 
 
 def _card(notice: Notice, root: str) -> Json:
     kind, error = notice_kind(notice), without_escapes(notice.plain_error)
-    advice, command, _ = _guidance(notice)
+    offer = _worth_offering(notice)
+    advice, command, _ = NextStep() if offer and not notice.is_declined else step_of(notice)
+    if advice and not notice.is_declined:
+        advice = say("run.next", step=advice)
+    is_the_way = offer or (command or "").startswith("detour fix ")
+    fixes = (Planned(f["detour_id"], recalled(f["summary"]), f["preview"]) for f in notice.fixes)
     return {
         "id": notice.id,
         "kind": kind,
         "time": notice.time,
         "repeats": notice.repeats,
-        "command": notice.command[:MAX_COMMAND],
+        "command": clipped(notice.command),
         "explanation": translated(headline_of(notice, root)),
         "error": _excerpt(error),
         "is_cut": len(error) > EXCERPT,
-        "offer": offer_for(notice),
+        "offer": offer,
         "advice": advice and translated(advice),
         "to_copy": command and typed_in(notice.cwd, command),
+        "folder": folder_in(root, notice.cwd),
+        "cause": _cause(notice, error),
+        "fixes": [*map(_planned, fixes)] if is_the_way else [],
+        # To plan any other fix may start the project's own tools, and that takes a click.
+        "looks_by_itself": bool(offer) and KINDS[kind].acts_on in _GITS_OWN,
     }
+
+
+def _worth_offering(notice: Notice) -> Offer:
+    """Not what its run found no fix for, nor what --yes would not allow. A lock's owner may end."""
+    offer = offer_for(notice)
+    is_futile = notice.is_declined or " --allow " in (notice.next_command or "")
+    return None if offer == "fix" and is_futile else offer
+
+
+def _planned(fix: Planned) -> Json:
+    lines, left_out = diff_lines(fix.preview)
+    summary = translated(fix.summary)
+    return {"detour": fix.detour_id, "summary": summary, "diff": lines, "lines_left_out": left_out}
+
+
+def _cause(notice: Notice, error: str) -> str:
+    """The lines that a hand-off would quote."""
+    whole = error.rstrip()
+    if len(whole) <= _CAUSE_BYTES and whole.count("\n") < _CAUSE_LINES:
+        return whole
+    lines = cause_lines(notice.failure, diagnosis_of(notice), _CAUSE_BYTES)
+    return without_escapes("\n".join(lines)) or _excerpt(whole)
 
 
 def _excerpt(error: str) -> str:
@@ -76,9 +112,3 @@ def _excerpt(error: str) -> str:
         return error
     end = error[-EXCERPT:]
     return end[end.find("\n", 0, EXCERPT // 2) + 1 :]
-
-
-def _guidance(notice: Notice) -> NextStep:
-    """What the notice says besides any button, and the command that it gives to copy."""
-    is_declined = notice.advice and not notice.detour_id
-    return NextStep() if offer_for(notice) and not is_declined else step_of(notice)

@@ -40,15 +40,18 @@ class Pairing:
     def __init__(self, port: int, last: Start) -> None:
         self._port = port
         self._former_browser = last.browser if last.port == port else ""
+        self._browser = ""
         self._taken = threading.Lock()  # never released
 
     def pair(self, key: str) -> None:
         """Only the first key counts: whoever learns the token later gains nothing that lasts."""
         if self._taken.acquire(blocking=False):
-            Start(self._port, _digest(key)).save()
+            self._browser = _digest(key)
+            Start(self._port, self._browser).save()
 
     def may_follow(self, key: str) -> bool:
-        return secrets.compare_digest(_digest(key), self._former_browser)
+        known = (self._former_browser, self._browser)
+        return any(secrets.compare_digest(_digest(key), each) for each in known)
 
 
 def _digest(key: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Sequence
 
 from detour.core.errors import DetourError
@@ -25,6 +26,20 @@ class Repositories:
         if root := self.by_id().get(repository_id):
             return root
         raise DetourError(say("page.no_such_repository"), "NO_SUCH_REPOSITORY")
+
+
+def labels_of(roots: Sequence[str]) -> list[str]:
+    """Each one's name, with as many of the folders above it as tell it from the others."""
+
+    def ending(root: str, depth: int) -> str:
+        return "/".join(root.split("/")[-depth:])
+
+    labels, depth = dict.fromkeys(roots, ""), 0
+    while unnamed := [root for root, label in labels.items() if not label]:
+        depth += 1
+        taken = Counter(ending(root, depth) for root in labels)
+        labels |= {r: ending(r, depth) for r in unnamed if taken[ending(r, depth)] == 1}
+    return [labels[root] for root in roots]
 
 
 def is_gone(root: str) -> bool:

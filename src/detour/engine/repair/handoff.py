@@ -29,6 +29,7 @@ _SHOWN_DIFF_LINES = 60
 class Handoff(NamedTuple):
     full: str
     shown: Message  # for the terminal, where the output is just above it
+    cause: list[str]
 
 
 def compose(
@@ -53,12 +54,14 @@ def compose(
     failure = seen.situation.failure
     failure = failure._replace(output=redact(failure.output))
     cause = _fit([f"  {line}" for line in cause_lines(failure, seen.diagnosis, room - 60)], room)
+    lines = [line.removeprefix("  ") for line in cause]
     full = "\n".join([*head, *cause, *tried, *tail, *where])
     if len(failure.output) > _SHORT_BYTES or failure.output.count("\n") > _SHORT_LINES:
-        return Handoff(full, verbatim(full))
+        return Handoff(full, verbatim(full), lines)
     parts = [*head, *tried, *tail]
     is_one_line = len(tried) <= 1 and not any("\n" in part for part in parts)
-    return Handoff(full, verbatim((" " if is_one_line else "\n").join(parts).replace("。 ", "。")))
+    shown = (" " if is_one_line else "\n").join(parts).replace("。 ", "。")
+    return Handoff(full, verbatim(shown), lines)
 
 
 def for_agent(seen: Observation, records: Sequence[DetourRecord], log: str | None) -> str:

@@ -13,6 +13,7 @@ from detour.diagnose.explanation import route
 from detour.diagnose.headline import first_sentence
 from detour.diagnose.remedies import NextStep
 from detour.engine import earlier_runs
+from detour.engine.checkpointed import kept_preview, later_preview
 from detour.engine.crashes import summarise_signal
 from detour.engine.notice_scene import scene_for
 from detour.engine.repair import handoff, next_steps
@@ -145,6 +146,14 @@ def _hand_off(
     run.options.tell(text.shown)
     for obstacle in account.obstacles:
         _journal_obstacle(account, obstacle.record)
+    run.journal.write(
+        "hand-off",
+        unit_id=account.step.id,
+        summary=store(headline),
+        cause=text.cause,
+        flaky=seen.history.flaky,
+        next_command=step.command,
+    )
     if not account.obstacles and status == "FAILED":
         routing = route(seen.diagnosis, account.step.id, account.step.max_attempts)
         routing = routing._replace(
@@ -170,7 +179,20 @@ def _journal_obstacle(account: Account, record: DetourRecord) -> None:
         outcome=record.outcome,
         summary=record.summary and store(record.summary),
         detail=record.detail and store(record.detail),
+        preview=kept_preview(record.preview),
     )
+
+
+def _waiting_fixes(account: Account, seen: Observation) -> list[dict[str, object]]:
+    return [
+        {
+            "detour_id": each.record.routing.detour_id,
+            "summary": store(each.record.summary),
+            "preview": later_preview(each.fix, seen.situation.root),
+        }
+        for each in account.obstacles
+        if each.flag and each.fix and each.record.summary
+    ]
 
 
 def _leave_notice(
@@ -200,6 +222,7 @@ def _leave_notice(
             advice=headline if seen.was_cut_off else next_steps.advice(account),
             next_step=None if removes_lock(waiting or "") else following.advice,
             next_command=following.command,
+            fixes=_waiting_fixes(account, seen),
             scene=scene_for(situation),
         ).id
     return None

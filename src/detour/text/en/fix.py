@@ -25,6 +25,9 @@ MESSAGES: Catalog = {
         "HEAD has moved since the command failed, and the notice does not say where it was. Go "
         "back there (`git reflog` lists the moves), then `{command}`."
     ),
+    "lock_gone": "The lock has gone by itself.",
+    "run_again": "Run the command again: `{command}`",
+    "twin_closed": "`{command}` had failed for the same reason, so its notice is closed too.",
     "no_notices": "There is no notice to fix. To fix from a log, use `detour fix --from FILE`.",
     "no_such_notice": (
         "No single open notice fits `{notice}`; it may be fixed already. `detour status` lists "

@@ -5,6 +5,7 @@ MESSAGES: Catalog = {
         "`detour undo {run}` tries this run again; a plain `detour undo` goes on to earlier runs "
         "if it is still blocked."
     ),
+    "left": "Still changed: {files}.",
     "nothing": "There is nothing to undo here. `detour log` lists the recent runs.",
     "nothing_in_run": "Run {run} changed nothing, or has been undone already.",
     "nothing_in_session": (

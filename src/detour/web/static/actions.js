@@ -1,7 +1,8 @@
 // What the buttons do.
 
 import { get, PATIENCE, post } from "./api.js";
-import { refresh, speak } from "./loading.js";
+import { look, refresh, speak } from "./loading.js";
+import { amend, place } from "./place.js";
 import { redraw, state } from "./state.js";
 import { say } from "./words.js";
 
@@ -9,11 +10,11 @@ const MESSAGE_TIME = 10000;
 const COPIED_TIME = 2000;
 const MOST_MESSAGES = 3;
 
-/** An error stays until it is closed. */
+/** An error or a warning stays until it is closed. */
 function tell(text, tone) {
   const message = { text, tone };
   state.messages = [...state.messages, message].slice(-MOST_MESSAGES);
-  if (tone !== "bad") setTimeout(() => closeMessage(message), MESSAGE_TIME);
+  if (tone === "good" || tone === "quiet") setTimeout(() => closeMessage(message), MESSAGE_TIME);
   speak(text);
   redraw();
   return message;
@@ -32,8 +33,8 @@ async function act(key, send, onRefusal = (refusal) => tell(refusal.text, "bad")
   let lateness;
   const timer = setTimeout(() => (lateness = tell(say("page.timed_out"), "bad")), PATIENCE);
   try {
-    const { message } = await send();
-    if (message) tell(message, "good");
+    const { message, has_warnings: hasWarnings } = (await send()) ?? {};
+    if (message) tell(message, hasWarnings ? "warn" : "good");
   } catch (refusal) {
     onRefusal(refusal);
   }
@@ -44,25 +45,49 @@ async function act(key, send, onRefusal = (refusal) => tell(refusal.text, "bad")
   redraw();
 }
 
-export function fix({ key, repository, id, kind }, confirmed = false) {
-  state.problems.delete(key);
-  state.unlocking.delete(key);
-  const send = () => post("fix", { repository: repository.id, id, kind, confirmed });
-  return act(key, send, ({ type, text }) => {
-    if (type === "NO_SUCH_NOTICE") return tell(say("page.already_closed"), "quiet");
-    if (type === "BEING_FIXED") return tell(text, "quiet");
-    if (type === "NOTICE_CHANGED") return tell(text, "bad");
-    state.problems.set(key, text);
-    return speak(text);
-  });
+export function fix(notice, confirmed = false) {
+  const { key, version, repository, id, kind, time } = notice;
+  state.problems.delete(version);
+  state.unlocking.delete(version);
+  const send = () => post("fix", { repository: repository.id, id, kind, time, confirmed });
+  return act(key, send, (refusal) => report(notice, refusal));
 }
 
+export function showFix(notice) {
+  state.problems.delete(notice.version);
+  return act(
+    notice.key,
+    () => look(notice),
+    (refusal) => report(notice, refusal),
+  );
+}
+
+/** On the notice; and in a message too, if the notice is out of sight by now. */
+function report({ version, repository, command }, { type, text }) {
+  if (type === "NO_SUCH_NOTICE") return tell(say("page.already_closed"), "quiet");
+  if (type === "BEING_FIXED" || type === "NOTICE_OUTDATED") return tell(text, "quiet");
+  if (type === "NOTICE_CHANGED") return tell(text, "bad");
+  state.problems.set(version, text);
+  redraw();
+  if (isInSight(document.getElementById(`problem-${version}`))) return speak(text);
+  return tell(say("page.about", { name: repository.label, command, text }), "bad");
+}
+
+function isInSight(element) {
+  if (!element) return false;
+  const [own, list] = [element, element.closest("ol")].map((each) => each.getBoundingClientRect());
+  const firstLine = own.top + Math.min(own.height, 32);
+  return own.top >= list.top && firstLine <= list.bottom;
+}
+
+/** Each as it was shown: one whose command has failed again since then stays. */
 export function dismiss(notices) {
   state.toDismiss = null;
   const requests = () =>
-    [...Map.groupBy(notices, (notice) => notice.repository.id)].map(([repository, its]) =>
-      post("dismiss", { repository, ids: its.map(({ id }) => id) }),
-    );
+    [...Map.groupBy(notices, (notice) => notice.repository.id)].map(([repository, its]) => {
+      const times = Object.fromEntries(its.map(({ id, time }) => [id, time]));
+      return post("dismiss", { repository, ids: Object.keys(times), times });
+    });
   return act(`dismiss ${notices[0].key}`, () => Promise.all(requests()));
 }
 
@@ -74,21 +99,38 @@ export function dismissCrash(repository, { id }) {
   return act(id, () => post("dismiss_crash", { repository: repository.id, id }));
 }
 
-export async function loadWholeError({ key, repository, id, time }) {
+export async function showWholeError(notice) {
   try {
-    const { error } = await get("error", { repository: repository.id, id });
-    state.wholeErrors.set(key, { time, error });
+    const whole = await get("error", { repository: notice.repository.id, id: notice.id });
+    state.wholeError = { ...whole, notice };
+    const dialog = document.getElementById("whole");
+    dialog.showModal();
     redraw();
+    dialog.querySelector("pre").focus();
   } catch (refusal) {
     tell(refusal.text, "bad");
   }
 }
 
-/** Open or close a run's timeline or its log. */
-export function toggle(opened, { id }) {
-  if (!opened.delete(id)) opened.set(id, {});
+/** Open or close a run's timeline or its log. `list` is "open" or "logs". */
+export function toggle(list, { id }) {
+  const others = place()[list].filter((each) => each !== id);
+  amend({ [list]: place()[list].includes(id) ? others : [...others, id] });
   redraw();
   refresh();
+}
+
+/** The newest is remembered, as it is the last to leave the page. */
+export function unfold(runs, isWanted) {
+  const others = place().unfolded.filter((id) => !runs.some((run) => run.id === id));
+  amend({ unfolded: isWanted ? [...others, runs[0].id] : others });
+  redraw();
+}
+
+export function foldNotices(isWanted) {
+  state.toDismiss = null;
+  amend({ folded: isWanted ? "1" : "" });
+  redraw();
 }
 
 export async function copy(line) {

@@ -1,5 +1,6 @@
 // Requests. Every way in which one can fail becomes a Refusal.
 
+import { noteScroll } from "./scrolling.js";
 import { say } from "./words.js";
 
 export const PATIENCE = 8000; // milliseconds
@@ -25,10 +26,10 @@ export function browserKey() {
 }
 
 /** Null if the answer is still the one with this `tag`. */
-export function get(name, fields = {}, tag = null) {
+export function get(name, fields = {}, tag = null, patience = PATIENCE) {
   return request(`api/${name}?${new URLSearchParams(fields)}`, {
     headers: { "Detour-Key": browserKey(), ...(tag && { "If-None-Match": tag }) },
-    signal: AbortSignal.timeout(PATIENCE),
+    signal: AbortSignal.timeout(patience),
   });
 }
 
@@ -50,7 +51,10 @@ async function request(url, options) {
   } catch {
     throw new Refusal(options.signal?.aborted ? "TIMED_OUT" : "UNREACHABLE");
   }
-  if (/^\/\w+\/$/.test(answer.moved_to)) location.replace(answer.moved_to + location.hash);
+  if (/^\/\w+\/$/.test(answer.moved_to)) {
+    noteScroll();
+    location.replace(answer.moved_to + location.hash);
+  }
   if (!response.ok) throw new Refusal(answer.error_type, answer.message);
   return { ...answer, tag: response.headers.get("ETag") };
 }

@@ -1,6 +1,6 @@
 // Build elements, and bring the page in line with them. Strings only ever become text nodes.
 
-const HANDLERS = ["onclick", "onchange", "onkeydown"];
+const HANDLERS = ["onclick", "onchange", "oninput", "onkeydown"];
 const SVG = "http://www.w3.org/2000/svg";
 const ICONS = {
   alert: "M8 4.5v4.2M8 11.4v.1",
@@ -28,13 +28,16 @@ export function h(selector, attributes = {}, ...children) {
   return element;
 }
 
+export function shape(tag, attributes, ...children) {
+  const element = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
 export function icon(name) {
-  const svg = document.createElementNS(SVG, "svg");
-  svg.setAttribute("viewBox", "0 0 16 16");
-  svg.setAttribute("class", `icon ${name}`);
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", ICONS[name]);
-  return svg;
+  const attributes = { viewBox: "0 0 16 16", class: `icon ${name}`, "aria-hidden": "true" };
+  return shape("svg", attributes, shape("path", { d: ICONS[name] }));
 }
 
 /** Nodes that stay are kept, and with them the focus, the selection and each scroll position. */

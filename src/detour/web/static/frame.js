@@ -1,14 +1,22 @@
 // The whole page, as a function of the state.
 
+import { foldNotices } from "./actions.js";
 import { h, icon } from "./dom.js";
+import { refresh } from "./loading.js";
 import { dock } from "./notices.js";
 import { button, commandToCopy } from "./parts.js";
+import { FILTERS, isNarrowed, linkTo, place, search } from "./place.js";
 import { repositorySection } from "./runs.js";
-import { allNotices, chosenRepository, redraw, state } from "./state.js";
+import { chosenRepository, noticesOf, redraw, shownRepositories, state } from "./state.js";
+import { summary } from "./summary.js";
 import { label, plain, prose, say } from "./words.js";
 
+const TYPING_PAUSE = 200; // milliseconds
+
+let typing;
+
 export function page() {
-  const notices = allNotices();
+  const notices = noticesOf(shownRepositories());
   const repositories = state.repositories ?? [];
   return [
     notices.length > 0 && button("plain.skip", say("page.skip"), skipToNotices),
@@ -19,8 +27,7 @@ export function page() {
 }
 
 function skipToNotices() {
-  state.isFolded = false;
-  redraw();
+  foldNotices(false);
   document.getElementById("fold").focus();
 }
 
@@ -69,10 +76,8 @@ function languageSwitch() {
     {},
     h(
       "select",
-      { "aria-label": plain(say("page.language")), onchange },
-      choices.map(([value, name]) =>
-        h("option", { value, selected: value === state.language }, name),
-      ),
+      { id: "language", "aria-label": plain(say("page.language")), onchange },
+      choices.map(([value, name]) => h("option", { value }, name)),
     ),
     icon("chevron"),
   );
@@ -80,40 +85,81 @@ function languageSwitch() {
 
 function navigation(repositories) {
   const chosen = chosenRepository();
-  const link = (key, isCurrent, title, ...children) =>
-    h("li", { key }, h("a", { href: `#${key}`, title, "aria-current": isCurrent }, children));
+  const link = (key, isCurrent, ...children) =>
+    h(
+      "li",
+      { key },
+      h("a", { href: linkTo({ repository: key }), "aria-current": isCurrent }, children),
+    );
   return h(
     "nav",
     { "aria-label": plain(say("page.repositories")) },
     h(
       "ul",
       {},
-      link("all", !chosen, null, h("span.name", {}, prose(say("page.all_repositories")))),
+      link("all", !chosen, h("span.name", {}, prose(say("page.all_repositories")))),
       repositories.map((each) =>
-        link(each.id, each === chosen, each.path, h("span.name", {}, each.name), signs(each)),
+        link(each.id, each === chosen, h("span.name", {}, each.label), signs(each)),
       ),
     ),
   );
 }
 
-function signs({ runs, crashes, notices }) {
+function signs({ is_running: isRunning, crashes, notices }) {
   const sign = (selector, tone, text, content) =>
     h(selector, { role: "img", "aria-label": plain(text), "data-tone": tone }, content);
   const count = notices.length;
   return [
-    runs.some(({ status }) => status === "running") &&
-      sign("span.sign", "busy", say("page.state.running"), icon("spin")),
+    isRunning && sign("span.sign", "busy", say("page.state.running"), icon("spin")),
     crashes.length > 0 && sign("span.sign", "warn", say("page.state.interrupted"), icon("pause")),
     count > 0 && sign("span.count", "quiet", say("page.notice_count", { count }), `${count}`),
   ];
 }
 
 function content() {
-  const chosen = chosenRepository();
-  const shown = chosen ? [chosen] : state.repositories;
-  const sections = shown?.map((each) => repositorySection(each, shown.length === 1));
-  const isEmpty = state.repositories?.every(({ runs, notices }) => !runs.length && !notices.length);
-  return h("main", { tabindex: -1 }, isEmpty ? welcome() : sections);
+  const isUnused = ({ runs, notices }) => !runs.length && !notices.length;
+  const isEmpty = !isNarrowed() && state.repositories?.every(isUnused);
+  const isWeek = place().view === "week";
+  const parts = () => (isEmpty ? welcome() : [tools(isWeek), isWeek ? summary() : sections()]);
+  return h("main", { tabindex: -1 }, state.repositories && parts());
+}
+
+function sections() {
+  const shown = shownRepositories();
+  if (shown.length === 1) return repositorySection(shown[0], true);
+  const matching = shown.filter(({ runs }) => runs.length || !isNarrowed());
+  if (!matching.length) return h("p.no-runs", {}, prose(say("page.no_match")));
+  return matching.map((each) => repositorySection(each, false));
+}
+
+function tools(isWeek) {
+  const choice = (text, isCurrent, changes) =>
+    h("a", { href: linkTo(changes), "aria-current": isCurrent }, label(text));
+  const group = (selector, name, choices) =>
+    h(selector, { role: "group", "aria-label": plain(name) }, choices);
+  const filters = FILTERS.map((show) =>
+    choice(say(`page.show.${show || "all"}`), show === place().show, { show }),
+  );
+  return h(
+    "div.tools",
+    {},
+    group("div.views", say("page.views"), [
+      choice(say("page.runs"), !isWeek, { view: "" }),
+      choice(say("page.week"), isWeek, { view: "week" }),
+    ]),
+    !isWeek && [searchBox(), group("div.filters", say("page.filters"), filters)],
+  );
+}
+
+function searchBox() {
+  const oninput = ({ target }) => {
+    search(target.value);
+    clearTimeout(typing);
+    typing = setTimeout(() => refresh().then(redraw), TYPING_PAUSE);
+  };
+  const name = plain(say("page.search"));
+  const attributes = { id: "search", type: "search", maxlength: 200, spellcheck: "false", oninput };
+  return h("input.search", { ...attributes, "aria-label": name, placeholder: name });
 }
 
 function welcome() {

@@ -1,12 +1,18 @@
 // Keep the state current: one small poll, and details only of what is open.
 
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { h } from "./dom.js";
-import { allNotices, redraw, state } from "./state.js";
-import { prose, say } from "./words.js";
+import { place } from "./place.js";
+import { noticesOf, redraw, shownRepositories, state } from "./state.js";
+import { midnight, prose, say } from "./words.js";
+
+const MOST_LOOKED_AT = 10; // notices, without a click
+const PATIENCE_WITH_SUMMARY = 120000; // the first one reads every journal
 
 let tag = null;
 let latest = Promise.resolve();
+let latestSummary = Promise.resolve();
+let isLooking = false;
 
 /** Polls take turns, so that an old answer never replaces a newer one. */
 export function refresh() {
@@ -14,13 +20,22 @@ export function refresh() {
   return latest;
 }
 
+/** Also waits for the summary, which no poll does. */
+export async function refreshAll() {
+  await refresh();
+  await latestSummary;
+}
+
 async function poll() {
   let hasChanged = Boolean(state.trouble);
   try {
-    const overview = await get("overview", { chosen: location.hash.slice(1) }, tag);
+    const { repository: chosen, query, show, before, open } = place();
+    const overview = await get("overview", { chosen, query, show, before, open }, tag);
     state.trouble = null;
     if (overview) accept(overview);
     hasChanged = (await loadDetails()) || Boolean(overview) || hasChanged;
+    latestSummary = latestSummary.then(loadSummary);
+    lookAtGitFixes();
   } catch (refusal) {
     state.trouble = refusal;
     hasChanged = true;
@@ -29,17 +44,17 @@ async function poll() {
 }
 
 function accept(overview) {
-  const known = state.repositories && new Set(allNotices().map(({ key }) => key));
+  const known = state.repositories && new Set(noticesOf(state.repositories).map(({ key }) => key));
   ({ tag, repositories: state.repositories } = overview);
-  const notices = allNotices();
-  const open = new Set(notices.map(({ key }) => key));
-  for (const remembered of [state.problems, state.unlocking, state.wholeErrors]) {
-    for (const key of remembered.keys()) if (!open.has(key)) remembered.delete(key);
+  const notices = noticesOf(state.repositories);
+  const open = new Set(notices.map(({ version }) => version));
+  for (const remembered of [state.problems, state.looks, state.shownChanges, state.unlocking]) {
+    for (const version of remembered.keys()) if (!open.has(version)) remembered.delete(version);
   }
   const fresh = known ? notices.filter(({ key }) => !known.has(key)) : [];
   if (fresh.length) {
     const [{ repository, explanation }] = fresh;
-    speak(say("page.new_notices", { count: fresh.length, name: repository.name, explanation }));
+    speak(say("page.new_notices", { count: fresh.length, name: repository.label, explanation }));
   }
 }
 
@@ -49,29 +64,83 @@ export function speak(text) {
 }
 
 async function loadDetails() {
+  const { open, logs } = place();
+  for (const [held, wanted] of [
+    [state.timelines, open],
+    [state.logs, logs],
+  ]) {
+    for (const id of held.keys()) if (!wanted.includes(id)) held.delete(id);
+  }
   const loads = state.repositories.flatMap((repository) =>
-    repository.runs.flatMap((run) => {
-      const isLive = run.status === "running";
-      return [
+    repository.runs
+      .filter(({ id }) => open.includes(id))
+      .flatMap((run) => [
         load(state.timelines, "timeline", repository, run, false),
-        state.timelines.has(run.id) && load(state.logs, "log", repository, run, isLive),
-      ];
-    }),
+        logs.includes(run.id) && load(state.logs, "log", repository, run, run.status === "running"),
+      ]),
   );
   return (await Promise.all(loads)).some(Boolean);
 }
 
-/** Whether `opened` has something new for this run. */
-async function load(opened, name, repository, { id, revision }, growsUnseen) {
-  const held = opened.get(id);
-  if (!held || (held.revision === revision && !growsUnseen)) return false;
+/** Whether `loaded` has something new for this run. */
+async function load(loaded, name, repository, { id, revision }, growsUnseen) {
+  const held = loaded.get(id);
+  if (held?.revision === revision && !growsUnseen) return false;
   let answer;
   try {
-    answer = await get(name, { repository: repository.id, id }, held.tag);
+    answer = await get(name, { repository: repository.id, id }, held?.tag);
   } catch (refusal) {
     if (!refusal.given) throw refusal;
     answer = { problem: refusal.text };
   }
-  if (opened.has(id)) opened.set(id, { ...(answer ?? held), revision });
+  loaded.set(id, { ...(answer ?? held), revision });
   return Boolean(answer);
+}
+
+async function loadSummary() {
+  const { view, repository: chosen } = place();
+  if (view !== "week") return;
+  const days = [6, 5, 4, 3, 2, 1, 0].map((back) => midnight(Date.now(), back).toISOString());
+  const asked = `${chosen} ${days} ${shownRepositories().map(({ revision }) => revision)}`;
+  if (state.summary?.asked === asked) return;
+  try {
+    const counts = await get("summary", { chosen, days }, null, PATIENCE_WITH_SUMMARY);
+    state.summary = { ...counts, asked, chosen };
+  } catch (refusal) {
+    state.summary = { problem: refusal.text, asked: refusal.given && asked, chosen };
+  }
+  redraw();
+}
+
+export async function look({ version, repository, id }) {
+  const { revision } = repository;
+  try {
+    state.looks.set(version, {
+      ...(await post("look", { repository: repository.id, id })),
+      revision,
+    });
+  } catch (refusal) {
+    state.looks.set(version, { revision });
+    throw refusal;
+  }
+}
+
+/** The reader may have been in a terminal, where git changes things without a run. */
+export function doubtLooks() {
+  for (const each of state.looks.values()) each.revision = null;
+}
+
+/** Never beside a live run, which might take the git that looks for the owner of a lock. */
+async function lookAtGitFixes() {
+  if (isLooking || document.hidden || place().folded) return;
+  isLooking = true;
+  const notices = noticesOf(shownRepositories()).filter((notice) => notice.looks_by_itself);
+  const due = notices.slice(0, MOST_LOOKED_AT).filter(({ version, repository }) => {
+    return !repository.is_running && state.looks.get(version)?.revision !== repository.revision;
+  });
+  for (const notice of due) {
+    // If it fails, the notice keeps what its run found, and a click gives the reason.
+    if (!state.pending.has(notice.key)) await look(notice).then(redraw, redraw);
+  }
+  isLooking = false;
 }

@@ -3,13 +3,18 @@
 import { browserKey, get, post } from "./api.js";
 import { update } from "./dom.js";
 import { page } from "./frame.js";
-import { refresh } from "./loading.js";
-import { allNotices, changes, redraw, state } from "./state.js";
+import { doubtLooks, refresh, refreshAll } from "./loading.js";
+import { cancelQuestions, wholeError } from "./notices.js";
+import { place } from "./place.js";
+import { arrive, followScrolling } from "./scrolling.js";
+import { changes, noticesOf, redraw, state } from "./state.js";
 import { shownLanguages } from "./words.js";
 
 const POLL = 1000;
 const POLL_WHEN_HIDDEN = 10000;
 const CLOCK = 30000; // how often "2 min. ago" is brought up to date
+
+const dialog = document.getElementById("whole");
 
 function draw() {
   const restoreFocus = holdFocus();
@@ -17,9 +22,18 @@ function draw() {
   update(document.getElementById("page"), page());
   restoreFocus();
   restoreScroll();
-  const count = allNotices().length;
+  fill("language", state.language);
+  fill("search", place().query);
+  update(dialog, dialog.open ? wholeError(state.wholeError) : []);
+  const count = noticesOf(state.repositories).length;
   document.title = count ? `(${count}) Detour` : "Detour";
   document.documentElement.lang = shownLanguages()[0];
+}
+
+/** Once it has been used, a control no longer follows its attributes. */
+function fill(id, value) {
+  const control = document.getElementById(id);
+  if (control && control.value !== value) control.value = value;
 }
 
 /** If what had the focus goes, the nearest thing gets it; never a button that acts. */
@@ -70,22 +84,38 @@ async function connect() {
 function recallLanguage() {
   if (localStorage.getItem("served") !== state.language) localStorage.removeItem("language");
   localStorage.setItem("served", state.language);
+  followLanguage();
+}
+
+function followLanguage() {
   const chosen = localStorage.getItem("language");
   if (chosen === "bilingual" || chosen in state.catalogs) state.language = chosen;
+}
+
+function goToPlace() {
+  return arrive(async () => {
+    cancelQuestions();
+    await refreshAll();
+    redraw();
+  });
 }
 
 await connect();
 recallLanguage();
 changes.addEventListener("change", draw);
 document.addEventListener("visibilitychange", refresh);
-addEventListener("hashchange", () => {
+addEventListener("focus", doubtLooks);
+addEventListener("keydown", ({ key }) => key === "Escape" && !dialog.open && cancelQuestions());
+addEventListener("popstate", goToPlace);
+addEventListener("storage", () => {
+  followLanguage();
   redraw();
-  scrollTo(0, 0);
-  refresh();
 });
+dialog.addEventListener("close", redraw);
+followScrolling();
 setInterval(redraw, CLOCK);
-redraw();
+await goToPlace();
 for (;;) {
-  await refresh();
   await pause(document.hidden ? POLL_WHEN_HIDDEN : POLL);
+  await refresh();
 }

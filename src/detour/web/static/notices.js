@@ -1,10 +1,11 @@
 // The corner of the page: messages, and the stack of notices.
 
-import { closeMessage, dismiss, fix, loadWholeError } from "./actions.js";
+import { closeMessage, dismiss, fix, foldNotices, showFix, showWholeError } from "./actions.js";
 import { h, icon } from "./dom.js";
-import { button, commandToCopy, scroller } from "./parts.js";
+import { button, commandToCopy, diffView, scroller } from "./parts.js";
+import { place } from "./place.js";
 import { redraw, state } from "./state.js";
-import { ago, label, plain, prose, say } from "./words.js";
+import { ago, exactly, label, plain, prose, say } from "./words.js";
 
 export function dock(notices) {
   return h(
@@ -15,15 +16,35 @@ export function dock(notices) {
   );
 }
 
+function closer(onclick) {
+  const attributes = { type: "button", "aria-label": plain(say("page.close")), onclick };
+  return h("button.button.quiet.square", attributes, icon("cross"));
+}
+
 function messageView(message) {
-  const close = { "aria-label": plain(say("page.close")), onclick: () => closeMessage(message) };
   return h(
     "div.message",
     { "data-tone": message.tone },
-    h("span.mark", {}, icon(message.tone === "good" ? "check" : "alert")),
-    h("p", {}, prose(message.text)),
-    h("button.button.quiet.square", { type: "button", ...close }, icon("cross")),
+    h("span.mark", {}, icon({ good: "check", quiet: "dash" }[message.tone] ?? "alert")),
+    h("p", { tabindex: 0 }, prose(message.text)),
+    closer(() => closeMessage(message)),
   );
+}
+
+/** What the dialog holds. */
+export function wholeError({ notice, error, has_gap: hasGap }) {
+  const title = h("h2", { id: "whole-title" }, label(say("page.original_error")));
+  return [
+    h(
+      "header",
+      {},
+      title,
+      closer(() => document.getElementById("whole").close()),
+    ),
+    source(notice),
+    scroller("pre.output", say("page.original_error"), h("samp", {}, error.trimEnd())),
+    hasGap && h("p.meta", {}, prose(say("page.error_gap"))),
+  ].filter(Boolean);
 }
 
 function change(values) {
@@ -32,27 +53,33 @@ function change(values) {
 }
 
 function stack(notices) {
+  const isFolded = Boolean(place().folded);
   const fold = {
     id: "fold",
     type: "button",
-    "aria-expanded": `${!state.isFolded}`,
-    onclick: () => change({ isFolded: !state.isFolded, toDismiss: null }),
+    "aria-expanded": `${!isFolded}`,
+    onclick: () => foldNotices(!isFolded),
   };
   const title = label(say("page.notice_count", { count: notices.length }));
   const onkeydown = ({ key }) => {
-    if (key === "Escape") change({ isFolded: true, toDismiss: null });
+    if (key === "Escape" && !state.toDismiss && !state.unlocking.size) foldNotices(true);
   };
   return h(
     "div.stack",
-    { "data-folded": state.isFolded, onkeydown },
+    { "data-folded": isFolded, onkeydown },
     h(
       "header",
       {},
       h("h2", {}, h("button.fold", fold, icon("chevron"), title)),
-      !state.isFolded && notices.length > 1 && dismissAll(notices),
+      !isFolded && notices.length > 1 && dismissAll(notices),
     ),
-    !state.isFolded && h("ol.notices", {}, notices.map(card)),
+    !isFolded && h("ol.notices", {}, notices.map(card)),
   );
+}
+
+export function cancelQuestions() {
+  state.unlocking.clear();
+  change({ toDismiss: null });
 }
 
 /** It asks first, and then dismisses only those that it asked about. */
@@ -68,74 +95,108 @@ function dismissAll(notices) {
   );
 }
 
-function card(notice) {
-  const { key, repository, repeats } = notice;
-  const held = state.wholeErrors.get(key);
-  const whole = held?.time === notice.time ? held.error : null;
-  const error = (whole ?? notice.error).trimEnd();
-  const problem = state.problems.get(key);
+function source({ repository, folder, command }) {
   return h(
-    "li.notice",
-    { key, tabindex: -1 },
-    h(
-      "p.source",
-      {},
-      h("strong", { title: repository.path, translate: "no" }, repository.name),
-      h("code", { title: notice.command, translate: "no" }, notice.command),
-      repeats > 1 && h("span.tag", {}, label(say("page.repeats", { count: repeats }))),
-      ago(notice.time),
-    ),
-    h("h3", { id: `about-${key}` }, prose(notice.explanation)),
-    error &&
-      scroller(
-        notice.is_cut ? "pre.output.log" : "pre.output",
-        say("page.original_error"),
-        h("samp", {}, error),
-      ),
-    notice.advice && !problem && h("p.advice", {}, prose(notice.advice)),
-    notice.to_copy && commandToCopy(notice.to_copy),
-    problem && h("p.problem", { "data-tone": "bad" }, prose(problem)),
-    state.unlocking.has(key) ? lockQuestion(notice) : choices(notice, notice.is_cut && !whole),
+    "p.source",
+    { translate: "no" },
+    h("strong", {}, repository.label, folder && h("span.folder", {}, `/${folder}`)),
+    " ",
+    h("code", {}, command),
   );
 }
 
-function choices(notice, isCut) {
-  const about = { "aria-describedby": `about-${notice.key}` };
+function card(notice) {
+  const { key, version, repeats, cause } = notice;
+  const problem = state.problems.get(version);
+  const { fixes = notice.fixes, reasons } = state.looks.get(version) ?? {};
+  // What a look has just found replaces what the run found.
+  const found = reasons && !reasons.length && !fixes.length ? [say("page.no_fix")] : reasons;
+  const advice = problem ? [] : (found ?? [notice.advice].filter(Boolean));
+  return h(
+    "li.notice",
+    { key, tabindex: -1 },
+    source(notice),
+    h(
+      "p.when",
+      {},
+      ago(notice.time),
+      exactly(notice.time),
+      repeats > 1 && h("span.tag", {}, label(say("page.repeats", { count: repeats }))),
+    ),
+    h("h3", { id: `about-${key}` }, prose(notice.explanation)),
+    cause && scroller("pre.output", say("page.original_error"), h("samp", {}, cause)),
+    fixes.map((each) => plan(each, state.shownChanges.has(version))),
+    advice.map((text) => h("p.advice", {}, prose(text))),
+    notice.to_copy && commandToCopy(notice.to_copy),
+    problem && h("p.problem", { id: `problem-${version}`, "data-tone": "bad" }, prose(problem)),
+    state.unlocking.has(version) ? lockQuestion(notice) : choices(notice, fixes, Boolean(reasons)),
+  );
+}
+
+function plan({ summary, diff, lines_left_out: count }, hasChanges) {
+  return h(
+    "div.plan",
+    {},
+    h("p", {}, prose(say("page.plan", { summary }))),
+    hasChanges && diff.length > 0 && diffView(diff),
+    hasChanges && count > 0 && h("p.meta", {}, prose(say("page.left_out", { count }))),
+  );
+}
+
+/** No fix is offered until the notice can say what it does. */
+function choices(notice, fixes, hasLooked) {
+  const { key, version } = notice;
+  const about = { "aria-describedby": `about-${key}` };
   const offered = (look, text, action, more) =>
     button(look, text, action, { key: "offer", ...about, ...more });
   const askAboutLock = () => {
-    state.unlocking.set(notice.key, false);
+    state.unlocking.set(version, false);
     redraw();
-    document.getElementById(`agree-${notice.key}`).focus();
+    const box = document.getElementById(`agree-${key}`);
+    box.focus({ preventScroll: true });
+    box.closest(".question").scrollIntoView({ block: "nearest" });
   };
+  const toggleChanges = () => {
+    if (!state.shownChanges.delete(version)) state.shownChanges.add(version);
+    redraw();
+  };
+  const waiting = { isOff: true, picture: "spin" };
+  const lookText = hasLooked ? say("page.look_again") : say("page.look");
   const offers = {
-    busy: () => offered("primary", say("page.fixing"), null, { isOff: true, picture: "spin" }),
+    fixing: () => offered("primary", say("page.fixing"), null, waiting),
+    looking: () => button("plain", say("page.looking"), null, { key: "look", ...waiting }),
+    look: () => button("plain", lookText, () => showFix(notice), { key: "look", ...about }),
     fix: () => offered("primary", say("page.fix"), () => fix(notice)),
     unlock: () => offered("caution", say("page.lock_start"), askAboutLock),
   };
-  const isBusy = notice.is_busy || state.pending.has(notice.key);
+  const isBusy = notice.is_busy || state.pending.has(key);
+  const busy = fixes.length || notice.is_busy ? "fixing" : "looking";
+  const hasMore = notice.is_cut || notice.cause !== notice.error.trimEnd();
   return h(
     "div.buttons",
     {},
-    offers[isBusy ? "busy" : notice.offer]?.(),
+    offers[isBusy ? busy : notice.offer && (fixes.length ? notice.offer : "look")]?.(),
     button("plain", say("page.dismiss"), () => dismiss([notice]), { isOff: isBusy, ...about }),
-    isCut && button("quiet", say("page.whole_error"), () => loadWholeError(notice), { key: "all" }),
+    fixes.some(({ diff }) => diff.length) &&
+      button("quiet", say("page.diff"), toggleChanges, {
+        key: "changes",
+        picture: "chevron",
+        "aria-expanded": `${state.shownChanges.has(version)}`,
+      }),
+    hasMore &&
+      button("quiet", say("page.whole_error"), () => showWholeError(notice), { key: "all" }),
   );
 }
 
 function lockQuestion(notice) {
-  const { key } = notice;
-  const cancel = () => {
-    state.unlocking.delete(key);
-    redraw();
-  };
+  const { key, version } = notice;
   const box = {
     id: `agree-${key}`,
     type: "checkbox",
     "aria-describedby": `warning-${key}`,
-    checked: state.unlocking.get(key),
+    checked: state.unlocking.get(version),
     onchange: ({ target }) => {
-      state.unlocking.set(key, target.checked);
+      state.unlocking.set(version, target.checked);
       redraw();
     },
   };
@@ -148,7 +209,7 @@ function lockQuestion(notice) {
       "div.buttons",
       {},
       button("danger", say("page.lock_remove"), () => fix(notice, true), { isOff: !box.checked }),
-      button("quiet", say("page.cancel"), cancel),
+      button("quiet", say("page.cancel"), cancelQuestions),
     ),
   );
 }

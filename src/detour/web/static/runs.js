@@ -1,36 +1,17 @@
-// A repository's section: its crash reports, and its runs with their timelines.
+// A repository's section: its crash reports, and a page of its runs.
 
-import { dismissCrash, toggle, undo } from "./actions.js";
+import { dismissCrash, toggle, unfold } from "./actions.js";
 import { h, icon } from "./dom.js";
-import { button, commandToCopy, scroller } from "./parts.js";
-import { state } from "./state.js";
+import { button, commandToCopy, mark, scroller, standing } from "./parts.js";
+import { isNarrowed, linkTo, place } from "./place.js";
+import { runDetails } from "./timeline.js";
 import { ago, duration, label, prose, say } from "./words.js";
 
-const LOOKS = [
-  ["good", "check", ["PASSED"]],
-  ["accent", "detour", ["REPAIRED", "FIX_APPLIED", "verified"]],
-  ["busy", "spin", ["running", "applying"]],
-  ["bad", "cross", ["FAILED", "LIMIT_REACHED", "limit-reached"]],
-  ["warn", "alert", ["NEEDS_CONFIRMATION", "needs-confirmation", "stopped-short"]],
-  ["warn", "pause", ["interrupted"]],
-  ["quiet", "undo", ["undone", "rolled-back"]],
-];
-
-function look(status) {
-  return LOOKS.find(([, , statuses]) => statuses.includes(status)) ?? ["quiet", "dash"];
-}
-
-function mark(status) {
-  const [tone, picture] = look(status);
-  return h("span.mark", { "data-tone": tone }, icon(picture));
-}
-
-function standing(status) {
-  return h("span.standing", { "data-tone": look(status)[0] }, label(say(`page.state.${status}`)));
-}
+const LEAST_FOLDED = 4; // passes in a row
 
 export function repositorySection(repository, isAlone) {
-  const { id, name, path, runs, crashes } = repository;
+  const { id, label: name, path, runs, crashes } = repository;
+  const groups = isAlone && !place().query ? withPassesTogether(runs) : runs.map((run) => [run]);
   return h(
     "section.repository",
     { key: id },
@@ -43,10 +24,55 @@ export function repositorySection(repository, isAlone) {
     ),
     !repository.is_gone && crashes.map((crash) => crashReport(repository, crash)),
     runs.length
-      ? h("ol.runs", {}, ...runs.map((run) => runRow(repository, run)))
-      : h("p.no-runs", {}, prose(say("page.no_runs"))),
-    repository.has_more && !isAlone && h("a.more", { href: `#${id}` }, label(say("page.all_runs"))),
+      ? h("ol.runs", {}, ...groups.map((group) => rowsOf(repository, group)))
+      : h("p.no-runs", {}, prose(isNarrowed() ? say("page.no_match") : say("page.no_runs"))),
+    paging(repository, isAlone),
   );
+}
+
+function paging({ id, older, newer }, isAlone) {
+  const link = (key, text, changes) => h("a.more", { key, href: linkTo(changes) }, label(text));
+  if (!isAlone) return older && link("all", say("page.all_runs"), { repository: id });
+  return h(
+    "p.paging",
+    {},
+    newer !== null && link("newer", say("page.newer_runs"), { before: newer }),
+    older && link("older", say("page.older_runs"), { before: older }),
+  );
+}
+
+function withPassesTogether(runs) {
+  const isRoutine = (run) => run?.status === "PASSED" && !run.detours.length;
+  const groups = [];
+  for (const run of runs) {
+    if (isRoutine(run) && isRoutine(groups.at(-1)?.[0])) groups.at(-1).push(run);
+    else groups.push([run]);
+  }
+  return groups;
+}
+
+/** Folded or not, a run that is open stays in view. */
+function rowsOf(repository, runs) {
+  if (runs.length < LEAST_FOLDED) return runs.map((run) => runRow(repository, run));
+  const { open, unfolded } = place();
+  const isUnfolded = runs.some(({ id }) => unfolded.includes(id));
+  const commands = [...new Set(runs.map(({ command }) => command))].join(" · ");
+  const onclick = () => unfold(runs, !isUnfolded);
+  const line = h(
+    "button.run-line",
+    { type: "button", "aria-expanded": `${isUnfolded}`, onclick },
+    mark("PASSED"),
+    h("span.what", {}, h("code", { translate: "no" }, commands)),
+    h("span.standing", {}, label(say("page.passes", { count: runs.length }))),
+    h("span.took"),
+    ago(runs[0].started_at),
+    icon("chevron"),
+  );
+  const shown = runs.filter(({ id }) => isUnfolded || open.includes(id));
+  return [
+    h("li.passes", { key: `passes-${runs.at(-1).id}` }, line),
+    shown.map((run) => runRow(repository, run)),
+  ];
 }
 
 function crashReport(repository, crash) {
@@ -70,121 +96,27 @@ function crashReport(repository, crash) {
 }
 
 function runRow(repository, run) {
-  const timeline = state.timelines.get(run.id);
-  const onclick = () => toggle(state.timelines, run);
+  const isOpen = place().open.includes(run.id);
+  const onclick = () => toggle("open", run);
   return h(
     "li.run",
     { key: run.id },
     h(
       "button.run-line",
-      { type: "button", "aria-expanded": `${Boolean(timeline)}`, onclick },
+      { type: "button", "aria-expanded": `${isOpen}`, onclick },
       mark(run.status),
       h(
         "span.what",
         { translate: "no" },
-        h("code", { title: run.command }, run.command || run.id),
+        run.folder && h("span.folder", {}, `${run.folder}/`),
+        h("code", {}, run.command || run.id),
         run.detours.map((detour) => h("span.tag", { "data-tone": "accent" }, detour)),
       ),
       standing(run.status),
-      h("span.took", {}, duration(run.started_at, run.ended_at)),
+      h("span.took", {}, duration(run.seconds)),
       ago(run.started_at),
       icon("chevron"),
     ),
-    timeline && runDetails(repository, run, timeline),
+    isOpen && runDetails(repository, run),
   );
-}
-
-function runDetails(repository, run, { units, problem }) {
-  if (!units) return h("div.details", {}, h("p.meta", {}, prose(problem ?? say("page.loading"))));
-  const count = units.flatMap((unit) => unit.fixes).filter((fix) => fix.can_undo).length;
-  const log = state.logs.get(run.id);
-  const undoing = { key: "undo", picture: "undo", isOff: state.pending.has(run.id) };
-  return h(
-    "div.details",
-    {},
-    h("ol.timeline", {}, ...units.map((unit) => unitEntries(unit, run))),
-    h(
-      "div.buttons",
-      {},
-      count > 0 &&
-        run.status !== "running" &&
-        button("plain", say("page.undo", { count }), () => undo(repository, run), undoing),
-      button("quiet", say("page.log"), () => toggle(state.logs, run), {
-        picture: "chevron",
-        "aria-expanded": `${Boolean(log)}`,
-      }),
-      h("code.run-id", { translate: "no" }, run.id),
-    ),
-    log && logView(log),
-  );
-}
-
-function unitEntries(unit, run) {
-  const isNamed = unit.type !== "command";
-  const step = entry(
-    unit.status,
-    [isNamed && h("strong", {}, unit.id), unit.command && h("code", {}, unit.command)],
-    unit.summary.en && h("p.meta", {}, prose(unit.summary)),
-  );
-  const fixes = unit.fixes.map((fix) => {
-    const cut = { count: fix.lines_left_out, run: run.id };
-    return entry(
-      fix.outcome,
-      h("strong", {}, fix.detour),
-      h("p.summary", {}, prose(fix.summary)),
-      h("p.meta", {}, prose(fix.detail)),
-      fix.diff.length > 0 && diffView(fix.diff),
-      cut.count > 0 && h("p.meta", {}, prose(say("page.diff_cut", cut))),
-    );
-  });
-  return h("li", {}, step, fixes.length > 0 && h("ol.detours", {}, ...fixes.map(listed)));
-}
-
-function listed(content) {
-  return h("li", {}, content);
-}
-
-function entry(status, title, ...body) {
-  const head = h(
-    "div.entry-head",
-    {},
-    h("span.title", { translate: "no" }, title),
-    standing(status),
-  );
-  return h("div.entry", {}, mark(status), h("div.entry-body", {}, head, body));
-}
-
-/** Only a hunk's counts tell a file's header from a changed line that starts with "--" or "++". */
-function diffView(lines) {
-  const rows = [];
-  let [left, former] = [0, ""];
-  for (const line of lines) {
-    const hunk = left <= 0 && /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line);
-    if (hunk) {
-      left = Number(hunk[1] ?? 1) + Number(hunk[2] ?? 1);
-      rows.push(h("span.hunk", {}, line));
-    } else if (left > 0) {
-      left -= { " ": 2, "+": 1, "-": 1 }[line[0]] ?? 0;
-      rows.push(h({ "+": "ins", "-": "del" }[line[0]] ?? "span", {}, line));
-    } else if (line.startsWith("--- ")) {
-      former = line;
-    } else if (line.startsWith("+++ ")) {
-      const name = line.endsWith(" /dev/null") ? former : line;
-      rows.push(h("span.file", {}, name.replace(/^... (?:[ab]\/)?/, "")));
-    } else if (!/^(?:diff --git|index) /.test(line)) {
-      rows.push(h("span.hunk", {}, line));
-    }
-  }
-  return scroller("pre.diff", say("page.diff"), h("code", {}, rows));
-}
-
-function logView({ text, problem, is_cut: isCut, path }) {
-  if (!text) {
-    const why = problem ?? (text === "" ? say("page.log_empty") : say("page.loading"));
-    return h("p.meta", {}, prose(why));
-  }
-  return [
-    scroller("pre.output.log", say("page.log"), h("samp", {}, text)),
-    isCut && h("p.meta", {}, prose(say("page.log_cut", { path }))),
-  ];
 }

@@ -1,20 +1,25 @@
-// All that the page knows. Whoever changes it calls `redraw`.
+// All that the page knows, besides its place. Whoever changes it calls `redraw`.
+
+import { place } from "./place.js";
 
 export const state = {
   language: "en",
   catalogs: null,
   repositories: null,
+  summary: null, // {asked, chosen, ...counts}
   trouble: null, // the Refusal that the last poll met
   messages: [], // {text, tone}
   timelines: new Map(), // of the runs that are open
   logs: new Map(), // that are open
-  wholeErrors: new Map(),
-  problems: new Map(), // why a notice's last fix failed
+  wholeError: null, // what the dialog shows: {notice, error, has_gap}
+  // The next four go by a notice's `version`.
+  problems: new Map(), // why its last fix failed
+  looks: new Map(), // what its fix would do: {revision, fixes, reasons}
+  shownChanges: new Set(),
+  unlocking: new Map(), // to whether the box is ticked
   pending: new Set(), // notices and runs with a request under way
-  unlocking: new Map(), // a lock's notice, to whether its box is ticked
   toDismiss: null, // the notices that "Dismiss all" is asking about
   copied: null,
-  isFolded: false,
 };
 
 export const changes = new EventTarget();
@@ -25,14 +30,23 @@ export function redraw() {
 
 /** Only a repository that is listed can be the chosen one. */
 export function chosenRepository() {
-  return state.repositories?.find(({ id }) => `#${id}` === location.hash);
+  return state.repositories?.find(({ id }) => id === place().repository);
 }
 
-/** Newest first. A key holds the kind, so that nothing agreed to passes to another failure. */
-export function allNotices() {
-  const notices = (state.repositories ?? []).flatMap((repository) =>
+export function shownRepositories() {
+  const chosen = chosenRepository();
+  return chosen ? [chosen] : (state.repositories ?? []);
+}
+
+/**
+ * Newest first. A command that fails again keeps its notice's `key` and gets another `version`, so
+ * nothing that was agreed to or found out passes to the new failure.
+ */
+export function noticesOf(repositories) {
+  const notices = (repositories ?? []).flatMap((repository) =>
     repository.notices.map((notice) => {
-      return { ...notice, repository, key: `${repository.id}-${notice.id}-${notice.kind}` };
+      const key = `${repository.id}-${notice.id}-${notice.kind}`;
+      return { ...notice, repository, key, version: `${key}-${notice.time}` };
     }),
   );
   return notices.sort((a, b) => b.time.localeCompare(a.time));

@@ -46,33 +46,52 @@ function withCode(words) {
 }
 
 const formats = new Map();
+const DAY = 86400;
 
-/** A formatter is slow to make, and a drawing needs hundreds. */
-function format(name, make) {
-  const [language] = shownLanguages();
-  const key = `${name} ${language}`;
-  if (!formats.has(key)) formats.set(key, make(language));
-  return formats.get(key);
+/** A text from one of the browser's formatters. One is slow to make, and a drawing needs hundreds. */
+function formatted(Format, options, ...values) {
+  const versions = shownLanguages().map((language) => {
+    const key = `${Format.name} ${language} ${JSON.stringify(options)}`;
+    if (!formats.has(key)) formats.set(key, new Format(language, options));
+    return [language, formats.get(key).format(...values)];
+  });
+  return Object.fromEntries(versions);
+}
+
+/** The start of the reader's day, or of one so many days before it. */
+export function midnight(moment, back = 0) {
+  const date = new Date(moment);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() - back);
 }
 
 export function ago(time) {
   const seconds = (Date.now() - Date.parse(time)) / 1000;
   if (Number.isNaN(seconds)) return h("time");
-  const units = Object.entries({ day: 86400, hour: 3600, minute: 60 });
+  const units = Object.entries({ day: DAY, hour: 3600, minute: 60 });
   const [unit, size] = units.find(([, length]) => seconds >= length) ?? ["second", Infinity];
+  // "Yesterday" is a date, not a span of 24 hours.
+  const days = Math.round((midnight(Date.now()) - midnight(time)) / 1000 / DAY);
+  const count = unit === "day" ? days : Math.floor(seconds / size);
   const style = { numeric: "auto", style: "short" };
-  const relative = format("ago", (language) => new Intl.RelativeTimeFormat(language, style));
-  const full = { dateStyle: "medium", timeStyle: "medium" };
-  const exact = format("time", (language) => new Intl.DateTimeFormat(language, full));
-  const words = relative.format(-Math.floor(seconds / size), unit);
-  return h("time", { datetime: time, title: exact.format(Date.parse(time)) }, words);
+  const words = formatted(Intl.RelativeTimeFormat, style, -count, unit);
+  return h("time", { datetime: time }, label(words));
 }
 
-export function duration(start, end) {
-  const seconds = (Date.parse(end) - Date.parse(start)) / 1000;
-  if (!(seconds >= 0)) return "";
+export function exactly(time) {
+  if (Number.isNaN(Date.parse(time))) return h("time");
+  const style = { dateStyle: "medium", timeStyle: "medium" };
+  const words = formatted(Intl.DateTimeFormat, style, Date.parse(time));
+  return h("time.exact", { datetime: time }, label(words));
+}
+
+export function weekday(time) {
+  return formatted(Intl.DateTimeFormat, { weekday: "short" }, Date.parse(time));
+}
+
+export function duration(seconds) {
+  if (seconds === null || seconds < 0) return null;
   const units = Object.entries({ hour: 3600, minute: 60, second: 1 });
   const [unit, size] = units.find(([, length]) => seconds >= length) ?? ["millisecond", 0.001];
   const style = { style: "unit", unit, unitDisplay: "narrow", maximumFractionDigits: 1 };
-  return format(unit, (language) => new Intl.NumberFormat(language, style)).format(seconds / size);
+  return label(formatted(Intl.NumberFormat, style, seconds / size));
 }
