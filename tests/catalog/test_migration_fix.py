@@ -55,6 +55,9 @@ def test_django_merges_two_heads_and_leaves_migrate_to_the_user(shop):
         if (name, field) == ("c", "pages"):
             assert "Both branches of the migrations change book.pages" in left(shop, *CHECK)
 
+    # Nor may a later detour run it again, to judge its own work.
+    shop.write({"detour.toml": '[fallback]\nagent = "touch notes"\n'})
+    assert shop.detour("trust").returncode == 0
     result = shop.json("run", "--yes", "--", "python", "manage.py", "migrate")
 
     assert (result["status"], shop.read("db")) == ("FIX_APPLIED", "")

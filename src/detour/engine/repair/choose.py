@@ -21,7 +21,7 @@ from detour.engine.repair.account import Account, Obstacle
 from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
-from detour.fix.proposal import Decline, Fix, Proposal, Repeat
+from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat
 from detour.host.process import Execution
 from detour.text import Message, say, verbatim
 
@@ -49,6 +49,8 @@ class Chooser:
 
     def choose(self, seen: Observation) -> Choice | None:
         account = self.account
+        if seen.execution and account.untried and account.untried.then is Ending.LEFT:
+            return None  # the step is now the user's to run, and another fix would repeat it
         for candidate in self._candidates(seen):
             if (name := candidate.detour.id) in account.passed_over:
                 continue
