@@ -23,7 +23,7 @@ from detour.cli.main import parser_for
 from detour.core.kinds import KINDS
 from detour.mcp.server import Tools
 from detour.text import say
-from detour.web.notices import notices_of
+from detour.web.notices import Cards
 from support import needs
 from support.agents import command_payload
 from support.drift import django_shop, pyproject
@@ -213,7 +213,7 @@ def stored_doors(scene, command, output, code):
         yield "status", notice["next_command"], listed.text
     for notice in asyncio.run(tools.status()).structured_content["notices"]:
         yield "mcp status", notice["next_command"], None
-    for card in notices_of(root):
+    for card in Cards().of(root):
         if not card["offer"]:  # or its button does what `detour fix` does
             yield "page", card["to_copy"] and card["to_copy"].partition(" && ")[2], None
 

@@ -33,12 +33,12 @@ def test_every_run_is_reached_by_paging_search_and_filters(project, serve, visit
     project.detour("run", "--", "ruff", "check", "--select=F", ".")
     passed = project.json("run", "--", "true")
     for number in range(1, 6):
-        copy_run(passed, -number)
+        copy_run(passed, -1000 * number)
     failures(project, 205)
     tab = visit(serve(project.root).url)
     commands = tab.locator(".run .what code")
 
-    expect(tab.locator(".passes")).to_contain_text(re.compile("[56] passed"))
+    expect(tab.locator(".passes")).to_contain_text("5 passed")
     link(tab, "Older runs").click()
     expect(commands.first).to_contain_text("job 92'")
     link(tab, "Older runs").click()

@@ -174,7 +174,7 @@ def test_a_partial_undo_names_what_was_restored_and_what_was_left(project, serve
 
 
 def test_a_killed_fix_is_not_applying_for_good(project, serve, visit):
-    own = '[detours.mine]\nmatch = "broke"\nfix = "touch ../begun; sleep 600"\n'
+    own = '[detours.mine]\nmatch = "broke"\nfix = "sleep 600"\n'
     trusted(project, own)
     tab = visit(serve(project.root).url)
     argv = ("run", "--yes", "--", "sh", "-c", "echo it broke; exit 3")
