@@ -18,7 +18,7 @@ from detour.core.config_parser import parse_config
 from detour.core.errors import DetourError
 from detour.core.model import Failure
 from detour.core.redaction import redact
-from detour.diagnose import diagnose, digest
+from detour.diagnose import diagnose, digest, narrowing
 from detour.engine import resume
 from detour.engine.options import Options
 from detour.merge import hunks
@@ -40,7 +40,7 @@ def output(text: str) -> None:
     assert not diagnosis.broken
     assert len("\n".join(digest.cause_lines(failure, diagnosis, 500)).encode()) <= 500
     digest.fingerprint(failure, diagnosis)
-    digest.narrow_command(command, diagnosis.findings)
+    narrowing.narrow_command(command, diagnosis.findings)
     digest.is_answer(failure)
 
 

@@ -291,6 +291,15 @@ def test_a_quiet_hook_imports_nothing_that_diagnoses_or_runs(project):
     assert imported.isdisjoint({"subprocess", "argparse", "detour.diagnose.reading", "mcp"})
 
 
+def test_a_known_failure_is_advised_without_the_slow_imports(project):
+    output = "Traceback (most recent call last):\nNameError: name 'os' is not defined\n"
+    payload = command_payload("claude", "python a.py", output, 1) | {"cwd": str(project.root)}
+    done = project.call(sys.executable, "-Ximporttime", HOOK, "claude", input=json.dumps(payload))
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert " fix " in done.stdout and "detour.store.scene" in imported
+    assert imported.isdisjoint({"pathlib", "dataclasses", "psutil", "detour.diagnose.narrowing"})
+
+
 def test_a_new_session_hears_of_an_interrupted_run_but_not_its_output(project):
     project.write({"job.sh": "echo PLANTED; touch started; exec sleep 60"})
     argv = [DETOUR, "run", "--", "sh", "job.sh"]

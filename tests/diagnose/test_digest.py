@@ -5,7 +5,8 @@ import pytest
 
 from detour.core.model import Failure, Finding
 from detour.diagnose import diagnose
-from detour.diagnose.digest import cause_lines, fingerprint, is_answer, narrow_argv, narrow_command
+from detour.diagnose.digest import cause_lines, fingerprint, is_answer
+from detour.diagnose.narrowing import narrow_argv, narrow_command
 from support.samples import SAMPLES
 
 NOISE = (

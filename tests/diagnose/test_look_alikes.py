@@ -7,7 +7,8 @@ import pytest
 
 from detour.core.model import Failure
 from detour.diagnose import diagnose
-from detour.diagnose.digest import cause_lines, doubtful_lines, is_answer, narrow_command
+from detour.diagnose.digest import cause_lines, doubtful_lines, is_answer
+from detour.diagnose.narrowing import narrow_command
 from detour.diagnose.screen import worth_reading
 
 LOCK = "fatal: Unable to create '/app/.git/index.lock': File exists.\n"

@@ -4,7 +4,7 @@ import pytest
 
 from detour.core.model import Failure
 from detour.diagnose import diagnose
-from detour.diagnose.digest import narrow_command
+from detour.diagnose.narrowing import narrow_command
 from support import needs
 from support.node import package
 

@@ -8,7 +8,8 @@ import pytest
 from detour.core.kinds import KINDS
 from detour.core.model import Failure
 from detour.diagnose import diagnose
-from detour.diagnose.digest import cause_lines, fingerprint, narrow_command
+from detour.diagnose.digest import cause_lines, fingerprint
+from detour.diagnose.narrowing import narrow_command
 from detour.diagnose.screen import worth_reading
 from support.samples import FAILED, SAMPLES
 

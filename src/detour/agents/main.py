@@ -1,5 +1,6 @@
 """`detour-hook AGENT`: one JSON event on stdin, at most one JSON reply on stdout, always exit 0."""
 
+import gc
 import json
 import os
 import sys
@@ -13,6 +14,7 @@ _USAGE = f"usage: detour-hook {'|'.join(NAMES)} [{STOP_LOOPS}] < EVENT; see `det
 
 
 def main() -> None:
+    gc.disable()  # nearly all that this short process makes is modules, which stay
     try:
         _serve(sys.argv[1:])
     except BaseException:  # any other status, or a word on stderr, can block the agent's work

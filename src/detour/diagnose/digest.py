@@ -10,14 +10,13 @@ from detour.core.model import Diagnosis, Failure, Finding
 from detour.core.redaction import redact
 from detour.core.shell import commands
 from detour.core.tools import tool
-from detour.diagnose.narrowing import narrow_argv, narrow_command
 from detour.diagnose.plain import plain_lines
 from detour.diagnose.screen import both_ends
 from detour.diagnose.status import ZSH, is_answer, masked, only_shows, shows_history
 from detour.diagnose.transcript import Transcript
 from detour.diagnose.unread import error_lines, telling_lines
 
-__all__ = ["cause_lines", "fingerprint", "is_answer", "narrow_argv", "narrow_command"]
+__all__ = ["cause_lines", "fingerprint", "is_answer"]
 
 _MAX_WIDTH = 260  # characters of one line
 _WHOLE = 12  # lines of an output so short that it is best shown as it is

@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from detour.core.folders import PROGRAM_FOLDERS
@@ -22,6 +21,8 @@ from detour.store.state import find_root
 from detour.text import Message, recalled, say
 
 if TYPE_CHECKING:  # an agent's hook imports this module, and has a time budget
+    from pathlib import Path
+
     from detour.diagnose.explanation import Explanation
 
 _OFFERS = {
@@ -39,7 +40,7 @@ def next_step(
     failure: Failure, diagnosis: Diagnosis, folder: str, notice_id: str | None = None
 ) -> NextStep:
     """`folder` is where the command started. It looks at files there, and starts no tool."""
-    plain = _from_the_project(failure, diagnosis, Path(folder)) or remedy(failure, diagnosis)
+    plain = _from_the_project(failure, diagnosis, folder) or remedy(failure, diagnosis)
     if plain.is_sure or not notice_id or not (kinds := promising_kinds(diagnosis)):
         return plain
     rows = [KINDS[name] for name in kinds]
@@ -147,11 +148,13 @@ def _promising(findings: Iterable[Finding]) -> Iterable[Finding]:
             yield each
 
 
-def _from_the_project(failure: Failure, diagnosis: Diagnosis, start: Path) -> NextStep | None:
+def _from_the_project(failure: Failure, diagnosis: Diagnosis, start: str) -> NextStep | None:
     own = [each for each in diagnosis.findings if each.kind == diagnosis.kind and each.name]
     if not own or diagnosis.kind not in ("command-not-found", "wrong-directory"):
         return None
-    cwd = Path(os.path.realpath(start / os.path.expanduser(directory_of(failure.command))))
+    from pathlib import Path
+
+    cwd = Path(os.path.realpath(Path(start, os.path.expanduser(directory_of(failure.command)))))
     if not cwd.is_dir():
         return None
     if diagnosis.kind == "wrong-directory":
@@ -159,12 +162,12 @@ def _from_the_project(failure: Failure, diagnosis: Diagnosis, start: Path) -> Ne
     return _own_program(failure.command, own[0].name, cwd)
 
 
-def _own_program(line: str, name: str, cwd: Path) -> NextStep | None:
+def _own_program(line: str, name: str, cwd: "Path") -> NextStep | None:
     import shutil
 
     if "/" in name or not any(each.words[0] == name for each in commands(line)):
         return None
-    root = Path(find_root(cwd))
+    root = find_root(cwd)
     folders = (folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(root))
     copies = (folder / place / name for folder in folders for place in PROGRAM_FOLDERS)
     if copy := next(filter(shutil.which, copies), None):
@@ -173,7 +176,9 @@ def _own_program(line: str, name: str, cwd: Path) -> NextStep | None:
     return respelt(line, name, other) if other and shutil.which(other) else None
 
 
-def _other_folder(failure: Failure, findings: list[Finding], cwd: Path) -> NextStep | None:
+def _other_folder(failure: Failure, findings: list[Finding], cwd: "Path") -> NextStep | None:
+    from pathlib import Path
+
     from detour.catalog.env.wrong_directory import for_directory
     from detour.fix.proposal import Fix, Situation
     from detour.git.worktree import Worktree

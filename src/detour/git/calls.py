@@ -1,14 +1,19 @@
 """Detour's own calls to git: in English, never prompting, and taking no optional lock."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from detour.core.errors import DetourError
 from detour.core.shell import Command
 from detour.host.programs import Completed, run_tool
 from detour.text import say
+
+if TYPE_CHECKING:  # an agent's hook imports this module, and has a time budget
+    from pathlib import Path
 
 _QUIET = {
     "LANGUAGE": "en",
@@ -27,7 +32,7 @@ class GitError(DetourError):
 
 
 def git(
-    cwd: Path,
+    cwd: str | Path,
     *args: str | Path,
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
@@ -60,19 +65,21 @@ def git_paths(cwd: Path, command: str, *args: str | Path) -> list[str]:
     return git_text(cwd, command, "-z", *args).split("\0")[:-1]
 
 
-def resolve(cwd: Path, revision: str) -> str | None:
+def resolve(cwd: str | Path, revision: str) -> str | None:
     """The object that a revision names, if it names one."""
     done = git(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)
     return done.text if done.ok else None
 
 
-def current_branch(cwd: Path) -> str | None:
+def current_branch(cwd: str | Path) -> str | None:
     done = git(cwd, "symbolic-ref", "--quiet", "HEAD")
     return done.text.removeprefix("refs/heads/") if done.ok else None
 
 
 def git_dir(cwd: Path) -> Path:
     """This worktree's own git directory."""
+    from pathlib import Path
+
     return Path(git_text(cwd, "rev-parse", "--absolute-git-dir"))
 
 

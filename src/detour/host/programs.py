@@ -5,12 +5,13 @@ import os
 import select
 import signal
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from detour.host.marks import marked
+
+if TYPE_CHECKING:  # an agent's hook imports this module, and has a time budget
+    from pathlib import Path
 
 DEFAULT_TIMEOUT = 600.0
 MAX_OUTPUT = 64 * 2**20
@@ -38,8 +39,8 @@ class Completed(NamedTuple):
 
 
 def run_tool(
-    argv: Sequence[str | Path],
-    cwd: Path,
+    argv: "Sequence[str | Path]",
+    cwd: "str | Path",
     *,
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
@@ -71,6 +72,8 @@ def run_tool(
 def _scratch() -> IO[bytes]:
     if hasattr(os, "memfd_create"):  # works on a full disk, and with no writable temporary folder
         return open(os.memfd_create("detour"), "w+b")
+    import tempfile
+
     return tempfile.TemporaryFile()
 
 

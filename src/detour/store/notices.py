@@ -84,14 +84,14 @@ def leave(
 
     A caller that did not run the command gives no `scene`, and its own is taken for a hint.
     """
-    from pathlib import Path
-
+    from detour.core.kinds import KINDS
     from detour.host.files import write_atomically
     from detour.store.scene import capture
 
     folder, name = state_folder(root, "notices"), notice_id(failure.command, cwd)
     earlier = _read(os.path.join(folder, f"{name}.json"))
-    scene = scene or capture(cwd, failure.command, os.environ)
+    acts_on = KINDS.get(kind, KINDS["unknown"]).acts_on
+    scene = scene or capture(cwd, failure.command, os.environ, acts_on=acts_on)
     data = redact_json(
         {
             "kind": kind,
@@ -109,7 +109,7 @@ def leave(
             "repeats": earlier.repeats + 1 if earlier and earlier.kind == kind else 1,
         }
     ) | {"format": FORMAT, "id": name, "cwd": cwd, "time": now(), "scene": scene.as_json()}
-    write_atomically(Path(folder, f"{name}.json"), json.dumps(data).encode(), 0o600)
+    write_atomically(f"{folder}/{name}.json", json.dumps(data).encode(), 0o600)
     if len(names_in(folder)) > MAX_NOTICES:
         for old in open_notices(root)[:-MAX_NOTICES]:
             close(root, old.id)

@@ -3,13 +3,10 @@
 import os
 import shlex
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.redaction import redact
 from detour.core.shell import commands, directory_of
-from detour.git.calls import current_branch, git
-from detour.git.stop import Stop
 from detour.store.shapes import os_text
 from detour.store.state import short_hash
 
@@ -32,12 +29,22 @@ class Checkout(NamedTuple):
 
     @classmethod
     def of(cls, folder: str) -> "Checkout":
-        path = Path(folder)
-        unmerged = git(path, "ls-files", "-z", "--unmerged", "--full-name", ":/")
+        from pathlib import Path
+
+        from detour.git.calls import current_branch, git
+        from detour.git.stop import Stop
+
+        unmerged = git(folder, "ls-files", "-z", "--unmerged", "--full-name", ":/")
         if not unmerged.ok:
             return cls(folder)
         conflicts = tuple(map(short_hash, unmerged.text.split("\0")[:-1]))
-        return cls(folder, current_branch(path), *Stop.of(path), conflicts)
+        return cls(folder, current_branch(folder), *Stop.of(Path(folder)), conflicts)
+
+    @classmethod
+    def head_of(cls, folder: str) -> "Checkout":
+        from detour.git.calls import current_branch, resolve
+
+        return cls(folder, current_branch(folder), resolve(folder, "HEAD"))
 
 
 class Scene(NamedTuple):
@@ -67,8 +74,17 @@ SHAPE = {
 }
 
 
-def capture(cwd: str, line: str, env: Mapping[str, str], interpreter: str | None = None) -> Scene:
-    checkouts = tuple(Checkout.of(folder) for folder in workplaces(cwd, line))
+def capture(
+    cwd: str,
+    line: str,
+    env: Mapping[str, str],
+    interpreter: str | None = None,
+    *,
+    acts_on: str = "conflict",
+) -> Scene:
+    """Git is asked only for what a fix that `acts_on` that will compare: the hook must be quick."""
+    look = Checkout.of if acts_on == "conflict" else Checkout.head_of
+    checkouts = tuple(map(Checkout if acts_on == "repository" else look, workplaces(cwd, line)))
     variables = {name: env[name] for name in VARIABLES if name in env}
     if any(redact(text) != text for text in (*variables.values(), interpreter or "")):
         return Scene(checkouts)

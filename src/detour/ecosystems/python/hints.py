@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from detour.core.shell import commands
-from detour.diagnose.digest import narrow_command
+from detour.diagnose.narrowing import narrow_command
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.pinned import setting_of
 from detour.fix.proposal import Situation

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from detour.core.errors import DetourError, StoppedShortError
-from detour.diagnose.digest import narrow_argv
+from detour.diagnose.narrowing import narrow_argv
 from detour.engine import commit_gate
 from detour.engine.checkpointed import apply, new_checkpoint
 from detour.engine.repair import handoff
