@@ -249,7 +249,10 @@ def test_a_name_that_python_moved_is_followed(project):
     ("files", "words"),
     [
         ({"old.py": ""}, "no other module"),
-        ({"old.py": "def totals(): ...", "a.py": "def total(): ..."}, "it has `totals`"),
+        (
+            {"old.py": "def totals(): ...", "a.py": "def total(): ..."},
+            "The nearest that it has: `totals`.",
+        ),
         ({"old.py": "", "a.py": "def total(): ...", "b.py": "total = 1"}, "a.py, b.py"),
         ({"main.py": "from json import total"}, "The installed `json`"),
     ],
