@@ -12,7 +12,7 @@ from detour.host import held_output
 from detour.host.held_output import HeldOutput
 from detour.host.output import Log
 from detour.host.process import Streams, execute
-from support import wait_until
+from support import needs, wait_until
 
 SHOP = {
     "shop.py": "def half():\n    return Fraction(1, 2)\n",
@@ -36,6 +36,17 @@ def stale(shell, safety="auto", content="good", more=""):
     shell.program(
         "mypy", 'echo "saw $(cat made)"; grep -q good made || { echo is stale >&2; exit 4; }'
     )
+
+
+@pytest.mark.parametrize("check", ["ruff format --check", "pre-commit run --all-files"])
+def test_a_repaired_check_does_not_let_the_staged_fault_be_committed(shell_named, project, check):
+    needs(check.split()[0])
+    hook = "{id: f, name: f, entry: ruff format, language: system, types: [python]}"
+    project.commit({".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hook}]}}]\n"})
+    project.write({"a.py": "x=1\n"}).git("add", "a.py")
+    done = shell_named("bash")(f"{check} && git commit -m Unfixed")
+    assert done.returncode == 1 and "`git add -- a.py`" in done.stderr
+    assert project.git("status", "--short") == "AM a.py"
 
 
 def test_a_piped_check_comes_back_repaired_and_can_be_undone(shell, project):

@@ -84,6 +84,8 @@ class _Command:
         step = result.steps[-1]
         if step.status != "PASSED" and not step.signal:
             self._conclude(result)
+        if step.status == "REPAIRED" and not result.exit_code and self._stops_a_commit(result):
+            return 1
         died = step.signal and result.exit_code == 128 + step.signal
         return -step.signal if died else result.exit_code
 
@@ -102,6 +104,14 @@ class _Command:
         self.messages += ending.lines(step)
         if not self.is_seen:
             self.changes = [ending.fix_line(each) for each in ending.kept(step) if each.changed]
+
+    def _stops_a_commit(self, result: RunResult) -> bool:
+        """The rest of the line cannot be seen, and may be `&& git commit`."""
+        from detour.engine.commit_gate import of_unseen_line
+
+        reason = of_unseen_line(self.argv, os.getcwd(), result.steps[-1].detours)
+        self.messages += [reason] if reason else []
+        return reason is not None
 
     def finish(self, code: int) -> int:
         try:

@@ -17,6 +17,7 @@ from detour.core.repeating import is_git_only, is_repeatable
 from detour.core.shell import Command, command_line, commands
 from detour.diagnose.status import works_with_git
 from detour.engine.checkpointed import apply
+from detour.engine.results import DetourRecord
 from detour.fix.git.failed_git import failed_git, new_commit, place_of, worktree_root
 from detour.fix.git.hollow_merge import hollow_merge
 from detour.fix.proposal import Baseline, Decline, Fix, Situation
@@ -195,6 +196,18 @@ def of_calling_git(cwd: Path, fixed: Collection[Path]) -> Message | None:
     if verb == "push":
         return _uncommitted(cwd, fixed)
     return _unstaged(cwd, fixed) if verb in ("commit", "merge") else None
+
+
+def of_unseen_line(argv: Sequence[str], cwd: str, fixes: Sequence[DetourRecord]) -> Message | None:
+    """For a check under the shell functions: a file that is staged as it was before the fix."""
+    hooks_rewrote = any(each.routing.detour_id == "restage" for each in fixes)
+    names = [name for each in fixes for name in each.changed]
+    is_git = Command(tuple(argv)).program == "git"
+    if is_git or not (names or hooks_rewrote) or (root := worktree_root(Path(cwd))) is None:
+        return None
+    staged = CommitCommand(root, root).staged()
+    fixed = staged if hooks_rewrote else staged & {root / name for name in names}
+    return _unstaged(Path(cwd), fixed) if fixed else None
 
 
 def _callers() -> Iterable[Command]:
