@@ -142,3 +142,4 @@ def test_what_ruffs_formatter_cannot_parse_is_placed_and_not_offered_a_fix():
     diagnosis = diagnose(Failure(output, "make format", 2))
     assert diagnosis.kind == "lint-errors"
     assert [(f.kind, f.path, f.line) for f in diagnosis.findings] == [("unknown", "app/a.py", 1)]
+    assert diagnosis.findings[0].message == "Failed to parse: Expected an expression"

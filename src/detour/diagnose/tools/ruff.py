@@ -40,7 +40,8 @@ def read(out: Transcript) -> Iterator[Clue]:
     for at, match in out.matches("Would fix ", r"Would fix \d+ errors?"):  # --diff
         yield Clue(at, found("lint-errors", "ruff", match, fixable=True))
     for at, match in out.matches("Failed to parse ", _UNPARSED):  # the formatter's wording
-        yield lint_clue(at, found("lint-errors", "ruff", match, code=_SYNTAX[0]))
+        why = f"Failed to parse: {match['message']}"
+        yield lint_clue(at, found("lint-errors", "ruff", match, code=_SYNTAX[0], message=why))
     # After `tail` or `--statistics`, only ruff's last words are left.
     if summary and not findings and (out.ran("ruff") or " fixable with " in out.text):
         fixable = out.first("[*] ", r"\[\*\] \d+ fixable") is not None
