@@ -164,6 +164,8 @@ def _of_go(line: list[Command], failed: list[Finding]) -> Argv:
 
 def _of_cargo(line: list[Command], failed: list[Finding]) -> Argv:
     """Cargo names the package and the target of what failed, which the others would rebuild."""
+    if failed[0].origin == "nextest":
+        return _of_nextest(line, failed)
     start, words = _own_call(line, "cargo")
     options = _kept(words, _CARGO_FLAGS, "-F --features --target --profile --manifest-path")
     target = failed[0].origin
@@ -182,11 +184,19 @@ def _of_cargo(line: list[Command], failed: list[Finding]) -> Argv:
     return (*start, "test", *options, *target.split(), "--", *ignored, *chosen)
 
 
-def _own_call(line: list[Command], program: str) -> tuple[Argv, Argv]:
+def _of_nextest(line: list[Command], failed: list[Finding]) -> Argv:
+    start, words = _own_call(line, "cargo", "nextest")
+    valued = "-F --features --target -P --profile --cargo-profile --manifest-path --run-ignored"
+    options = _kept(words, f"{_CARGO_FLAGS} --workspace --all", f"{valued} -p --package --exclude")
+    tests = dict.fromkeys(each.test for each in failed)
+    return (*start, "nextest", "run", *options, "--", "--exact", *tests)
+
+
+def _own_call(line: list[Command], program: str, verb: str = "test") -> tuple[Argv, Argv]:
     """The words before the line's own `test`, such as `TZ=UTC cargo +nightly`, and those after."""
     for command in line:
-        if command.program == program and "test" in command.argv[1:4]:
-            at = len(command.words) - len(command.argv) + command.argv.index("test", 1)
+        if command.program == program and verb in command.argv[1:4]:
+            at = len(command.words) - len(command.argv) + command.argv.index(verb, 1)
             return command.words[:at], command.words[at + 1 :]
     return (program,), ()
 

@@ -52,6 +52,10 @@ def _own_clues(out: Transcript) -> list[Clue]:
     suspects = status.masked(out.commands) if exit_code == 0 else out.commands
     if exit_code == 0 and not suspects:
         return []
+    if not out.text.strip() and " -l " in out.failure.command:
+        from detour.diagnose.tools.gofmt import read_silence
+
+        return _guarded(out, "gofmt", read_silence)
     speakers = [command for command in suspects if command.program not in ("exit", "false")]
     tools = [command for command in speakers if not status.only_shows(command)]
     if speakers and not tools:

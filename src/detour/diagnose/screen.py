@@ -46,7 +46,7 @@ CUES = {
     "gofmt": (".go.orig ", ".go\n", "gofmt", "gofumpt", "goimports"),
     "rust": (
         *(".rs:", "Diff in ", "... FAILED", " stdout ----", " is not installed"),
-        "no such command: ",
+        *("no such command: ", " FAIL [", " TIMEOUT [", " ABORT [", " SIGSEGV [", " SIGABRT ["),
     ),
     "linters": (" MD0", " [SC", "^ SC", "- SC", ".rb:", "[error] ", " DL"),
     "compilers": ("error: ",),

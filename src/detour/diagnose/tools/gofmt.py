@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from detour.core.model import Finding
 from detour.diagnose.transcript import Clue, Transcript, found
 
 _DIFF = r"diff (?:-u )?(?P<path>.+\.go)\.orig (?P=path)$"
@@ -12,6 +13,7 @@ _TASK_FAILED = r"(?:g?make\S*: \*\*\* \[|error: [Rr]ecipe `)"
 _SAID_SO = rf"(?m)\bgo-?(?:fmt|fumpt|imports)\b|^{_TASK_FAILED}[^\]`]*(?:fmt|format)"
 _LAST_WORDS = r"(?!.*(?:not found|o such file|denied))"
 _OTHER_FAULT = r"(?m)\.go:\d|^\s*(?:--- )?FAIL\b"
+_SILENT = r"(?:test|\[\[?) -z [$(`]+(gofmt|gofumpt|goimports)(?: -\S+)* -l [^|;&<>()`]*[)`][ \]]*"
 _UNFORMATTED = "the file is not formatted"
 
 
@@ -29,3 +31,10 @@ def read(out: Transcript) -> Iterator[Clue]:
     for at, match in out.matches(tool, _LAST_WORDS) if may_list and not files else ():
         if re.match(_TASK_FAILED, out.line(at + 1)):
             yield Clue(at, found("lint-errors", tool, match, fixable=True))
+
+
+def read_silence(out: Transcript) -> Iterator[Clue]:
+    """Alone on its line, `test -z "$(gofmt -l .)"` can fail in silence for only one reason."""
+    line = " && ".join(" ".join(each.words) for each in out.commands)
+    if out.failure.exit_code == 1 and (match := re.fullmatch(_SILENT, line)):
+        yield Clue(0, Finding("lint-errors", match[1], _UNFORMATTED, fixable=True))

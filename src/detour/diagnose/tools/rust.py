@@ -1,4 +1,4 @@
-"""rustc, clippy, rustfmt and cargo's tests."""
+"""rustc, clippy, rustfmt and cargo's and nextest's tests."""
 
 import re
 from bisect import bisect
@@ -34,6 +34,7 @@ _ABSENT = (
 )
 _NO_SUBCOMMAND = r"error: no such command: `(clippy|fmt)`"
 _RERUN = r"error: \w+ failed, to rerun pass `([^`]+)`"
+_NEXTEST = r" *(?:TRY \d+ )?(?:FAIL|TIMEOUT|ABORT|SIG\w+) \[[ \d.]+s\] (?:\([ \d/]+\) )?\S+ (\S+)$"
 _MAX_NOTES = 40
 
 
@@ -47,6 +48,7 @@ def read(out: Transcript) -> Iterator[Clue]:
             yield Clue(at, found("command-not-found", "shell", match))
     for at, match in out.matches("no such command: ", _NO_SUBCOMMAND):
         yield Clue(at, found("command-not-found", "shell", match, name=f"cargo-{match[1]}"))
+    yield from _failed_under_nextest(out)
     targets = [(at, match[1]) for at, match in out.matches("to rerun pass", _RERUN)]
     for at, finding, *_ in _failed_tests(out):
         target = next((words for below, words in targets if below > at and finding.test), "")
@@ -58,13 +60,30 @@ def _failed_tests(out: Transcript) -> Iterator[Clue]:
     failed |= {m[1]: at for at, m in out.matches(" stdout ----", r"---- (.+) stdout ----$")}
     for at, match in out.matches(" panicked at ", _PANIC):
         test = match["name"] if failed.pop(match["name"], None) is not None else ""
-        values = [line.strip() for line in out.lines[at + 2 : at + 4]]
-        values = [value for value in values if value.startswith(("left: ", "right: "))]
-        message = "; ".join([match["message"] or out.line(at + 1), *values])
+        message = _panic_message(out, at, match)
         if test or match["name"] == "main":
             yield Clue(at, found("unknown", "cargo", match, name="", test=test, message=message))
     for test, at in failed.items():
         yield Clue(at, Finding("unknown", "cargo", test, test=test))
+
+
+def _failed_under_nextest(out: Transcript) -> Iterator[Clue]:
+    """Only its summary counts: a test that failed above it may have passed on another try."""
+    if not (ends := [at for at, _ in out.matches("Summary [", r" *Summary \[.* tests? run: ")]):
+        return
+    panics = {m["name"]: (at, m) for at, m in out.matches(" panicked at ", f" +{_PANIC}")}
+    for at, test in ((at, m[1]) for at, m in out.matches("s] ", _NEXTEST) if at > ends[0]):
+        finding = Finding("unknown", "cargo", test)
+        if panic := panics.get(test):
+            message = _panic_message(out, *panic)
+            finding = found("unknown", "cargo", panic[1], name="", message=message)
+        yield Clue(at, finding._replace(test=test, origin="nextest"))
+
+
+def _panic_message(out: Transcript, at: int, match: re.Match[str]) -> str:
+    values = [line.strip() for line in out.lines[at + 2 : at + 4]]
+    values = [value for value in values if value.startswith(("left: ", "right: "))]
+    return "; ".join([match["message"] or out.line(at + 1).strip(), *values])
 
 
 def _compiled(out: Transcript) -> Iterator[Clue]:
