@@ -145,6 +145,7 @@ def test_a_test_file_is_repaired_and_the_failing_test_is_handed_off(project):
     ("files", "line"),
     [
         ({}, "gofmt -d a.go"),
+        ({}, 'test -z "$(gofmt -l a.go)"'),
         ({"Makefile": b'lint:\n\ttest -z "$$(gofmt -l a.go)"\n'}, "make lint"),
         ({"Makefile": b'ci:\n\t@[ -z "`gofmt -l a.go`" ] || ! echo Run gofmt\n'}, "make ci"),
         ({"justfile": "fmt-check:\n    @! gofmt -l a.go | grep .\n"}, "just fmt-check"),
@@ -208,6 +209,39 @@ def test_golangci_lints_safe_fixes_are_made_and_no_others(project):
     repairs(project, "golangci-lint run", {"a.go": good, "b.go": TIDY})
     project.write({"a.go": package("shop", 'const Key_name = "recieve"\n'), "b.go": TIDY})
     assert "safe automatic fix" in leaves(project, "golangci-lint run")
+
+
+def test_golangci_lints_fixes_that_change_what_the_code_does_are_left(project):
+    needs("golangci-lint")
+    code = """\
+type T struct{ q []int }
+
+// +kubebuilder:default=recieve
+func F(t *T, grow func(), to []int) {
+\tfor i := 0; i < len(t.q); i++ {
+\t\tgrow()
+\t}
+\tfor i := 0; i < 9; i += 2 {
+\t\ti := i
+\t\ti++
+\t\tprintln(i)
+\t}
+\tfor i, n := range t.q {
+\t\tto[i] = n
+\t}
+}
+"""
+    linters = "[intrange, copyloopvar, modernize, misspell, staticcheck]"
+    settings = f'version: "2"\nlinters: {{default: none, enable: {linters}}}\n'
+    project.commit({".golangci.yml": settings, "a.go": package("shop", code)})
+    assert "lint problems has a safe automatic fix" in leaves(project, "golangci-lint run")
+
+
+@pytest.mark.parametrize("declared", ["var bits T\n", "var (\n\ta = 1\n\n\tb, bits T\n)\n"])
+def test_a_name_that_another_build_declares_gets_no_import(project, declared):
+    project.commit({"b.go": "//go:build prod\n\n" + package("shop", declared)})
+    project.write({"a.go": package("shop", "var A = bits.Len(1)\n")})
+    assert "another build" in leaves(project, "go build .")
 
 
 def publish(proxy, name, version, more=""):

@@ -1,9 +1,17 @@
 """Rust's faults, provoked and repaired with its real tools."""
 
+import os
 import re
 
 import pytest
 
+from detour.core.model import Failure
+from detour.diagnose import diagnose
+from detour.diagnose.narrowing import narrow_command
+from detour.ecosystems.rust.cargo import Cargo, Target
+from detour.ecosystems.rust.safe_lints import SAFE
+from detour.fix.linters import LinterError
+from detour.fix.tool_calls import ToolCall
 from support import DETOUR, needs
 from support.toolchains import crate, leaves, repairs, run, use_rust
 
@@ -80,6 +88,8 @@ def test_another_crates_items_are_candidates_and_a_re_export_is_no_rival(project
     [
         ("pub fn total() {}\npub fn f() { totla() }", "rustc finds no `totla`"),
         ("pub fn f(idx: u8) { let _ = id; }", "may be a variable"),
+        ("#[cfg(test)]\nuse std::{\n    rc::Rc,\n};\npub fn f(_: Rc<u8>) {}", "another build"),
+        ("#[cfg(windows)]\n#[derive(Debug)]\nstruct Path;\npub fn f(_: &Path) {}", "another build"),
         ("pub fn f(n: u32) -> u64 { n }", "mismatched types"),
         ("pub fn f(c: Command) -> u8 { c.price }", "no field `price`"),
     ],
@@ -116,6 +126,54 @@ def test_what_the_tools_call_safe_and_is_not_is_left(project, code, said):
     assert said in leaves(project, CLIPPY)
 
 
+def test_a_fix_that_clippy_is_sure_of_and_that_changes_the_result_is_left(project):
+    calls = (
+        "[1].iter().map(|n| dbg!(n)).last()",
+        "'7'.to_digit(10).expect(&format!(\"{}\", std::process::id()))",
+        '"ab".replace(\'a\', "xb").replace(\'b\', "xb")',
+        '"e\u0301"',
+    )
+    body = "".join(f"    let _ = {each};\n" for each in calls)
+    project.commit({"src/lib.rs": f"#![deny(clippy::unicode_not_nfc)]\npub fn f() {{\n{body}}}\n"})
+    assert "None of the 4 lint problems" in leaves(project, CLIPPY)
+
+
+def test_every_safe_lint_is_one_that_the_tools_know(project):
+    listed = project.call("clippy-driver", "-W", "help").stdout.replace("-", "_")
+    assert SAFE - set(re.findall(r"[\w:]+", listed)) == set()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "src/lib.rs": "use std::rc::Rc;\npub mod a;\n",
+            "src/a.rs": "#[cfg(windows)]\npub mod b;\n",
+            "src/a/b.rs": "pub fn f(_: crate::Rc<u8>) {}\n",
+        },
+        {
+            "src/lib.rs": "#![cfg_attr(windows, no_std)]\npub mod a;\npub trait Float {}\n",
+            "src/a.rs": "use crate::Float;\npub fn f(n: f64) -> f64 { n.sqrt() }\n",
+        },
+    ],
+)
+def test_an_import_stays_whose_condition_is_in_another_file(project, files):
+    project.commit(files)
+    assert "Kept" in leaves(project, "RUSTFLAGS=-Dunused-imports cargo check")
+
+
+def test_asking_as_a_nightly_leaves_nothing_built_that_stable_refuses(project, tmp_path):
+    (wrapper := tmp_path / "own wrapper").write_text('#!/bin/sh\nexec "$@" --cfg=wrapped\n')
+    wrapper.chmod(0o755)
+    project.write({".cargo/config.toml": f'[build]\nrustc-wrapper = "{wrapper}"\n'})
+    workspace(project, "#![feature(never_type)]\n", "#[cfg(not(wrapped))]\ncompile_error!();\n")
+    cargo = Cargo(ToolCall((), (), project.root, os.environ), ("check",))
+    app = Target(project / "app/Cargo.toml", project / "app/src/lib.rs", "lib", "app", "2021")
+    with pytest.raises(LinterError):  # it fails, and with no error in either crate
+        cargo.with_all_offers([app])
+    assert "E0554" in project.call("cargo", "check").stderr
+
+
 def test_an_import_that_no_build_can_use_goes_beside_conditional_code(project):
     rest = "#[cfg(windows)]\npub fn f() {}\n"
     project.commit({"src/lib.rs": f"#![deny(unused)]\nuse core::cell::Cell;\n{rest}"})
@@ -143,6 +201,16 @@ def test_a_crate_is_added_only_if_the_workspace_names_it(project):
     assert "cargo add" not in leaves(project, "cargo check")
 
 
+def test_a_manifest_that_is_saved_while_a_crate_is_added_is_left(project, tmp_path):
+    workspace(project, "pub use my_lib::tax;\n", "pub fn tax() {}\n", needs_lib=False)
+    save = f"[ $1 != add ] || echo '# Saved.' >>'{project / 'app/Cargo.toml'}'"
+    (cargo := tmp_path / "cargo").write_text(f'#!/bin/sh\n{save}\nexec {needs("cargo")} "$@"\n')
+    cargo.chmod(0o755)
+    result = run(project, "cargo check", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert result["exit_code"]
+    assert project.read("app/Cargo.toml") == crate("app") + "# Saved.\n"
+
+
 def test_a_member_that_would_close_a_cycle_is_not_added(project):
     workspace(project, "pub fn a() {}\n", "pub use app::a;\n")
     assert "cyclic" in leaves(project, "cargo check")
@@ -153,6 +221,18 @@ def test_the_hand_off_reruns_just_the_failing_test_of_its_package(project):
     said = run(project, "cargo test --workspace --all-features")["handoff"]
     [line] = re.findall(r"cargo test --all-features -p my-lib --lib -- --exact bad\b", said)
     assert "0 passed; 1 failed" in project.call(*line.split()).stdout
+
+
+def test_a_test_that_nextest_passed_on_another_try_is_not_rerun():
+    output = (
+        "  TRY 1 FAIL [   0.004s] (───) shop shaky\n"
+        "     Summary [   0.012s] 2 tests run: 1 passed (1 flaky), 1 failed, 0 skipped\n"
+        "   FLAKY 2/2 [   0.004s] (1/2) shop shaky\n"
+        "  TRY 2 FAIL [   0.004s] (2/2) shop::api tests::bad\n"
+    )
+    line = "cargo nextest run -P ci -p shop --retries 1"
+    findings = diagnose(Failure(output, line, 100)).findings
+    assert narrow_command(line, findings) == "cargo nextest run -P ci -p shop -- --exact tests::bad"
 
 
 def test_a_missing_toolchain_is_named(project, tmp_path):

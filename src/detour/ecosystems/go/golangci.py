@@ -24,11 +24,14 @@ _EVERYTHING = (
     *("--issues-exit-code=0", "--allow-parallel-runners"),
 )
 # By the start of the message. Staticcheck's SA rules find bugs, and its ST1003 renames.
+# intrange and copyloopvar are left out: neither sees that the loop changes its limit or its copy.
 _SAFE = {
-    "staticcheck": r"S1\d{3}|ST10(?:17|23)|QF10(?!09|10)\d\d",  # those two compare and convert
+    # These would not panic as before, or would convert, compare or round in another way.
+    "staticcheck": r"S1(?!001|016|025)\d{3}|ST10(?:17|23)|QF10(?!05|09|10)\d\d",
     "modernize": r"(?:any|minmax|rangeint|forvar|plusbuild|stringscutprefix|slicescontains)\b",
+    "usestdlibvars": r'"[A-Z\d]+" ',  # it takes "get" for "GET"
+    "perfsprint": r"(?:integer|bool|hex)-format",
     **dict.fromkeys(("whitespace", "wsl", "wsl_v5", "nlreturn", "tagalign", "nakedret"), ""),
-    **dict.fromkeys(("copyloopvar", "intrange", "usestdlibvars", "perfsprint"), ""),
 }
 _PROSE = ("misspell", "godot", "dupword")  # in a string, a word may be compared or stored
 
@@ -66,11 +69,11 @@ def is_safe(issue: Issue, data: bytes) -> bool:
 
 
 def _is_in_a_remark(data: bytes, splice: Splice) -> bool:
-    """Not in a string, a directive, an example's expected output or C code."""
+    """Not in a string, a directive or marker, an example's expected output or C code."""
     tokens = rb"""//[^\n]*|/\*(?s:.*?)\*/|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
     if re.search(rb'(?i)// *(?:unordered )?output:|import "C"', data):
         return False
     around = (
         m for m in re.finditer(tokens, data) if m.start() <= splice.start <= splice.end <= m.end()
     )
-    return any(match[0].startswith((b"// ", b"/*")) for match in around)
+    return any(re.match(rb"// (?!\s*[+@])|/\*", match[0]) for match in around)

@@ -6,10 +6,17 @@ from pathlib import Path
 
 from detour.ecosystems.go.effects import may_matter
 from detour.ecosystems.go.packages import Packages
-from detour.ecosystems.go.source import Import, head_of, with_import, without_import
+from detour.ecosystems.go.source import (
+    Import,
+    declares_variable,
+    head_of,
+    with_import,
+    without_import,
+)
 from detour.ecosystems.go.toolchain import Go, Outcome, module_of
 from detour.fix.drafts import Draft
 from detour.fix.linters import LinterError
+from detour.host.files import read_if_present
 from detour.text import say
 
 _UNDEFINED = r"undefined: ([a-z]\w*)$"
@@ -55,7 +62,7 @@ class Imports:
         added: list[str] = []
         while wanted := self._untried(path, names) or self._untried(path, self.undefined(path)):
             self._tried.update((path, name) for name in wanted)
-            for name, new in self._choose(path, wanted).items():
+            for name, new in self._choose(path, self._free(path, wanted)).items():
                 self.draft.after[path] = with_import(self.draft.after[path], new)
                 self.draft.imported.setdefault(path, []).append(f"import {new}")
                 added.append(name)
@@ -76,6 +83,19 @@ class Imports:
         """Those that are used as a package is. Any other is a variable or a function."""
         fresh = (name for name in dict.fromkeys(names) if (path, name) not in self._tried)
         return [name for name in fresh if _uses(self.draft.after[path], name)]
+
+    def _free(self, path: Path, names: list[str]) -> list[str]:
+        """Those that no file for another build declares: Go would refuse that build."""
+        own, free = self.draft.after[path], []
+        texts = (read_if_present(each) or b"" for each in path.parent.glob("*.go"))
+        beside = [each for each in texts if head_of(each).package == head_of(own).package]
+        for name in names:
+            if any(declares_variable(each, name) for each in beside):
+                place = {"file": self.draft.situation.relative(path), "line": min(_uses(own, name))}
+                self.draft.notes.append(say("toolchains.other_build", name=name, **place))
+            else:
+                free.append(name)
+        return free
 
     def _choose(self, path: Path, names: list[str]) -> dict[str, Import]:
         packages, data = self._module(path)[1], self.draft.after[path]

@@ -146,3 +146,10 @@ def _above(data: bytes, at: int) -> int:
     start = data.rfind(b"\n", 0, at) + 1
     previous = data[data.rfind(b"\n", 0, start - 1) + 1 : start]
     return _above(data, start - 1) if previous.lstrip().startswith(b"//") else start
+
+
+def declares_variable(data: bytes, name: str) -> bool:
+    """At the top of the package, as gofmt lays it out."""
+    names = rb"(?:\w+, )*%s\b" % re.escape(name.encode())
+    opening = rb"\(\r?\n(?:[^)\n].*\n|\n)*?\t"
+    return bool(re.search(rb"(?m)^var (?:%s)?%s" % (opening, names), data))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.model import Argv, Finding
+from detour.ecosystems.rust.manifests import own_wrapper
 from detour.fix.drafts import Splice
 from detour.fix.linters import Files, Linter, LinterError, Profile
 from detour.fix.proposal import Situation
@@ -24,6 +25,7 @@ _TARGETS = Profile(
     "--lib --bins --examples --tests --benches --all-targets",
 )
 _MODE = Profile("cargo", "--profile", "-r --release --no-deps --locked --frozen")
+_NEXTEST_MODE = _MODE._replace(valued="")  # its profiles are not cargo's
 # What builds as each verb does, and runs nothing.
 _VERBS = {
     **dict.fromkeys(("build", "b", "run", "r"), ("build",)),
@@ -112,16 +114,19 @@ class Cargo(NamedTuple):
         """Built as the step builds, so cargo's cache serves both."""
         rest = " ".join(self.call.words).partition(" -- ")[2] * (self.verb == ("clippy",))
         levels = " ".join(re.findall(_LEVEL, rest)).split()
-        options = self._options(_PACKAGES, _FEATURES, _TARGETS, _MODE)
+        mode = _NEXTEST_MODE if "nextest" in self.call.words else _MODE
+        options = self._options(_PACKAGES, _FEATURES, _TARGETS, mode)
         return _report(self.tool, (*self.verb, *options), levels)
 
     def with_all_offers(self, targets: Iterable[Target]) -> list[Diagnostic]:
         """Stable rustc (1.95) offers no item of another crate. Taken for a nightly, it does.
 
-        These crates fail to build either way, so nothing of that stays in cargo's cache.
+        The wrapper fails these crates whatever rustc says, so nothing of that stays in cargo's
+        cache. Any other crate is built as ever, through the user's own wrapper.
         """
         env = {
             "RUSTC_WRAPPER": str(Path(__file__).with_name("all_offers.sh")),
+            "DETOUR_WRAPPER": own_wrapper(self.call.folder, self.call.env),
             "DETOUR_CRATES": ",".join(sorted({each.name.replace("-", "_") for each in targets})),
             "CARGO_CACHE_RUSTC_INFO": "0",
         }

@@ -1,17 +1,20 @@
 """dep-fix: `cargo add` a crate that the workspace already names. Any other name is a guess."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from detour.core.model import Finding
 from detour.ecosystems.rust import manifests
 from detour.ecosystems.rust.manifests import Manifest
-from detour.fix.files import RunCommand
+from detour.fix.files import RunCommand, WriteFile, run_or_refuse
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.fix.relaunch import shown
+from detour.fix.relocking import files_named, in_form_of
+from detour.host.files import read_if_present
 from detour.host.project_files import read_text
+from detour.host.shadow import shadow
 from detour.text import say
 
 _TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -24,15 +27,34 @@ def propose(situation: Situation) -> Proposal:
     fixes = {str(each.summary): each for each in proposals if isinstance(each, Fix)}
     if not fixes:
         return next(filter(None, proposals), None)
-    return Fix(
+    commands = [a for each in fixes.values() for a in each.actions if isinstance(a, RunCommand)]
+    outline = Fix(
         say("fixtures.all", steps=[each.summary for each in fixes.values()]),
-        tuple(action for each in fixes.values() for action in each.actions),
+        tuple(commands),
         tuple(f for each in proposals if isinstance(each, Fix) for f in each.findings),
         together=True,
         leaves=tuple(
             {str(e.reason): e.reason for e in proposals if isinstance(e, Decline)}.values()
         ),
     )
+    return outline._replace(prepare=lambda: outline._replace(actions=_added(situation, commands)))
+
+
+def _added(situation: Situation, commands: Sequence[RunCommand]) -> tuple[WriteFile, ...]:
+    """Cargo edits a stand-in, so that what is saved meanwhile is not taken for its work."""
+    root = situation.root
+    changes = {path: read_if_present(path) for each in commands for path in each.changes}
+    read = {path: path.read_bytes() for path in files_named(situation, root, "Cargo.toml")}
+    read |= {path: data for path, data in changes.items() if data is not None}
+    with shadow(root, read) as top:
+        for each in commands:
+            package, _ = each.changes
+            # The last word may be a path to the real manifest.
+            argv = tuple(word for word in each.argv if not word.startswith("--manifest-path="))
+            run_or_refuse(argv, top / package.parent.relative_to(root), each.env, b"", each.timeout)
+        after = {path: read_if_present(top / path.relative_to(root)) for path in changes}
+    writes = (WriteFile(path, old, in_form_of(old, after[path])) for path, old in changes.items())
+    return tuple(each for each in writes if each.before != each.after)
 
 
 def _for_crate(situation: Situation, finding: Finding, path: Path) -> Proposal:

@@ -9,7 +9,13 @@ from detour.ecosystems.rust.candidates import narrowed, spellings
 from detour.ecosystems.rust.cargo import Cargo, Diagnostic, reproduce
 from detour.ecosystems.rust.offers import Place, offers, with_more_offers
 from detour.ecosystems.rust.rustfmt import Rustfmt
-from detour.ecosystems.rust.source import bindings, conditions, inherits, with_use
+from detour.ecosystems.rust.source import (
+    bindings,
+    conditions,
+    inherits,
+    is_bound_for_another_build,
+    with_use,
+)
 from detour.fix.drafts import Draft
 from detour.fix.linters import LinterError
 from detour.fix.proposal import Proposal, Situation
@@ -79,6 +85,9 @@ def _choose(
     paths = spellings(sorted(common), read_if_present(target.root) or b"", usual, target.edition)
     line = its[0].printed.rpartition(":")[2]
     about = {"file": draft.situation.relative(place.file), "line": line, "name": place.name}
+    if is_bound_for_another_build(draft.before[place.file], place.at, place.name):
+        draft.notes.append(say("toolchains.other_build", **about))
+        return None
     is_a_value = its[0].message.startswith("cannot find value") and place.name.islower()
     is_nearer = any(re.search(_NEARER, help.message) for each in its for help in each.helps)
     if is_nearer or (is_a_value and not any(path.startswith("crate::") for path in paths)):

@@ -1,34 +1,17 @@
 """lint-fix: the safe suggestions of rustc and clippy, and then rustfmt."""
 
-import re
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 from detour.core.model import Finding
-from detour.ecosystems.rust.cargo import Cargo, Diagnostic, Span, reproduce, toolchain_of
+from detour.ecosystems.rust.cargo import Cargo, Diagnostic, Span, reproduce
 from detour.ecosystems.rust.rustfmt import Rustfmt
+from detour.ecosystems.rust.safe_lints import BY_THE_BLOCK, SAFE
 from detour.ecosystems.rust.unused import Unused, is_near_a_condition
 from detour.fix.drafts import Check, Draft, Splice, drops_a_comment, overlap, spliced
 from detour.fix.linters import LinterError, for_each
 from detour.fix.proposal import Proposal, Situation
 from detour.text import Message, say
-
-# Of rustc's own lints, those about spelling. An unused variable or result may well be a bug.
-_RUSTCS = frozenset({
-    "unused_imports", "unused_mut", "unused_parens", "unused_braces", "redundant_semicolons",
-    "unused_qualifications", "unused_lifetimes", "unused_labels", "bare_trait_objects",
-    "ellipsis_inclusive_range_patterns", "while_true", "non_shorthand_field_patterns",
-    "elided_lifetimes_in_paths", "mismatched_lifetime_syntaxes", "explicit_outlives_requirements",
-})  # fmt: skip
-# Clippy's other groups point at bugs, are not finished, or forbid what is fine.
-_GROUPS = r"(?m)^ *clippy::(?:style|complexity|perf|pedantic) +(.+)"
-# These add or rename an item, convert a type, or go by what only this build can see.
-_UNSAFE = (
-    r"clippy::(?:new_without_default|must_use_\w+|.*cast.*|.*conversion.*|.*transmute.*|ptr_as_ptr|"
-    r"upper_case_acronyms|.*imports?|enum_glob_use|needless_pass_by\w+|unused_\w*(?:self|async)|"
-    r"map_clone|cloned_instead_of_copied|.*collect.*|stable_sort_primitive|extra_unused_\w+)"
-)
 
 
 def propose(situation: Situation) -> Proposal:
@@ -92,24 +75,22 @@ class _Suggestions:
         offers = [help.spans for help in lint.helps if help.spans]
         if len(offers) != 1 or not all(s.is_certain and s.path == path for s in offers[0]):
             return ()
-        if lint.code not in _RUSTCS and not (
-            lint.code.startswith("clippy::") and lint.code in self._clippys
-        ):
+        if lint.code not in SAFE:
             return ()
         data = self.draft.before[path]
-        if lint.code == "unused_mut" and is_near_a_condition(data, lint.spans[0].start):
+        if lint.code != "unused_imports" and _drops_a_condition(data, offers[0]):
+            return ()  # the new text is made from what this build saw of the old
+        if lint.code in BY_THE_BLOCK and is_near_a_condition(data, lint.spans[0].start):
             return ()
         if lint.code == "unused_imports" and (reason := self.unused.objection(lint, data)):
             self.draft.notes.append(reason)
             return ()
         return offers[0]
 
-    @cached_property
-    def _clippys(self) -> set[str]:
-        driver = toolchain_of(self.cargo.call._replace(launcher=("clippy-driver",)))
-        listed = self.cargo.tool._replace(argv=driver).run("-W", "help").text
-        names = ", ".join(re.findall(_GROUPS, listed)).replace("-", "_").split(", ")
-        return {name for name in names if not re.fullmatch(_UNSAFE, name)}
+
+def _drops_a_condition(data: bytes, spans: Sequence[Span]) -> bool:
+    old = sum(data.count(b"#[cfg", each.start, each.end) for each in spans)
+    return old > sum(each.splice.text.count(b"#[cfg") for each in spans)
 
 
 def _objection(cargo: Cargo) -> Message | None:

@@ -1,7 +1,8 @@
-"""A file's Cargo.toml, and its workspace's."""
+"""A file's Cargo.toml, its workspace's, and cargo's own settings."""
 
 import contextlib
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,3 +39,16 @@ def edition_of(path: Path, root: Path) -> str | None:
         workspace = above(path, root, "workspace")
         edition = workspace and workspace.get("workspace", "package", "edition")
     return str(edition or "2015")
+
+
+def own_wrapper(folder: Path, env: Mapping[str, str]) -> str:
+    """What cargo puts in front of rustc in this folder, such as sccache."""
+    for name in ("RUSTC_WRAPPER", "CARGO_BUILD_RUSTC_WRAPPER"):
+        if name in env:
+            return env[name]
+    home = Path(env.get("CARGO_HOME") or f"{env.get('HOME')}/.cargo")
+    for place in (*(each / ".cargo" for each in (folder, *folder.parents)), home):
+        for name in ("config", "config.toml"):
+            if isinstance(wrapper := read(place / name).get("build", "rustc-wrapper"), str):
+                return str(place.parent / wrapper) if "/" in wrapper else wrapper
+    return ""

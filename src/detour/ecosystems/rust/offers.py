@@ -13,6 +13,7 @@ from detour.host.files import read_if_present
 _USE = r"use ([\w:#]+);\s*"
 _OF_ANOTHER_CRATE = r"use (?!(?:crate|std|core|alloc|test|proc_macro)::)"
 _UNNAMED = ("E0599", "E0223")  # these errors name a method or a type, and not what to import
+_NEEDS_NIGHTLY = ("E0554", "E0658")
 _HIDDEN_MODULE = "you are looking for the module in `std`"
 
 
@@ -38,7 +39,8 @@ def offers(diagnostic: Diagnostic) -> Iterator[tuple[Place, str]]:
 
 def with_more_offers(cargo: Cargo, found: list[Diagnostic]) -> list[Diagnostic]:
     """Without those of other crates, the standard `Mutex` would have no rival in tokio's."""
-    targets = {each.target for each in found if each.is_fatal and _sees_other_crates(each.target)}
+    lacking = {each.target for each in found if each.is_fatal and each.code not in _NEEDS_NIGHTLY}
+    targets = set(filter(_sees_other_crates, lacking))
     more = {each[:5]: each.helps for each in cargo.with_all_offers(targets)} if targets else {}
 
     def widened(diagnostic: Diagnostic) -> Diagnostic:

@@ -86,6 +86,21 @@ def conditions(data: bytes, at: int, line: int) -> set[bytes]:
     return found
 
 
+def is_bound_for_another_build(data: bytes, at: int, name: str) -> bool:
+    """Whether the module whose imports start at `at` imports or defines a name under a `cfg`."""
+    item = rb"(?m)^[^/\n]*?\b(?:struct|enum|union|trait|type|fn|mod|const|static) +%s\b"
+    defined = [match.end() for match in re.finditer(item % re.escape(os.fsencode(name)), data)]
+    statements = list(_ANYWHERE.finditer(data))
+    imported = (each.start for each in bindings(data) if each.name == name)
+    starts = (s.start("tree") for e in imported for s in statements if s.start() <= e < s.end())
+    lines = ((data.rfind(b"\n", 0, each) + 1, each) for each in (*defined, *starts))
+    return any(
+        re.match(rb"(?:\xef\xbb\xbf)?%s\S" % _indent(data, at), data[start:end])
+        and conditions(data, at, data.count(b"\n", 0, end) + 1) - {b"#[test]"}
+        for start, end in lines
+    )
+
+
 def _continues(code: bytes) -> bool:
     """Whether a line is the start of the item that goes on below it."""
     return (code.endswith(b"]") and code.startswith(b"#[")) or not code.endswith((b"}", b";", b","))

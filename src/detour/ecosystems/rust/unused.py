@@ -14,6 +14,8 @@ from detour.text import Message, say
 
 _FOR_TESTS = rb"\bcfg\(test\)"
 _FOR_OTHER_BUILDS = rb"\bcfg(?:\((?!test\))|_attr\(|_\w+!)"
+_SWITCH = rb"(#\[cfg[^\n]*\])\s*(?:#\[[^\n]*\]\s*)*(?:pub\S* )?mod \w+;"
+_SOMETIMES_NO_STD = rb"#!\[cfg_attr\([^\]]*\bno_std\b|#\[cfg\([^\]]*\]\s*extern crate std\b"
 _NO_TRAIT = b"E0404"
 
 
@@ -52,7 +54,16 @@ class Unused:
         own = data[: old.start] + data[old.end :]
         if re.search(rb"//[/!].*\[`?%s\b" % name, own):  # a link in the documentation
             return True
-        scope = b"\n".join([own, *self._heirs(span.path, diagnostic.target, name)])
+        below = self._below(span.path, diagnostic.target)
+        reaches = re.compile(rb"\b(?:super|crate)::[^;]*?(?:\*|\b%s\b)" % name).search
+        heirs = list(filter(reaches, below))
+        # Without `std`, a trait may supply methods that a type now has itself, as for `f64`.
+        root = self._sources.get(diagnostic.target.root.resolve(), b"")
+        if re.search(_SOMETIMES_NO_STD, root) and self._may_be_a_trait(old):
+            return True
+        # What switches an heir on may be in a module between the two.
+        switches = [each for text in below if heirs for each in re.findall(_SWITCH, text)]
+        scope = b"\n".join([own, *heirs, *switches])
         has_others = re.search(_FOR_OTHER_BUILDS, scope)
         has_tests = re.search(_FOR_TESTS + rb"|#\[(?:\w+::)?test\b", scope)
         if not has_others and (not has_tests or diagnostic.target.kind in ("test", "bench")):
@@ -62,13 +73,11 @@ class Unused:
             return False
         return bool(has_others) or not self._tests_agree(diagnostic.target, span)
 
-    def _heirs(self, file: Path, target: Target, name: bytes) -> list[bytes]:
-        """The modules below a file that can reach its import."""
+    def _below(self, file: Path, target: Target) -> list[bytes]:
+        """The modules that a file's private import is visible to."""
         is_top = file == target.root.resolve() or file.name == "mod.rs"
         folder = file.parent if is_top else file.with_suffix("")
-        reaches = re.compile(rb"\b(?:super|crate)::[^;]*?(?:\*|\b%s\b)" % name).search
-        below = (p for p in self._sources if p != file and p.is_relative_to(folder))
-        return [self._sources[path] for path in below if reaches(self._sources[path])]
+        return [data for p, data in self._sources.items() if p != file and p.is_relative_to(folder)]
 
     def _may_be_a_trait(self, old: Binding) -> bool:
         """Its methods are used without its name."""

@@ -14,6 +14,8 @@ MESSAGES: Catalog = {
     "not_compiled": "{file} cannot be compiled to try a fix: {output}",
     "not_shown": "Cargo does not report these errors when Detour asks it. If the code has changed, "
     "run the command again; otherwise fix them by hand.",
+    "other_build": "{file}:{line}: `{name}` is already declared for another build, under a `cfg` "
+    "or a build constraint, where an import may clash with it. Declare it for this build too.",
     "may_be_local": "{file}:{line}: `{name}` may be a variable, a field or a method. Correct it, "
     "or add `{statement}` if you mean that.",
     "kept_effect": "Kept the import of `{name}` in {file}: loading it has an effect. Import it as "

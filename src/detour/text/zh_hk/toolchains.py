@@ -7,6 +7,7 @@ MESSAGES: Catalog = {
     "no_offer": "{file}:{line}：rustc 搵唔到可以 import 嘅 `{name}`。請定義佢、將佢公開，或者改正串法。",
     "not_compiled": "無法編譯 {file} 嚟試修正：{output}",
     "not_shown": "Detour 再問 Cargo 嗰陣，佢冇報告呢啲錯誤。如果程式碼已經改過，請再執行指令；否則請自行修正。",
+    "other_build": "{file}:{line}：`{name}` 已經喺 `cfg` 或者 build constraint 之下為另一種編譯宣告咗，再 import 可能會撞名。請為今次編譯都宣告佢。",
     "may_be_local": "{file}:{line}：`{name}` 可能係變數、欄位或者方法。請改正；如果真係指 `{statement}`，請自行加入。",
     "kept_effect": "保留咗 {file} 入面 `{name}` 嘅 import：載入佢會有副作用。需要嘅話請用 `_` import，否則請自行移除。",
     "kept_undefined": "{file} 仲有未定義嘅名稱，其中一個可能係指 `{name}`，所以保留咗佢。",
