@@ -152,11 +152,18 @@ def test_tidying_does_not_lift_an_import_above_the_set_up(project):
         ("require('dotenv').config();", "", "kept"),
         ("import {\r  z,\r} from './z';", "process.env.MODE = 'test';\n", "kept"),
         ("import z from './z';", "start();\n", "consent"),
+        ("import z from './z';", "import './z.css';\n", "free"),
+        ("import z from './z';", "import 'dotenv/config';\n", "consent"),
+        ("import z from './z';", "const z = f();\nfunction f() {\n  global.A = 1;\n}\n", "consent"),
+        ("import z from '@/z';", "process.env.MODE = 'test';\n", "kept"),
+        ("import z from '#z';", "start();\n", "consent"),
         ("export * from './z';", "import { a } from './main.js';\n", "consent"),
     ],
 )
 def test_what_a_swap_takes_in_javascript(project, first, z, expected):
     project.write({"z.js": z, "a.js": "export const a = 1;\n", "main.js": ""})
+    project.write({"package.json": '{"imports": {"#z": {"default": "./z.js"}}}'})
+    project.write({"jsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./*"],}}} // Mine'})
     lines = [first.replace("\r", "\r\n").encode(), b"import { a } from './a.js';"]
     risks = ordering.risks(project / "main.js", b"\n".join(lines), b"\n".join(lines[::-1]))
     assert cost(risks) == expected

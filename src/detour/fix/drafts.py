@@ -6,12 +6,12 @@ Nothing is written here: a draft ends as a `Fix` of guarded writes.
 import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.model import Finding
+from detour.fix.derived import Derived
 from detour.fix.files import WriteFile
 from detour.fix.linters import LinterError
 from detour.fix.mending import MAX_BYTES, MAX_FILES, Reported
@@ -22,8 +22,6 @@ from detour.text import Message, say
 Check = Callable[[], Message | None]
 
 _MAX_SHOWN = 3
-_GENERATED = rb"(?m)^\W*(?:Code generated .* DO NOT EDIT\.|.*@generated\b)"
-_HEAD = 2_000  # bytes in which a generator signs its work
 
 
 class Splice(NamedTuple):
@@ -67,10 +65,7 @@ class Draft:
         self.cured: Reported = {}
         self.imported: dict[Path, list[str]] = {}  # the statements added
         self.notes: list[Message] = []  # on what is left
-
-    @cached_property
-    def _listed(self) -> set[str]:
-        return set(self.situation.worktree.names)
+        self._derived = Derived(situation)
 
     def load(self, path: Path) -> bool:
         """Whether this is a file that people edit. If so, it is read once."""
@@ -83,8 +78,7 @@ class Draft:
             self.notes.append(say("imports.too_large", file=file, limit=MAX_BYTES // 2**20))
             return False
         data = path.read_bytes()
-        is_ours = file in self._listed and "vendor" not in file.split("/")
-        if not is_ours or re.search(_GENERATED, data[:_HEAD]):
+        if self._derived.holds(path, data):
             self.notes.append(say("toolchains.derived", file=file))
             return False
         self.before[path] = self.after[path] = data

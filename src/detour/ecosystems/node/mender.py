@@ -9,6 +9,7 @@ from detour.ecosystems.node import in_place, linters, ordering, unused
 from detour.ecosystems.node.linters import ESLINT, OXFMT, PRETTIER
 from detour.ecosystems.node.statements import without
 from detour.ecosystems.node.toolbox import Toolbox, is_configured
+from detour.fix.derived import Derived
 from detour.fix.files import WriteFile
 from detour.fix.linters import Files, Linter, LinterError, Problem, Profile
 from detour.fix.mending import Mender, Reported
@@ -20,6 +21,8 @@ from detour.text import Message, say
 
 _MAX_REASONS = 3
 _KEEP_DIRECTIVES = "--fix-type=problem,suggestion,layout"
+# As `/^a/.test(s)` becomes `s.startsWith("a")`, which throws for what is no string.
+_LOOSE_RULES = re.compile(r"prefer-string-starts-ends-with|no-unnecessary-await|no-useless-spread")
 _FENCED = re.compile(rb"(?ms)^[ \t>]*(```|~~~)[^\n]*\n(.*?)^[ \t>]*\1")
 
 
@@ -30,6 +33,13 @@ class NodeMender(Mender):
         super().__init__(situation)
         self.toolbox = Toolbox(situation)
         self.doubts: dict[Path, list[str]] = {}  # the rules whose fixes need consent
+        self._derived = Derived(situation)
+
+    def _load(self, path: Path) -> bool:
+        if (is_loaded := super()._load(path)) and self._derived.holds(path, self.before[path]):
+            self.notes.append(say("toolchains.derived", file=self.situation.relative(path)))
+            return False
+        return is_loaded
 
     def find(self, profile: Profile, path: Path) -> Linter | None:
         return self.toolbox.linter(profile, path)
@@ -70,6 +80,10 @@ class NodeMender(Mender):
             self._fix_with_eslint(linter, self.files(given), own)
         else:
             self._fix_in_scratch(linter, self.files(given))
+        for path in self.changed(given):
+            left = self.left.get((path, self.after[path]), [])
+            cured = Counter(each.code for each in reported[path]) - _codes(left)
+            self.doubts.setdefault(path, []).extend(filter(_LOOSE_RULES.search, cured))
         self.tidy(self.changed(given))
 
     def remove_unused(self, path: Path, findings: list[Finding]) -> list[str]:
