@@ -191,6 +191,18 @@ def test_rustfmt_uses_the_projects_settings_and_edition_on_the_reported_files(pr
     leaves(project, "cargo fmt -p app --check")
 
 
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ("", "\ufeffpub fn f() {}\r\n// é\r\n"),
+        ("--config newline_style=Unix", "pub fn f() {}\n// é\n"),
+    ],
+)
+def test_rustfmt_keeps_the_bom_and_the_line_ends_that_its_check_accepts(project, options, wanted):
+    project.commit({"src/lib.rs": "\ufeffpub fn f( ) {}\r\n// é\r\n".encode()})
+    repairs(project, f"rustfmt --check {options} src/lib.rs", {"src/lib.rs": wanted})
+
+
 def test_a_crate_is_added_only_if_the_workspace_names_it(project):
     workspace(project, "pub use my_lib::tax;\n", "pub fn tax() {}\n", needs_lib=False)
     added = crate("app", '\n[dependencies]\nmy-lib = { version = "0.1.0", path = "../lib" }\n')

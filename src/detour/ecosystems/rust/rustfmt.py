@@ -1,5 +1,7 @@
 """rustfmt as a filter, with the toolchain, edition and settings that the step gave it."""
 
+import re
+from codecs import BOM_UTF8
 from functools import cached_property
 from pathlib import Path
 
@@ -42,4 +44,16 @@ class Rustfmt:
             options += [f"--edition={edition}"] * ("--edition" not in " ".join(options))
         argv = (*toolchain_of(call._replace(launcher=program or ("rustfmt",))), *options)
         # From stdin it takes the settings of the folder that it runs in, and visits no module.
-        return Linter(_RUSTFMT, argv, path.parent, call.env).format(path, data)
+        tool = Linter(_RUSTFMT, argv, path.parent, call.env)
+        result = tool.format(path, data)
+        bom, is_crlf = BOM_UTF8 * data.startswith(BOM_UTF8), data.partition(b"\n")[0][-1:] == b"\r"
+        if not (bom or is_crlf) or not _chooses_line_ends(tool, path):
+            return result
+        # Left to choose, it drops a BOM and CRLF, though its check accepts both.
+        return bom + re.sub(rb"\r?\n", b"\r\n" if is_crlf else b"\n", result.removeprefix(bom))
+
+
+def _chooses_line_ends(tool: Linter, path: Path) -> bool:
+    if given := re.findall(r"newline_style=(\w+)", " ".join(tool.argv)):  # these it does not print
+        return bool(given[-1].lower() == "auto")
+    return 'newline_style = "Auto"' in tool.run("--print-config=current", str(path)).text
