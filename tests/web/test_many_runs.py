@@ -48,7 +48,8 @@ def test_every_run_is_reached_by_paging_search_and_filters(project, serve, visit
     expect(commands.first).to_contain_text("job 92'")
 
     tab.get_by_role("searchbox").fill("JOB 204'")
-    expect(commands).to_contain_text(["job 204"])
+    expect(commands).to_have_text([re.compile("job 204")])
+    expect(tab.locator("main")).not_to_have_attribute("aria-busy", "true")
     link(tab, "Repaired").click()
     expect(tab.locator("main")).to_contain_text("No runs match.")
     tab.get_by_role("searchbox").fill("app.py")

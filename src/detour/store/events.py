@@ -60,9 +60,9 @@ class Event(NamedTuple):
     stored: Mapping[str, Any] = {}  # the whole line, for JSON
 
 
+_REQUIRED = {"event", "time", "run_id"}
 _LIMITS = {"timeout": int | float | None, "idle_timeout": int | float | None, "repeat": bool | None}
 _SHAPE = Event.__annotations__ | {
-    **dict.fromkeys(("event!", "time!", "run_id!"), str),
     **dict.fromkeys(("cwd", "config", "checkpoint"), os_text),
     "argv": [os_text],
     **{name: [os_text] for name in ("changed", "restored")},
@@ -78,4 +78,5 @@ def parse(line: Mapping[str, Any]) -> Event | None:
     """None for a line that does not fit, which is damaged like one that is not JSON."""
     given = {key: value for key, value in line.items() if key in _SHAPE and value is not None}
     given.pop("stored", None)
-    return Event(**given, stored=line) if fits(given, _SHAPE) else None
+    is_sound = given.keys() >= _REQUIRED and all(fits(given[key], _SHAPE[key]) for key in given)
+    return Event(**given, stored=line) if is_sound else None

@@ -5,7 +5,7 @@ import { h, icon } from "./dom.js";
 import { refresh } from "./loading.js";
 import { dock } from "./notices.js";
 import { button, commandToCopy } from "./parts.js";
-import { FILTERS, isNarrowed, linkTo, place, search } from "./place.js";
+import { FILTERS, isNarrowed, linkTo, listingOfPlace, place, search } from "./place.js";
 import { repositorySection } from "./runs.js";
 import { chosenRepository, noticesOf, redraw, shownRepositories, state } from "./state.js";
 import { summary } from "./summary.js";
@@ -121,7 +121,11 @@ function content() {
   const isEmpty = !isNarrowed() && state.repositories?.every(isUnused);
   const isWeek = place().view === "week";
   const parts = () => (isEmpty ? welcome() : [tools(isWeek), isWeek ? summary() : sections()]);
-  return h("main", { tabindex: -1 }, state.repositories && parts());
+  return h(
+    "main",
+    { tabindex: -1, "aria-busy": state.listing !== listingOfPlace() },
+    state.repositories && parts(),
+  );
 }
 
 function sections() {
@@ -154,8 +158,9 @@ function tools(isWeek) {
 function searchBox() {
   const oninput = ({ target }) => {
     search(target.value);
+    redraw();
     clearTimeout(typing);
-    typing = setTimeout(() => refresh().then(redraw), TYPING_PAUSE);
+    typing = setTimeout(refresh, TYPING_PAUSE);
   };
   const name = plain(say("page.search"));
   const attributes = { id: "search", type: "search", maxlength: 200, spellcheck: "false", oninput };

@@ -1,13 +1,13 @@
 // Keep the state current: one small poll, and details only of what is open.
 
-import { get, post } from "./api.js";
+import { get, PATIENCE, post } from "./api.js";
 import { h } from "./dom.js";
-import { place } from "./place.js";
+import { listingOfPlace, place } from "./place.js";
 import { noticesOf, redraw, shownRepositories, state } from "./state.js";
 import { midnight, prose, say } from "./words.js";
 
 const MOST_LOOKED_AT = 10; // notices, without a click
-const PATIENCE_WITH_SUMMARY = 120000; // the first one reads every journal
+const PATIENCE_WITH_ALL_RUNS = 60000; // the first search, and the first summary, read every journal
 
 let tag = null;
 let latest = Promise.resolve();
@@ -30,10 +30,13 @@ async function poll() {
   let hasChanged = Boolean(state.trouble);
   try {
     const { repository: chosen, query, show, before, open } = place();
-    const overview = await get("overview", { chosen, query, show, before, open }, tag);
-    state.trouble = null;
+    const listing = listingOfPlace();
+    const isAnother = listing !== state.listing;
+    const patience = isAnother && (query || show) ? PATIENCE_WITH_ALL_RUNS : PATIENCE;
+    const overview = await get("overview", { chosen, query, show, before, open }, tag, patience);
+    Object.assign(state, { trouble: null, listing });
     if (overview) accept(overview);
-    hasChanged = (await loadDetails()) || Boolean(overview) || hasChanged;
+    hasChanged = (await loadDetails()) || Boolean(overview) || isAnother || hasChanged;
     latestSummary = latestSummary.then(loadSummary);
     lookAtGitFixes();
   } catch (refusal) {
@@ -104,7 +107,7 @@ async function loadSummary() {
   const asked = `${chosen} ${days} ${shownRepositories().map(({ revision }) => revision)}`;
   if (state.summary?.asked === asked) return;
   try {
-    const counts = await get("summary", { chosen, days }, null, PATIENCE_WITH_SUMMARY);
+    const counts = await get("summary", { chosen, days }, null, PATIENCE_WITH_ALL_RUNS);
     state.summary = { ...counts, asked, chosen };
   } catch (refusal) {
     state.summary = { problem: refusal.text, asked: refusal.given && asked, chosen };

@@ -41,6 +41,12 @@ export function search(query) {
   amend({ ...AFRESH, query });
 }
 
+/** The same for places that list the same runs. */
+export function listingOfPlace() {
+  const { repository, query, show, before } = place();
+  return address({ repository, query, show, before });
+}
+
 export function isNarrowed() {
   const { query, show, before } = place();
   return Boolean(query.trim() || show || before);

@@ -6,6 +6,7 @@ export const state = {
   language: "en",
   catalogs: null,
   repositories: null,
+  listing: null, // the place's, when the repositories were fetched
   summary: null, // {asked, chosen, ...counts}
   trouble: null, // the Refusal that the last poll met
   messages: [], // {text, tone}
