@@ -33,7 +33,8 @@ def test_the_command_works(project, script, command):
     line = f"cd web && {command}"
     done = project.call("sh", "-c", f"{line} 2>&1")
     narrow = narrow_command(line, diagnose(Failure(done.stdout, line, 1)).findings)
-    again = project.call("sh", "-c", f"{narrow} 2>&1").stdout
+    # Where CI is set, vitest colours its summary.
+    again = project.call("sh", "-c", f"{narrow} 2>&1", env={"NO_COLOR": "1"}).stdout
     assert "1 failed | 1 skipped (2)" in again or "1 failed, 1 skipped, 2 total" in again
 
 
