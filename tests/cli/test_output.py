@@ -25,8 +25,9 @@ def test_after_a_repair_it_is_the_final_run_and_can_be_cut_to_its_failures(proje
     project.detour("run", "--", "pytest", "-q")
     shown = project.detour("output").stdout
     assert ("1 failed, 1 passed" in shown, "NameError" in shown) == (True, False)
-    [failure] = project.detour("output", "--failures").stdout.splitlines()
+    failure, totals = project.detour("output", "--failures").stdout.splitlines()
     assert "test_a.py::test_b" in failure
+    assert totals.startswith("1 failed, 1 passed")
 
 
 def test_a_log_that_was_cut_says_so(project):

@@ -144,6 +144,7 @@ class Scene:
 
     def gh(self):
         needs("gh")
+        self.patch.delenv("CI", raising=False)  # there gh asks for a token, and not for a login
 
     def gh_host(self):
         needs("gh")
