@@ -124,7 +124,7 @@ _OWN_RULES = {
 }
 _OWN_RULES |= {"python3": _OWN_RULES["python"], "pip3": _OWN_RULES["pip"]}
 # No program has these names.
-_NO_FUNCTION = {"django", "build", "clippy", "ruff-format"}
+_NO_FUNCTION = {"django", "build", "clippy", "ruff-format", "bun-test", "node-test"}
 _NO_FUNCTION |= {name for name, tool in TOOLS.items() if tool.is_module}
 _BY_ROLE = dict.fromkeys(("lint", "types", "tests", "hooks", "sessions"), Rule(True))
 _BY_ROLE["tasks"] = _verbs({"run": STAY, **_TASK})
