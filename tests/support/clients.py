@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -89,7 +90,9 @@ class Client:
         result = json.loads(done.stdout)
         self.printed, self.requests = result["printed"], result["heard"]
         assert self.requests, self.printed
-        return [self._since_the_call(request) for request in self.requests[1:]]
+        # Codex announces an MCP server's tools whenever that server has finished starting.
+        told = map(self._since_the_call, self.requests[1:])
+        return [re.sub(r"(?m)^- mcp__detour: .*", "", each) for each in told]
 
     def _since_the_call(self, request):
         turns = request.get("messages") or request.get("contents") or request["input"]

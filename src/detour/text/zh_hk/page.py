@@ -51,7 +51,7 @@ MESSAGES: Catalog = {
     "crash_title": "喺 `{unit}` 中斷",
     "diff": "改動",
     "diff_cut": "仲有 {count} 行，請睇 `detour log {run}`。",
-    "exit_code": "結束代碼 {code}",
+    "exit_code": "結束碼 {code}",
     "filters": "顯示邊啲執行",
     "gone": "資料夾已經唔存在",
     "last_output": "最後輸出",
