@@ -1,4 +1,7 @@
-"""Fuzz one target with atheris: `python fuzz/run.py TARGET [SECONDS]`. See docs/fuzzing.md."""
+"""Fuzz one target with atheris: `python fuzz/run.py TARGET [SECONDS]`.
+
+See docs/reference/fuzzing.md.
+"""
 
 import os
 import sys

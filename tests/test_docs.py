@@ -11,7 +11,7 @@ from detour.cli.main import COMMANDS, parser_for
 from detour.core.config_parser import parse_config
 from support import REPOSITORY
 
-PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
+PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -60,13 +60,13 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_librarys_examples_run(project):
     project.commit({"test_a.py": "def test_a():\n    assert os.sep\n"})
-    code = "\n".join(blocks(REPOSITORY / "docs/library.md", "python"))
+    code = "\n".join(blocks(REPOSITORY / "docs/reference/library.md", "python"))
     done = project.call(sys.executable, "-c", code)
     assert (done.stdout, done.stderr) == ("[('test_a.py',)]\nmissing-dependency dep-fix\n", "")
 
 
 def test_the_plug_in_example_repairs(project):
-    [code] = blocks(REPOSITORY / "docs/own-detours.md", "python")
+    [code] = blocks(REPOSITORY / "docs/reference/own-detours.md", "python")
     entry = "[detour.detours]\nstamp = my_package:STAMP\n"
     project.write({"../my_package.py": code, "../my-1.dist-info/entry_points.txt": entry})
     project.write({"../my-1.dist-info/METADATA": "Name: my\nVersion: 1\n"})
@@ -78,4 +78,4 @@ def test_the_plug_in_example_repairs(project):
 
 def test_the_catalog_page_is_current(project):
     made = project.call(sys.executable, REPOSITORY / "scripts/catalog-page").stdout
-    assert made == (REPOSITORY / "docs/catalog.md").read_text()
+    assert made == (REPOSITORY / "docs/reference/catalog.md").read_text()

@@ -17,7 +17,7 @@ from detour.engine.sync.clone import SyncStatus
 from support.remotes import Team
 
 PINNED = Path(__file__).with_name("surface.txt")
-# Of these, only the members that docs/own-detours.md names are public.
+# Of these, only the members that docs/reference/own-detours.md names are public.
 PARTLY_PUBLIC = {
     "Situation": {"root", "cwd", "env", "failure", "locate"},
     "Fix": {"summary", "actions", "check"},

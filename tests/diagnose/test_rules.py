@@ -297,7 +297,7 @@ def test_a_leading_dash_is_a_names_only_where_ruff_has_spoken():
 
 
 def test_every_kind_is_explained_and_documented():
-    page = (REPOSITORY / "docs" / "catalog.md").read_text()
+    page = (REPOSITORY / "docs/reference/catalog.md").read_text()
     for name, kind in KINDS.items():
         assert f"| `{name}` | {render(meaning(name), 'en')} |" in page
         assert render(next_step(name), "zh-HK") != render(next_step(name), "en")

@@ -1,4 +1,4 @@
-"""The Cantonese keeps to the glossary in docs/languages.md."""
+"""The Cantonese keeps to the glossary in docs/reference/languages.md."""
 
 import pkgutil
 import re
@@ -11,7 +11,9 @@ MANDARIN = ["的", "這", "沒有", "們"]
 
 
 def test_one_thing_has_one_term():
-    glossary = (REPOSITORY / "docs/languages.md").read_text("utf-8").partition("## Glossary")[2]
+    glossary = (
+        (REPOSITORY / "docs/reference/languages.md").read_text("utf-8").partition("## Glossary")[2]
+    )
     columns = re.findall(r"([一-鿿、]+) \|$", glossary, re.MULTILINE)
     unwanted = [term for column in columns for term in column.split("、")]
     assert "倉庫" in unwanted

@@ -1,4 +1,4 @@
-"""A line of a run's journal, typed as it is read. docs/state.md has each event's fields."""
+"""A line of a run's journal, typed as it is read. docs/reference/state.md has the fields."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

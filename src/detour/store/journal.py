@@ -1,4 +1,4 @@
-"""Write a run's folder. docs/state.md gives the layout and the events.
+"""Write a run's folder. docs/reference/state.md gives the layout and the events.
 
 A run is alive while it holds its `lock`, and unfinished while it has a marker in `open/`.
 Recording never raises: a full disk must not change what the user's command does.
