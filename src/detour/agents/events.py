@@ -50,7 +50,7 @@ class Ran(Event):
         super().__init__(event.agent, event.payload)
         self.command = self.text("tool_input", "command")
         if isinstance(words := self.field("tool_input", "command"), list):
-            from detour.core.shell import command_line
+            from detour.core.model import command_line
 
             self.command = command_line([str(word) for word in words])
         folder = self.text("tool_input", self.agent.folder_key)

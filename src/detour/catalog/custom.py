@@ -9,8 +9,8 @@ from pathlib import Path
 
 from detour.core.config import CustomDetour
 from detour.core.errors import DetourError
-from detour.core.model import Argv, Failure
-from detour.core.shell import command_line, shell_line
+from detour.core.model import Argv, Failure, command_line
+from detour.core.shell import shell_line
 from detour.core.signatures import captures
 from detour.diagnose.plain import plain_lines
 from detour.fix.foreign import TIMEOUT, RunForeign

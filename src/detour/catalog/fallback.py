@@ -1,7 +1,7 @@
 """Generic iteration: give a failure that no detour can fix to the project's own agent."""
 
 from detour.core.errors import DetourError
-from detour.core.shell import command_line
+from detour.core.model import command_line
 from detour.core.weakened_tests import is_test_file, weakened
 from detour.fix.foreign import RunForeign
 from detour.fix.proposal import Detour, Fix, Proposal, Repeat, Situation

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from detour.catalog.fallback import review
-from detour.core.model import Argv, Finding
-from detour.core.shell import command_line
+from detour.core.model import Argv, Finding, command_line
 from detour.core.tools import TOOLS, is_check, tool
 from detour.fix.foreign import RunForeign
 from detour.fix.proposal import Fix, Situation

@@ -2,13 +2,13 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from detour.cli.reply import coloured_diff, tell
 from detour.core.errors import UsageError
 from detour.core.model import is_time_limit
 from detour.engine.options import Options, Question
 from detour.host.process import Streams
+from detour.light import TYPE_CHECKING
 from detour.text import say
 
 if TYPE_CHECKING:

@@ -6,16 +6,14 @@ It may also have `parse(parser, arguments)`. Only the one that is asked for is i
 
 import contextlib
 import io
-import json
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING, NoReturn
 
 from detour.cli.reply import Reply, tell
 from detour.core.errors import DetourError, Interrupted, UsageError
+from detour.light import TYPE_CHECKING, NoReturn, signal
 from detour.text import LANGUAGES, known_language, say, use_language
 
 if TYPE_CHECKING:
@@ -50,6 +48,8 @@ _PASS_STATUS_ON = ("run", "resume")
 
 
 def command_module(name: str) -> ModuleType:
+    import typing  # noqa: F401 (ends the stand-ins of `detour.light`: MCP's schemas need the types)
+
     __import__(f"detour.cli.{name}")
     return sys.modules[f"detour.cli.{name}"]
 
@@ -117,7 +117,7 @@ def respond(arguments: Sequence[str]) -> int:
         from detour.cli.bugs import as_refusal
 
         reply = _refusal(as_refusal(error), as_json, failure_code)
-    text = json.dumps(reply.data) if as_json else str(reply.text)
+    text = _json(reply) if as_json else str(reply.text)
     try:
         if text:
             print(text, end="" if text.endswith("\n") else "\n", flush=True)
@@ -127,6 +127,12 @@ def respond(arguments: Sequence[str]) -> int:
         tell(say("run.output_lost", error=error.strerror))
         return failure_code
     return reply.exit_code
+
+
+def _json(reply: Reply) -> str:
+    import json
+
+    return json.dumps(reply.data)
 
 
 def _command_name(own: list[str]) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import detour
 from detour.cli.reply import Reply
 from detour.core.errors import UsageError
-from detour.core.shell import command_line
+from detour.core.model import command_line
 from detour.text import say
 
 _USAGE = """\

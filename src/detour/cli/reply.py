@@ -4,10 +4,13 @@ import contextlib
 import os
 import sys
 from collections.abc import Mapping
-from typing import NamedTuple, TextIO
 
 from detour.core.redaction import redact
+from detour.light import TYPE_CHECKING, NamedTuple
 from detour.text import Message
+
+if TYPE_CHECKING:
+    from typing import TextIO
 
 # Text from a log or a repository must not move the cursor or retitle the window.
 _CONTROLS = {code: None for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -23,7 +26,7 @@ def printable(text: Message | str) -> str:
     return redact(str(text)).translate(_CONTROLS)
 
 
-def has_colour(stream: TextIO) -> bool:
+def has_colour(stream: "TextIO") -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
@@ -35,7 +38,7 @@ def tell(message: Message | str) -> None:
         sys.stderr.flush()
 
 
-def coloured_diff(diff: str, stream: TextIO) -> str:
+def coloured_diff(diff: str, stream: "TextIO") -> str:
     diff = printable(diff)
     if not has_colour(stream):
         return diff

@@ -2,15 +2,15 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from detour.cli.consent import add_consent_options, ask, at_terminal, options_from, seconds
 from detour.cli.reply import Reply, coloured_diff, tell
 from detour.core.errors import UsageError
-from detour.core.shell import command_line
+from detour.core.model import command_line
 from detour.engine.options import Options
 from detour.engine.results import RunResult
 from detour.engine.steps import run_command
+from detour.light import TYPE_CHECKING
 from detour.text import say, verbatim
 
 if TYPE_CHECKING:

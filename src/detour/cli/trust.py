@@ -5,7 +5,7 @@ import os
 
 from detour.cli.reply import Reply, printable
 from detour.core.config import Config
-from detour.core.shell import command_line
+from detour.core.model import command_line
 from detour.engine.project_config import trust
 from detour.text import say
 

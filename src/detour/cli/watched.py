@@ -7,10 +7,8 @@ started the command, and the shell runs it bare. So whatever breaks here, it run
 import contextlib
 import gc
 import os
-import signal
 import stat
 import sys
-from typing import NoReturn
 
 from detour.cli.consent import ask, at_terminal
 from detour.cli.main import catch_stop_signals, leave, prepare_streams
@@ -20,6 +18,7 @@ from detour.engine.results import RunResult
 from detour.engine.steps import run_command
 from detour.host.held_output import HeldOutput
 from detour.host.process import Streams
+from detour.light import NoReturn, signal
 from detour.text import Message, say
 
 # An agent may give its commands a terminal, but nobody watches it or answers there.
@@ -55,7 +54,7 @@ class _LateSite:
     """Do what -S has left out, once a module from outside Detour is needed."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name.startswith("detour."):
+        if name.startswith("detour.") or name == "termios":  # a terminal needs it, even for a pass
             return
         sys.meta_path = [each for each in sys.meta_path if each is not self]
         import site

@@ -3,8 +3,9 @@
 They are named tuples because importing `dataclasses` would double the start-up time.
 """
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+
+from detour.light import Literal, NamedTuple
 
 Argv = tuple[str, ...]
 Safety = Literal["auto", "confirm", "manual"]
@@ -13,10 +14,21 @@ Confidence = Literal["high", "medium", "low"]
 MAX_ATTEMPTS = 2
 MAX_TIME_LIMIT = 1e9  # seconds
 FACTS = ("gh-available", "gh-remote-eligible", "detached-head")
+_UNQUOTED = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
 
 def is_time_limit(value: object) -> bool:
     return isinstance(value, int | float) and 0 < value < MAX_TIME_LIMIT
+
+
+def command_line(argv: Sequence[str]) -> str:
+    if len(argv) == 3 and tuple(argv[:2]) == ("sh", "-c"):
+        return argv[2]
+    if all(word and not word.strip(_UNQUOTED) for word in argv):  # shlex would load `re`
+        return " ".join(argv)
+    import shlex
+
+    return shlex.join(argv)
 
 
 class Step(NamedTuple):
@@ -37,8 +49,6 @@ class Step(NamedTuple):
     @property
     def command(self) -> str:
         """The command as a person would type it."""
-        from detour.core.shell import command_line
-
         return command_line(self.argv)
 
 

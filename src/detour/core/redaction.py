@@ -5,9 +5,12 @@ secret. None scans the same stretch more than a fixed number of times, so the ti
 """
 
 import os
-import re
 from functools import lru_cache
-from typing import Any
+
+from detour.light import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import re
 
 MASK = "[redacted]"
 _ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[()][0-9A-Z]|[=>78M])"
@@ -18,7 +21,7 @@ _KEYS = ("api_key", "apikey", "api-key", "access_key", "private_key")
 _WORDS = ("token", "secret", "passw", "passphrase", *_KEYS)
 _NAMED = (*_WORDS, "pass", "pwd", "_pw")
 # Variables that tell about a secret, and hold none.
-_ABOUT_A_SECRET = r"tokenizer|tokens$|_(?:name|file|path|dir|type|backend|field|header)$"
+_ABOUT_A_SECRET = ("_name", "_file", "_path", "_dir", "_type", "_backend", "_field", "_header")
 # A pattern that starts with a plain letter is searched for several times faster.
 _ANY_CASE = "|".join(f"{first}(?i:{w[1:]})" for w in _WORDS for first in (w[0], w[0].upper()))
 # `DB_PASS` and `--pass`, but not `bypass`, a count of passes or the shell's `PWD`.
@@ -150,10 +153,13 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
         rf"""[ "']-(?:u|-user)(?:=|{_NEXT})["']?([\w.@-]++):(?!\1\b|[:/$]|\d+\b)([^\s"']{{6,}})""",
     ),
 )
+_TRIGGERS = {trigger for triggers, _ in _PATTERNS for trigger in triggers}
 
 
 def without_escapes(output: str) -> str:
     """Output as a terminal showed it, less the colours."""
+    import re
+
     return re.sub(_ESCAPE, "", output)
 
 
@@ -200,13 +206,17 @@ def _redact_plain(text: str) -> str:
         for secret in _known_secrets(len(os.environ)):
             text = text.replace(secret, MASK)
     lowered = text.lower().replace("passed", " ")  # every passing run says so
+    if not (present := {trigger for trigger in _TRIGGERS if trigger in lowered}):
+        return text
+    import re
+
     for triggers, pattern in _PATTERNS:
-        if any(trigger in lowered for trigger in triggers):
+        if not present.isdisjoint(triggers):
             text = re.sub(pattern, _mask, text)
     return text
 
 
-def _mask(match: re.Match[str]) -> str:
+def _mask(match: "re.Match[str]") -> str:
     start, end = match.span(match.lastindex or 0)
     return match.string[match.start() : start] + MASK + match.string[end : match.end()]
 
@@ -214,14 +224,15 @@ def _mask(match: re.Match[str]) -> str:
 @lru_cache(maxsize=1)
 def _known_secrets(_variables: int) -> list[str]:
     """The values of variables named like secrets. They are read again if one is added."""
-    names = [name for name in os.environ if _is_named_like_a_secret(name.lower())]
-    values = [os.environ[name] for name in names if not re.search(_ABOUT_A_SECRET, name.lower())]
+    values = [os.environ[name] for name in os.environ if _is_named_like_a_secret(name.lower())]
     # A log may put its prefix before each line of a value that has several.
     values += [line for value in values if "\n" in value for line in value.split() if line[15:]]
     return sorted(filter(_is_distinctive, values), key=len, reverse=True)
 
 
 def _is_named_like_a_secret(name: str) -> bool:
+    if "tokenizer" in name or name.endswith(("tokens", *_ABOUT_A_SECRET)):
+        return False
     return any(word in name for word in _WORDS) or name.endswith(("_pass", "_pwd", "sshpass"))
 
 

@@ -116,12 +116,6 @@ def _inner_line(command: Command) -> str | None:
     return None if rest else line
 
 
-def command_line(argv: Sequence[str]) -> str:
-    if len(argv) == 3 and tuple(argv[:2]) == ("sh", "-c"):
-        return argv[2]
-    return shlex.join(argv)
-
-
 def commands(line: str, depth: int = 0, limit: int | None = MAX_LINE) -> list[Command]:
     """The simple commands of a line in order, also those inside `sh -c`."""
     found: list[Command] = []

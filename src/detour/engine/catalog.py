@@ -12,7 +12,7 @@ from detour.catalog.plugins import plugins
 from detour.core.config import CustomDetour
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
-from detour.core.shell import command_line
+from detour.core.model import command_line
 from detour.core.signatures import common_phrase
 from detour.engine.project_config import require_config
 from detour.store.config_file import find_config, load_config

@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from detour.catalog.git.restage import stage_again
-from detour.core.model import Step
+from detour.core.model import Step, command_line
 from detour.core.repeating import is_git_only, is_repeatable
-from detour.core.shell import Command, command_line, commands
+from detour.core.shell import Command, commands
 from detour.diagnose.status import works_with_git
 from detour.engine.checkpointed import apply
 from detour.engine.results import DetourRecord

@@ -1,10 +1,10 @@
 """What the user allowed for a run, and how the engine reaches them."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
 
 from detour.core.model import Argv
 from detour.host.process import Streams
+from detour.light import TYPE_CHECKING, NamedTuple
 from detour.text import Message
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 """How a run ended. The JSON forms are the public contract: fields may be added, never changed."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from detour.core.redaction import redact
+from detour.light import TYPE_CHECKING, Literal, NamedTuple
 from detour.text import Message
 
 if TYPE_CHECKING:

@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-import signal
 import time
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from detour.core.errors import DetourError, Interrupted
 from detour.core.model import Step
@@ -18,6 +16,7 @@ from detour.host.output import Log, size_of
 from detour.host.process import Execution, Streams, execute
 from detour.host.streams import reserve_standard_descriptors
 from detour.host.watcher import Watcher
+from detour.light import TYPE_CHECKING, signal
 from detour.store.journal import Journal
 from detour.store.state import find_root, is_worktree
 from detour.text import Message, say, store

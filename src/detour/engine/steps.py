@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 
 from detour.core.errors import UsageError
-from detour.core.model import Step
+from detour.core.model import Step, command_line
 from detour.core.redaction import redact
-from detour.core.shell import command_line, commands
 from detour.engine.options import Options
 from detour.engine.results import RunResult, StepResult
 from detour.engine.run import Run
+from detour.engine.tree_look import is_named_a_test
 from detour.host.streams import is_fed
 from detour.store.journal import REPORTED
 from detour.store.state import names_in, sources_elsewhere, state_folders
@@ -95,7 +95,7 @@ def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) ->
 def _tested_elsewhere(run: Run, step: Step) -> Message | None:
     """The one thing that is said of a command that passed: it may have tested other code."""
     line, cwd = step.command, step.cwd or run.cwd
-    if "test" not in line and "check" not in line:
+    if not is_named_a_test(line):
         return None
     words = line.split() if len(step.argv) == 3 and step.argv[1] == "-c" else step.argv[:1]
     named = (os.path.join(cwd, word.rpartition("/bin/")[0]) for word in words if "/bin/" in word)
@@ -110,8 +110,11 @@ def _tested_elsewhere(run: Run, step: Step) -> Message | None:
 
 def _commits(step: Step) -> bool:
     """Then the commit gate must look before it runs. Most lines need not even be parsed."""
-    line = step.command
-    return "commit" in line and any(each.git_verb == "commit" for each in commands(line))
+    if "commit" not in step.command:
+        return False
+    from detour.core.shell import commands
+
+    return any(each.git_verb == "commit" for each in commands(step.command))
 
 
 def _close_notice(run: Run, step: Step) -> None:

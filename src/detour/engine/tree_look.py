@@ -2,8 +2,8 @@
 
 import _thread
 import contextlib
-import signal
-from typing import TYPE_CHECKING
+
+from detour.light import TYPE_CHECKING, signal
 
 if TYPE_CHECKING:
     from detour.git.contents import Contents
@@ -46,9 +46,13 @@ class TreeLook:
             self._looking.release()
 
 
+def is_named_a_test(command: str) -> bool:
+    return "test" in command or "check" in command
+
+
 def _may_run_tests(command: str) -> bool:
     from detour.core.tools import tool
 
     roles = {tool(word.rpartition("/")[2]).role for word in command.split()}
-    is_named_so = "test" in command or "check" in command
-    return not command.startswith("git ") and (is_named_so or not roles.isdisjoint(_RUNNERS))
+    is_runner = not roles.isdisjoint(_RUNNERS)
+    return not command.startswith("git ") and (is_runner or is_named_a_test(command))

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
-from detour.core.model import Argv
-from detour.core.shell import command_line
+from detour.core.model import Argv, command_line
 from detour.host.diffs import unified_diff
 from detour.host.programs import DEFAULT_TIMEOUT, run_tool
 from detour.host.swapping import look

@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from detour.core.errors import DetourError
-from detour.core.model import Argv
-from detour.core.shell import command_line
+from detour.core.model import Argv, command_line
 from detour.fix.files import run_or_refuse
 from detour.fix.git import head_and_index
 from detour.git.calls import git, git_paths

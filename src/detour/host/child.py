@@ -6,8 +6,9 @@ it does for the children of make. No program can use them, and the library sets 
 
 import contextlib
 import os
-import signal
 from collections.abc import Mapping, Sequence
+
+from detour.light import signal
 
 
 class Child:

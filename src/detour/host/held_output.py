@@ -1,10 +1,9 @@
 """Output that is held back, so that a reader gets only the run that stands in the end."""
 
 import os
-import re
-import signal
 import time
-from typing import TYPE_CHECKING
+
+from detour.light import TYPE_CHECKING, signal
 
 if TYPE_CHECKING:
     from detour.host.streams import Relay
@@ -49,7 +48,11 @@ class HeldOutput:
     def _is_asking(self) -> bool:
         """Someone who could answer has to see the question, as behind `2>&1 | tee log`."""
         is_quiet = bool(self._chunks) and time.monotonic() - self._heard >= SECONDS_FOR_A_PROMPT
-        return is_quiet and os.isatty(0) and bool(re.match(_ASKS, self._chunks[-1][1]))
+        if not (is_quiet and os.isatty(0)):
+            return False
+        import re
+
+        return bool(re.match(_ASKS, self._chunks[-1][1]))
 
     def end(self, execution: object, status: int) -> None:
         self.last_status = status

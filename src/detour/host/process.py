@@ -10,10 +10,8 @@ import contextlib
 import errno
 import os
 import select
-import signal
 import time
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
 
 from detour.core.model import Step
 from detour.host import machine, marks
@@ -22,6 +20,7 @@ from detour.host.held_output import HeldOutput
 from detour.host.output import FLUSH_INTERVAL, Clip, Log
 from detour.host.streams import Relay, input_position, open_relays
 from detour.host.unattended import step_environment
+from detour.light import Literal, NamedTuple, signal
 from detour.text import Message
 
 TIMED_OUT = 124

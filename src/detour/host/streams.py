@@ -7,7 +7,8 @@ import select
 import stat
 import sys
 import time
-from typing import TYPE_CHECKING
+
+from detour.light import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from detour.host.held_output import HeldOutput

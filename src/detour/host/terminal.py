@@ -7,7 +7,8 @@ set modes on their output, so those are copied to the real one; a pager also rea
 import contextlib
 import os
 import termios
-from typing import Any
+
+from detour.light import Any
 
 _OUTPUT = 1  # the index of the output flags
 

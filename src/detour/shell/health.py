@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from detour.core.shell import command_line
+from detour.core.model import command_line
 from detour.host import marks
 from detour.host.programs import run_tool
 from detour.shell.functions import stamp

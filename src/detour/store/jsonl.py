@@ -1,8 +1,8 @@
 """Append-only files of one JSON object a line, which survive a kill in mid-write."""
 
-import json
 import os
-from typing import Any, NamedTuple
+
+from detour.light import Any, NamedTuple, compact_json
 
 Record = dict[str, Any]
 MAX_BYTES = 64 * 2**20
@@ -14,7 +14,7 @@ class Lines(NamedTuple):
 
 
 def append(path: str, *records: Record, durable: bool = False) -> None:
-    data = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
+    data = "".join(compact_json(record) + "\n" for record in records).encode()
     with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
         size = file.tell()
         if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
@@ -34,6 +34,8 @@ def read(path: str) -> Lines:
 
 
 def parse(data: bytes) -> Lines:
+    import json
+
     records, damaged = [], 0
     for line in filter(bytes.strip, data.split(b"\n")):
         try:

@@ -8,7 +8,8 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from typing import Any
+
+from detour.light import Any
 
 Catalog = dict[str, str | tuple[str, str]]
 

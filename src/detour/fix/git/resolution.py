@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from detour.core.errors import DetourError, FileChangedError, StoppedShortError
-from detour.core.model import Argv
-from detour.core.shell import command_line
+from detour.core.model import Argv, command_line
 from detour.git import lockfile_tools
 from detour.git.conflicted_files import Resolution
 from detour.git.index import Index, held_index, index_copy
