@@ -26,8 +26,10 @@ import pytest
 
 from support import DETOUR, Project, needs
 from support.conflicts import VERSIONS, diverge
+from support.drift import do, pyproject
 from support.remotes import Team, hook
 from support.runs import trusted
+from support.toolchains import crate, module, use_go, use_rust
 from support.wheels import Index, activate, make_venv
 
 PADDING = "".join(f"# padding {number}\n" for number in range(8))
@@ -41,6 +43,7 @@ class Scene(NamedTuple):
     files: tuple[str, ...]  # those that the fix writes
     stdin: str = ""
     env: dict | None = None
+    comment: str = ""  # what starts one in these files, unless `#` does
 
 
 def _run(line, *options):
@@ -99,6 +102,46 @@ def dep_fix(folder, fails):
         Index(folder / "index", settings).add("PyYAML", "6.0", {"yaml/__init__.py": ""})
         activate(make_venv(scene.project / ".venv"), settings)
         return scene._replace(env=dict(os.environ))
+
+
+def _braced_fix(folder, files, command, fails, settings, use=None):
+    """In a language whose comments start with `//`."""
+    project = Project.create(folder / "ours").write(settings)
+    project.commit({name: text + PADDING.replace("#", "//") for name, text in files.items()})
+    hook(project, "verify", _check(command, fails), folder="..")
+    with pytest.MonkeyPatch.context() as settings:
+        if use:
+            use(settings)
+        env = dict(os.environ)
+    return Scene(project, _run("../verify", "--allow", "repeat"), tuple(files), "", env, "// ")
+
+
+def go_import_fix(folder, fails):
+    files = {f"f{n}.go": f"package shop\n\nvar A{n} = bits.Len(1)\n\n" for n in range(3)}
+    return _braced_fix(folder, files, "go build ./...", fails, {"go.mod": module()}, use_go)
+
+
+def rust_import_fix(folder, fails):
+    files = {"src/lib.rs": "pub fn f(_: Rc<u8>) {}\n"}
+    settings = {"Cargo.toml": crate(), ".gitignore": "target\nCargo.lock\n"}
+    return _braced_fix(folder, files, "cargo check", fails, settings, use_rust)
+
+
+def biome_lint_fix(folder, fails):
+    files = {f"m{n}.js": "let a = 1;\nalert(a);\n" for n in range(4)}
+    command = f"{needs('biome')} lint --error-on-warnings"
+    return _braced_fix(folder, files, command, fails, {"biome.json": "{}\n"})
+
+
+def relock(folder, fails):
+    project = _alone(folder, {"pyproject.toml": pyproject()})
+    with pytest.MonkeyPatch.context() as settings:
+        Index(folder / "index", settings).add("six")
+        do(project, "uv", "lock")
+        project.commit({"pyproject.toml": pyproject("six") + PADDING})
+        hook(project, "verify", _check("uv lock --check", fails), folder="..")
+        arguments = _run("../verify", "--allow", "repeat")
+        return Scene(project, arguments, ("pyproject.toml", "uv.lock"), env=dict(os.environ))
 
 
 def _own_fix(folder, fails, changes):
@@ -202,6 +245,7 @@ def rebase_conflict(folder, fails):
 SCENES = (import_fix, lint_fix, format_fix, type_fix, fixture_fix, declared_fix, undeclared_fix)
 SCENES += (patch, restage, upstream_sync, sync, stash_and_retry, merge_conflict, rebase_conflict)
 SCENES += (dep_fix, lock_removal, rescue_branch, set_upstream, prune_remote)
+SCENES += (go_import_fix, rust_import_fix, biome_lint_fix, relock)
 
 
 class Writer(threading.Thread):
@@ -241,7 +285,7 @@ class Writer(threading.Thread):
 
     def save(self, path):
         """Appending in place, or as editors do: the whole file, renamed over the old one."""
-        line = f"# save {len(self.saves)} of {self.chance.random()}\n".encode()
+        line = f"{self.scene.comment}# save {len(self.saves)} of {self.chance.random()}\n".encode()
         if self.chance.random() < 0.5:
             with path.open("ab") as file:
                 file.write(line)
