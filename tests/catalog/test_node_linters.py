@@ -188,3 +188,14 @@ def test_a_missing_toolchain_is_named_with_its_version(project, program, files, 
     finding = Finding("command-not-found", "shell", "", name=program)
     place = Worktree(project.write(files).root), project.root, Step("step", (program,))
     assert named in reason(env_fix.propose(Situation(*place, Failure(""), (finding,))))
+
+
+def test_biome_gets_its_settings_as_a_file_and_its_own_failure_is_told(project):
+    """Version 2.1 refuses a link, which once passed for a file that could not be formatted."""
+    script = f'#!/bin/sh\n[ -L biome.json ] && exit 1\n[ -e refuse ] && echo no && exit 1\nexec {needs("biome")} "$@"\n'
+    project.write(BIOME | {"a.js": LAYOUT[0], ".gitignore": "node_modules\n"})
+    (project.write({"node_modules/.bin/biome": script}) / "node_modules/.bin/biome").chmod(0o755)
+    [change] = propose("lint-fix", project, "biome format a.js").actions
+    assert change.after.decode() == LAYOUT[1]
+    project.write({"refuse": ""})
+    assert "(exit 1): no" in reason(propose("lint-fix", project, "biome format a.js"))

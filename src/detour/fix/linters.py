@@ -44,6 +44,7 @@ class Profile(NamedTuple):
     in_bytes: "Callable[[Linter, Files], Problems] | None" = None
     on_disk: "Callable[[Linter, Sequence[str]], Problems] | None" = None
     listed: str = ""  # options to pass on, which take every word up to the next option
+    unlinked: str = ""  # files of settings that a scratch copy must hold, and not merely link to
 
     @property
     def program(self) -> str:
@@ -167,7 +168,7 @@ class Linter(NamedTuple):
             folders = {self.cwd, *(folder for path in copies for folder in path.parents)}
             real = {*folders, *files}
             for folder in sorted(folders):
-                _mirror(folder, top.joinpath(*folder.parts[1:]), real)
+                _mirror(folder, top.joinpath(*folder.parts[1:]), real, self.profile.unlinked)
             cwd = copies.pop(self.cwd)
             for path, copy in copies.items():
                 with copy.open("xb") as file:
@@ -176,11 +177,15 @@ class Linter(NamedTuple):
             yield self._replace(cwd=cwd, env=env), copies
 
 
-def _mirror(folder: Path, copy: Path, real: set[Path]) -> None:
+def _mirror(folder: Path, copy: Path, real: set[Path], unlinked: str) -> None:
     copy.mkdir(exist_ok=True)
     with contextlib.suppress(PermissionError):  # a folder above the project need not be listable
         for entry in folder.iterdir():
-            if entry not in real:
+            if entry in real:
+                continue
+            if entry.name in unlinked.split() and entry.is_file():
+                (copy / entry.name).write_bytes(entry.read_bytes())
+            else:
                 (copy / entry.name).symlink_to(entry)
 
 

@@ -33,14 +33,22 @@ def _problems(linter: Linter, files: Files) -> Problems:
 
 def _format_with_biome(biome: Linter, path: Path, data: bytes) -> bytes:
     with biome.aside({path: data}) as (tool, copies):
-        tool.run("--write", _IF_IGNORED, str(copies[path]), statuses=(0, 1))
+        done = tool.run("--write", _IF_IGNORED, str(copies[path]), statuses=(0, 1))
+        if not done.ok and not read(done.output, "biome", tool.cwd):
+            raise tool.failure(done)
         return copies[path].read_bytes()
 
 
 _IF_IGNORED = "--no-errors-on-unmatched"
 _BIOME_SKIPS = "--reporter --reporter-file --max-diagnostics --diagnostic-level --since --colors"
+# Biome 2.1 follows a link to its settings, and takes what it finds there for a second project.
+_BIOME_SETTINGS = "biome.json biome.jsonc .biome.json .biome.jsonc"
 BIOME_LINT = Profile(
-    "biome lint", "--config-path --only --skip", skipped=_BIOME_SKIPS, in_bytes=_problems
+    "biome lint",
+    "--config-path --only --skip",
+    skipped=_BIOME_SKIPS,
+    in_bytes=_problems,
+    unlinked=_BIOME_SETTINGS,
 )
 BIOME_CHECK = BIOME_LINT._replace(
     command="biome check", valued=f"{BIOME_LINT.valued} --linter-enabled"
@@ -55,6 +63,7 @@ BIOME_FORMAT = Profile(
     check=_IF_IGNORED,
     write=f"--write {_IF_IGNORED}",
     piped=_format_with_biome,
+    unlinked=_BIOME_SETTINGS,
 )
 _OXLINT_PLUGINS = "import react jsdoc jest vitest jsx-a11y nextjs react-perf promise node vue"
 OXLINT = Profile(
