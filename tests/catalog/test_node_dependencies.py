@@ -237,3 +237,23 @@ def test_a_manifest_keeps_its_form_or_is_left(tmp_path, before, after):
     else:
         with pytest.raises(DetourError, match="cannot edit"):
             declare(path, {"ms": "dependencies"}, {"ms": "1"})
+
+
+def test_a_members_tool_is_installed_and_the_skipped_set_up_is_named(project, registry):
+    registry.add("tool", code="#!/usr/bin/env node\n", bin={"tool": "index.js"})
+    member = package(name="a", scripts={"test": "tool"}, devDependencies={"tool": "1"})
+    files = {"package.json": package(scripts={"prepare": "husky"}), "apps/a/package.json": member}
+    project.commit(files | {"pnpm-workspace.yaml": "packages: [apps/*]"})
+    done = project.detour("run", "--yes", "--", needs("pnpm"), "--filter", "a", "test")
+    assert done.returncode == 0, done.stderr
+    assert "`pnpm run prepare`" in done.stderr
+
+
+def test_a_later_fix_adds_the_types_of_a_package_that_is_installed(project, registry):
+    registry.add("@types/ms")
+    project.commit({"a.ts": "", "package.json": package(dependencies={"ms": "1"})})
+    install(project, "npm")
+    said = "a.ts(1,16): error TS7016: Could not find a declaration file for module 'ms'."
+    waiting = project.json("run", "--", "node", "-e", f"console.log(`{said}`); process.exit(2)")
+    project.detour(*waiting["next_command"].split()[1:])
+    assert "@types/ms" in project.read("package.json")

@@ -107,6 +107,25 @@ def test_a_workspace_package_is_built_after_those_it_needs(project):
     undo(project, before)
 
 
+def test_a_member_is_built_again_only_for_a_name_that_its_source_has(project):
+    needs("npm")
+    scripts = {"build": "cp src.mjs lib/index.mjs"}
+    files = {"libs/core/package.json": package("core", exports="./lib/index.mjs", scripts=scripts)}
+    files |= {"libs/core/lib/index.mjs": "", "libs/core/src.mjs": "export const fresh = 1;\n"}
+    project.write(files | {"package.json": package(workspaces=["libs/*"])})
+    project.write({f"{name}.mjs": f"import {{ {name} }} from 'core';" for name in ("fresh", "odd")})
+    (project / "node_modules").mkdir()
+    (project / "node_modules/core").symlink_to("../libs/core")
+    project.commit({".gitignore": "node_modules\nlib\n"})
+    before = project.snapshot()
+
+    assert "set-up" not in left(project, "node", "odd.mjs")
+    [detour] = repaired(project, "node", "fresh.mjs")["detours"]
+
+    assert detour["changed"] == ["libs/core/lib/index.mjs"]
+    undo(project, before)
+
+
 @pytest.fixture
 def side(project, tmp_path, monkeypatch):
     """A second worktree, with the first one's environment active."""

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from detour.core.model import Failure
+from detour.diagnose import diagnose
 from support import needs
 from support.node import package, tsconfig, with_native_tsc
 from support.proposing import apply, propose, reason
@@ -16,6 +18,7 @@ MODULES = {
         declare module "node:fs" { export * from "fs"; }
         declare module "fs/promises" { export function readFile(path: string): Promise<string>; }
         declare module "node:fs/promises" { export * from "fs/promises"; }
+        declare module "picocolors" { const all: { red(a: string): string }; export default all; }
         declare module "node:process" { export const version: string; }
         declare module "node:util" { export function join(a: string): string; }
         declare module "node:path" { export function join(a: string): string; }
@@ -37,6 +40,7 @@ MODULES = {
         import { limit } from './up';
         export const all: [string, number, Coin?] = [join('a'), limit];
     """,
+    "lib/paint.ts": "import pc from 'picocolors';\nexport const a = pc.red('a');\n",
     "lib/committed.ts": "import { span } from './down';\nexport const a = span;\n",
 }
 # A file's text, and the import that it must gain.
@@ -54,6 +58,14 @@ REPAIRED = {
     "habit-of-both": (
         "import {} from 'node:util';\nimport {} from 'node:path';\nexport const a = join('a');\n",
         "join } from 'node:path';",
+    ),
+    "nickname": (
+        "import { round } from './money'; // why\nexport const a = [pc.red('a'), round];\n",
+        "// why\nimport pc from 'picocolors';\n",
+    ),
+    "nickname-first": (
+        "/* MIT */\n\n'use client';\n/** Red. */\nexport const a = pc.red('a');\n",
+        "'use client';\nimport pc from 'picocolors';\n\n/** Red. */",
     ),
     "committed": ("export const a = span;\n", "import { span } from './down';"),
     "type": ("export let a: Coin;\n", "import type { Coin } from './money';"),
@@ -79,13 +91,14 @@ REPAIRED = {
 LEFT = {
     "tie": ("export const a = limit;\n", ['"./up"', '"./down"']),
     "other-habit": ("import {} from 'node:util';\nexport const a = join('a');\n", ["any of"]),
-    "typo": ("export const a = ttoal(1);\n", ["no module that offers `ttoal`"]),
+    "typo": ("export const a = ttoal(1);\n", ["no module that exports `ttoal`"]),
     "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
     "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),
+    "other-nickname": ("export const a = pc.count;\n", ['"picocolors" does not fit']),
     "stranger": ("export const a = round('1');\n", ['"./money" does not fit']),
     "variable": ("export const a = [version];\n", ["variable that was never declared"]),
     "generated": ("// @generated\nexport const a = total(1);\n", ["is generated"]),
-    "from-tests": ("export const a = sample;\n", ["no module that offers"]),
+    "from-tests": ("export const a = sample;\n", ["no module that exports"]),
 }
 
 
@@ -183,3 +196,64 @@ def test_a_compiler_that_does_not_answer_is_named(project):
     project.write({"node_modules/.bin/tsc": f"#!/bin/sh\n{said}\n"})
     (project / "node_modules/.bin/tsc").chmod(0o755)
     assert "did not answer" in reason(propose("import-fix", project, "node_modules/.bin/tsc"))
+
+
+def test_a_test_runners_missing_name_brings_its_neighbours_and_no_stranger(project):
+    needs("bun")
+    with_native_tsc(project)
+    test = """
+        import { test } from "bun:test";
+        test("a", () => { round(total(1)); });
+        export const later = () => other;
+    """
+    files = {name: MODULES[name] for name in ("package.json", "tsconfig.json", "lib/money.ts")}
+    project.commit(files | {"a.test.ts": test, "lib/other.ts": "export const other = 1;\n"})
+    result = project.json("run", "--", "bun", "test")
+    assert result["status"] == "REPAIRED", result["handoff"]
+    assert 'import { round, total } from "./lib/money";' in project.read("a.test.ts")
+    assert "lib/other" not in project.read("a.test.ts")
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "kind"),
+    [
+        ("a.test.ts", "describe", "missing-import"),
+        ("a.test.ts", "document", "unknown"),
+        ("a.test.js", "describe", "unknown"),
+    ],
+)
+def test_which_names_at_run_time_may_be_imports(file, name, kind):
+    output = (
+        f" FAIL  {file} [ {file} ]\nReferenceError: {name} is not defined\n \u276f {file}:4:1\n"
+    )
+    assert diagnose(Failure(output, "vitest run", 1)).kind == kind
+
+
+def test_type_and_ending_are_added_where_the_compiler_asks(project):
+    files = {
+        "package.json": '{"type": "module"}',
+        "money.ts": "export type Coin = 1;\nexport const one = 1;\n",
+        "whole.ts": "export default interface Whole {}\n",
+        "é.ts": "\ufeff/* 😀 */ import { one, Coin as C } from './money.js';\r\n"
+        "export { Coin } from './money.js';\r\nexport * from './money';\r\n"
+        "export const a: C = one;\r\n",
+        "left.ts": "import Whole from './whole.js';\nimport './gone';\nexport let a: Whole;\n",
+    }
+    options = tsconfig(module="node16", moduleResolution="node16", verbatimModuleSyntax=True)
+    project.write({name: text.encode() for name, text in files.items()})
+    fix = propose("lint-fix", project.write({"tsconfig.json": options}), with_native_tsc(project))
+    [change] = fix.actions
+    wanted = files["é.ts"].replace("Coin", "type Coin").replace("money'", "money.js'")
+    assert (change.after.decode(), fix.safety, len(fix.findings)) == (wanted, None, 3)
+
+
+def test_one_filtered_member_is_not_taken_for_the_root(project):
+    needs("pnpm")
+    with_native_tsc(project)
+    part = {"package.json": json.dumps({"name": "a", "scripts": {"check": "tsc"}})}
+    part |= {"tsconfig.json": tsconfig(), "size.ts": "export const size = 1;\n"}
+    part["index.ts"] = "export const all = size;\n"
+    project.write({f"parts/a/{name}": text for name, text in part.items()})
+    root = {"package.json": "{}", "pnpm-workspace.yaml": "packages: [parts/*]", "index.ts": ""}
+    [change] = propose("import-fix", project.write(root), "pnpm --filter a check").actions
+    assert change.path == project / "parts/a/index.ts"

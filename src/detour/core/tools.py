@@ -58,7 +58,7 @@ ECOSYSTEMS = {
 _LINT, _TYPES, _IMPORT = "lint-errors", "type-errors", "missing-import"
 _PACKAGE, _FIXTURE = "missing-dependency", "missing-fixture"
 _PYTHON = Tool("tests", "python", (_PACKAGE, _IMPORT), stops_early=True, names_tests=True)
-_NODE = Tool("tests", "node", stops_early=True, names_tests=True, reports_as="node")
+_NODE = Tool("tests", "node", (_IMPORT,), stops_early=True, names_tests=True, reports_as="node")
 _COMPILER = Tool("tasks", "", (_PACKAGE, _IMPORT, _LINT), has_phases=True, names_tests=True)
 
 TOOLS = {

@@ -27,6 +27,7 @@ _TURBO_PLACE = r"(?m)^(?: *ERROR +)?([@\w/.-]+)#[\w:-]+: .*?command \((/.+?)\) "
 _NPM_MEMBER = r"npm (?:error|ERR!) +(?:in )?workspace:? (\S+)"
 _NPM_START = r"> (@?[^\s@]+@\S+) \S+$"
 _NPM_PLACE = r"npm (?:error|ERR!) +(?:at )?location:? (/.+)"
+_PNPM_FAILED = "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL"
 
 
 def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
@@ -43,6 +44,8 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
         stamp = re.compile(_ACTIONS_STAMP).match
         lines = [line[found.end() :] if (found := stamp(line)) else line for line in lines]
     lines, folders = _without_prefixes(lines)
+    if not folders and _PNPM_FAILED in output:
+        folders = _pnpm_folders(lines)
     if " location" in output:
         folders = _npm_folders(lines) | folders
     return (_outdented(lines) if "- hook id: " in output else lines), folders
@@ -76,6 +79,16 @@ def _npm_folders(lines: list[str]) -> dict[int, str]:
     if len(failed) == 1 and not folders:  # a member with no version starts with no name
         return dict.fromkeys(range(len(lines)), *failed.values())
     return folders
+
+
+def _pnpm_folders(lines: list[str]) -> dict[int, str]:
+    """For a single member pnpm prints no prefix. It names the folder at both ends of the script."""
+    for end in (at for at, line in enumerate(lines) if _PNPM_FAILED in line):
+        folder = lines[end - 1].removesuffix(":")
+        starts = (at for at in range(end) if lines[at].startswith("> "))
+        start = next((at for at in starts if lines[at].endswith(f" {folder}")), end)
+        return dict.fromkeys(range(start, end), folder) if folder.startswith("/") else {}
+    return {}
 
 
 def _clip(line: str) -> str:

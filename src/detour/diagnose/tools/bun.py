@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detour.core.model import Finding
-from detour.diagnose.tools.node import missing, placed
+from detour.diagnose.tools.node import missing, placed, with_missing_name
 from detour.diagnose.transcript import Clue, Transcript
 
 _TIME = r"(?: \[[\d.]+m?s\])"
@@ -52,5 +52,6 @@ def _test(out: Transcript, end: int, file: str, title: str) -> Clue:
     if out.line(end + 1).startswith("  ^ "):
         said = [out.lines[end + 1][4:]]
     finding = placed(out, at, Finding("unknown", "bun-test", "; ".join(said)), end)
+    finding = with_missing_name(finding)
     test = f"{file or finding.path} > {title}".removeprefix(" > ")
     return Clue(end, finding._replace(test=test, message=finding.message or test))

@@ -22,6 +22,12 @@ _NOT_INSTALLED = (
 )
 _UNCAUGHT = r"(?:Uncaught )?(?P<code>\w*Error)(?: \[\w+\])?(?::|$)"
 _FRAME = r"\s+(?:at|\u276f) (?:.*? \(|\S+ )?(?:file://)?([^\s():][^():]*):(\d{1,9}):\d+\)?(?: \{)?$"
+_UNDEFINED = r"ReferenceError: ([\w$]+) is not defined$"
+# What a browser, CommonJS or another runtime would have given, with no import.
+_OF_A_RUNTIME = (
+    *("window", "document", "navigator", "self", "location", "localStorage", "sessionStorage"),
+    *("require", "module", "exports", "__dirname", "__filename", "process", "Bun", "Deno"),
+)
 _SPEAKERS = ("Error", "Module not", "✘", "[error]", "error: ")
 _MAX_MESSAGE_LINES = 12
 _MAX_STACK = 60
@@ -61,6 +67,14 @@ def missing(line: str) -> Finding | None:
         return None
     kind = "missing-dependency" if is_package(match["name"]) else "unknown"
     return found(kind, "node", match)
+
+
+def with_missing_name(finding: Finding) -> Finding:
+    """A test runner strips types unchecked, so there a missing import shows only as it runs."""
+    match = re.match(_UNDEFINED, finding.message)
+    if not match or match[1] in _OF_A_RUNTIME or not re.search(r"\.[cm]?tsx?$", finding.path):
+        return finding
+    return finding._replace(kind="missing-import", name=match[1])
 
 
 def is_package(specifier: str) -> bool:

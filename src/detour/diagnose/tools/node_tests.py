@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from detour.core.model import Finding
 from detour.diagnose.node_narrowing import BY_SCRIPT
-from detour.diagnose.tools.node import missing, placed
+from detour.diagnose.tools.node import missing, placed, with_missing_name
 from detour.diagnose.transcript import Clue, Transcript
 
 _SCRIPT = r"\S+\.[cm]?[jt]sx?"
@@ -59,4 +59,4 @@ def _block(out: Transcript, start: int, tool: str, test: str) -> Clue:
     )
     finding = missing(message) or Finding("unknown", tool, message)
     finding = finding._replace(test=test, tool="node" if finding.kind != "unknown" else tool)
-    return Clue(start, placed(out, first, finding, end))
+    return Clue(start, with_missing_name(placed(out, first, finding, end)))

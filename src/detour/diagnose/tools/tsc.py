@@ -14,6 +14,7 @@ _NO_MODULE = r"(?:Cannot find|Could not find a declaration file for) module '([^
 # By code, since `--locale` translates the words. Others of these words want a package or a `this.`.
 NO_NAME = ("TS2304", "TS2552", "TS2503", "TS2833", "TS2582", "TS2593", "TS18004")
 UNUSED = ("TS6133", "TS6192", "TS6196")
+NEEDS_TYPE, NEEDS_ENDING = ("TS1484", "TS1205"), "TS2835"  # on an import, or on a re-export
 
 
 def read(out: Transcript) -> Iterator[Clue]:
@@ -24,7 +25,7 @@ def read(out: Transcript) -> Iterator[Clue]:
             finding = finding._replace(kind="missing-dependency", tool="node", name=module[1])
         elif finding.code in NO_NAME and (name := quoted_name(finding.message)):
             finding = finding._replace(kind="missing-import", name=name)
-        elif finding.code in UNUSED:
+        elif finding.code in (*UNUSED, *NEEDS_TYPE, NEEDS_ENDING):
             finding = finding._replace(kind="lint-errors")
         if finding.path.endswith(".json"):  # its configuration, not the code
             yield Clue(at, finding._replace(kind="unknown"))

@@ -27,6 +27,11 @@ from detour.text import say
 
 MAX_TRIED = 12  # imports for one name
 _ONLY_A_TYPE = "TS1361"
+# What has to stay above the imports: `#!`, directives, pragmas, and comments that stand apart.
+_HEAD = re.compile(
+    r"""(?x)(?: (?:\#!|['"]use\ |///|//\ *@).*\n | /\*\*?\ *@[^*]*\*/\s*\n
+      | (?:(?://.*\n)++ | /\*(?s:(?!\*/).)*+\*/\r?\n) \r?\n | \r?\n )*+"""
+)
 _TESTS = re.compile(r"(?:^|/)(?:tests?|__tests__|__mocks__|fixtures?)(?:/|$)|\.(?:test|spec)\b")
 
 
@@ -78,7 +83,7 @@ class Question:
 
     def answer(self, committed: str) -> Offer:
         """`committed` is the file as git has it. Raises `DetourError`, saying why there is none."""
-        offers = self._offers(self.uses[0])
+        offers = self._offers(self.uses[0]) or self._as_elsewhere()
         earlier = binding(committed, self.name)
         if known := [
             e for e in offers if earlier and e.target == target(self.path, earlier.module)
@@ -117,6 +122,20 @@ class Question:
         ]
         for offer in sorted(filter(self._is_within_reach, found), key=self._rank):
             offers.setdefault(offer.target, offer)
+        return list(offers.values())
+
+    def _as_elsewhere(self) -> list[Offer]:
+        """TypeScript cannot know that this project calls picocolors `pc`. Its other files do."""
+        ends = [self.text.find("\n", each.end) + 1 for each in statements(self.text)]
+        at = max(ends, default=head.end() if (head := _HEAD.match(self.text)) else 0)
+        ending, offers = "\r\n" if "\r\n" in self.text else "\n", dict[str, Offer]()
+        for other, words in self.habits.naming(self.name):
+            module = f"{other.quote}{other.module}{other.quote}{';' * other.has_semicolon}"
+            line = f"import {words} from {module}"
+            text = self.text[:at] + line + ending * (1 if ends else 2) + self.text[at:]
+            if (statement := binding(text, self.name)) and not other.is_type:
+                offer = Offer(text, statement, target(self.path, other.module))
+                offers.setdefault(offer.target, offer)
         return list(offers.values())
 
     def _is_within_reach(self, offer: Offer) -> bool:

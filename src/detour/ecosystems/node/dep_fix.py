@@ -36,7 +36,8 @@ def propose(situation: Situation) -> Proposal:
     names = list(dict.fromkeys(each.name for each in findings))
     are_installed = all(name == package_of(name) and project.has_installed(name) for name in names)
     is_at_run_time = all(each.tool == "node" for each in findings) and project.linker != "pnp"
-    if situation.step.type == "fix" and is_at_run_time and are_installed:
+    lacks_types = any(each.code == _NEEDS_TYPES for each in findings)
+    if situation.step.type == "fix" and is_at_run_time and are_installed and not lacks_types:
         return Decline(say("fix.installed_since", names=names))
     wanted: dict[str, list[Finding]] = {}
     problems: list[Message] = []

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from detour.diagnose.tools.node import is_package
@@ -51,6 +51,12 @@ class Habits:
             for each in found
             if name is None or name in each.names
         )
+
+    def naming(self, name: str) -> Iterator[tuple[Statement, str]]:
+        """Each statement that gives this name to a whole package, and the words that do so."""
+        for path, found in self._files.items():
+            for each in (e for e in found if name in e.whole and not e.module.startswith(".")):
+                yield each, read_text(path)[slice(*each.names[name])]
 
     @property
     def writes_node_prefix(self) -> bool:

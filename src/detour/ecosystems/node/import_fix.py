@@ -28,9 +28,8 @@ _SETS_UP = re.compile(r"""(?m)^import\s*(['"])(?![^'"]*\.(?:s?css|less)\1).*\n""
 
 def propose(situation: Situation) -> Proposal:
     draft, mender = Draft(situation), NodeMender(situation)
-    missing = draft.place(
-        each for each in situation.of_kind("missing-import") if each.tool == "tsc"
-    )
+    findings = situation.of_kind("missing-import")
+    missing = draft.place(findings)
     for folder, paths in _by_package(situation, missing).items():
         habits = Habits(situation.worktree, folder, paths[0])
         try:
@@ -39,7 +38,8 @@ def propose(situation: Situation) -> Proposal:
                 for path in paths:
                     _mend(draft, compiler, habits, path, missing[path])
         except DetourError as error:
-            draft.notes.append(error.message)
+            # Tests can run in a project that has no TypeScript to ask.
+            draft.notes += [error.message] * any(each.tool == "tsc" for each in findings)
     mender.before, mender.after, mender.notes = draft.before, draft.after, draft.notes
     mender.tidy(draft.changed)
     return draft.as_import_fix(lambda: _unbound(draft))
@@ -73,7 +73,9 @@ def _mend(
         return
     text, errors = whole.removeprefix(_BOM), None
     committed = git(draft.situation.root, "cat-file", "blob", f"HEAD:./{file}").text
-    for name in list(dict.fromkeys(each.name for each in findings))[:MAX_NAMES]:
+    names, modules = [each.name for each in findings], dict[str, str]()
+    unreached = _unreached(compiler, path, text, findings)
+    for name in list(dict.fromkeys((*names, *unreached)))[:MAX_NAMES]:
         compiler.show(path, text)
         errors = errors or compiler.errors()
         if not any(e.code in NO_NAME and quoted_name(e.message) == name for e in errors):
@@ -81,14 +83,25 @@ def _mend(
         try:
             offer = Question(compiler, habits, file, errors, name).answer(committed)
         except DetourError as error:
-            draft.notes.append(error.message)
+            draft.notes += [error.message] * (name in names)
             continue
+        if name not in names and offer.target not in modules.values():
+            continue
+        modules[name] = offer.target
         text, errors = _placed(offer, habits), None
         draft.after[path] = (_BOM * whole.startswith(_BOM) + text).encode()
         draft.claim(path, (each for each in findings if each.name == name))
-    added = (binding(text, each.name) for each in draft.cured.get(path, ()))
+    added = (binding(text, name) for name in modules)
     shown = (" ".join(text[each.start : each.end].split()) for each in added if each)
     draft.imported[path] = list(dict.fromkeys(shown))
+
+
+def _unreached(compiler: Compiler, path: Path, text: str, findings: list[Finding]) -> list[str]:
+    """A test stops at its first missing name. Others from the same module are added with it."""
+    if any(each.tool == "tsc" for each in findings):
+        return []
+    compiler.show(path, text)
+    return [quoted_name(each.message) for each in compiler.errors() if each.code in NO_NAME]
 
 
 def _placed(offer: Offer, habits: Habits) -> str:

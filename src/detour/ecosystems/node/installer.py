@@ -23,10 +23,11 @@ from detour.fix.action import Action
 from detour.fix.installing import last_words
 from detour.fix.proposal import Fix, Situation
 from detour.host.programs import Completed, run_tool
-from detour.host.project_files import read_text
-from detour.text import say
+from detour.host.project_files import read_text, scripts_in
+from detour.text import Message, say
 
 RESOLVE_TIMEOUT = 300.0
+_OWN_SCRIPTS = ("postinstall", "prepare")
 _KEEP_FILES = Path(__file__).with_name("yarn_plugin.cjs")
 
 
@@ -72,7 +73,7 @@ def with_install(
     install = installing(project, situation.env, adds=bool(add), scripts=scripts)
     tool = install.argv[0]
     _refuse_changes([] if tool == "npm" else _unlocked(project, install))
-    notes = (*fix.notes, *(() if scripts else (say("deps.node_no_scripts"),)))
+    notes = (*fix.notes, *(() if scripts else _skipped(project)))
 
     def with_ranges(ranges: Mapping[str, str], *first: Action) -> Fix:
         edits = [declare(project.folder / "package.json", add, ranges)] if add else first
@@ -89,6 +90,16 @@ def with_install(
         return with_ranges(ranges, *(lock_writes(situation, project) if is_behind else ()))
 
     return with_ranges(dict.fromkeys(add, "latest"))._replace(prepare=prepare)
+
+
+def _skipped(project: NodeProject) -> list[Message]:
+    """A first install also runs the project's own scripts, which put its commit hooks in place."""
+    is_first = not (project.top / "node_modules").exists() and project.linker != "pnp"
+    own = [name for name in _OWN_SCRIPTS if name in scripts_in(project.top) and is_first]
+    tool = project.managers[0]
+    again = "rebuild" if tool in ("npm", "pnpm") or project.is_berry else "install --force"
+    notes = [say("deps.node_no_scripts", command=f"{tool} {again}")]
+    return notes + [say("node.own_script", name=name, command=f"{tool} run {name}") for name in own]
 
 
 def installing(

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from detour.core.model import Finding
+from detour.diagnose.tools.tsc import UNUSED
 from detour.ecosystems.node import in_place, unused
 from detour.ecosystems.node.linters import ESLINT, OXFMT, PRETTIER
 from detour.ecosystems.node.mender import NodeMender
+from detour.ecosystems.node.spelling import respelt
 from detour.ecosystems.node.toolbox import Toolbox
 from detour.fix.drafts import Draft
 from detour.fix.files import WriteFile
@@ -83,12 +85,16 @@ def _all_of_biomes(situation: Situation, toolbox: Toolbox) -> Iterator[Finding]:
 
 def _for_compiler(situation: Situation, findings: list[Finding]) -> Proposal:
     """It calls variables and parameters unused in the same words. Those are left."""
-    mender, cured, names = NodeMender(situation), [], []
+    mender, cured, names, misspelt = NodeMender(situation), [], [], []
     # A name that cannot be found may be a slip for the import that looks unused.
     unsettled = {each.path for each in situation.of_kind("missing-import")}
-    for path, own in Draft(situation).place(f for f in findings if f.path not in unsettled).items():
+    for path, own in Draft(situation).place(findings).items():
         if (text := mender.text(path)) is None:
             continue
+        better, put_right = respelt(text, own)
+        mender.after[path] = better.encode()
+        misspelt += put_right
+        own = [each for each in own if each.code in UNUSED and each.path not in unsettled]
         gone = mender.remove_unused(path, own)
         cured += [
             f for f, meant in unused.reported(text, own).items() if meant and {*meant} <= {*gone}
@@ -98,7 +104,10 @@ def _for_compiler(situation: Situation, findings: list[Finding]) -> Proposal:
         return Decline(mender.reasons[0]) if mender.notes else None
     file = situation.relative(changes[0].path)
     summary = say("node.remove", names=names[:10], file=file, count=len(changes))
+    if misspelt:
+        spelling = say("node.respell", file=file, count=len(changes))
+        summary = say("node.both", first=summary, second=spelling) if names else spelling
     if doubts := [each for found in mender.removals.values() for each in found]:
         summary = say("node.summary_loads", summary=summary, imports=doubts[:10])
-    fix = Fix(summary, changes, tuple(cured), leaves=mender.reasons)
+    fix = Fix(summary, changes, (*cured, *misspelt), leaves=mender.reasons)
     return fix._replace(safety="confirm") if doubts else fix

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from detour.core.errors import DetourError
 from detour.core.model import Finding
@@ -10,6 +12,8 @@ from detour.ecosystems.node.installer import with_install
 from detour.ecosystems.node.project import NodeProject, read_package
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import shown, with_on_path
+from detour.fix.suspicion import start_of
+from detour.fix.tasks import calls_of
 from detour.host.project_files import read_text
 from detour.text import Message, say
 
@@ -41,12 +45,15 @@ def provide(situation: Situation, finding: Finding) -> Proposal:
         wanted = _pinned(project, _TOOLCHAINS[name]) if project else ""
         toolchain = f"{_TOOLCHAINS[name]} {wanted}".strip()
         return Decline(say("toolchains.absent", name=name, toolchain=toolchain), needs_person=True)
+    if not project or "/" in name:
+        return None
+    bins = os.pathsep.join(str(each / "node_modules/.bin") for each in project.upwards)
     packages = {name, f"{name}-cli", well_known.PROGRAMS.get(name)}
-    if not project or "/" in name or not packages & project.declared:
+    users = chain([project], _members_lacking(situation, name))
+    if not (project := next((each for each in users if packages & each.declared), None)):
         return None
     if project.linker == "pnp" and any(map(project.has_installed, filter(None, packages))):
         raise DetourError(say("node.outside_yarn", name=name))
-    bins = os.pathsep.join(str(each / "node_modules/.bin") for each in project.upwards)
     file = situation.relative(project.folder / "package.json")
 
     def check() -> Message | None:
@@ -60,6 +67,14 @@ def provide(situation: Situation, finding: Finding) -> Proposal:
         then=Repeat(with_on_path(situation, bins)),
     )
     return with_install(fix, situation, project, {})
+
+
+def _members_lacking(situation: Situation, name: str) -> Iterator[NodeProject]:
+    """Those whose scripts call the program, as under `pnpm --filter`, and that do not have it."""
+    for call in calls_of(situation.failure.command, start_of(situation)):
+        member = call.program == name and NodeProject.nearest(call.folder, situation.worktree)
+        if member and not member.program_folder(name):
+            yield member
 
 
 def _pinned(project: NodeProject, toolchain: str) -> str:

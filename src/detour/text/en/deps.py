@@ -100,7 +100,7 @@ MESSAGES: Catalog = {
     "node_two_managers": "The project has locks for {tools}. Set packageManager in package.json.",
     "node_manager_missing": "This project uses {tool}, which is not on PATH. Install {tool}.",
     "node_linked": "node_modules is a link to another folder. Install the package yourself.",
-    "node_no_scripts": "No install script ran. If a package needs one: --allow install-scripts",
+    "node_no_scripts": "No install script ran. If a package needs one, run `{command}`.",
     "node_moved": "{tool} also moved or replaced {names}. Run `{tool} install` to put that right.",
     "node_used_since": "node_modules has gained {names} since, which may need these packages.",
     "unparsable": (

@@ -14,6 +14,14 @@ MESSAGES: Catalog = {
         "remove the unused import of {names} from {file}",
         "remove the unused imports of {names} from {count} files",
     ),
+    "respell": (
+        "add the `type` or the file's ending that TypeScript asks for to the imports of {file}",
+        "add the `type` or the file's ending that TypeScript asks for to imports in {count} files",
+    ),
+    "both": "{first}, and {second}",
+    "rebuild": "build {package} again, since its source has `{name}` and its last build has not",
+    "own_script": "Nor did the project's own `{name}` script, which may set up its commit hooks. "
+    "Run `{command}`.",
     "summary_loads": "{summary}, which stops loading modules that may have side effects: {imports}",
     "summary_rules": "{summary}, with fixes that can change what the code does: {rules}",
     "kept_mentioned": "Kept `{name}` in {file}: JSX, a template or a comment may use it. Remove it "
@@ -26,12 +34,18 @@ MESSAGES: Catalog = {
     "the import. Install the project's packages, or add the import yourself.",
     "no_answer": "The project's TypeScript did not answer about its imports ({error}). Add the "
     "import yourself.",
-    "not_offered": "{file}:{line}: TypeScript knows of no module that offers `{name}`. Correct the "
-    "name, or define it.",
+    "not_offered": "{file}:{line}: TypeScript knows of no module that exports `{name}`. Correct "
+    "the name, define it, or import a package under that name.",
     "misfit": "{file}:{line}: `{name}` from {options} does not fit how it is used ({error}). "
     "Correct the use, then add the import.",
     "or_variable": "{file}:{line}: `{name}` may be a variable that was never declared. Declare it, "
     "or import it from {options}.",
+    "moved_file": "The only file of that name is {file}, which {importer} reaches as `{right}`, "
+    "not `{wrong}`.",
+    "script_for": "The project's script for that is `{command}`, which runs `{line}`.",
+    "scripts": "The scripts in {file} are: {names}.",
+    "bare_runner": "The tests stopped before their summary, and ran without {settings}, which the "
+    "project's own script sets. Try `{command}`.",
     "run_script": "run `{command}`, the project's own fix for this check, on all the files that it "
     "covers",
 }

@@ -51,7 +51,7 @@ MESSAGES: Catalog = {
     "node_two_managers": "項目同時有 {tools} 嘅鎖定檔。請喺 package.json 設定 packageManager。",
     "node_manager_missing": "呢個項目用 {tool}，但 PATH 入面冇。請安裝 {tool}。",
     "node_linked": "node_modules 係指向另一個資料夾嘅連結。請自行安裝套件。",
-    "node_no_scripts": "冇執行任何安裝腳本。如果套件需要：--allow install-scripts",
+    "node_no_scripts": "冇執行任何安裝腳本。如果套件需要，請執行 `{command}`。",
     "node_moved": "{tool} 仲移動或者取代咗 {names}。請執行 `{tool} install` 還原。",
     "node_used_since": "node_modules 之後多咗 {names}，可能需要呢啲套件。",
     "unparsable": "{file} 解析唔到（{error}），所以唔知佢宣告咗乜。請先修正。",
