@@ -269,3 +269,35 @@ def test_a_missing_toolchain_is_named(project, tmp_path):
 )
 def test_a_missing_component_gets_its_command(project, output, command):
     assert f"`{command}`" in leaves(project, f"cat >&2 <<'E'\n{output}\nE\nfalse && cargo check")
+
+
+def test_mut_is_added_to_a_let_and_never_to_a_parameter_or_beside_another_error(project):
+    text = "pub fn f() -> u8 {\n    let v = vec![1];\n    v.push(2);\n    let n = 1;\n    n += v[0];\n    n\n}\n"
+    project.commit({"src/lib.rs": text})
+    result = repairs(project, "cargo check", {"src/lib.rs": text.replace("let ", "let mut ")})
+    assert "`v`, `n` with `let mut`" in result["detours"][0]["summary"]
+    project.write({"src/lib.rs": text + "pub fn g(v: Vec<u8>) {\n    v.push(1);\n}\n"})
+    assert "lint-fix" not in leaves(project, "cargo check")
+
+
+def test_a_file_that_no_module_declares_is_named(project):
+    files = {"src/lib.rs": "mod used;\npub fn f() {\n    1u8.twice();\n}\n"}
+    project.commit(files | {"src/used.rs": "fn twice() {}\n", "src/bin/a.rs": "fn twice() {}\n"})
+    assert "not compiled" not in leaves(project, "cargo check --lib")
+    project.write({"src/used/more.rs": "pub trait T {\n    fn twice(&self) {}\n}\n"})
+    assert "Add `mod more;` to src/used.rs" in leaves(project, "cargo check --lib")
+
+
+def test_an_example_is_given_its_import(project):
+    example = "/// ```\n/// {0}();\n/// ```\npub fn {0}() {{}}\n"
+    files = {"src/open.rs": example.format("near"), "src/lib.rs": "pub mod open;\n"}
+    project.commit(files | {"Cargo.toml": crate("my-shop")})
+    assert "`use my_shop::open::near;`" in leaves(project, "cargo test --doc")
+
+
+def test_a_later_fix_that_adds_a_crate_says_nothing_of_imports(project):
+    workspace(project, "pub fn f() {\n    my_lib::g()\n}\n", "pub fn g() {}\n", needs_lib=False)
+    waiting = project.json("run", "--", "cargo", "check")
+    done = project.detour(*waiting["next_command"].split()[1:])
+    assert "my-lib" in project.read("app/Cargo.toml")
+    assert "import-fix" not in done.stdout + done.stderr

@@ -35,11 +35,14 @@ _ABSENT = (
 _NO_SUBCOMMAND = r"error: no such command: `(clippy|fmt)`"
 _RERUN = r"error: \w+ failed, to rerun pass `([^`]+)`"
 _NEXTEST = r" *(?:TRY \d+ )?(?:FAIL|TIMEOUT|ABORT|SIG\w+) \[[ \d.]+s\] (?:\([ \d/]+\) )?\S+ (\S+)$"
+NEEDS_MUT = ("E0596", "E0384")
+# Not on a parameter, where what was meant may be `&mut`.
+_OFFERS_MUT = r"(?m)^help: consider .* mutable\n.*\n *\d+ +\| .*\blet mut "
 _MAX_NOTES = 40
 
 
 def read(out: Transcript) -> Iterator[Clue]:
-    yield from _compiled(out)
+    yield from _unless_beside_others(list(_compiled(out)))
     yield from _compiled_in_short(out)
     for at, match in out.matches("Diff in ", _UNFORMATTED):
         yield Clue(at, found("lint-errors", "rustfmt", match, fixable=True))
@@ -100,10 +103,19 @@ def _compiled(out: Transcript) -> Iterator[Clue]:
                 yield Clue(at, finding)
             elif lacking := list(_lacking(finding, notes)):
                 yield from (Clue(at, each) for each in lacking)
+            elif code in NEEDS_MUT and re.search(_OFFERS_MUT, "\n".join(notes)):
+                yield Clue(at, finding._replace(kind="lint-errors"), "unknown")
             elif lints and not error[1]:
                 yield Clue(at, finding._replace(kind="lint-errors", tool=linter))
             else:
                 yield Clue(at, finding)
+
+
+def _unless_beside_others(clues: list[Clue]) -> list[Clue]:
+    """A missing `mut` is a matter of spelling only if nothing else is wrong with the code."""
+    if all(clue.finding.kind == "lint-errors" for clue in clues):
+        return clues
+    return [clue.of_kind("unknown") if clue.finding.code in NEEDS_MUT else clue for clue in clues]
 
 
 def _test_runs(out: Transcript) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from detour.ecosystems.rust import modules
 from detour.fix.proposal import Situation
 from detour.fix.toolchain import VERSION, of_version_managers, older_than_pin, version_of
 from detour.text import Message
@@ -15,4 +16,5 @@ _PINS = {
 
 
 def hints(situation: Situation) -> Iterator[Message | None]:
+    yield from modules.hints(situation)
     yield older_than_pin(situation, "Rust", _PINS, lambda: version_of(situation, "rustc", "-V"))

@@ -35,7 +35,13 @@ def propose(situation: Situation) -> Proposal:
     draft = Draft(situation)
     draft.place(findings)  # read before the compiler does, so that a later save shows
     draft.notes.clear()
-    cargo, found = reproduce(situation, findings, "check")
+    crates = {each.name for each in situation.of_kind("missing-dependency")}
+    try:
+        cargo, found = reproduce(situation, findings, "check")
+    except LinterError:
+        if all(each.name in crates for each in findings):
+            return None  # `dep-fix` has just added them
+        raise
     found = with_more_offers(cargo, found)
     wanted = {place: its for place, its in _wanted(found).items() if draft.load(place.file)}
     cured: list[Diagnostic] = []
@@ -49,8 +55,7 @@ def propose(situation: Situation) -> Proposal:
             draft.claim(place.file, (f for f in findings if any(d.shows(f) for d in wanted[place])))
             cured += wanted[place]
     for each in findings:
-        is_a_crate = any(each.name == f.name for f in situation.of_kind("missing-dependency"))
-        if not is_a_crate and not any(d.shows(each) and any(offers(d)) for d in found):
+        if each.name not in crates and not any(d.shows(each) and any(offers(d)) for d in found):
             about = {"file": each.path, "line": each.line, "name": each.name}
             draft.notes.append(say("toolchains.no_offer", **about))
     draft.keep_formatted(Rustfmt(situation).format)

@@ -1,16 +1,18 @@
 """lint-fix: the safe suggestions of rustc and clippy, and then rustfmt."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from detour.core.model import Finding
+from detour.diagnose.tools.rust import NEEDS_MUT
 from detour.ecosystems.rust.cargo import Cargo, Diagnostic, Span, reproduce
 from detour.ecosystems.rust.rustfmt import Rustfmt
 from detour.ecosystems.rust.safe_lints import BY_THE_BLOCK, SAFE
 from detour.ecosystems.rust.unused import Unused, is_near_a_condition
 from detour.fix.drafts import Check, Draft, Splice, drops_a_comment, overlap, spliced
 from detour.fix.linters import LinterError, for_each
-from detour.fix.proposal import Proposal, Situation
+from detour.fix.proposal import Fix, Proposal, Situation
 from detour.text import Message, say
 
 
@@ -30,7 +32,11 @@ def propose(situation: Situation) -> Proposal:
     for path, data in for_each({p: draft.after[p] for p in untidy}, rustfmt.format).items():
         draft.after[path] = data
         draft.claim(path, untidy[path])
-    return draft.as_lint_fix(check or (lambda: None))  # these very bytes came from rustfmt
+    fix = draft.as_lint_fix(check or (lambda: None))  # these very bytes came from rustfmt
+    if isinstance(fix, Fix) and all(each.code in NEEDS_MUT for each in findings):
+        names = dict.fromkeys(f"`{re.split('[`.]', each.message)[1]}`" for each in findings)
+        return fix._replace(summary=say("toolchains.mut", names=list(names)))
+    return fix
 
 
 class _Suggestions:
@@ -44,7 +50,7 @@ class _Suggestions:
 
     def apply(self) -> Check:
         """Returns the check that the result compiles."""
-        if any(each.is_fatal for each in self.found):
+        if any(each.is_fatal and each.code not in NEEDS_MUT for each in self.found):
             raise LinterError(say("toolchains.errors_first"))
         by_file: dict[Path, list[Diagnostic]] = {}
         for each in self.found:
@@ -73,6 +79,12 @@ class _Suggestions:
     def _suggestion(self, path: Path, lint: Diagnostic) -> Sequence[Span]:
         """The parts of the one fix that the tool is sure of, if it is safe in every build."""
         offers = [help.spans for help in lint.helps if help.spans]
+        if lint.code in NEEDS_MUT:
+            data = self.draft.before[path]
+            added = (spans[0] for spans in offers if len(spans) == 1 and spans[0].path == path)
+            return [
+                s for s in added if s.replacement == "mut " and data.endswith(b"let ", 0, s.start)
+            ]
         if len(offers) != 1 or not all(s.is_certain and s.path == path for s in offers[0]):
             return ()
         if lint.code not in SAFE:

@@ -44,6 +44,11 @@ MESSAGES: Catalog = {
     "target, or put the code under the same `cfg`.",
     "guessed_crate": "The package does not depend on `{name}`. If that is a published crate, check "
     "its name and run `{command}`.",
+    "mut": "declare {names} with `let mut`",
+    "undeclared": "`{name}` is defined in {file}, which is not compiled, since no module declares "
+    "it. Add `mod {module};` to {parent}.",
+    "example": "An example in the documentation sees the crate from outside. Begin it with "
+    "`{statement}`.",
     "use": "run {name} from {path}",
     "set_path": "To make this permanent, add {path} to PATH.",
     "absent": "{name} is not on PATH. Install {toolchain}: Detour installs no toolchain.",
