@@ -91,3 +91,86 @@ def test_a_retired_module_is_no_typo(project):
     assert (retired("imp", (3, 11)), "importlib" in retired("imp", (3, 12))) == (None, True)
     assert "`standard-aifc` still" in retired("aifc", (3, 13))
     assert str(retired("lib2to3.pytree", (3, 13))).endswith("3.13. Use libcst, parso.")
+
+
+NO_FILE = "error: Cannot find module '{}' from 'test/a.test.ts'\n"
+CUT_OFF = "(pass) adds [1ms]\nError: bad name\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "wanted"),
+    [
+        ("bun test", NO_FILE.format("./sum"), "reaches as `../src/sum`"),
+        ("bun test", NO_FILE.format("../sum.js"), "reaches as `../src/sum.js`"),
+        ("bun test", NO_FILE.format("./parts"), "reaches as `../src/parts`"),
+        ("bun test", NO_FILE.format("./twin") + "Ran 1 test across 1 file.\n", ""),
+        ("bun test", NO_FILE.format("../src/sum") + "Ran 1 test across 1 file.\n", ""),
+        ("bun run typecheck", 'error: Script not found "typecheck"\n', "`bun run tsc`"),
+        ("npm run fmt", 'npm error Missing script: "fmt"\n', "are: tsc, test, all."),
+        ("npm -w a run fmt", 'npm error Missing script: "fmt"\n', ""),
+        ("npm run tes", 'npm error Missing script: "tes"\nnpm error Did you mean this?\n', ""),
+        ("bun test", CUT_OFF, "without NO_EXIT=true, which"),
+        ("bun test", f"{CUT_OFF}Ran 2 tests across 1 file.\n", ""),
+        ("NO_EXIT=1 bun test", CUT_OFF, ""),
+        ("bun run test", CUT_OFF, ""),
+    ],
+)
+def test_a_path_or_a_script_beside_the_one_that_was_meant(project, command, output, wanted):
+    scripts = {"tsc": "tsc --noEmit", "test": "NO_EXIT=true bun test", "all": "tsc && biome ci"}
+    files = ("src/sum.ts", "src/parts/index.ts", "src/twin.ts", "lib/twin.ts", "test/a.test.ts")
+    project.write(dict.fromkeys(files, "") | {"package.json": package(scripts=scripts)})
+    said = advice(project, command, output)
+    assert wanted in said if wanted else not said
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "output"),
+    [
+        ("a.rs", "    pub fn {}(&self) {{}}", "error[E0599]: no method named `old_one` found"),
+        ("é b.ts", "export const {} = 1;", "TypeError: (0 , old_one) is not a function"),
+        (
+            "a.go",
+            "func (s *S) {}() {{}}",
+            "s.old_one undefined (type S has no field or method old_one)",
+        ),
+        ("a.py", "    def {}(self): ...", "AttributeError: 'A' object has no attribute 'old_one'"),
+    ],
+)
+def test_where_a_name_went(project, file, line, output):
+    project.commit({file: line.format("old_one") + "\n", f"user{file}": "old_one()\n"})
+    assert advice(project, "make", output) == ""
+    project.write({file: line.format("new_one") + "\n"})
+    renamed = f"`old_one` in {file} was renamed to `new_one` by "
+    assert advice(project, "make", output) == f"{renamed}a change that is not yet committed."
+    assert advice(project, "make", f"{output}. Did you mean 'new_one'?") == ""
+    project.commit(message="Say it better")
+    project.commit({"other": ""})
+    commit = project.git("log", "-1", "--format=%h %s (%an)", "HEAD^").strip()
+    assert advice(project, "make", output) == f"{renamed}the commit {commit}."
+    project.write({f"moved{file}": line.format("old_one") + "\n"})
+    assert advice(project, "make", output) == ""
+
+
+def test_a_removed_definition_is_told_and_a_local_variable_is_not(project):
+    project.commit({"a.ts": "function gone() {\n  const own = 1;\n}\n", "b.ts": "gone(own);\n"})
+    project.write({"a.ts": ""})
+    assert "`gone` was removed from a.ts" in advice(project, "make", "gone is not defined")
+    assert advice(project, "make", "own is not defined") == ""
+
+
+def test_lint_in_files_that_this_work_left_alone(project):
+    project.commit({"old.sh": "", "new.sh": ""})
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+    old, new = (f"{name}.sh:1:1: warning: Quote this. [SC2046]\n" for name in ("old", "new"))
+    assert advice(project, "shellcheck", old) == ""
+    project.commit({"new.sh": "ls\n"})
+    assert "is in old.sh, unchanged since" in advice(project, "shellcheck", old)
+    assert advice(project, "shellcheck", old + new) == ""
+
+
+def test_commitlint_gets_one_of_the_projects_own_messages_as_an_example(project):
+    project.commit({"a": ""}, "feat(cli): add a flag")
+    project.commit({"b": ""}, "Merge it")
+    output = "✖   type may not be empty [type-empty]\nhusky - commit-msg script failed (code 1)\n"
+    assert "such as `feat(cli): add a flag`" in advice(project, "git commit -m A", output)

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from detour.catalog.env import past
 from detour.catalog.env.generated import stale_generated
 from detour.core.kinds import KINDS
 from detour.diagnose.digest import is_answer
@@ -64,3 +65,4 @@ def _remarks(
         yield from part.hints(share)
     if "env-sync" not in spoken:
         yield from (part.mention(share) for part, share in involved("env_sync", situation))
+    yield from past.hints(situation)

@@ -74,6 +74,12 @@ MESSAGES: Catalog = {
         "{file} asks for {tool} {wanted}, and this is {found}. Switch to it, then run the "
         "command again."
     ),
+    "renamed": "`{name}` in {file} was renamed to `{new}` by {by}.",
+    "removed": "`{name}` was removed from {file} by {by}.",
+    "uncommitted": "a change that is not yet committed",
+    "commit": "the commit {commit}",
+    "untouched": "All that is reported is in {files}, unchanged since this work left {trunk}.",
+    "conventional": "commitlint wants a message of the form `type: subject`, such as `{example}`.",
     "snapshot": "A snapshot differs. If the new output is right, update it: `{command}`",
     "regenerated": (
         "This command wrote {files} anew, and the result differs from what git has. Review it, "
