@@ -44,6 +44,7 @@ def test_a_huge_line_ends(fuzz, target):
         )
 
 
+@pytest.mark.long
 def test_a_spoilt_field_of_stored_state_raises_nothing_but_a_refusal(fuzz):
     attempt, _ = fuzz
     rng = random.Random(3)

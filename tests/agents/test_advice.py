@@ -2,6 +2,7 @@ import json
 import os
 import random
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -217,7 +218,9 @@ def test_an_exit_code_line_in_the_output_is_not_geminis(code, expected):
 
 def test_advice_names_the_program_by_path_when_it_is_not_on_path(project, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
-    assert f"`{DETOUR} fix " in Agent("claude", project).report("python app.py", UNDEFINED, 1)
+    assert f"`{shlex.quote(DETOUR)} fix " in Agent("claude", project).report(
+        "python app.py", UNDEFINED, 1
+    )
 
 
 def test_advice_is_given_in_the_users_language(project, monkeypatch):

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -60,7 +61,7 @@ def codes(project):
 def test_one_command_sets_up_a_hook_that_works_and_the_server(project, home, name):
     done = project.detour("install", name, "--yes")
     assert done.returncode == 0
-    assert f'+            "command": "{HOOK} {name} || true",' in done.stdout
+    assert f'+            "command": "{shlex.quote(HOOK)} {name} || true",' in done.stdout
     hooks, server_file = (home / each for each in FILES[name])
     entry = servers(server_file)["detour"]
     assert [entry["command"], *entry["args"]] == [DETOUR, "mcp"]
@@ -173,7 +174,7 @@ def test_installing_again_mends_paths_and_keeps_the_users_changes(project, home)
     file.write_text(json.dumps(data))
     assert codes(project) == ["hook-program-missing", "hook-outdated", "mcp-program-missing"]
     project.detour("install", "gemini", "--yes", "--stop-loops")
-    ours = f"{HOOK} gemini --stop-loops || true"
+    ours = f"{shlex.quote(HOOK)} gemini --stop-loops || true"
     assert (commands(file), codes(project)) == ([ours, "mine", ours], [])
     assert servers(file)["detour"]["args"] == ["mcp", "--sync"]
     project.detour("uninstall", "gemini", "--yes")

@@ -10,6 +10,7 @@ import pytest
 from support import Project, needs
 from support.clients import CLIENTS, DENIED
 
+pytestmark = pytest.mark.long
 RED = "def test_red():\n    print('the needle')\n    assert 1 == 2\n"
 FILES = {
     "a.txt": "a\n",

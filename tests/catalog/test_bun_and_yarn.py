@@ -71,6 +71,7 @@ def test_bun_gives_a_fresh_checkout_the_locked_versions(project, registry):
 
 
 @pytest.mark.parametrize("linker", ["node-modules", "pnp"])
+@pytest.mark.long
 def test_yarn_adds_a_package_and_keeps_a_save(project, registry, isolated, linker):
     registry.use_berry()
     settings = f"nodeLinker: {linker}\nenableGlobalCache: false\nenableScripts: true\n"
@@ -97,6 +98,7 @@ def test_yarn_adds_a_package_and_keeps_a_save(project, registry, isolated, linke
     assert json.loads(project.read("package.json"))["description"] == "mine"
 
 
+@pytest.mark.long
 def test_plug_n_play_gets_its_archives_back_and_needs_yarn(project, registry, isolated):
     registry.use_berry()
     project.commit({"package.json": package(), "app.js": "require('kleur')"})

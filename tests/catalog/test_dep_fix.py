@@ -98,6 +98,7 @@ def test_nothing_is_installed_without_consent(project, venv):
     assert "pyyaml" not in installed(venv)
 
 
+@pytest.mark.long
 def test_pip_installs_the_declared_version_outside_the_repository(
     project, index, tmp_path, monkeypatch
 ):
@@ -158,6 +159,7 @@ def test_mypy_gets_its_stubs(project, index, monkeypatch):
     assert 'dev = ["types-PyYAML>=1.0"]' in project.read("pyproject.toml")
 
 
+@pytest.mark.long
 def test_mypys_cache_hides_neither_an_untyped_package_nor_its_removal(project, index, monkeypatch):
     index.add("ply", files={"ply/__init__.py": ""})
     activate(make_venv(project / ".venv", "mypy"), monkeypatch)
@@ -289,6 +291,7 @@ def test_a_workspace_member_declares_and_the_workspace_locks(project, venv):
     assert project.call("uv", "lock", "--check").returncode == 0
 
 
+@pytest.mark.long
 def test_poetry_locks_and_installs_from_its_own_source(project, index, venv):
     needs("poetry")
     project.commit({"app.py": "import yaml\n", "pyproject.toml": POETRY.format(index.url)})

@@ -73,6 +73,7 @@ def test_it_takes_its_own_consent_and_changes_only_what_differs(behind):
     undo(behind, before)
 
 
+@pytest.mark.long
 def test_pip_does_it_too(behind):
     make_venv(behind / ".venv", "pip")
     repaired(behind, *TEST, allow=ALLOW)
@@ -153,6 +154,7 @@ def test_which_pin_holds_when_1_is_installed(declared, locked, answer):
         "bun install --lockfile-only",
     ],
 )
+@pytest.mark.long
 def test_node_keeps_extras_builds_and_patches(project, tmp_path, monkeypatch, lock_only):
     manager, registry = needs(lock_only.split()[0]), Registry(tmp_path / "registry", monkeypatch)
     registry.add("kept")

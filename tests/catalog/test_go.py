@@ -173,7 +173,7 @@ def test_a_commit_that_pre_commit_stops_holds_the_fix(project):
 
 def test_a_file_that_is_saved_meanwhile_is_left(project, tmp_path):
     (editor := tmp_path / "gofmt").write_text(
-        f'#!/bin/sh\n[ "$1" = -d ] || echo // Saved. >>a.go\nexec {needs("gofmt")} "$@"\n'
+        f'#!/bin/sh\n[ "$1" = -d ] || echo // Saved. >>a.go\nexec "{needs("gofmt")}" "$@"\n'
     )
     editor.chmod(0o755)
     project.commit({"a.go": UNTIDY})

@@ -26,7 +26,7 @@ def wrap(project, monkeypatch, tool, before="", after=""):
     script.parent.mkdir()
     fixing = "*--fix-dry-run*" if tool == "eslint" else "*"
     script.write_text(
-        f'#!/bin/sh\nreal() {{ {needs(tool)} "$@"; }}\ncd_project() {{ cd "{project.root}"; }}\n'
+        f'#!/bin/sh\nreal() {{ "{needs(tool)}" "$@"; }}\ncd_project() {{ cd "{project.root}"; }}\n'
         f'case "$*" in *--check*) real "$@"; exit;; {fixing}) ;; *) real "$@"; exit;; esac\n'
         f'(cd_project; {before or ":"}); real "$@"; code=$?; (cd_project; {after or ":"}); exit $code\n'
     )

@@ -15,6 +15,8 @@ from detour.git.worktree import Worktree
 from support import needs
 from support.proposing import apply, propose, reason
 
+pytestmark = pytest.mark.quick
+
 SORT = "ruff check --isolated --select I"
 PATH = "import sys\nsys.path.insert(0, 'vendor')\n"
 SET_UP = "import os\ndef go():\n    os.environ['A'] = '1'\n"

@@ -207,7 +207,9 @@ def test_a_merge_keeps_both_sides_pins_for_bun_or_is_put_back(project, tmp_path,
     adding("aa", "bb")
     project.git("switch", "-q", "main")
     adding("aa", "cc")
-    project.write({"../bin/bun": f'#!/bin/sh\nrm bun.lock; exec {needs("bun")} "$@" --no-cache\n'})
+    project.write(
+        {"../bin/bun": f'#!/bin/sh\nrm bun.lock; exec "{needs("bun")}" "$@" --no-cache\n'}
+    )
     (tmp_path / "bin/bun").chmod(0o755)
     forgetful = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
 

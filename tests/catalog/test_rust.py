@@ -216,7 +216,7 @@ def test_a_crate_is_added_only_if_the_workspace_names_it(project):
 def test_a_manifest_that_is_saved_while_a_crate_is_added_is_left(project, tmp_path):
     workspace(project, "pub use my_lib::tax;\n", "pub fn tax() {}\n", needs_lib=False)
     save = f"[ $1 != add ] || echo '# Saved.' >>'{project / 'app/Cargo.toml'}'"
-    (cargo := tmp_path / "cargo").write_text(f'#!/bin/sh\n{save}\nexec {needs("cargo")} "$@"\n')
+    (cargo := tmp_path / "cargo").write_text(f'#!/bin/sh\n{save}\nexec "{needs("cargo")}" "$@"\n')
     cargo.chmod(0o755)
     result = run(project, "cargo check", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
     assert result["exit_code"]

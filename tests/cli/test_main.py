@@ -89,15 +89,15 @@ def test_a_command_that_passes_imports_nothing_heavy(project):
     [("sta", "status"), ("run --dry", "--dry-run"), ("fix --allow lock", "lock-removal")],
 )
 def test_bash_completes(project, words, offered):
-    script = f"""eval "$({DETOUR} completion bash)"; COMP_WORDS=(detour {words})
+    script = f"""eval "$('{DETOUR}' completion bash)"; COMP_WORDS=(detour {words})
         COMP_CWORD={len(words.split())}; _detour; echo "${{COMPREPLY[*]}}" """
     assert project.call("bash", "-c", script).stdout == f"{offered}\n"
 
 
 def test_fish_and_zsh_complete(project):
-    fish = f"{DETOUR} completion fish | source; complete -C 'detour run --dry'"
+    fish = f"'{DETOUR}' completion fish | source; complete -C 'detour run --dry'"
     assert project.call(needs("fish"), "-c", fish).stdout.split() == ["--dry-run"]
-    zsh = f'autoload -U compinit; compinit -u; eval "$({DETOUR} completion zsh)"'
+    zsh = f'autoload -U compinit; compinit -u; eval "$("{DETOUR}" completion zsh)"'
     with Terminal([needs("zsh"), "-f"], project.root) as terminal:
         terminal.type(f"{zsh}; echo $((6 * 7))\n")
         terminal.expect("42")

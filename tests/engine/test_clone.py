@@ -75,6 +75,7 @@ def test_eight_readers_of_a_silent_remote_share_one_fetch(team, monkeypatch):
 
 
 @pytest.mark.parametrize("own_clones", [True, False])
+@pytest.mark.long
 def test_eight_writers_lose_no_write(team, own_clones):
     writers = [team.clone(f"w{n}") if own_clones else team.ours for n in range(8)]
     with ThreadPoolExecutor(8) as pool:
@@ -294,9 +295,7 @@ def signalled_midway(team, number):
     """Sync, with the signal sent once the files have moved and before the branch has."""
     team.they_push({f"new/{n}": "theirs\n" for n in range(20)})
     before = state(team.ours.write({"notes.txt": "mine\n"}))
-    script = (
-        f'case "$*" in *--index-info*) kill -{number} $PPID; exit;; esac; exec {needs("git")} "$@"'
-    )
+    script = f'case "$*" in *--index-info*) kill -{number} $PPID; exit;; esac; exec "{needs("git")}" "$@"'
     hook(team.remote, "git", script, folder="bin")
     done = team.ours.detour("sync", env={"PATH": f"{team.remote / 'bin'}:{os.environ['PATH']}"})
     assert done.returncode == -number

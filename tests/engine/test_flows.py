@@ -233,6 +233,7 @@ def kill_at(project, delay):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.long
 def test_a_flow_killed_at_200_random_moments_always_recovers(project, seed):
     steps = ({"id": name, "run": f"echo {name} >> ran; {line}"} for name, line in STEPS.items())
     trusted(project, flow(*steps, extra=REGENERATE))

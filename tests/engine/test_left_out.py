@@ -81,7 +81,7 @@ def test_a_repair_inside_a_hook_never_lets_the_unfixed_file_be_committed(project
 def test_a_repair_under_lint_staged_is_left_for_it_to_stage(project):
     task = "detour run -- ruff format --check"
     project.commit({".lintstagedrc.json": f'{{"*.py": "{task}"}}'}, "Start")
-    hook(project, "pre-commit", f"exec {needs('lint-staged')}")
+    hook(project, "pre-commit", f"exec '{needs('lint-staged')}'")
     project.write({"a.py": "x=1\n"}).git("add", "a.py")
 
     project.git("commit", "-m", "Two")

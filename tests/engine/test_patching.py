@@ -10,6 +10,8 @@ from detour.engine.edits.results import HashMismatchError, PatchLimitError
 from detour.engine.edits.session import PatchSession
 from support.edits import SHOP, block, diff, envelope
 
+pytestmark = pytest.mark.quick
+
 GOOD, BAD = block("a = 1\n", "a = 2\n"), block("missing = 0\n", "other = 0\n")
 
 

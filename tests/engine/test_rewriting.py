@@ -13,6 +13,8 @@ from support import needs
 from support.node import package
 from support.runs import flow
 
+pytestmark = pytest.mark.quick
+
 DJANGO = ("check", "makemigrations --check --dry-run")
 
 

@@ -10,6 +10,8 @@ from detour.core.errors import FileChangedError
 from detour.fix.exchange import Trade, exchange, mark
 from detour.store.checkpoint import Checkpoint
 
+pytestmark = pytest.mark.quick
+
 
 class Killed(BaseException):
     pass

@@ -2,6 +2,8 @@ import pytest
 
 from detour import WriteFile
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     ("after", "mode", "shown"),

@@ -7,6 +7,8 @@ from detour.fleet import listing
 from detour.fleet.listing import read_list
 from detour.fleet.sources import short_name, split_secret
 
+pytestmark = pytest.mark.quick
+
 URL = "https://example.invalid/team/api.git"
 
 

@@ -78,6 +78,7 @@ def test_workers_give_the_table_of_a_local_run_and_take_its_approvals(fleet, ser
     assert statuses(approved)[:4] == ["PASSED", "REPAIRED", "REPAIRED", "REPAIRED"]
 
 
+@pytest.mark.long
 def test_a_killed_workers_job_moves_and_its_children_end(fleet, remote, scratch):
     fleet.add("before", fleet.counted("before"))
     fleet.add("hangs", fleet.hangs_once())
@@ -123,6 +124,7 @@ def test_ctrl_c_stops_the_workers_job_and_the_same_command_goes_on(fleet, remote
     assert worker.wait(60) == -signal.SIGTERM
 
 
+@pytest.mark.long
 def test_a_repository_that_kills_workers_is_given_up(fleet, remote):
     fleet.add(
         "fatal", {"check.sh": fleet.counted("fatal")["check.sh"] + "kill -9 $WORKER; sleep 600"}

@@ -5,6 +5,8 @@ import pytest
 from detour.host import output
 from detour.host.output import Clip, Log
 
+pytestmark = pytest.mark.quick
+
 TOKEN = b"ghp_" + b"A1b2" * 9
 
 

@@ -49,7 +49,7 @@ def test_a_shared_destination_keeps_the_order():
 
 
 def test_extra_descriptors_reach_the_step(project):
-    done = project.call("bash", "-c", f"{DETOUR} run -- cat <(echo passed on)")
+    done = project.call("bash", "-c", f"'{DETOUR}' run -- cat <(echo passed on)")
     assert done.stdout == "passed on\n"
 
 
@@ -88,7 +88,7 @@ def test_a_step_that_handles_a_signal_keeps_its_own_status(project):
 
 
 def test_a_reader_that_leaves_ends_the_step(project):
-    done = project.call("bash", "-c", f"{DETOUR} run -- yes | head -1; echo ${{PIPESTATUS[0]}}")
+    done = project.call("bash", "-c", f"'{DETOUR}' run -- yes | head -1; echo ${{PIPESTATUS[0]}}")
     assert (done.stdout, done.stderr) == ("y\n141\n", "")
 
 
@@ -197,7 +197,7 @@ def test_a_timeout_fires_while_the_reader_is_stalled(project):
 
 
 def test_with_stdout_closed_output_does_not_land_in_a_file_of_detours(project):
-    project.call("sh", "-c", f"{DETOUR} run -- echo hi >&-")
+    project.call("sh", "-c", f"'{DETOUR}' run -- echo hi >&-")
     [lock] = Path(os.environ["DETOUR_STATE_DIR"]).rglob("lock")
     assert lock.read_bytes() == b""
 

@@ -12,6 +12,8 @@ from detour.core.errors import ConfigError
 from detour.engine.project_config import trust
 from detour.store.config_file import load_config, load_user_config, user_config_path
 
+pytestmark = pytest.mark.quick
+
 DETOURS = '[detours.again]\nmatch = "stale"\nfix = "make"\n'
 STEPS = '[[steps]]\nrun = "true"\n'
 WHOLLY, ALL_BUT_STEPS, NOT = (True, True), (True, False), (False, False)

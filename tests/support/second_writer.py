@@ -129,7 +129,7 @@ def rust_import_fix(folder, fails):
 
 def biome_lint_fix(folder, fails):
     files = {f"m{n}.js": "let a = 1;\nalert(a);\n" for n in range(4)}
-    command = f"{needs('biome')} lint --error-on-warnings"
+    command = f"'{needs('biome')}' lint --error-on-warnings"
     return _braced_fix(folder, files, command, fails, {"biome.json": "{}\n"})
 
 
@@ -320,7 +320,7 @@ def play(folder, seed):
     project.git("commit", "-q", "--no-verify", "-m", "Diary", BYSTANDER)
     project.git("worktree", "add", "-q", "-b", "linked", "../linked")
     turn.touch()
-    hook(project, "rewrites", f'exec {needs("flock")} -s -o {turn} "$@"', folder="..")
+    hook(project, "rewrites", f'exec "{needs("flock")}" -s -o {turn} "$@"', folder="..")
     git = needs("git")
     shim = f'case $1 in {_REWRITES}) exec {folder}/rewrites {git} "$@";; esac; exec {git} "$@"'
     hook(project, "git", shim, folder="../bin")

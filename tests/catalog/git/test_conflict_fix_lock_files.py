@@ -106,6 +106,7 @@ def add_a_package_on_each_side(project, lock):
 
 
 @pytest.mark.parametrize("lock", TOOLS)
+@pytest.mark.long
 def test_a_lock_file_is_regenerated_by_its_tool_without_scripts(project, monkeypatch, lock):
     add_a_package_on_each_side(project, lock)
     monkeypatch.setenv("FORBIDDEN", str(project / "script-ran"))

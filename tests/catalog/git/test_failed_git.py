@@ -7,6 +7,8 @@ from detour.fix.git.failed_git import failed_git, with_config
 from detour.fix.proposal import Situation
 from detour.git.worktree import Worktree
 
+pytestmark = pytest.mark.quick
+
 
 def situation_of(project, line):
     step = Step("step", ("sh", "-c", line))

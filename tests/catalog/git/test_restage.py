@@ -52,7 +52,7 @@ def test_a_partly_staged_file_is_left_to_its_author(hooked):
 
 def test_a_file_that_lint_staged_refuses_is_fixed_and_committed_once(project):
     project.commit({".lintstagedrc.json": '{"*.py": "ruff format --check"}'}, "Start")
-    hook(project, "pre-commit", f"exec {needs('lint-staged')}")
+    hook(project, "pre-commit", f"exec '{needs('lint-staged')}'")
     project.write({"a.py": "x=1\n"}).git("add", "a.py")
 
     assert run(project, "git", "commit", "-m", "Two")["status"] == "REPAIRED"

@@ -224,7 +224,7 @@ def test_after_a_kill_at_any_point_undo_restores_everything(team, moment):
     team.they_push({"shared.txt": TEN_LINES.replace("line 0", "theirs"), "new/file": "x"})
     team.ours.commit({"ours.txt": "ours\n"})
     before = state(team.ours.write({"shared.txt": TEN_LINES.replace("line 9", "mine")}))
-    dying = f'{needs("git")} "$@" || exit\ncase "$*" in *"{moment}"*) kill -KILL $PPID; esac'
+    dying = f'"{needs("git")}" "$@" || exit\ncase "$*" in *"{moment}"*) kill -KILL $PPID; esac'
     hook(team.remote, "git", dying, folder="bin")
     path = {"PATH": f"{team.remote / 'bin'}:{os.environ['PATH']}"}
 

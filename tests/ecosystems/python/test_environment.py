@@ -9,6 +9,8 @@ from detour.fix.proposal import Situation
 from detour.git.worktree import Worktree
 from support.wheels import SITE, make_venv
 
+pytestmark = pytest.mark.quick
+
 
 def failed(project, line, interpreter="", **env):
     finding = Finding("missing-dependency", "python", "", interpreter=str(interpreter))

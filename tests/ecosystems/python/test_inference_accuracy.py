@@ -38,6 +38,7 @@ def hold(answers, *, least_right, most_wrong):
     assert count["right"] >= least_right * len(answers)
 
 
+@pytest.mark.long
 def test_a_removed_import_is_put_back_and_hardly_ever_a_wrong_one(tmp_path):
     answers = []
     for package in IMPORTS:
@@ -48,6 +49,7 @@ def test_a_removed_import_is_put_back_and_hardly_ever_a_wrong_one(tmp_path):
     hold(answers, least_right=0.85, most_wrong=0.02)
 
 
+@pytest.mark.long
 def test_a_removed_annotation_is_mostly_put_back_as_its_author_wrote_it(tmp_path):
     answers = []
     for package in ANNOTATIONS:

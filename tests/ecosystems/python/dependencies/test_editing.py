@@ -9,6 +9,8 @@ from detour.ecosystems.python.dependencies.editing import declare
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.places import places_for
 
+pytestmark = pytest.mark.quick
+
 TOML, CFG, PY, TXT = "pyproject.toml", "setup.cfg", "setup.py", "requirements.txt"
 # «» marks what declaring "mid>=1" adds.
 RUNTIME = [

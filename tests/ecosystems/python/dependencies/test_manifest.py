@@ -4,6 +4,8 @@ from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.places import places_for
 from detour.ecosystems.python.project import oldest_python
 
+pytestmark = pytest.mark.quick
+
 
 def manifest_of(project, files):
     project.write(files)

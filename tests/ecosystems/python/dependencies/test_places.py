@@ -4,6 +4,8 @@ from detour.ecosystems.python.dependencies.editing import declare
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.places import installs_with_package, places_for
 
+pytestmark = pytest.mark.quick
+
 PACKAGE = '[build-system]\nrequires = []\n[project]\nname = "shop"\n'
 DYNAMIC = PACKAGE + 'dynamic = ["dependencies"]\n'
 TOOLS = {"requirements.txt": "pytest\nruff\n"}

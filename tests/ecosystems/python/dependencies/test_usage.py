@@ -3,6 +3,8 @@ import pytest
 from detour.ecosystems.python.dependencies.usage import Usage
 from detour.git.worktree import Worktree
 
+pytestmark = pytest.mark.quick
+
 GUARDED = "try:\n    import yaml\nexcept ImportError:\n    {}\n"
 
 
