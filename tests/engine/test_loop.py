@@ -85,6 +85,7 @@ def test_fail_on_fix_exits_1_and_the_fix_is_a_patch(project):
     project.commit(BROKEN)
     done = project.detour("run", "--json", "--fail-on-fix", "--", "pytest")
     assert (done.returncode, json.loads(done.stdout)["status"]) == (1, "REPAIRED")
+    assert "needed a fix, so --fail-on-fix exits 1" in done.stderr
     patch, fixed = project.detour("log", "--patch").stdout, project.read("test_a.py")
     project.git("checkout", "test_a.py")
     assert project.call("git", "apply", input=patch).returncode == 0

@@ -128,6 +128,7 @@ class Run:
         if not self.options.fail_on_fix:
             return False
         if result.status == "REPAIRED" or result.detour_attempts:
+            self.options.tell(say("run.repair_fails"))
             return True
         from detour.store.turns import repaired_by_another
 

@@ -57,6 +57,7 @@ MESSAGES: Catalog = {
         "command again."
     ),
     "proposes": "{detour} wants to {summary}",
+    "repair_fails": "A step needed a fix, so --fail-on-fix exits 1. `detour log` shows it.",
     "repaired": "Repaired.{details}",
     "repaired_by_another": (
         "Another run repaired this worktree meanwhile, so --fail-on-fix exits 1. `detour log` "

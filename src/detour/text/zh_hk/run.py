@@ -40,6 +40,7 @@ MESSAGES: Catalog = {
     "not_verified": "步驟未證實修正有效就已經中斷。",
     "output_lost": "寫入唔到輸出（{error}），所以輸出唔完整。請處理好之後再執行指令。",
     "proposes": "{detour} 想{summary}",
+    "repair_fails": "有步驟需要修正，所以 --fail-on-fix 嘅結束碼係 1。`detour log` 會顯示嗰個修正。",
     "repaired": "已經修復。{details}",
     "repaired_by_another": "期間有另一次執行修復咗呢個 worktree，所以 --fail-on-fix 嘅結束碼係 1。`detour log` 會顯示嗰個修正。",
     "repaired_undo": "已經修復。可以用 `detour undo` 復原。{details}",
