@@ -49,6 +49,14 @@ def test_help_names_a_command_and_dashes_alone_point_to_run(project):
     assert "`detour run -- pytest -q`" in project.detour("--", "pytest", "-q").stderr
 
 
+def test_the_overview_lists_every_command_in_a_group_in_either_language(project):
+    english = project.detour("--help").stdout
+    cantonese = project.detour("--lang", "zh-HK", "--help").stdout
+    assert "Repair a failure:\n  run " in english and "修復失敗：\n  run " in cantonese
+    assert all(f"\n  {name} " in text for name in COMMANDS for text in (english, cantonese))
+    assert project.detour("help", "--lang=bilingual").stdout == f"{english}\n{cantonese}"
+
+
 def test_options_after_the_dashes_are_the_commands(project):
     assert project.detour("run", "--", "echo", "--json", "--", "run").stdout == "--json -- run\n"
 

@@ -132,7 +132,7 @@ def surface(project):
         yield from (f"{name} {value}" for value in get_args(values))
     yield from (f"error code {code}" for code in error_codes())
     answered = [*replies(project)]
-    assert {command for command, _ in answered} == COMMANDS.keys() - SERVERS
+    assert {command for command, _ in answered} == set(COMMANDS) - SERVERS
     for command, reply in answered:
         yield from json_fields(command, reply)
 

@@ -13,11 +13,22 @@ from detour.text import say
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("name", nargs="?", metavar="NAME", help="describe one detour, by its id or a kind")
-    add("--recurring", action="store_true", help="group the unknown failures that keep coming back")
-    add("--draft", metavar="FINGERPRINT", help="print a detour for one group, for detour.toml")
     add(
-        "--test", metavar="ID|FILE", help="match a declared or drafted detour against past failures"
+        "name",
+        nargs="?",
+        metavar="NAME",
+        help="describe one detour, named by its id or by a kind of failure",
+    )
+    add("--recurring", action="store_true", help="list the unknown failures that keep coming back")
+    add(
+        "--draft",
+        metavar="FINGERPRINT",
+        help="draft a detour for one of those, to add to detour.toml",
+    )
+    add(
+        "--test",
+        metavar="ID|FILE",
+        help="show which past failures your detour matches; runs nothing",
     )
 
 

@@ -6,7 +6,7 @@ import shlex
 from detour.cli.main import COMMANDS, parser_for
 from detour.cli.reply import Reply
 from detour.core.kinds import KINDS
-from detour.text import LANGUAGES
+from detour.text import LANGUAGES, say
 
 _BASH = """\
 _detour() {{
@@ -35,8 +35,9 @@ _VALUES = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
-    parser.epilog = 'In ~/.bashrc or ~/.zshrc: eval "$(detour completion bash)", or zsh.'
+    parser.add_argument(
+        "shell", choices=("bash", "zsh", "fish"), help="the shell that will load them"
+    )
 
 
 def execute(args: argparse.Namespace) -> Reply:
@@ -72,7 +73,8 @@ def _bash(words: dict[str, list[str]]) -> str:
 def _fish(words: dict[str, list[str]]) -> str:
     lines = []
     for name, own in words.items():
-        lines.append(f"-f -n __fish_use_subcommand -a {name} -d {shlex.quote(COMMANDS[name])}")
+        summary = shlex.quote(say(f"help.{name}").partition("\n")[0])
+        lines.append(f"-f -n __fish_use_subcommand -a {name} -d {summary}")
         for word in own:
             given = f"-l {word[2:]}" if word.startswith("--") else f"-a {word}"
             values = f" -xa '{' '.join(_VALUES[word])}'" if word in _VALUES else ""

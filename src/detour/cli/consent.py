@@ -19,18 +19,18 @@ _MAX_PREVIEW_LINES = 80
 
 def add_consent_options(parser: "argparse.ArgumentParser", *, dry_run: bool = True) -> None:
     add = parser.add_argument
-    add("-y", "--yes", action="store_true", help="consent to fixes that are not destructive")
+    add("-y", "--yes", action="store_true", help="agree to every fix that is not destructive")
     add(
         "--allow",
         action="append",
         default=[],
         metavar="NAME",
-        help="consent to one kind or detour, even a destructive one; may be repeated",
+        help="agree to one fix by name, such as upstream-sync, even if destructive; repeatable",
     )
     parser.set_defaults(dry_run=False)
     if dry_run:
         add("--dry-run", action="store_true", help="show the fix without applying it")
-    add("--merge-check", metavar="CMD", help="try bolder merge rules, kept only if CMD passes")
+    add("--merge-check", metavar="CMD", help="resolve more conflicts, if CMD then passes")
 
 
 def options_from(args: "argparse.Namespace") -> Options:

@@ -13,9 +13,15 @@ from detour.text import Message, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="fix what is safe to fix")
     parser.add_argument(
-        "--allow", action="append", default=[], metavar="NAME", help="lock-removal, for git's locks"
+        "--fix", action="store_true", help="also fix the problems that are safe to fix"
+    )
+    parser.add_argument(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="`--allow lock-removal` lets --fix remove a git lock that a crash left",
     )
 
 

@@ -18,12 +18,20 @@ _CAUSE_BYTES = 1_500
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "detour explain [OPTIONS] < OUTPUT"
-    parser.epilog = f"Reads a command's output, or forensics JSON, of up to {MAX_INPUT_MB} MB."
+    parser.epilog = (
+        f"The input is a command's output, or a JSON report, of up to {MAX_INPUT_MB} MB."
+    )
     add = parser.add_argument
     add("--command", default="", metavar="CMD", help="the command line that printed the output")
     add("--exit-code", type=int, metavar="N", help="its exit code, if known")
-    add("--fact", action="append", default=[], choices=FACTS, help="what else is known; repeatable")
-    add("--step", metavar="ID", help="the step to return to, for the routing record")
+    add(
+        "--fact",
+        action="append",
+        default=[],
+        choices=FACTS,
+        help="something that the output cannot show; repeatable",
+    )
+    add("--step", metavar="ID", help="a step id, returned in JSON as routing.return_to")
 
 
 def execute(args: argparse.Namespace) -> Reply:

@@ -15,12 +15,17 @@ MAX_INPUT = 64 * 2**20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("notice", nargs="?", metavar="NOTICE", help="by default the newest")
+    parser.add_argument(
+        "notice",
+        nargs="?",
+        metavar="NOTICE",
+        help="an id from `detour status` (default: the newest)",
+    )
     parser.add_argument(
         "--from",
         dest="source",
         metavar="FILE",
-        help="a failure's output, such as a CI log; - for stdin",
+        help="read the failure from a file, such as a CI log; - for stdin",
     )
     add_consent_options(parser)
 

@@ -10,7 +10,9 @@ from detour.text import current_language, in_each_language
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", nargs="?", metavar="RUN", help="by default the last 20 runs")
+    parser.add_argument(
+        "run", nargs="?", metavar="RUN", help="an id from `detour log` (default: the last 20 runs)"
+    )
 
 
 def execute(args: argparse.Namespace) -> Reply:

@@ -9,7 +9,7 @@ from detour.text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "It knows Python's usual checks, Django, Node, Go, Cargo and make."
+    parser.epilog = "It recognises Python, Django, Node, Go and Cargo projects, and Makefiles."
 
 
 def execute(args: argparse.Namespace) -> Reply:

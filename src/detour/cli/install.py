@@ -22,7 +22,9 @@ SHELL = "shell"
 def configure(parser: argparse.ArgumentParser) -> None:
     add_agent_options(parser)
     parser.add_argument(
-        STOP_LOOPS, action="store_true", help="end the agent's turn when it repeats a failure"
+        STOP_LOOPS,
+        action="store_true",
+        help="end the agent's turn when it repeats a failure three times (claude and gemini)",
     )
     parser.add_argument(
         REPAIR, action="store_true", help="apply safe fixes, unasked, inside the agent's commands"
@@ -34,10 +36,10 @@ def add_agent_options(parser: argparse.ArgumentParser) -> None:
     add(
         "agent",
         choices=(*NAMES, SHELL),
-        metavar="AGENT",
-        help=f"{', '.join(NAMES)}; or {SHELL}, your own",
+        metavar="TARGET",
+        help=f"{SHELL}, or one of these agents: {', '.join(NAMES)}",
     )
-    add("--project", action="store_true", help="this project's settings, not the user's")
+    add("--project", action="store_true", help="change the agent's settings for this project only")
     add("-y", "--yes", action="store_true", help="write the changes without asking")
 
 

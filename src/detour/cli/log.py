@@ -13,9 +13,11 @@ _LISTED_DIFF_LINES = 40  # in the list of runs; one run is shown whole
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", nargs="?", metavar="RUN", help="by default the last 20 runs")
     parser.add_argument(
-        "--patch", action="store_true", help="print only the kept fixes, for git apply"
+        "run", nargs="?", metavar="RUN", help="one run's id (default: the last 20 runs)"
+    )
+    parser.add_argument(
+        "--patch", action="store_true", help="print one run's fixes as a patch for `git apply`"
     )
 
 

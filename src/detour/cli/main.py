@@ -19,30 +19,15 @@ from detour.text import LANGUAGES, known_language, say, use_language
 if TYPE_CHECKING:
     import argparse
 
-COMMANDS = {
-    "run": "run a command or a flow, and repair its known failures",
-    "resume": "go on with an interrupted or failed flow",
-    "explain": "name the failure in output on stdin; changes nothing",
-    "fix": "apply the fix for a notice, or for output that you already have",
-    "undo": "put back what a run changed",
-    "status": "list live runs, interrupted runs and notices",
-    "log": "show what ran, and the diff of each fix",
-    "output": "print or search what the last command printed",
-    "patch": "apply a model's edit exactly, or not at all",
-    "sync": "fetch, integrate and push within deadlines",
-    "init": "write a first detour.toml",
-    "trust": "let this detour.toml run its own detours and commands",
-    "catalog": "list the detours, or draft one from recurring failures",
-    "doctor": "find leftovers of crashes, and bad settings",
-    "forensics": "a timeline and anomalies, fit for a bug report",
-    "shell": "print the functions that repair commands as you type them",
-    "install": "set Detour up for your shell or a coding agent",
-    "uninstall": "remove Detour from your shell or a coding agent",
-    "mcp": "serve Detour's tools to a coding agent",
-    "ui": "serve the notice page",
-    "fleet": "run one flow over many repositories",
-    "completion": "print a completion script for bash, zsh or fish",
+GROUPS = {  # by what people want to do; text/en/help.py has the words
+    "to_set_up": ("install", "uninstall", "shell", "completion"),
+    "to_repair": ("run", "fix", "explain"),
+    "to_review": ("status", "log", "output", "undo", "ui"),
+    "to_automate": ("init", "resume", "catalog", "trust", "fleet"),
+    "to_build": ("mcp", "patch", "sync"),
+    "to_troubleshoot": ("doctor", "forensics"),
 }
+COMMANDS = [name for group in GROUPS.values() for name in group]
 OWN_ERROR = 125  # under run and resume, where 1 and 2 belong to the step
 _PASS_STATUS_ON = ("run", "resume")
 
@@ -55,11 +40,9 @@ def command_module(name: str) -> ModuleType:
 
 
 def parser_for(name: str) -> "argparse.ArgumentParser":
-    from detour.cli.parser import Help, Parser
+    from detour.cli.parser import Parser
 
-    parser = Parser(
-        f"detour {name}", description=COMMANDS[name], formatter_class=Help, allow_abbrev=False
-    )
+    parser = Parser(f"detour {name}")
     command_module(name).configure(parser)
     add_common_options(parser)
     return parser
@@ -67,9 +50,11 @@ def parser_for(name: str) -> "argparse.ArgumentParser":
 
 def add_common_options(parser: "argparse.ArgumentParser", default: object = None) -> None:
     parser.add_argument(
-        "--json", action="store_true", default=default, help="print one JSON object"
+        "--json", action="store_true", default=default, help="print the result as one JSON object"
     )
-    parser.add_argument("--lang", default=default, help=", ".join(LANGUAGES))
+    parser.add_argument(
+        "--lang", default=default, help=f"language of messages: {', '.join(LANGUAGES)}"
+    )
 
 
 def main() -> NoReturn:
@@ -149,7 +134,7 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
     if name not in COMMANDS or name is None:
         from detour.cli.overview import overview
 
-        return overview(name, arguments, COMMANDS)
+        return overview(name, arguments)
     catch_stop_signals()
     if arguments[:2] == ["run", "--"]:  # nothing to parse, and argparse is a tenth of the time
         from detour.cli.run import execute_bare
@@ -160,11 +145,15 @@ def _dispatch(name: str | None, arguments: list[str]) -> Reply:
     parse = getattr(module, "parse", None)
     args = parse(parser, arguments) if parse else parser.parse_args(arguments)
     if args.lang:
-        if not (language := known_language(args.lang)):
-            raise UsageError(say("cli.language", language=args.lang, known=LANGUAGES))
-        use_language(language)
+        choose_language(args.lang)
     reply: Reply = module.execute(args)
     return reply
+
+
+def choose_language(name: str) -> None:
+    if not (language := known_language(name)):
+        raise UsageError(say("cli.language", language=name, known=LANGUAGES))
+    use_language(language)
 
 
 def _refusal(error: DetourError, as_json: bool, exit_code: int) -> Reply:

@@ -12,7 +12,7 @@ from detour.text import say
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--directory", default=".", metavar="DIR", help="the project; by default this directory")
+    add("--directory", default=".", metavar="DIR", help="the project to serve (default: this one)")
     add("--sync", action="store_true", help="sync before each read; commit and push each write")
     add(
         "--allow-commands",

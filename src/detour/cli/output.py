@@ -10,10 +10,12 @@ from detour.text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", nargs="?", metavar="RUN", help="by default the newest")
+    parser.add_argument(
+        "run", nargs="?", metavar="RUN", help="an id from `detour log` (default: the newest)"
+    )
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--failures", action="store_true", help="only what failed, a line each")
-    add("--search", metavar="TEXT", help="only the lines with this text, in any case, in context")
+    add("--failures", action="store_true", help="print one line for each failure, and the totals")
+    add("--search", metavar="TEXT", help="print the lines around TEXT, ignoring case")
 
 
 def execute(args: argparse.Namespace) -> Reply:

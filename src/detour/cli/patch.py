@@ -14,7 +14,10 @@ from detour.text import Message, say
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="default: the files that the edit names"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="the file to edit (default: the files that the edit names)",
     )
     whole = parser.add_mutually_exclusive_group()
     whole.add_argument("--read", action="store_true", help="print FILE, and its hash on stderr")

@@ -11,10 +11,15 @@ from detour.engine.resume import resume
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "run", nargs="?", metavar="RUN", help="by default the newest that can go on"
+        "run",
+        nargs="?",
+        metavar="RUN",
+        help="an id from `detour log` (default: the newest run that can continue)",
     )
     add_consent_options(parser, dry_run=False)
-    parser.add_argument("--fail-on-fix", action="store_true", help="exit 1 after a repair")
+    parser.add_argument(
+        "--fail-on-fix", action="store_true", help="exit 1 if a repair was needed (for CI)"
+    )
 
 
 def execute(args: argparse.Namespace) -> Reply:

@@ -20,13 +20,18 @@ if TYPE_CHECKING:
 def configure(parser: "argparse.ArgumentParser") -> None:
     parser.usage = "detour run [OPTIONS] -- COMMAND...\n       detour run [OPTIONS] [FLOW]"
     add = parser.add_argument
-    add("flow", nargs="*", metavar="FLOW", help="a flow of detour.toml; by default its [[steps]]")
+    add(
+        "flow",
+        nargs="*",
+        metavar="FLOW",
+        help="a named flow in detour.toml (default: its [[steps]])",
+    )
     add_consent_options(parser)
-    add("--timeout", type=seconds, metavar="S", help="end the command and its children after S")
-    add("--idle-timeout", type=seconds, metavar="S", help="end it after S seconds of silence")
+    add("--timeout", type=seconds, metavar="S", help="stop the command after S seconds")
+    add("--idle-timeout", type=seconds, metavar="S", help="stop it after S silent seconds")
     add("--step", metavar="ID", help="run only this step of the flow")
-    add("--no-repeat", action="store_true", help="never run the command a second time unasked")
-    add("--fail-on-fix", action="store_true", help="exit 1 after a repair, as CI should")
+    add("--no-repeat", action="store_true", help="ask before running the command again")
+    add("--fail-on-fix", action="store_true", help="exit 1 if a repair was needed (for CI)")
 
 
 def parse(parser: "argparse.ArgumentParser", arguments: list[str]) -> "argparse.Namespace":

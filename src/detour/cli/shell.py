@@ -8,11 +8,7 @@ from detour.shell.functions import SHELLS, functions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("shell", choices=SHELLS)
-    parser.epilog = (
-        'For this shell: eval "$(detour shell bash)", or `detour shell fish | source`.\n'
-        "For every new one: detour install shell."
-    )
+    parser.add_argument("shell", choices=SHELLS, help="the shell that will load them")
 
 
 def execute(args: argparse.Namespace) -> Reply:

@@ -15,7 +15,9 @@ _MAX_COMMAND = 100
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--dismiss", metavar="ID", help="forget a notice or interrupted run, or `all`"
+        "--dismiss",
+        metavar="ID",
+        help="forget one notice or interrupted run; `all` forgets them all",
     )
 
 

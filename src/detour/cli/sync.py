@@ -12,9 +12,11 @@ from detour.text import say
 def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument(
-        "--read", action="store_true", help="settle for the local clone if the remote is away"
+        "--read", action="store_true", help="succeed with the local clone if the fetch fails"
     )
-    mode.add_argument("-m", "--message", metavar="TEXT", help="commit the paths, and push")
+    mode.add_argument(
+        "-m", "--message", metavar="TEXT", help="commit the paths with this message, and push"
+    )
     parser.add_argument("paths", nargs="*", metavar="PATH", help="a file or folder to commit")
 
 

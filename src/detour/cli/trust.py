@@ -11,7 +11,7 @@ from detour.text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--revoke", action="store_true", help="stop trusting it")
+    parser.add_argument("--revoke", action="store_true", help="stop trusting this detour.toml")
 
 
 def execute(args: argparse.Namespace) -> Reply:

@@ -13,8 +13,18 @@ from detour.text import say
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="by default, wherever Detour has run")
-    add("--port", type=int, metavar="N", help="by default the last one used, or any free one")
+    add(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a repository to show (default: all that Detour has run in)",
+    )
+    add(
+        "--port",
+        type=int,
+        metavar="N",
+        help="the port (default: the last one used, or any free one)",
+    )
 
 
 def execute(args: argparse.Namespace) -> NoReturn:

@@ -10,7 +10,10 @@ from detour.text import say
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "run", nargs="?", metavar="RUN", help="by default the newest that has something to undo"
+        "run",
+        nargs="?",
+        metavar="RUN",
+        help="an id from `detour log` (default: the newest run that changed something)",
     )
 
 
