@@ -14,6 +14,7 @@ from detour.core.model import Failure, Finding
 from detour.core.shell import commands
 from detour.core.tools import tool
 from detour.diagnose import diagnose
+from detour.fix.derived import Derived
 from detour.fix.files import WriteFile
 from detour.fix.linters import Files, Linter, LinterError, Problem, Profile, invocation, words
 from detour.fix.own_runs import OwnRuns
@@ -52,6 +53,7 @@ class Mender(ABC):
         self.moves: dict[Path, Message] = {}  # of imports whose order may matter
         self.left: dict[tuple[Path, bytes], list[Problem]] = {}  # as a slow tool has already said
         self._linters: dict[tuple[Profile, Path], Linter | None] = {}
+        self._derived = Derived(situation)
 
     @abstractmethod
     def find(self, profile: Profile, path: Path) -> Linter | None: ...
@@ -176,6 +178,9 @@ class Mender(ABC):
             ):
                 file_name, limit = self.situation.relative(path), MAX_BYTES // 2**20
                 self.notes.append(say("lint.unfit", file=file_name, limit=limit))
+                return False
+            if self._derived.holds(path, data):
+                self.notes.append(say("toolchains.derived", file=self.situation.relative(path)))
                 return False
             self.before[path] = self.after[path] = data
         return True

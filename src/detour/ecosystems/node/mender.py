@@ -9,7 +9,6 @@ from detour.ecosystems.node import in_place, linters, ordering, unused
 from detour.ecosystems.node.linters import ESLINT, OXFMT, PRETTIER
 from detour.ecosystems.node.statements import without
 from detour.ecosystems.node.toolbox import Toolbox, is_configured
-from detour.fix.derived import Derived
 from detour.fix.files import WriteFile
 from detour.fix.linters import Files, Linter, LinterError, Problem, Profile
 from detour.fix.mending import Mender, Reported
@@ -33,13 +32,6 @@ class NodeMender(Mender):
         super().__init__(situation)
         self.toolbox = Toolbox(situation)
         self.doubts: dict[Path, list[str]] = {}  # the rules whose fixes need consent
-        self._derived = Derived(situation)
-
-    def _load(self, path: Path) -> bool:
-        if (is_loaded := super()._load(path)) and self._derived.holds(path, self.before[path]):
-            self.notes.append(say("toolchains.derived", file=self.situation.relative(path)))
-            return False
-        return is_loaded
 
     def find(self, profile: Profile, path: Path) -> Linter | None:
         return self.toolbox.linter(profile, path)

@@ -26,6 +26,7 @@ from detour.ecosystems.python.imports.statements import Import
 from detour.ecosystems.python.installed_copy import for_installed_copy, rebuilt_from
 from detour.ecosystems.python.moved_module import for_moved_module
 from detour.ecosystems.python.source import Source, SourceError
+from detour.fix.derived import is_generated
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.text import Message, say
@@ -190,6 +191,8 @@ class _Plan:
     def _write(self, file: str, choices: list[Choice]) -> None:
         if choices:
             source, own = self.source(file), self.modules.own(file)
+            if is_generated(source.data):
+                raise SourceError(say("toolchains.derived", file=file))
             for imports, typing_only in sorted(choices, key=lambda each: each.typing_only):
                 source = add_imports(source, imports, own, typing_only=typing_only)
             self.edited[file] = source
