@@ -433,3 +433,11 @@ def test_an_alias_that_says_whose_name_it_is_is_found_in_that_module(project):
     mend(project, {**PACKAGE, "shop/output.py": output, "app.py": app})
     assert "Type as OutputType" in project.read("app.py")
     assert project.call("python", "app.py").returncode == 0
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_a_missing_export_is_not_bypassed_through_a_private_module(project, was_there):
+    project.commit({"shop/__init__.py": "def total(): ...\n" * was_there})
+    files = {"shop/__init__.py": "", "shop/_sums.py": "def total(): ..."}
+    said = refusal(project, files | {"main.py": "from shop import total\n"}, "python main.py")
+    assert "`from ._sums import total`" in said and "shop/__init__.py" in said

@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "not_exported": "`{name}` 喺 {file} 定義，但 {home} 冇匯出佢。如果佢應該公開，請喺嗰度加入 `{line}`。",
     "too_large": "{file} 超過 {limit} MB，Detour 唔會修改。請自行修正。",
     "unparsable": "{file} 無法解析為 Python（{error}）。請先修正呢個問題。",
     "unencodable": "用 {encoding} 編碼無法準確修改 {file}。請另存為 UTF-8 再試。",

@@ -8,7 +8,7 @@ from detour.ecosystems.python.imports import well_known
 from detour.ecosystems.python.imports.evidence import definers
 from detour.ecosystems.python.imports.history import earlier_versions
 from detour.ecosystems.python.imports.loading import breaks_loading
-from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.imports.modules import INIT, Modules, is_test
 from detour.ecosystems.python.imports.placement import add_imports, remove_import
 from detour.ecosystems.python.imports.statements import (
     Import,
@@ -56,8 +56,27 @@ def follow(modules: Modules, file: str, origin: str, name: str) -> Moves | Messa
         return say("imports.renamed", **words, meant=[f"`{other}`" for other in near])
     if len(places) > 1:
         return say("imports.moved_twice", **words, files=places[:4])
+    if places and (export := _missing_export(modules, file, home, places[0])):
+        statement = f"from {export} import {name}"
+        return say("imports.not_exported", name=name, file=places[0], home=home, line=statement)
     redirected = _redirect(modules, file, name, home, places[0]) if places else None
     return redirected or say("imports.gone", **words)
+
+
+def _missing_export(modules: Modules, file: str, home: str, place: str) -> str | None:
+    """The module that a package should take the name from, if its users are meant to ask it.
+
+    To send them to that module instead would make a test pass while the package stays broken.
+    """
+    package = home.removesuffix(INIT)
+    is_outside = is_test(file) or not file.startswith(package)
+    if package == home or not is_outside or not place.startswith(package):
+        return None
+    parts = place.removeprefix(package).removesuffix(f"/{INIT}").removesuffix(".py").split("/")
+    sources = (modules.find(home, seen.item.module) for seen in modules.scan(home).imports)
+    exports_others = any(each and each != home and each.startswith(package) for each in sources)
+    is_private = any(part.startswith("_") for part in parts)
+    return "." + ".".join(parts) if is_private or exports_others else None
 
 
 def _redirect(modules: Modules, file: str, name: str, home: str, place: str) -> Moves | Message:
