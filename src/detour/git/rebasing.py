@@ -74,16 +74,17 @@ def obstacle(root: Path, branch: str, onto: str, *, publishing: bool) -> Message
     missing = set(git_text(root, "rev-list", f"{ref}..{onto}", "--").split())
     if not missing:
         return None
-    if count_commits(root, "--merges", f"{onto}..{ref}"):
-        return say("git.holds_merge", branch=branch)
-    if tags := _annotated_tags(root, ref, onto):
-        return say("git.holds_tag", branch=branch, tag=tags[0])
     if commit := _withdrawn_by_another(root, ref, onto):
         return say("git.withdrawn", branch=branch, commit=commit[:12])
     # Merely catching up loses nothing, unless the point was to publish a step back.
     at_stake = publishing or count_commits(root, f"{onto}..{ref}")
     if at_stake and (dropped := missing & _former_tips(root, ref)):
         return say("git.rewritten", branch=branch, commit=min(dropped)[:12])
+    # These two advise a merge, which after either of the above would be the very harm.
+    if count_commits(root, "--merges", f"{onto}..{ref}"):
+        return say("git.holds_merge", branch=branch)
+    if tags := _annotated_tags(root, ref, onto):
+        return say("git.holds_tag", branch=branch, tag=tags[0])
     return None
 
 

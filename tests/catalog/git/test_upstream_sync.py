@@ -332,3 +332,16 @@ def test_a_default_strategy_of_ours_drops_no_commit(team):
     team.ours.git("config", "pull.twohead", "ours")
     team.diverge()
     assert (sync(team)["status"], team.ours.read("ours.txt")) == ("REPAIRED", "ours\n")
+
+
+def test_a_branch_rebased_over_anothers_merge_is_not_told_to_pull_its_old_self(team):
+    team.ours.git("switch", "-qc", "topic")
+    team.ours.commit({"ours.txt": "ours\n"})
+    team.ours.git("push", "-qu", "origin", "topic")
+    team.theirs.git("switch", "-qc", "side")
+    team.theirs.commit({"theirs.txt": "theirs\n"})
+    team.theirs.git("switch", "-q", "main")
+    team.theirs.git("merge", "-q", "--no-ff", "--no-edit", "side")
+    team.they_push({})
+    team.ours.git("pull", "-q", "--rebase", "origin", "main")
+    assert_declined(team, "Pulling would bring the old commits back")
