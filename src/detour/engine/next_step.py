@@ -165,12 +165,15 @@ def _from_the_project(failure: Failure, diagnosis: Diagnosis, start: str) -> Nex
 def _own_program(line: str, name: str, cwd: "Path") -> NextStep | None:
     import shutil
 
+    from detour.git.tracked import came_with_clone
+
     if "/" in name or not any(each.words[0] == name for each in commands(line)):
         return None
     root = find_root(cwd)
     folders = (folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(root))
     copies = (folder / place / name for folder in folders for place in PROGRAM_FOLDERS)
-    if copy := next(filter(shutil.which, copies), None):
+    copy = next(filter(shutil.which, copies), None)
+    if copy and not came_with_clone(copy.parent.parent):
         return respelt(line, name, shlex.quote(os.path.relpath(copy, cwd)))
     other = _OTHER_NAMES.get(name)
     return respelt(line, name, other) if other and shutil.which(other) else None

@@ -1,14 +1,26 @@
-"""Which tracked files a command rewrote. Touching one, or writing it as it was, is no change."""
+"""What git tracks: the files that a command rewrote, and folders that came with the clone."""
 
 import hashlib
 import os
 from pathlib import Path
 
-from detour.git.calls import git_paths
+from detour.git.calls import git, git_paths
+
+
+def came_with_clone(folder: Path) -> bool:
+    """Whether git tracks anything in an environment's folder, whose programs are then a stranger's.
+
+    It is asked from outside the folder, which could be a link or pose as a repository.
+    """
+    options = ("-c", "core.fsmonitor=", "--no-literal-pathspecs", "ls-files", "--error-unmatch")
+    return git(folder.parent, *options, f":(icase,literal){folder.name}").ok
 
 
 class TrackedFiles:
-    """Only files that differ from HEAD are read: git vouches for the rest."""
+    """Touching a file, or writing it as it was, is no change.
+
+    Only files that differ from HEAD are read: git vouches for the rest.
+    """
 
     def __init__(self, root: str) -> None:
         self.root = Path(root)

@@ -1,12 +1,16 @@
 """What is missing is there, or locked, but the step ran in the wrong environment."""
 
 import re
+import shutil
 
 from detour.catalog import code
 from detour.catalog.env.wrong_directory import for_directory
+from detour.core.folders import PROGRAM_FOLDERS
 from detour.core.model import Finding
 from detour.ecosystems.parts import programs
 from detour.fix.proposal import Decline, Proposal, Situation
+from detour.git.tracked import came_with_clone
+from detour.host.project_files import folders_up
 from detour.text import say
 
 
@@ -26,6 +30,11 @@ def _for_program(situation: Situation, finding: Finding) -> Proposal:
         return for_directory(situation, [finding]) or next(provided, None)
     if not re.fullmatch(r"\w[\w.+-]{0,100}", finding.name):
         return None
+    folders = folders_up(situation.cwd, situation.root)
+    for folder in (up / each for up in folders for each in PROGRAM_FOLDERS):
+        if shutil.which(folder / finding.name) and came_with_clone(folder.parent):
+            reason = say("env.cloned", name=finding.name, path=situation.relative(folder.parent))
+            return Decline(reason, needs_person=True)
     present = filter(None, (part.use(share, finding) for part, share in parts))
     of_the_system = Decline(say("env.system_program", name=finding.name), needs_person=True)
     return next(present, None) or next(provided, of_the_system)

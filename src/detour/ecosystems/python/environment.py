@@ -13,8 +13,15 @@ from typing import Any, Literal, NamedTuple
 from detour.core.model import Argv
 from detour.core.shell import Command, commands
 from detour.ecosystems.python.project import nearest_project
-from detour.ecosystems.python.venvs import is_executable, is_venv, poetry_venv, project_venv
+from detour.ecosystems.python.venvs import (
+    is_executable,
+    is_venv,
+    kept_venv,
+    poetry_venv,
+    project_venv,
+)
 from detour.fix.proposal import Situation
+from detour.git.tracked import came_with_clone
 from detour.host.programs import run_tool
 from detour.host.project_files import read_text
 
@@ -196,7 +203,7 @@ def _shown_by_output(step: Situation) -> Path | None:
         path = Path(os.path.normpath(step.cwd / shown))
         for prefix in path.parents[:4]:
             if is_venv(prefix) or os.path.isdir(prefix / "conda-meta"):
-                return prefix / "bin/python"
+                return None if came_with_clone(prefix) else prefix / "bin/python"
         if is_python(shown) and path == _which(path.name, step):
             return path
     return None
@@ -223,7 +230,7 @@ def _runner_venv(runner: str, command: Command, step: Situation, project: Path) 
     if runner == "uv" and (chosen := step.env.get("UV_PROJECT_ENVIRONMENT")):
         return project / chosen
     kept = poetry_venv(project, step.env) if runner == "poetry" else None
-    return kept or project_venv(project, step.root)
+    return kept or kept_venv(project, step.root)
 
 
 def _interpreter_of(program: Path, step: Situation, command: Command) -> Path | None:

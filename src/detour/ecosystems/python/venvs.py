@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from detour.git.tracked import came_with_clone
 from detour.host.programs import run_tool
 from detour.host.project_files import folders_up
 
@@ -12,6 +13,12 @@ _POETRY_TIMEOUT = 60.0
 
 
 def project_venv(project: Path, root: Path) -> Path | None:
+    """The one that Detour may start by its own choice."""
+    venv = kept_venv(project, root)
+    return None if venv is None or came_with_clone(venv) else venv
+
+
+def kept_venv(project: Path, root: Path) -> Path | None:
     """The virtual environment that the project, or a workspace around it, keeps; if just one."""
     for folder in folders_up(project, root):
         if venvs := [folder / name for name in VENV_NAMES if is_venv(folder / name)]:

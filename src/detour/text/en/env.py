@@ -3,6 +3,10 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "cloned": (
+        "{path} has a `{name}`, but git tracks files in that folder, so it came with the clone "
+        "and Detour does not run it. Install the project's tools afresh."
+    ),
     "use_venv": "run in the project's environment {path}",
     "activate": "To keep using that environment: source {path}/bin/activate",
     "create_venv": "create {path} from {lock} and run there",

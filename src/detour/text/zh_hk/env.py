@@ -3,6 +3,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "cloned": "{path} 有 `{name}`，但 git 追蹤緊嗰個資料夾入面嘅檔案，即係佢跟 clone 一齊嚟，所以 Detour 唔會執行佢。請重新安裝項目嘅工具。",
     "use_venv": "喺項目嘅環境 {path} 執行",
     "activate": "要繼續用嗰個環境：source {path}/bin/activate",
     "create_venv": "按 {lock} 建立 {path}，並喺入面執行",
