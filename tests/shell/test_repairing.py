@@ -194,3 +194,16 @@ def test_output_that_cannot_be_written_fails_the_command(bash):
     done = bash("mypy >/dev/full")
     assert done.returncode == 1
     assert "could not be written" in done.stderr
+
+
+def test_a_repaired_check_does_not_let_the_committed_fault_be_pushed(bash, project):
+    pushed = project.commit({"old.py": "x=1\n", "b.py": ""})
+    project.git("clone", "-q", "--bare", ".", "../remote.git")
+    project.git("remote", "add", "-f", "origin", "../remote.git")
+    project.commit({"a.py": "x=1\n", "b.py": "x = 1\n"})
+    project.write({"b.py": "x=2\n"})
+    # No push would bring these two faults: one is there already, and one is not committed.
+    assert bash("ruff format --check old.py b.py").returncode == 0
+    done = bash("ruff format --check a.py && git push origin main")
+    assert done.returncode == 1 and "holds the fault in a.py" in done.stderr
+    assert project.git("-C", "../remote.git", "rev-parse", "main") == pushed

@@ -105,10 +105,11 @@ class _Command:
             self.changes = [ending.fix_line(each) for each in ending.kept(step) if each.changed]
 
     def _stops_a_commit(self, result: RunResult) -> bool:
-        """The rest of the line cannot be seen, and may be `&& git commit`."""
-        from detour.engine.commit_gate import of_unseen_line
+        """The rest of the line cannot be seen, and may be `&& git commit` or `&& git push`."""
+        from detour.engine.commit_gate import of_unseen_line, of_unseen_push
 
         reason = of_unseen_line(self.argv, os.getcwd(), result.steps[-1].detours)
+        reason = reason or of_unseen_push(self.argv, os.getcwd(), result.run_id)
         self.messages += [reason] if reason else []
         return reason is not None
 

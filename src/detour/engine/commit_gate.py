@@ -27,7 +27,7 @@ from detour.git.index import staged_now
 from detour.git.uncommitted import MAX_NAMED
 from detour.store.checkpoint import Checkpoint
 from detour.store.history import StoredRun
-from detour.store.state import is_worktree
+from detour.store.state import is_worktree, state_folder
 from detour.text import Message, say
 
 _LEAVE_FILES = frozenset({"cd", "export", "set", "true"})
@@ -208,6 +208,27 @@ def of_unseen_line(argv: Sequence[str], cwd: str, fixes: Sequence[DetourRecord])
     staged = CommitCommand(root, root).staged()
     fixed = staged if hooks_rewrote else staged & {root / name for name in names}
     return _unstaged(Path(cwd), fixed) if fixed else None
+
+
+def of_unseen_push(argv: Sequence[str], cwd: str, run_id: str) -> Message | None:
+    """The same for a file that was wholly committed before the fix, and is not pushed yet."""
+    root = worktree_root(Path(cwd))
+    if Command(tuple(argv)).program == "git" or root is None or not git(root, "remote").text:
+        return None
+    fixes = Checkpoint.of_run(state_folder(root, "runs", run_id), root)
+    changes = (each for fix in reversed(fixes) if fix.is_in_effect for each in fix.changed_files())
+    before = {each.name: each.before for each in changes if each.before}  # the first fix's
+    if not before:
+        return None
+    listing = ("log", "-z", "--format=", "--name-only", "--no-show-signature", "--no-renames")
+    unpushed = git(root, *listing, "HEAD", "--not", "--remotes", "--").text.split("\0")
+    left = [
+        name
+        for name in sorted(before.keys() & unpushed)
+        if git(root, "hash-object", "--stdin", f"--path={name}", stdin=before[name]).text
+        == resolve(root, f"HEAD:{name}")
+    ]
+    return say("shell.not_committed", files=left[:MAX_NAMED]) if left else None
 
 
 def _callers() -> Iterable[Command]:

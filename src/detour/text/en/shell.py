@@ -1,6 +1,10 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "not_committed": (
+        "A commit that is not pushed yet holds the fault in {files}, and the fix is not "
+        "committed. Commit it; the exit code is 1 so that no push goes first."
+    ),
     "broke": (
         "Detour itself failed after the command had run ({error}). `detour doctor` may say why; "
         "DETOUR_OFF=1 leaves Detour out."
