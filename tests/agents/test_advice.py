@@ -60,8 +60,9 @@ def test_no_advice_holds_the_flag_that_removes_a_lock(project, lock, command):
     project.write({"a.txt": "a", f".git/{lock}.lock": ""})
     context = Agent("claude", project).run(command)
     assert "only the user" in context
-    assert "--allow" not in context and "detour fix" not in context
-    assert len(project.json("status")["notices"]) == 1
+    assert "--allow" not in context and "--yes" not in context
+    [notice] = project.json("status")["notices"]
+    assert f"The user can then run `{notice['next_command']}` at a terminal" in context
 
 
 def test_a_refused_push_is_advised_the_checked_rebase(tmp_path):

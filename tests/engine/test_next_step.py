@@ -254,9 +254,8 @@ def test_every_door_gives_the_one_command_that_works(kind, tmp_path, monkeypatch
         assert doors[0][2].startswith(f"{kind}: "), doors[0][2]
         assert_all_give(case.next, doors)
         if command := doors[0][1]:
-            # The hook is silent on a test that simply fails, and leaves a lock to the user.
-            is_withheld = kind == "unknown" or case.is_locked
-            assert (f"`{command}`" in advice) != is_withheld, advice
+            # The hook is silent on a test that simply fails.
+            assert (f"`{command}`" in advice) != (kind == "unknown"), advice
             assert_it_works(scene, case, command)
             scene = Scene(tmp_path / "run", case, monkeypatch, isolated, stack)
 

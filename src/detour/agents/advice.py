@@ -107,7 +107,8 @@ def advise(
     findings = [each for each in diagnosis.findings if each.kind == kind][:_MAX_VOUCHED]
     cause = first_sentence(kind, [_vouched(each, failure.command, folder) for each in findings])
     if KINDS[kind].detour == "lock-removal":  # from a sandbox, a live git cannot be seen
-        return [cause, say("agents.locked")]
+        theirs = [_startable(say("agents.unlock", command=step.command), elsewhere)]
+        return [cause, say("agents.locked"), *theirs * bool(step.command)]
     if step.is_sure and step.advice and (kind != "broken-ref" or _has_ref(folder, findings[0])):
         flags = re.findall(r"--yes|--allow \S+", (step.command or "").partition(" -- ")[0])
         consent = [say("agents.flag_is_consent", flags=" ".join(flags))] if flags else []

@@ -3,6 +3,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "unlock": "The user can then run `{command}` at a terminal, which asks first.",
     "hidden": (
         "The check did not pass: a pipe or a later command hid its exit status, and the part of "
         "the output that shows it was cut off."

@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "unlock": "到時用戶可以喺終端機執行 `{command}`，執行前會先詢問。",
     "hidden": "檢查冇通過：管道或者之後嘅指令遮蓋咗佢嘅結束碼，而顯示錯誤嗰部分輸出被截走咗。",
     "flag_is_consent": "`{flags}` 代表用戶同意呢項修改。",
     "loop": "`{command}` 已經連續 {count} 次以同一方式失敗，期間冇任何檔案改變。",
