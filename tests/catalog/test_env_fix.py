@@ -226,3 +226,9 @@ def test_dep_fix_gives_no_contrary_advice_about_a_missing_environment(project, i
     handoff = project.json("run", "--dry-run", "--", SYSTEM_PYTHON, "app.py")["handoff"]
     assert "create .venv from uv.lock" in handoff
     assert "dep-fix" not in handoff
+
+
+def test_an_environment_on_offer_is_not_also_to_be_made_by_hand(project):
+    project.commit({"requirements.txt": "pyfiglet\n", "app.py": "import pyfiglet\n"})
+    result = project.json("run", "--", SYSTEM_PYTHON, "app.py")
+    assert [each["outcome"] for each in result["detours"]] == ["needs-confirmation"]

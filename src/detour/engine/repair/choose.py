@@ -64,6 +64,9 @@ class Chooser:
                 account.attempts[name] = account.attempts.get(name, 0) + is_new
                 account.unfinished.discard(name)
                 return answer
+            rival = account.passed_over.get(KINDS[candidate.kind].try_first or name)
+            if answer and answer.record.outcome == "declined" and rival and rival.flag:
+                answer = None  # its advice would contradict the fix that waits for consent
             account.passed_over[name] = answer
         return None
 
