@@ -1,7 +1,4 @@
-"""Fuzz one target with atheris: `python fuzz/run.py TARGET [SECONDS]`.
-
-See docs/reference/fuzzing.md.
-"""
+"""Fuzz one target with atheris: `python fuzz/run.py TARGET [SECONDS]`. See CONTRIBUTING.md."""
 
 import os
 import sys
