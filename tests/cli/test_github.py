@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import yaml
 
@@ -45,6 +46,32 @@ def test_output_cannot_add_commands_markup_or_secrets(project, tmp_path):
     assert "&lt;img" in summary
     assert "\n\n" not in summary
     assert secret not in annotation + summary
+
+
+def test_no_failure_is_lost_behind_fixes_or_other_failures(project, tmp_path):
+    mend = '[detours.mend]\nmatch = "stale"\nfix = "touch $(seq 30)"\nchanges = ["*"]\n'
+    fixed = '[[steps]]\nid = "fixed"\nrun = "test -e 1 || { echo stale; exit 1; }"\n'
+    project.commit({"detour.toml": fixed + mend})
+    project.detour("trust")
+    _, first, _ = in_actions(project, tmp_path, "--yes")
+    assert Counter(line.split()[0] for line in first) == {"::warning": 5, "::notice": 10}
+    # Another run in the same step of the job.
+    failing = '[[steps]]\nid = "check-{:02}"\nrun = "echo stale; exit 3"\n'
+    failing += 'max_attempts = 0\non_limit = "advance"\n'
+    project.write({"detour.toml": "".join(map(failing.format, range(12))) + mend}).detour("trust")
+    _, second, summary = in_actions(project, tmp_path, "--yes")
+    kept = [line for line in first + second if line.startswith("::warning")][:10]
+    for number in range(12):
+        assert f"check-{number:02}" in "".join(kept)
+        assert f"check-{number:02}" in summary
+
+
+def test_a_patch_does_not_cost_the_step_its_summary(project, tmp_path):
+    project.commit({"app.py": "# " + '"' * 120_000 + "\nos.getcwd()\n", "detour.toml": FLOW})
+    (tmp_path / "summary.md").write_text("x" * 600_000)
+    _, _, summary = in_actions(project, tmp_path)
+    assert "import-fix" in summary
+    assert len(summary.encode()) < 2**20
 
 
 def test_a_pass_or_another_ci_gets_no_report(project, tmp_path):
