@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import needs, wait_until
+from support import DETOUR, needs, wait_until
 from support.fleets import (
     CONFIG,
     FAILS,
@@ -237,3 +237,10 @@ def test_a_mistake_is_refused_before_anything_runs(fleet, args, error):
     fleet.add("app", fleet.counted("app"))
     assert fleet.json(*args)["error_type"] == error
     assert not (fleet.root / "visits").exists()
+
+
+def test_many_jobs_get_the_descriptors_that_macos_withholds(fleet):
+    for number in range(8):
+        fleet.list(f"../missing-{number}")
+    line = f'ulimit -Sn 20; exec "{DETOUR}" fleet run repos.txt --json -j 8'
+    assert statuses(json.loads(fleet.home.call("sh", "-c", line).stdout)) == ["FAILED"] * 8

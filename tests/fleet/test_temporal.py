@@ -1,3 +1,5 @@
+import asyncio
+import base64
 import json
 import os
 import signal
@@ -7,7 +9,15 @@ import uuid
 from pathlib import Path
 
 import pytest
+from temporalio.client import Client
+from temporalio.converter import DataConverter
 
+from detour.cli.fleet import MAX_JOBS
+from detour.core.config import DEFAULT_FLOW
+from detour.fleet.model import Outcome, Recipe
+from detour.fleet.outcomes import MAX_MESSAGE
+from detour.fleet.temporal import driver, workflow
+from detour.fleet.temporal.worker import MAX_FILE, capped
 from support import DETOUR, needs, wait_until
 from support.fleets import (
     FAILS,
@@ -21,6 +31,8 @@ from support.fleets import (
 )
 from support.ports import reserved_port
 from support.tls import mutual_tls, self_signed
+
+IMPATIENT = ("--worker-silence", "8")
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +96,7 @@ def test_a_killed_workers_job_moves_and_its_children_end(fleet, remote, scratch)
     fleet.add("hangs", fleet.hangs_once())
     fleet.add("after", fleet.counted("after"))
     doomed = fleet.start("worker", *remote)
-    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote)
+    running = fleet.start("run", "repos.txt", "--json", "-j", "1", *remote, *IMPATIENT)
     processes = fleet.hanging()
     doomed.kill()
     fleet.start("worker", *remote)
@@ -114,7 +126,7 @@ def test_the_work_outlives_a_killed_client_which_then_collects_it(fleet, served,
 def test_ctrl_c_stops_the_workers_job_and_the_same_command_goes_on(fleet, remote):
     fleet.add("hangs", fleet.hangs_once())
     worker = fleet.start("worker", *remote)
-    running = fleet.start("run", "repos.txt", *remote)
+    running = fleet.start("run", "repos.txt", *remote, *IMPATIENT)
     processes = fleet.hanging()
     running.send_signal(signal.SIGINT)
     assert running.wait(60) == -signal.SIGINT
@@ -131,7 +143,7 @@ def test_a_repository_that_kills_workers_is_given_up(fleet, remote):
     )
     for _ in range(3):
         fleet.start("worker", *remote, program=("sh", "-c", 'WORKER=$$ exec "$0" "$@"', DETOUR))
-    assert statuses(fleet.json(*remote)) == ["CRASHED"]
+    assert statuses(fleet.json(*remote, *IMPATIENT)) == ["CRASHED"]
     assert fleet.visits == ["fatal", "fatal"]
 
 
@@ -145,6 +157,69 @@ def test_secrets_and_large_patches_do_not_travel(fleet, served):
     assert Path(path).stat().st_size > 2 * 2**20
     assert curious["status"] == "PASSED"
     assert "credential helper" in secret["message"]
+
+
+@pytest.mark.parametrize("jobs", [1, 32, 100, MAX_JOBS])
+def test_the_fullest_history_is_within_temporals_limit(jobs):
+    room, sizes = workflow.ALL_RESULTS // jobs, []
+    for size in (room // 4, room // 3, room // 2, room - 20_000, room, MAX_FILE - 2):
+        files = dict.fromkeys(("log", "proposal", "patch"), "x" * min(size, MAX_FILE))
+        outcome = Outcome("FAILED", "\N{BUG}" * MAX_MESSAGE, files=files)
+        sent = capped(outcome, "app", "run", room)
+        assert {*sent.files, *sent.places} == set(files)
+        assert "patch" in sent.files or not sent.files
+        [payload] = DataConverter.default.payload_converter.to_payloads([sent._asdict()])
+        sizes.append(payload.ByteSize())
+    assert max(sizes) <= min(room, 2**21)
+    # Before the last start; every lane's start, events and result; the next history's input.
+    under_way = driver.MAX_SCHEDULED + driver.MAX_INPUT + jobs * (4096 + max(sizes))
+    assert workflow.LONG_HISTORY + under_way + driver.MAX_INPUT < 50_000_000
+
+
+def test_a_result_gets_its_share_and_a_quick_repository_no_heartbeat(fleet, served, isolated):
+    gate = fleet.root / "gate"
+    waits = f"touch {gate}.reached; until test -e {gate}; do sleep 0.1; done\n"
+    fleet.add("app", {"check.sh": f"sleep 1.5; {waits}"})
+    running = fleet.start("run", "repos.txt", *served)
+    wait_until((fleet.root / "gate.reached").exists, 90)
+
+    async def under_way():
+        client = await Client.connect(served[1])
+        [ledger] = isolated.rglob("ledger.jsonl")
+        query = f"WorkflowId STARTS_WITH 'detour-{ledger.parents[1].name}'"
+        while not (found := [each async for each in client.list_workflows(query)]):
+            await asyncio.sleep(0.1)
+        handle = client.get_workflow_handle(found[0].id)
+        events = (await handle.fetch_history()).events
+        starts = [event.activity_task_scheduled_event_attributes for event in events]
+        [start] = [each for each in starts if each.activity_id]
+        return start, (await handle.describe()).raw_description.pending_activities[0]
+
+    start, pending = asyncio.run(asyncio.wait_for(under_way(), 60))
+    gate.touch()
+    assert running.wait(60) == 0
+    assert (start.heartbeat_timeout.seconds, int(start.input.payloads[2].data)) == (60, 32 * 2**20)
+    first_beat = pending.last_heartbeat_time.seconds - pending.last_started_time.seconds
+    assert not pending.HasField("last_heartbeat_time") or first_beat >= 19
+
+
+def test_a_workflow_of_the_first_release_goes_on(fleet, served):
+    fleet.add("app", STALE, url=True)
+    recipe = Recipe(fleet.home.read("detour.toml"), True, DEFAULT_FLOW)._asdict()
+    targets = [[fleet.entries[0], fleet.entries[0], []]]
+    batch = {"recipe": recipe, "targets": targets, "jobs": 2, "tally": {"max_failure_rate": None}}
+
+    async def run():
+        client = await Client.connect(served[1])
+        handle = await client.start_workflow("detour-fleet", batch, id="old", task_queue="detour")
+        await handle.result()
+        return (await handle.fetch_history()).to_json_dict()["events"]
+
+    events = {key: value for event in asyncio.run(run()) for key, value in event.items()}
+    start = events["activityTaskScheduledEventAttributes"]
+    assert (start["heartbeatTimeout"], len(start["input"]["payloads"])) == ("10s", 2)
+    [result] = events["activityTaskCompletedEventAttributes"]["result"]["payloads"]
+    assert "+new" in json.loads(base64.b64decode(result["data"]))["files"]["patch"]
 
 
 def test_the_workflow_stops_past_a_failure_rate(fleet, served):

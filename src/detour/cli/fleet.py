@@ -4,6 +4,7 @@ import argparse
 import functools
 import importlib.util
 import os
+import resource
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from detour.cli.main import add_common_options
 from detour.cli.parser import Parser
 from detour.cli.reply import Reply, tell
 from detour.core.errors import DetourError, UsageError
-from detour.fleet.model import GIT_SILENCE, STEP_TIMEOUT
+from detour.fleet.model import GIT_SILENCE, STEP_TIMEOUT, WORKER_SILENCE
 from detour.text import say
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ def _configure_run(parser: argparse.ArgumentParser) -> None:
     silence = f"give up a clone or push after S seconds of silence (default {GIT_SILENCE:g})"
     add("--git-silence", type=seconds, default=GIT_SILENCE, metavar="S", help=silence)
     add("--temporal", metavar="ADDRESS", help="run on the workers of this server (host:port)")
+    lost = f"on Temporal, replace a worker after S seconds of silence (default {WORKER_SILENCE:g})"
+    add("--worker-silence", type=seconds, metavar="S", help=lost)
 
 
 def _configure_worker(parser: argparse.ArgumentParser) -> None:
@@ -85,7 +88,16 @@ def _rate(text: str) -> float:
 
 
 def execute(args: argparse.Namespace) -> Reply:
+    _allow_descriptors(args.jobs or os.cpu_count() or 1)
     return _run(args) if args.action == "run" else _work(args)
+
+
+def _allow_descriptors(jobs: int) -> None:
+    """Each repository has three pipes, and macOS starts a process with 256 descriptors."""
+    (soft, hard), wanted = resource.getrlimit(resource.RLIMIT_NOFILE), 4 * jobs + 64
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def _run(args: argparse.Namespace) -> Reply:
@@ -100,8 +112,10 @@ def _run(args: argparse.Namespace) -> Reply:
 
         driver, jobs = functools.partial(on_temporal, server), TEMPORAL_JOBS
         place = f"{server.address} {server.task_queue}"
-    elif args.task_queue is not None:  # it would run here, and edit folders in place
-        raise UsageError(say("fleet.wants_temporal"))
+    elif args.task_queue is not None or args.worker_silence is not None:
+        # It would run here, and edit folders in place.
+        option = "--worker-silence" if args.task_queue is None else "--task-queue"
+        raise UsageError(say("fleet.wants_temporal", option=option))
     config, recipe = read_recipe(args.flow, tell)
     options = options_from(args)
     recipe = recipe._replace(
@@ -115,7 +129,8 @@ def _run(args: argparse.Namespace) -> Reply:
     )
     with live_progress() as progress:
         choices = (args.max_failure_rate, args.approve, args.fresh, place)
-        request = Request(args.file, args.jobs or jobs, tell, progress, *choices)
+        silence = args.worker_silence or WORKER_SILENCE
+        request = Request(args.file, args.jobs or jobs, tell, progress, *choices, silence)
         report = run_fleet(request, config, recipe, driver)
     text = "" if args.json else render_report(report)
     return Reply(report.as_json(), text, 0 if report.succeeded else 1)

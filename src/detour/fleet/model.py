@@ -12,6 +12,7 @@ STATUSES = (*SUCCESSES, WAITING, "FIX_APPLIED", *FAILURES)
 
 STEP_TIMEOUT = 3600.0  # for a step that sets none: one that hangs must not hold the table back
 GIT_SILENCE = 30.0
+WORKER_SILENCE = 60.0
 
 
 class Recipe(NamedTuple):

@@ -17,7 +17,7 @@ from detour.fleet.lanes import Tally, work_through
 from detour.fleet.launch import launch
 from detour.fleet.ledger import Ledger, fleet_folder, last_run, new_run
 from detour.fleet.listing import read_list
-from detour.fleet.model import Outcome, Recipe, Target
+from detour.fleet.model import WORKER_SILENCE, Outcome, Recipe, Target
 from detour.fleet.report import Report
 from detour.fleet.stopping import until_signalled
 from detour.store.config_file import load_config
@@ -33,6 +33,7 @@ class Request(NamedTuple):
     approve: Sequence[str] = ()
     fresh: bool = False
     place: str = ""  # tells one driver's runs from another's
+    worker_silence: float = WORKER_SILENCE
 
 
 class Fleet(NamedTuple):

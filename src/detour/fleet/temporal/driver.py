@@ -22,7 +22,7 @@ from detour.fleet.model import Outcome, Target, crashed
 from detour.fleet.running import Fleet
 from detour.fleet.sources import split_secret
 from detour.fleet.temporal.connection import Server, failure
-from detour.fleet.temporal.workflow import ATTEMPTS, Batch, FleetWorkflow
+from detour.fleet.temporal.workflow import ALL_RESULTS, ATTEMPTS, Batch, FleetWorkflow
 from detour.store.state import short_hash
 from detour.text import say
 
@@ -75,9 +75,10 @@ class _Driver:
         if size + len(json.dumps(targets)) > MAX_INPUT or size * request.jobs > MAX_SCHEDULED:
             raise DetourError(say("fleet.too_large_for_temporal"), "BAD_LIST")
         rows = [list(target) for target in targets]
+        tally, room = Tally(request.max_failure_rate), ALL_RESULTS // min(request.jobs, len(rows))
         handle = await self.client.start_workflow(
             FleetWorkflow.run,
-            Batch(recipe, rows, request.jobs, Tally(request.max_failure_rate)),
+            Batch(recipe, rows, request.jobs, tally, request.worker_silence, room),
             id=self.id,
             task_queue=self.task_queue,
             id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,

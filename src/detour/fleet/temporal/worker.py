@@ -19,12 +19,14 @@ from detour.fleet.temporal.workflow import ACTIVITY, FleetWorkflow
 from detour.text import Message, say
 
 MAX_FILE = 384 * 2**10  # bytes of JSON; three files stay well below a payload's 2 MiB
-_BEAT = timedelta(seconds=1)
+BEATS = 3  # in the silence that is allowed; Temporal Cloud bills each
+_BY_WORTH = ("patch", "proposal", "log")
+_PLACES = 4096  # bytes for saying where they stayed
 
 
 async def serve(server: Server, jobs: int, tell: Callable[[Message], None]) -> None:
     @activity.defn(name=ACTIVITY)
-    async def repository(row: list[Any], fields: dict[str, Any]) -> Json:
+    async def repository(row: list[Any], fields: dict[str, Any], room: int | None = None) -> Json:
         target, recipe = Target(*row), Recipe(**fields)
         beating = asyncio.create_task(_beat())
         try:
@@ -32,7 +34,7 @@ async def serve(server: Server, jobs: int, tell: Callable[[Message], None]) -> N
         finally:
             beating.cancel()
         tell(say("fleet.served", repo=target.repo, status=outcome.status))
-        return _capped(outcome, target.repo, recipe.run_id)._asdict()
+        return capped(outcome, target.repo, recipe.run_id, room)._asdict()
 
     client = await server.connect()
     try:
@@ -42,7 +44,7 @@ async def serve(server: Server, jobs: int, tell: Callable[[Message], None]) -> N
             workflows=[FleetWorkflow],
             activities=[repository],
             max_concurrent_activities=jobs,
-            max_heartbeat_throttle_interval=_BEAT,
+            max_heartbeat_throttle_interval=timedelta(seconds=1),  # `_beat` sets the pace
             # How long a dead worker, which had the workflow cached, holds everyone up.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
         )
@@ -58,14 +60,21 @@ async def serve(server: Server, jobs: int, tell: Callable[[Message], None]) -> N
 
 
 async def _beat() -> None:
-    while True:
+    """The start counts as one, so a quick repository needs none."""
+    while silence := activity.info().heartbeat_timeout:
+        await asyncio.sleep(silence.total_seconds() / BEATS)
         activity.heartbeat()
-        await asyncio.sleep(_BEAT.total_seconds())
 
 
-def _capped(outcome: Outcome, repo: str, run_id: str) -> Outcome:
+def capped(outcome: Outcome, repo: str, run_id: str, room: int | None) -> Outcome:
     """A file that is too large to travel stays on this machine, and the outcome says where."""
-    large = {kind: text for kind, text in outcome.files.items() if len(json.dumps(text)) > MAX_FILE}
+    left = (room or 2**21) - len(json.dumps(outcome._replace(files={})._asdict())) - _PLACES
+    large = {}
+    for kind in filter(outcome.files.__contains__, _BY_WORTH):
+        if (size := len(json.dumps(outcome.files[kind]))) <= min(left, MAX_FILE):
+            left -= size
+        else:
+            large[kind] = outcome.files[kind]
     if not large:
         return outcome
     prune(private_folder("worker"), KEPT_RUNS)

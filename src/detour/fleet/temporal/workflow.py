@@ -14,10 +14,12 @@ with workflow.unsafe.imports_passed_through():
 
 ACTIVITY = "detour-repository"
 REPOSITORY_TIMEOUT = timedelta(hours=24)
-HEARTBEAT_TIMEOUT = timedelta(seconds=10)  # of silence, after which a worker counts as lost
 # An activity returns even a crash as its result, so a second attempt means a lost worker.
 ATTEMPTS = 2
 PER_HISTORY = 500  # repositories, at about 6 events each
+# Temporal ends a workflow whose history passes 50 MB. No repository starts once it has the first
+# size, and those under way share the second.
+LONG_HISTORY, ALL_RESULTS = 4 * 2**20, 32 * 2**20  # bytes
 
 
 @dataclass
@@ -26,6 +28,9 @@ class Batch:
     targets: list[list[Any]]  # rows, which are half the size of objects
     jobs: int
     tally: Tally
+    # A workflow of the first release lacks these, and has to go on as it began.
+    silence: float = 10.0  # seconds, after which a worker counts as lost
+    room: int | None = None  # bytes for one result
 
 
 @workflow.defn(name="detour-fleet")
@@ -39,8 +44,8 @@ class FleetWorkflow:
             try:
                 outcome = await workflow.execute_activity(
                     ACTIVITY,
-                    args=[target, batch.recipe],
-                    heartbeat_timeout=HEARTBEAT_TIMEOUT,
+                    args=[target, batch.recipe, *([batch.room] if batch.room else [])],
+                    heartbeat_timeout=timedelta(seconds=batch.silence),
                     start_to_close_timeout=REPOSITORY_TIMEOUT,
                     retry_policy=RetryPolicy(maximum_attempts=ATTEMPTS),
                 )
@@ -51,9 +56,10 @@ class FleetWorkflow:
             return str(outcome["status"])
 
         def history_is_long() -> bool:
-            started = len(batch.targets) - len(waiting)
-            is_suggested = started > 0 and workflow.info().is_continue_as_new_suggested()
-            return is_suggested or started >= PER_HISTORY
+            started, info = len(batch.targets) - len(waiting), workflow.info()
+            is_large = bool(batch.room) and info.get_current_history_size() >= LONG_HISTORY
+            is_due = is_large or info.is_continue_as_new_suggested()
+            return (started > 0 and is_due) or started >= PER_HISTORY
 
         await work_through(waiting, batch.jobs, batch.tally, run_one, history_is_long)
         if waiting and not batch.tally.gave_up:

@@ -63,7 +63,7 @@ MESSAGES: Catalog = {
     "wants_branch": "`{value}` is not a valid name for a branch.",
     "wants_jobs": "-j takes a whole number from 1 to {most}, not `{value}`.",
     "wants_rate": "--max-failure-rate takes a share such as 0.2 or 20%, not `{value}`.",
-    "wants_temporal": "--task-queue needs --temporal ADDRESS. Leave out both to run here.",
+    "wants_temporal": "{option} needs --temporal ADDRESS. Leave out both to run here.",
     "workers_lost": "No worker finished it in {attempts} attempts ({error}). See their logs.",
     "workflow_ended": "The workflow {id} was ended early. The same command goes on from here.",
 }

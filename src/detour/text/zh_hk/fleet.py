@@ -40,7 +40,7 @@ MESSAGES: Catalog = {
     "wants_branch": "`{value}` 唔係有效嘅分支名稱。",
     "wants_jobs": "-j 需要 1 至 {most} 嘅整數，而唔係 `{value}`。",
     "wants_rate": "--max-failure-rate 需要一個比例，例如 0.2 或者 20%，而唔係 `{value}`。",
-    "wants_temporal": "--task-queue 需要配合 --temporal ADDRESS。如果要喺本機執行，請兩個都唔好加。",
+    "wants_temporal": "{option} 需要配合 --temporal ADDRESS。如果要喺本機執行，請兩個都唔好加。",
     "workers_lost": "嘗試咗 {attempts} 次都冇 worker 完成（{error}）。請查看 worker 嘅記錄檔。",
     "workflow_ended": "工作流程 {id} 被提早結束。再執行同一條指令就會繼續。",
 }
