@@ -116,9 +116,9 @@ def test_the_library_takes_output_as_a_subprocess_gives_it():
 
 
 def test_it_needs_no_folder(project):
-    done = project.call(
-        "sh", "-c", "mkdir a; cd a; rmdir ../a; echo x | detour explain --command a"
-    )
+    # Not by its launcher, which in a path with spaces is a shell script that would complain.
+    line = 'mkdir a; cd a; rmdir ../a; echo x | python "$0" explain --command a'
+    done = project.call("sh", "-c", line, DETOUR)
     assert (done.returncode, done.stderr) == (0, "")
 
 

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s:,]*")
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|(//[^\r\n]*|/\*(?:.*?\*/|.*))', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(
+    r'"(?:[^"\\]|\\.|(?!))*+"?|(//[^\r\n]*|/\*(?:.*?\*/|.*))', re.DOTALL
+)
 
 
 class _Member(NamedTuple):

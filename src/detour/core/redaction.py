@@ -2,6 +2,7 @@
 
 Each pattern is compiled only when one of its cheap triggers is present, and its group is the
 secret. None scans the same stretch more than a fixed number of times, so the time is linear.
+A possessive group ends in `|(?!)`, without which Python before 3.11.5 ends it in the wrong place.
 """
 
 import os
@@ -44,13 +45,17 @@ _SYNTAX = (
     r"""|(?<=[ (]token=)["']?[A-Za-z]{1,11}+["']?(?![^\s,)])"""
 )
 _QUOTE = r"""\\?["']"""  # it is escaped where JSON is printed inside JSON
-_QUOTED = r"""'(?:[^'\\\n]|\\.){1,4096}+'|"(?:[^"\\\n]|\\.){1,4096}+"|\\"[^"\n]{1,4096}+["]"""
+_QUOTED = (
+    r"""'(?:[^'\\\n]|\\.|(?!)){1,4096}+'|"(?:[^"\\\n]|\\.|(?!)){1,4096}+"|\\"[^"\n]{1,4096}+["]"""
+)
 # Punctuation is a part of the value as long as more of the value follows. After a name that is
 # not in capitals, `&next=` starts the next field of a query or a connection string.
 _PLAIN = r"""[^\s"'&;,)}\]]++"""
 _MORE = rf"""(?:[&;,)}}\]]++|["'](?=\w)){_PLAIN}"""
-_BARE = rf"""(?![({{\[])&?{_PLAIN}(?:(?![&;,][\w.-]{{1,64}}+=){_MORE})*+"""
-_VALUE = rf"(?!{_CODE}|{_SYNTAX})({_QUOTED}|(?<=[A-Z]=)(?![({{\[])&?{_PLAIN}(?:{_MORE})*+|{_BARE})"
+_BARE = rf"""(?![({{\[])&?{_PLAIN}(?:(?![&;,][\w.-]{{1,64}}+=){_MORE}|(?!))*+"""
+_VALUE = (
+    rf"(?!{_CODE}|{_SYNTAX})({_QUOTED}|(?<=[A-Z]=)(?![({{\[])&?{_PLAIN}(?:{_MORE}|(?!))*+|{_BARE})"
+)
 # After `: ` or ` = ` prose and code are likelier, so a value must look made up.
 _GENERATED = (
     r"""(?:(?=[A-Za-z+/=_-]{0,32}+\d)(?:[\w+/=-]{16}|[A-Za-z\d]{8,15}+(?![^\s"']))"""
@@ -61,7 +66,7 @@ _LITERAL = r"""(?=["'][A-Za-z_. -]{0,64}+[\d#&!@$%^*])(?=.[^\s"'{]{6})"""
 # Between two arguments: a space, or what a printed list has there, a line's log prefix included.
 _IN_LIST = rf"""{_QUOTE}(?:,\r?\n[^\n"']{{0,120}}+|, ?b?| )(?={_QUOTE})"""
 _NEXT = rf"(?: |, (?=\S++(?:, |(?<=\])))|{_IN_LIST})(?!(?:{_QUOTE})?-)"
-_ARGUMENT = rf"""(?!"?\$[{{(A-Z_])({_QUOTED}|(?!\[){_PLAIN}(?:{_MORE})*+)"""
+_ARGUMENT = rf"""(?!"?\$[{{(A-Z_])({_QUOTED}|(?!\[){_PLAIN}(?:{_MORE}|(?!))*+)"""
 _KEY_LINE = r"[^\n]{0,200}?(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{32}[^\n]*+"
 _KEY_START = r"PRIVATE KEY(?: BLOCK)?-----"
 
@@ -87,7 +92,7 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("authorization",),
         r"""(?i)authorization(?:["']?: ?b?["']?|["'], b?["'](?=\w++ ))"""
-        r"""(?:[a-z]{1,12} )?+(?!(?:bearer|basic|string)\b)"""
+        r"""(?:[a-z]{1,12} |(?!))?+(?!(?:bearer|basic|string)\b)"""
         r"([\w.~+/=-]{6,}+)(?![(\[])",
     ),
     (("bearer ",), r"\b[Bb]earer ([\w.~+/=-]{16,}+)"),
@@ -95,13 +100,13 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("private key",),
         rf"{_KEY_START}(?=(?:[^\n]{{0,200}}+\n){{1,5}}?{_KEY_LINE})"
-        r"((?:(?!PRIVATE KEY|-----END)[\s\S]){16,16384}+)-----END",
+        r"((?:(?!PRIVATE KEY|-----END)[\s\S]|(?!)){16,16384}+)-----END",
     ),
     (
         ("private key",),
-        rf"{_KEY_START}((?:[^\n]{{0,200}}+\n){{1,5}}?{_KEY_LINE}(?:\n{_KEY_LINE})*+)",
+        rf"{_KEY_START}((?:[^\n]{{0,200}}+\n){{1,5}}?{_KEY_LINE}(?:\n{_KEY_LINE}|(?!))*+)",
     ),
-    (("private key",), rf"{_KEY_START}((?:[A-Za-z0-9+/=\s]|\\n){{16,}}+)"),
+    (("private key",), rf"{_KEY_START}((?:[A-Za-z0-9+/=\s]|\\n|(?!)){{16,}}+)"),
     (_NAMED, rf"{_NAME}(?:=(?![=>])|{_QUOTE}(?:: ?| ?=> ?)(?={_QUOTE})){_VALUE}"),
     (
         _NAMED,
@@ -137,7 +142,7 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("cookie",),
         rf"""(?:[Cc]ookie|COOKIE)(?:(?:{_QUOTE})?[:=,] ?| )\[?b?(?:{_QUOTE})?"""
-        r"""([\w.%-]{1,128}+=(?![=\s])(?:[^\r\n"']|(?<==)"[^\s"]*+")++)""",
+        r"""([\w.%-]{1,128}+=(?![=\s])(?:[^\r\n"']|(?<==)"[^\s"]*+"|(?!))++)""",
     ),
     (("curl",), _option_of("curl", rf"-b{_NEXT}(?=\S{{1,128}}?=)") + _ARGUMENT),
     (

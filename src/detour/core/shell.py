@@ -27,7 +27,7 @@ _TOKEN = r"""(?xs)
   | (?P<redirect> (?:\d?|&)(?:>>|<<<|[<>])&?[ \t]*(?:'[^']*'|"[^"]*"|[^\s;&|()<>])* )
   | (?P<operator> &&|\|\||\|&|[;&|\n] )
   | (?P<skip> [ \t\r()]+|\\\n|\#[^\n]* )
-  | (?P<word> (?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|[^\s;&|()<>])++ )
+  | (?P<word> (?:'[^']*+'|"(?:\\.|[^"\\]|(?!))*+"|\\.|[^\s;&|()<>]|(?!))++ )
 """
 
 
@@ -153,7 +153,7 @@ def _unquote(word: str) -> str:
     if not any(mark in word for mark in "'\"\\"):
         return word
     # Not shlex, whose time grows with the square of a word's length.
-    return re.sub(r"""(?s)'([^']*+)'|"((?:\\.|[^"\\])*+)"|\\(.)""", _unquote_part, word)
+    return re.sub(r"""(?s)'([^']*+)'|"((?:\\.|[^"\\]|(?!))*+)"|\\(.)""", _unquote_part, word)
 
 
 def _unquote_part(part: re.Match[str]) -> str:

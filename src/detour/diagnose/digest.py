@@ -30,7 +30,7 @@ _ASIDE = (
     r"|(?:\w+ )?[ \u2500-\u257f]+$"
 )
 _REASON = r"\w+: (?!Total |\w+ (?:objects|deltas): ).*\w"  # neither progress nor a rule
-_VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/)++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
+_VARYING = r"(?<![\w.~@-])(?:[\w.~@-]*+/|(?!))++[\w.@-]*+|\b(?:0x)?[0-9a-f]{7,}+\b|\d[\d.:]*+"
 
 
 def cause_lines(failure: Failure, diagnosis: Diagnosis, budget: int) -> list[str]:

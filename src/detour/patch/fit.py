@@ -11,7 +11,7 @@ from detour.patch.model import ADD, KEEP, REMOVE, Change, Row, Rows, solid
 
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u00a0", "''\"\"-- ")
 _CURLY = frozenset("\u2018\u2019\u201c\u201d")
-_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)*+\1?""")
+_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).|(?!))*+\1?""")
 
 
 class Slips(IntFlag):

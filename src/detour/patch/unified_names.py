@@ -13,7 +13,7 @@ _EXTENDED = re.compile(
     r"(old mode|new mode|new file mode|deleted file mode|rename from|rename to|copy from|copy to"
     r"|similarity index|dissimilarity index|index) (.+)"
 )
-_QUOTED = re.compile(r'"((?:[^"\\]|\\(?!000)[0-3][0-7]{2}|\\[abtnvfr"\\])*+)"')
+_QUOTED = re.compile(r'"((?:[^"\\]|\\(?!000)[0-3][0-7]{2}|\\[abtnvfr"\\]|(?!))*+)"')
 _TIMESTAMP = re.compile(r" \d{4}-\d\d-\d\d \d\d:\d\d.{0,30}$")
 _PREFIXES = ("a/", "b/", "c/", "i/", "o/", "w/")  # the last four: diff.mnemonicPrefix
 _BACKUPS = (".orig", ".old", ".bak", "~")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from detour.fix.drafts import Splice, shared, spliced
 
-_GAP = rb"(?:[\s;]|//[^\n]*+|/\*(?s:.*?)\*/|\xef\xbb\xbf)*+"
+_GAP = rb"(?:[\s;]|//[^\n]*+|/\*(?s:.*?)\*/|\xef\xbb\xbf|(?!))*+"
 _PACKAGE = re.compile(_GAP + rb"package\s+([\w\x80-\xff]+)")
 _IMPORT = re.compile(_GAP + rb"(import)\b" + _GAP + rb"(\(?)")
 _SPEC = re.compile(_GAP + rb'((?:([\w.\x80-\xff]+)[ \t]*)?["`]([^"`\n]+)["`])')

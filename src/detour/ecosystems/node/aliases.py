@@ -8,7 +8,7 @@ from detour.host.project_files import read_text
 
 _FILES = ("package.json", "tsconfig*.json", "jsconfig.json")
 # The files may hold comments, so they are searched and not parsed.
-_TABLE = r'"(?:paths|imports)"\s*:\s*\{((?:[^{}]|\{[^{}]*\})*+)'
+_TABLE = r'"(?:paths|imports)"\s*:\s*\{((?:[^{}]|\{[^{}]*\}|(?!))*+)'
 _ROW = r'"([^"]+)"\s*:\s*(?:\[\s*|\{\s*"[^"]*"\s*:\s*)?"([^"]+)"'
 _BASE = r'"baseUrl"\s*:\s*"([^"]*)"'
 

@@ -30,7 +30,7 @@ _ONLY_A_TYPE = "TS1361"
 # What has to stay above the imports: `#!`, directives, pragmas, and comments that stand apart.
 _HEAD = re.compile(
     r"""(?x)(?: (?:\#!|['"]use\ |///|//\ *@).*\n | /\*\*?\ *@[^*]*\*/\s*\n
-      | (?:(?://.*\n)++ | /\*(?s:(?!\*/).)*+\*/\r?\n) \r?\n | \r?\n )*+"""
+      | (?:(?://.*\n|(?!))++ | /\*(?s:(?!\*/).|(?!))*+\*/\r?\n) \r?\n | \r?\n |(?!))*+"""
 )
 _TESTS = re.compile(r"(?:^|/)(?:tests?|__tests__|__mocks__|fixtures?)(?:/|$)|\.(?:test|spec)\b")
 

@@ -25,7 +25,7 @@ _LOAD = re.compile(
 # At the margin: a call or an assignment that is neither a declaration nor an export.
 _ACTS = re.compile(
     rb"(?m)^(?:(?:if|try|for|await)\b|\(|(?!(?:module|exports|import|function|require)\b)"
-    rb"[\w$]++(?:\.[\w$]++|\[[^\]\n]*+\])*+(?:\(| *+(?:\|\||\?\?)?=(?!=)))"
+    rb"[\w$]++(?:\.[\w$]++|\[[^\]\n]*+\]|(?!))*+(?:\(| *+(?:\|\||\?\?)?=(?!=)))"
 )
 _SETS_UP = re.compile(rb"(?m)^(?:process\.env|globalThis|global|window)\b[^=\n(]*+=(?!=)")
 _MAKES_A_VALUE = re.compile(

@@ -11,7 +11,7 @@ STANDARD = ("std", "core", "alloc")
 
 _USE = rb"(?P<public>pub(?:\([^)]*\))? +)?use\s+(?P<tree>[^;]+);"
 _IN_A_ROW = re.compile(
-    rb"(?:\s|//[^\n]*+)*+(?P<whole>(?P<attributes>(?:#\[[^\]]*\]\s*)*)%s)(?:[ \t]*//[^\r\n]*)?"
+    rb"(?:\s|//[^\n]*+|(?!))*+(?P<whole>(?P<attributes>(?:#\[[^\]]*\]\s*)*)%s)(?:[ \t]*//[^\r\n]*)?"
     % _USE
 )
 _ANYWHERE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?P<indent>[ \t]*)(?:#\[[^\]]*\] *)*" + _USE)

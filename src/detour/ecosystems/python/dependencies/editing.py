@@ -22,7 +22,7 @@ from detour.ecosystems.python.source import Source, SourceError, Splice
 from detour.text import say
 
 _MAX_TRIES = 50
-_TOKEN = re.compile(r"""#.*|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|\{[^}\n]*\}?|\S""")
+_TOKEN = re.compile(r"""#.*|"(?:\\.|[^"\\\n]|(?!))*+"?|'[^'\n]*'?|\{[^}\n]*\}?|\S""")
 
 
 def declare(data: bytes, group: Group, name: str, specifier: str) -> bytes:

@@ -15,13 +15,13 @@ When = Literal["always", "maybe", "typing", "later"]
 
 _IMPORT = re.compile(
     rb"\n([ \t]*+)(?:from[ \t]++([\w.\x80-\xff]++)[ \t]++)?import\b[ \t]*+"
-    rb"(?:\(((?:[^()#]++|#[^\n]*+)*+)|((?:[^\n#;\\]++|\\\n)++))"
+    rb"(?:\(((?:[^()#]++|#[^\n]*+|(?!))*+)|((?:[^\n#;\\]++|\\\n|(?!))++))"
 )
 _CLAUSE = re.compile(r"\s*+([\w.]++|\*)(?:\s++as\s++(\w++))?\s*+")
 _BLOCK = re.compile(rb"\n(?:def|class|async|if|elif|else|try|except|with|for|while)\b[^\n]{0,60}")
 # Around a name that is assigned to: `a, name, b = ...` or `name: type`.
-_TARGETS = re.compile(rb"(?:\w++, )++")
-_ASSIGNED = re.compile(rb"(?:, \w++)*+ *+=(?!=)| *+:")
+_TARGETS = re.compile(rb"(?:\w++, |(?!))++")
+_ASSIGNED = re.compile(rb"(?:, \w++|(?!))*+ *+=(?!=)| *+:")
 
 
 class Seen(NamedTuple):
