@@ -37,27 +37,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, parser_class=_Subparser)
     for name, text, add_options in (
         ("run", "run a flow of ./detour.toml in every repository of a list", _configure_run),
-        ("worker", "take repositories from a Temporal server", _configure_worker),
+        ("worker", "do that work for a Temporal server", _configure_worker),
     ):
-        sub = actions.add_parser(name, help=text, description=text, allow_abbrev=False)
+        sub = actions.add_parser(name, help=text)
         add_options(sub)
-        sub.add_argument("--task-queue", metavar="NAME", help=f"default: {TASK_QUEUE}")
+        sub.add_argument(
+            "--task-queue", metavar="NAME", help=f"Temporal's task queue (default: {TASK_QUEUE})"
+        )
         add_common_options(sub, argparse.SUPPRESS)
 
 
 def _configure_run(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="REPOS_FILE", help="one path or git URL a line")
-    add("flow", nargs="?", metavar="FLOW", help="by default the [[steps]] of detour.toml")
-    at_once = f"repositories at once; by default one a CPU, or {TEMPORAL_JOBS} on Temporal"
+    add("file", metavar="REPOS_FILE", help="a file with one path or git URL on each line")
+    add(
+        "flow",
+        nargs="?",
+        metavar="FLOW",
+        help="a named flow in detour.toml (default: its [[steps]])",
+    )
+    at_once = f"repositories at once (default: one per CPU, or {TEMPORAL_JOBS} on Temporal)"
     add("-j", "--jobs", type=_jobs, metavar="N", help=at_once)
     add_consent_options(parser)
     last = parser.add_mutually_exclusive_group().add_argument
-    last("--approve", action="append", default=[], metavar="ID", help="consent to a waiting row")
+    last(
+        "--approve",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="agree to the fixes that the last report listed under this ID",
+    )
     last("--fresh", action="store_true", help="start over instead of resuming")
-    add("--max-failure-rate", type=_rate, metavar="RATE", help="stop past this, as 0.2 or 20%%")
+    add(
+        "--max-failure-rate",
+        type=_rate,
+        metavar="RATE",
+        help="stop early if more than this share fails, as 0.2 or 20%%",
+    )
     add("--push-branch", metavar="NAME", help="push each repair as this new branch")
-    limit = f"for each step; by default its own timeout, or {STEP_TIMEOUT:g}"
+    limit = f"seconds allowed for each step (default: its own timeout, or {STEP_TIMEOUT:g})"
     add("--timeout", type=seconds, metavar="S", help=limit)
     silence = f"give up a clone or push after S seconds of silence (default {GIT_SILENCE:g})"
     add("--git-silence", type=seconds, default=GIT_SILENCE, metavar="S", help=silence)
@@ -68,8 +86,12 @@ def _configure_run(parser: argparse.ArgumentParser) -> None:
 
 def _configure_worker(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--temporal", metavar="ADDRESS", help="by default Temporal's setting, or localhost:7233")
-    add("-j", "--jobs", type=_jobs, metavar="N", help="repositories at once; by default one a CPU")
+    add(
+        "--temporal",
+        metavar="ADDRESS",
+        help="the server (default: Temporal's own setting, or localhost:7233)",
+    )
+    add("-j", "--jobs", type=_jobs, metavar="N", help="repositories at once (default: one per CPU)")
 
 
 def _jobs(text: str) -> int:

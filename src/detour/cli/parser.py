@@ -14,7 +14,7 @@ class Help(argparse.RawDescriptionHelpFormatter):
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, **settings: Any) -> None:
-        super().__init__(prog, **{"formatter_class": Help, "allow_abbrev": False, **settings})
+        super().__init__(prog, formatter_class=Help, allow_abbrev=False, **settings)
 
     def format_help(self) -> str:
         from detour.cli.descriptions import DESCRIPTIONS

@@ -14,7 +14,7 @@ MESSAGES: Catalog = {
     ),
     "gc-retry": "Tries again without git's automatic housekeeping, and never commits twice.",
     "gh-credentials": "Tries once more with gh as git's credential helper.",
-    "import-fix": "Adds the one import that the evidence points to.",
+    "import-fix": "Adds a missing import, if exactly one fits.",
     "lint-fix": (
         "Applies the safe fixes of the project's own linter or formatter to the reported files."
     ),
@@ -24,7 +24,7 @@ MESSAGES: Catalog = {
     ),
     "network-retry": "Tries a read from a git remote again after a pause.",
     "prune-remote": "Drops the stale tracking refs that block a fetch.",
-    "relock": "Has a stale lock file's own tool update it aside, and keeps its other versions.",
+    "relock": "Updates an outdated lock file with its own tool, and keeps its other versions.",
     "rescue-branch": "Puts a detached HEAD on a new local branch.",
     "restage": (
         "Stages again the files that a commit hook rewrote, and commits once. With no commit, it "
@@ -62,5 +62,5 @@ MESSAGES: Catalog = {
         "{name} matches {count} recorded failures, and misses {missed} like them.",
     ),
     "untrusted": "(Skipped until `detour trust`.)",
-    "fetch-retry": "Repeats a fetch or a pull that another git raced.",
+    "fetch-retry": "Repeats a fetch or a pull that clashed with another git's fetch.",
 }
