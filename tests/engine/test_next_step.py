@@ -95,6 +95,7 @@ CASES = {
     # With no one command to give, the advice's own commands are run.
     "disk-full": Case("script save 'echo \"cp: error writing b: No space left on device\"; exit 1'", "./save"),
     "sandbox-denied": Case("script save 'echo \"touch: cannot touch b: Read-only file system\"; exit 1'", "./save"),
+    "developer-tools-missing": Case("script cc 'echo xcrun: error: invalid active developer path /x; exit 1'", "./cc"),
     "login-expired": Case("", "gh pr list -R a/b", prepare="gh"),
     "port-in-use": Case("", shlex.join(["python", "-c", PORT])),
     "secret-push-protection": Case("refuse 'GH009: Secrets detected'", "git push"),

@@ -60,6 +60,7 @@ KINDS: dict[str, Kind] = {
     # The machine is at fault, whatever else then went wrong.
     "disk-full": _PERSON,
     "sandbox-denied": _PERSON,
+    "developer-tools-missing": _PERSON,
     # The server's reason for refusing a push.
     "secret-push-protection": _PERSON,
     "file-too-large": _PERSON,

@@ -17,6 +17,7 @@ MAX_FINDINGS = 2_000
 _MAX_CLUES = 20_000  # taken from one reader
 _LAST_RESORT = "verdicts"
 _SHORT = 6  # lines
+_OF_VIEWERS = ("shell", "dialects", "machine")
 _STOPS_A_VIEWER = ("not-a-repository", "dubious-ownership", "no-upstream-branch")
 
 
@@ -62,9 +63,7 @@ def _own_clues(out: Transcript) -> list[Clue]:
         programs = {command.program for command in suspects}
         return [clue for clue in _read_viewers(out) if _is_a_viewers_own(out, clue, programs)]
     history = tools and all(map(status.shows_history, tools))
-    readers = (
-        ("git", "shell", "dialects") if history else [name for name in CUES if name != _LAST_RESORT]
-    )
+    readers = ("git", *_OF_VIEWERS) if history else [name for name in CUES if name != _LAST_RESORT]
     clues = [clue for reader in readers for clue in _read(out, reader)]
     if history:
         return [clue for clue in clues if _stopped_a_viewer(out, clue)]
@@ -78,7 +77,7 @@ def _own_clues(out: Transcript) -> list[Clue]:
 
 
 def _read_viewers(out: Transcript) -> list[Clue]:
-    return [clue for reader in ("shell", "dialects", "machine") for clue in _read(out, reader)]
+    return [clue for reader in _OF_VIEWERS for clue in _read(out, reader)]
 
 
 def _is_a_viewers_own(out: Transcript, clue: Clue, programs: set[str]) -> bool:
@@ -94,6 +93,8 @@ def _is_a_viewers_own(out: Transcript, clue: Clue, programs: set[str]) -> bool:
 
 def _stopped_a_viewer(out: Transcript, clue: Clue) -> bool:
     """`git log`, `show` and the like fail in few ways. Git's other words there are on display."""
+    if clue.finding.tool == "machine":
+        return clue.at == 0 and clue.kind == "developer-tools-missing"
     if not out.failure.exit_code:
         return clue.at == 0 and clue.kind in _STOPS_A_VIEWER
     return clue.finding.tool != "git" or clue.notice or clue.kind in ("unknown", *_STOPS_A_VIEWER)

@@ -83,6 +83,7 @@ CUES = {
         *("space left", "quota exceeded", "only file system", "not permitted", " in use"),
         *("already allocated", "andbox", "gh auth login", "Bad credentials", "Failed to log in"),
         *("logged in", " code E", "xpired", "Reauthentication", "unauthorized: ", "az login"),
+        *("xcrun: error: ", "xcode-select: ", "the Xcode"),
     ),
     # Asked only if no other reader found a failure.
     "verdicts": (

@@ -3,11 +3,12 @@
 import contextlib
 import os
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import psutil
 
-from detour.engine.crashes import current_unit, describe, likely_cause, run_notifier
+from detour.engine.crashes import current_unit, describe, likely_cause, moment_of, run_notifier
 from detour.engine.project_config import config_for
 from detour.git.calls import git_dir
 from detour.git.index import free_abandoned_lock
@@ -22,8 +23,14 @@ def survivors(run: StoredRun) -> list[psutil.Process]:
     last = run.last("unit-start", "unit-end")
     if last.event == "unit-end" and last.status != "cancelled":
         return []
-    mark = run.last("unit-start").mark
-    return descendants.family(mark=mark) if mark else []
+    if not (mark := run.last("unit-start").mark):
+        return []
+    found = descendants.family(mark=mark)
+    for command in takewhile(lambda event: event.event != "unit-start", reversed(run.events)):
+        pid = command.pid if command.event == "command-start" else None
+        if pid and descendants.is_same_session(pid, mark, moment_of(command) or 0):
+            found += descendants.family(pid)
+    return list(dict.fromkeys(found))
 
 
 def main(folder: str, root: str) -> None:

@@ -79,9 +79,29 @@ def _ran_out_of_memory(before: int | None) -> bool:
 def likely_cause(run: StoredRun) -> Message:
     """Why Detour itself died."""
     start = run.last("run-start", "run-resume")
-    if start.boot != machine.boot_id():
+    if _has_restarted_since(start):
         return say("crash.reboot")
     return say("crash.oom" if _ran_out_of_memory(start.oom_kills) else "crash.killed")
+
+
+def _has_restarted_since(start: Event) -> bool:
+    """Only Linux names each boot. Elsewhere the clock has to tell."""
+    if start.boot and (boot := machine.boot_id()):
+        return start.boot != boot
+    import psutil
+
+    with contextlib.suppress(psutil.Error, OSError):  # a sandbox may not say
+        return psutil.boot_time() > (moment_of(start) or float("inf"))
+    return False
+
+
+def moment_of(event: Event) -> float | None:
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(event.time).timestamp()
+    except (ValueError, OverflowError):
+        return None
 
 
 def current_unit(run: StoredRun) -> Event:

@@ -1,6 +1,8 @@
 """The files of a project, and the one place that a printed path can mean."""
 
 import os
+import sys
+import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -51,7 +53,7 @@ class Worktree:
     def owns(self, path: Path) -> bool:
         """Whether a resolved path is the project's own, not git's or an installed package's."""
         return path.is_relative_to(self.root) and FOREIGN.isdisjoint(
-            path.relative_to(self.root).parts
+            map(str.lower, path.relative_to(self.root).parts)  # as macOS would read them
         )
 
     def locate(self, printed: str, directories: Iterable[Path]) -> Path | None:
@@ -63,7 +65,22 @@ class Worktree:
             return None
         direct = {Path(os.path.realpath(directory / printed)) for directory in directories}
         fits = {path for path in direct if os.path.isfile(path)} or self._by_ending(printed)
+        fits = set(map(self._as_listed, fits)) if sys.platform == "darwin" else fits
         return next(iter(fits)) if len(fits) == 1 and all(map(self.owns, fits)) else None
+
+    def _as_listed(self, path: Path) -> Path:
+        """On macOS a file answers to its name in any case, and with accents composed or not."""
+        wanted = _folded(str(path))
+        twins = (self.root / name for name in self._by_folded_part.get(_folded(path.name), ()))
+        alike = [each for each in twins if _folded(str(each)) == wanted and each.exists()]
+        return path if path in alike else next(filter(path.samefile, alike), path)
+
+    @cached_property
+    def _by_folded_part(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for last, names in self._by_last_part.items():
+            index.setdefault(_folded(last), []).extend(names)
+        return index
 
     def _by_ending(self, printed: str) -> set[Path]:
         """Match a path from an unannounced directory, or from another machine's checkout."""
@@ -77,3 +94,7 @@ class Worktree:
             names = [name for name in namesakes if f"/{name}".endswith(path)]
         resolved = (Path(os.path.realpath(self.root / name)) for name in names)
         return {found for found in resolved if found.is_file()}
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

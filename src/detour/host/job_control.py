@@ -32,10 +32,10 @@ def stop_until_continued() -> bool:
 def may_have_missed(pid: int) -> bool:
     """Whether a SIGTSTP that left the step running was perhaps sent to Detour alone.
 
-    A step that handles Ctrl-Z must not get it twice.
+    A step that handles Ctrl-Z must not get it twice, and only Linux tells whether it does.
     """
     for descriptor in (0, 1, 2):
         with contextlib.suppress(termios.error):
             can_be_typed = termios.tcgetattr(descriptor)[_LOCAL_MODES] & termios.ISIG
-            return not (can_be_typed and machine.catches(pid, signal.SIGTSTP))
+            return not (can_be_typed and machine.catches(pid, signal.SIGTSTP) is not False)
     return True

@@ -1,6 +1,7 @@
 """The environment that a step runs in."""
 
 import os
+import sys
 
 from detour.core.model import Step
 from detour.host.marks import marked
@@ -29,7 +30,15 @@ def _undo_locale_coercion(env: dict[str, str]) -> None:
         with open("/proc/self/environ", "rb") as file:
             given = [entry for entry in file.read().split(b"\0") if entry.startswith(b"LC_CTYPE=")]
     except OSError:
-        return
+        if not sys.flags.utf8_mode:  # which the C locale switches on too; so the terminal set it
+            return
+        import psutil
+
+        try:
+            value = psutil.Process().environ().get("LC_CTYPE")
+        except (psutil.Error, OSError):
+            return
+        given = [] if value is None else [os.fsencode(f"LC_CTYPE={value}")]
     del env["LC_CTYPE"]
     if given:
         env["LC_CTYPE"] = os.fsdecode(given[0].partition(b"=")[2])

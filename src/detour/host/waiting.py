@@ -10,6 +10,7 @@ from detour.host.unattended import EDITORS, PAGERS
 from detour.text import Message, say
 
 _PROMPT_ENDINGS = (":", "?", "]", ")", ">")
+_MOST_WATCHED, _LOOKS = 8, 10
 
 
 def seems_to_wait_for(processes: list[psutil.Process], output: bytes) -> Message:
@@ -23,7 +24,7 @@ def seems_to_wait_for(processes: list[psutil.Process], output: bytes) -> Message
     if last_line.endswith(_PROMPT_ENDINGS):
         return say("run.waits_for_answer", prompt=last_line[-120:])
     leaves = [process for process in processes if process.pid not in parents]
-    for process in leaves:
+    for process in leaves[:_MOST_WATCHED]:
         with contextlib.suppress(psutil.Error, OSError):
             if reason := _occupation(process):
                 return reason
@@ -38,9 +39,16 @@ def _occupation(process: psutil.Process) -> Message | None:
             return say("run.waits_for_network", command=command, address=address)
         if connection.status == psutil.CONN_LISTEN and connection.laddr:
             return say("run.waits_as_server", command=command, port=connection.laddr.port)
-    if process.status() == psutil.STATUS_RUNNING:
+    if _is_busy(process):
         return say("run.waits_busy", command=command)
     with open(f"/proc/{process.pid}/syscall") as file:
         call = file.read().split()
     read_call = {"x86_64": "0", "aarch64": "63"}.get(os.uname().machine)
     return say("run.waits_for_input", command=command) if call[:2] == [read_call, "0x0"] else None
+
+
+def _is_busy(process: psutil.Process) -> bool:
+    """On macOS even a sleeping process counts as running, so its clock has to move as well."""
+    if process.status() != psutil.STATUS_RUNNING:
+        return False
+    return any(process.cpu_percent(0.05) for _ in range(_LOOKS))

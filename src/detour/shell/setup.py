@@ -3,6 +3,8 @@
 import contextlib
 import os
 import re
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from detour.core.config import UserConfig, removes_lock
@@ -16,12 +18,14 @@ from detour.text import Message, say
 # The comment also keeps a CR away from the shell, and says what else has to be taken out again.
 _MARK, _NEW_BREAK = b"  # detour install shell", b" (after a break)"
 _OWN_LINE = re.compile(rb"(?m)^([^\n]*)" + _MARK + rb"( \([a-z ]+\))?(\r?\n|\Z)")
+_LOGIN_FILES = ("bash_profile", "bash_login", "profile")
+_READS_BASHRC = rb"(?m)^[^#\n]*(?<!\S)(?:\.|source) +\S*\.bashrc(?![\w.-])"
 
 
 class StartUpFile(UserFile):
-    def __init__(self, shell: str, *, loads: bool) -> None:
-        super().__init__(start_up_file(shell))
-        self._line = os.fsencode(_line(shell)) if loads else None
+    def __init__(self, path: Path, line: str | None = None) -> None:
+        super().__init__(path)
+        self._line = os.fsencode(line) if line else None
 
     @property
     def after(self) -> bytes | None:
@@ -33,13 +37,30 @@ def plan_install() -> Plan:
     shell = os.path.basename(os.environ.get("SHELL", ""))
     if shell not in SHELLS:
         raise DetourError(say("shell.unknown", shell=shell or "?"), "UNKNOWN_SHELL")
-    files = changed(StartUpFile(shell, loads=True))
+    own = StartUpFile(start_up_file(shell), _line(shell))
+    files = changed(own, *(_login_file() if (shell, sys.platform) == ("bash", "darwin") else ()))
     return Plan(files, (say("shell.start", shell=shell),) * bool(files), needs_functions=True)
+
+
+def _login_file() -> Iterator[StartUpFile]:
+    """A terminal on macOS starts a login shell, and that reads `.bashrc` only if told to."""
+    paths = _login_paths()
+    path = next(filter(Path.exists, paths), paths[0])
+    file = StartUpFile(path, f'[ -z "${{BASH_VERSION-}}" ] || {_line("bash")}')
+    is_linked = os.path.realpath(path) == os.path.realpath(start_up_file("bash"))
+    if not is_linked and not re.search(_READS_BASHRC, file.before or b""):
+        yield file
+
+
+def _login_paths() -> list[Path]:
+    """Bash reads the first of these that exists."""
+    return [Path(os.path.expanduser(f"~/.{name}")) for name in _LOGIN_FILES]
 
 
 def plan_uninstall() -> Plan:
     """For every shell. The functions' own files stay, since an agent may load them."""
-    files = tuple(StartUpFile(shell, loads=False) for shell in installed_shells())
+    paths = filter(_has_line, (*map(start_up_file, SHELLS), *_login_paths()))
+    files = tuple(map(StartUpFile, {os.path.realpath(path): path for path in paths}.values()))
     return Plan(files, (say("shell.still_loaded"),) * bool(files))
 
 
@@ -52,12 +73,13 @@ def remove_functions() -> None:
 
 
 def installed_shells() -> list[str]:
-    found = []
-    for shell in SHELLS:
-        with contextlib.suppress(DetourError):
-            if _OWN_LINE.search(UserFile(start_up_file(shell)).before or b""):
-                found.append(shell)
-    return found
+    return [shell for shell in SHELLS if _has_line(start_up_file(shell))]
+
+
+def _has_line(path: Path) -> bool:
+    with contextlib.suppress(DetourError):
+        return bool(_OWN_LINE.search(UserFile(path).before or b""))
+    return False
 
 
 def what_changes() -> Message:

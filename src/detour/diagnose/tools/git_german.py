@@ -69,6 +69,7 @@ FAILURES: Phrases = {
         "konnte nicht auf '*: Failed to connect to ",
         "konnte nicht auf '*: Operation too slow",
         "konnte nicht auf '*timed out",
+        "konnte nicht auf '*SSL_ERROR_SYSCALL",
         "Konnte nicht nach * verbinden:$",
     ),
     "repository-not-found": ("Repository '*' nicht gefunden", "Repository '*' existiert nicht"),

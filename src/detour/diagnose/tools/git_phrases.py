@@ -130,6 +130,10 @@ ENGLISH: Phrases = {
         "unable to access '*': *timeout",
         "unable to access '*': *Connection reset by peer",
         "unable to access '*': Empty reply from server",
+        # The connection broke under TLS, in the words of LibreSSL on macOS, or of OpenSSL.
+        "unable to access '*': *SSL_ERROR_SYSCALL",
+        "RPC failed; curl *SSL_ERROR_SYSCALL",
+        "RPC failed; curl *Connection reset by peer",
         "RPC failed; curl 28 ",
         "RPC failed; curl *timed out",
         "*nable to look up * (port ",

@@ -9,6 +9,7 @@ from detour.diagnose.transcript import Clue, Transcript, found
 _SYSTEM = (
     ("disk-full", "o space left on device"),
     ("disk-full", "isk quota exceeded"),
+    ("disk-full", "isc quota exceeded"),  # macOS
     ("sandbox-denied", "ead-only file system"),
     ("sandbox-denied", "peration not permitted"),
     ("port-in-use", "ddress already in use"),
@@ -25,6 +26,13 @@ _OWN_WORDS = {
     ),
     "sandbox-denied": (
         ("andbox", r"(?:sandbox-exec: |bwrap: |failed in sandbox|Sandbox: .* deny)"),
+    ),
+    # On macOS git, make, cc and python3 are stand-ins for those of Apple's developer tools.
+    "developer-tools-missing": (
+        ("xcrun: error: ", r"\s*xcrun: error: (?:invalid )?active developer path "),
+        ("xcode-select: ", r"(?i)\s*xcode-select: (?:note|error): no developer tools were found"),
+        ("the Xcode", r"\s*(?:Error: )?You have not agreed to the Xcode.* license"),
+        ("the Xcode", r"\s*Agreeing to the Xcode\S* license requires admin"),
     ),
     "login-expired": (
         ("gh auth login", r"(?:To get started with GitHub CLI|Try authenticating).*gh auth login"),

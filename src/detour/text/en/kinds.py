@@ -159,6 +159,13 @@ MESSAGES: Catalog = {
     ),
     "disk-full": "The disk or its quota is full.",
     "disk-full.next": "Free some space; `df -h` shows where. A retry will not help before that.",
+    "developer-tools-missing": (
+        "Apple's developer tools are not installed, or their licence has not been accepted."
+    ),
+    "developer-tools-missing.next": (
+        "A person has to install them with `xcode-select --install`, or accept the licence with "
+        "`sudo xcodebuild -license`. A retry will not help before that."
+    ),
     "login-expired": "A login is missing or has expired.",
     "login-expired.next": "Log in to that tool again. A retry will not help before that.",
     "port-in-use": "Another process is listening on the port.",

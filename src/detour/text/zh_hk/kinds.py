@@ -102,6 +102,8 @@ MESSAGES: Catalog = {
     "sandbox-denied.next": "申請權限，或者喺沙盒以外執行。重試唔會有用。",
     "disk-full": "磁碟或配額已滿。",
     "disk-full.next": "請騰出空間；`df -h` 會顯示邊度已滿。解決之前重試唔會有用。",
+    "developer-tools-missing": "未安裝 Apple 嘅開發者工具，或者未接受佢嘅授權條款。",
+    "developer-tools-missing.next": "需要有人用 `xcode-select --install` 安裝，或者用 `sudo xcodebuild -license` 接受授權條款。解決之前重試唔會有用。",
     "login-expired": "未登入，或者登入已過期。",
     "login-expired.next": "重新登入該工具。解決之前重試唔會有用。",
     "port-in-use": "另一個程序用緊嗰個連接埠。",
