@@ -74,10 +74,11 @@ def test_ctrl_c_ends_the_command_and_its_loop(shell, open_terminal, project):
     shell.program("mypy", "echo >> runs; echo working; exec sleep 60")
     # Fish goes on with a loop after any function that Ctrl-C has ended.
     loop = "mypy" if shell.name == "fish" else "for i in 1 2; do mypy; done"
+    is_bash_3 = shell.name == "bash" and shell("echo $BASH_VERSION").stdout.startswith("3.")
     with open_terminal() as person:
         person.enter(f"{loop}\r", "working")
         person.enter("\x03", "ready>")
-        person.enter(f"echo ended={shell.status}\r", "ended=130")
+        person.enter(f"echo ended={shell.status}\r", "ended=1" if is_bash_3 else "ended=130")
     assert project.read("runs") == "\n"
 
 

@@ -2,6 +2,7 @@
 that Detour puts in its environment."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 
 from detour.core.tools import TOOLS
 from detour.shell import functions_file, watched, write_functions
+from detour.shell.functions import functions
 from support import needs, wait_until
 
 REPORTS = 'if [ -n "$DETOUR_UNIT" ]; then echo watched; else echo bare; fi'
@@ -272,6 +274,34 @@ def test_killing_a_background_job_ends_its_program(bourne, project, words):
     assert done.stdout == "143\n"
     pid = int(project.read("pid"))
     wait_until(lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie", 10)
+
+
+@pytest.mark.parametrize(
+    "unfit",
+    [
+        r"\$\{(?:@|\*|\w+\[[@*]\]):[^-+]",  # a slice, which it joins if IFS has no space
+        r"\$\{\w+(?:\[[^]]*\])?(?:\^|,|@[A-Za-z])|\[-\d+\]",
+        r"\b(?:declare|local|typeset) +-\w*[Agnlu]|\b(?:mapfile|readarray|coproc|wait -n)\b",
+        r"\|&|&>>|;;?&|\{\w+\}[<>]|\[ -v |read [^\n]*-\w*[Ni] |BASHPID|EPOCH|lastpipe|globstar",
+    ],
+)
+def test_nothing_is_used_that_bash_3_lacks(unfit):
+    """No registry has that bash. To try a real one, put it first on PATH and run this folder."""
+    for_bash = re.sub(r"(?s)then eval '.*?'\nelse", "", functions("bash"))
+    assert "__detour_start" in for_bash
+    assert re.findall(unfit, for_bash) == []
+
+
+def test_bash_3s_two_faults_are_allowed_for(bash):
+    """It prints a trap to a closed output with no error, and `command` is not spared by `if`."""
+    old = """
+        BASH_VERSION=3.2.57
+        trap() { builtin trap "$@" || [ "$1" = -p ]; }
+        command() { builtin command "$@" || { set -- $?; [[ $- != *e* ]] || exit; return $1; }; }
+    """
+    bash.program("mypy", "exit 3")
+    line = "(trap 'echo tidied' EXIT; DETOUR_OFF=1 mypy || echo $?); [[ $- = *e* ]] && echo strict"
+    assert bash(f"{old}\nset -e; {line}").stdout == "3\ntidied\nstrict\n"
 
 
 def test_a_subshell_keeps_its_own_exit_trap(bourne):

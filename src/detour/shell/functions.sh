@@ -115,8 +115,10 @@ function __detour_search {
 
 function __detour_call {
     { local __status=0 __stopped= __options=$-; set +x; } 2>/dev/null
+    case $__options:${BASH_VERSION-} in *e*:3.*) set +e ;; esac  # it exits at `if command false`
     if __detour_choose "$@"; then :; else __status=$?; fi  # after `||`, zsh ends Ctrl-C with 1
     [ -z "$__stopped" ] || kill -s "$__stopped" "${sysparams[pid]}"
+    case $__options:${BASH_VERSION-} in *e*:3.*) set -e ;; esac
     case $__options in *x*) { set -x; return $__status; } 2>/dev/null ;; esac
     return $__status
 }
@@ -130,8 +132,8 @@ function __detour_choose {
         setopt traps_async
         trap '__detour_pass_on TERM' TERM
         trap '__detour_pass_on HUP' HUP
-    elif [ "${BASH_SUBSHELL:-0}" != 0 ] && trap - URG && trap -p EXIT >&- 2>&-; then
-        __guards=1  # there was no EXIT trap to print
+    elif [ "${BASH_SUBSHELL:-0}" != 0 ] && __detour_may_trap; then
+        __guards=1
         trap __detour_pass_on EXIT
     fi
     if [ "${DETOUR_OFF:-0}" != 0 ] || __detour_is_aside; then
@@ -214,14 +216,19 @@ else
     }
     # `jobs` shows a command as it is written, so the program's name is written out.
     function __detour_start {
-        local __name=${__name-}
+        local __name=${__name-} __python=$1 __program=${2-}
         __detour+=(217 $$)
-        [[ ${2-} = "$__name" ]] || __name='"$2"'
+        [[ $__program = "$__name" ]] || __name='"$__program"'
+        shift 2 || shift  # bash 3.2 joins a slice of the arguments if IFS has no space
         eval '{
             __unread=
-            "${__detour[@]}" '"$__name"' "${@:3}" || __status=$?
+            "${__detour[@]}" '"$__name"' ${1+"$@"} || __status=$?
             read -r -n 1 -u 217 __unread || :
-        } 217<"$1"'
+        } 217<"$__python"'
+    }
+    # Whether there is no EXIT trap. Printing one to nowhere fails, though not in bash 3.2.
+    function __detour_may_trap {
+        trap - URG && trap -p EXIT >&- 2>&- && [[ $BASH_VERSION != 3.* || -z $(trap -p EXIT) ]]
     }
     function __detour_pass_on {
         local __jobs
