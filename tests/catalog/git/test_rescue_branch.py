@@ -31,6 +31,12 @@ def test_the_commits_get_a_branch_that_is_never_published(team, verb):
     assert state(team.ours) == before
 
 
+def test_the_branch_has_the_name_that_was_shown_however_much_later(team):
+    then = {"GIT_COMMITTER_DATE": "2020-02-03T04:05:06Z"}
+    team.ours.call("git", "commit", "-q", "--allow-empty", "-m", "Old", env=then)
+    assert "rescue/detached-head-20200203-040506 " in run(team.ours, "git", "push")["handoff"]
+
+
 def test_a_second_push_does_not_publish_it_either(team):
     run(team.ours, "git", "push", yes=True)
     assert "never publishes" in run(team.ours, "git", "push", yes=True)["handoff"]

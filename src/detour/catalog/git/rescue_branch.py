@@ -25,7 +25,7 @@ def propose(situation: Situation) -> Proposal:
         return Decline(say("git.no_rescue", operation=operation, command=finish))
     if (commit := resolve(root, "HEAD")) is None or current_branch(root):
         return Decline(say("git.not_detached"))
-    branch = _new_name(root)
+    branch = _new_name(root, commit)
 
     def check() -> Message | None:
         return None if current_branch(root) == branch else say("git.branch_moved", branch="HEAD")
@@ -52,7 +52,7 @@ def _left_behind(situation: Situation, root: Path, commit: str) -> Proposal:
     asked = ("--count=1", "--format=%(refname:short)", "--contains", commit, "refs/heads")
     if holder := git(root, "for-each-ref", *asked).text:
         return Decline(say("fix.commit_is_safe", commit=commit[:12], branch=holder))
-    branch = _new_name(root)
+    branch = _new_name(root, commit)
 
     def check() -> Message | None:
         is_made = resolve(root, f"refs/heads/{branch}") == commit
@@ -68,8 +68,10 @@ def _left_behind(situation: Situation, root: Path, commit: str) -> Proposal:
     )
 
 
-def _new_name(root: Path) -> str:
-    branch = stem = PREFIX + time.strftime("%Y%m%d-%H%M%S", time.gmtime())
+def _new_name(root: Path, commit: str) -> str:
+    """By the commit's time and not the clock's, so that the name shown is the one that is made."""
+    made = git(root, "rev-list", "--no-walk", "--timestamp", commit, "--").text.partition(" ")[0]
+    branch = stem = PREFIX + time.strftime("%Y%m%d-%H%M%S", time.gmtime(int(made or 0)))
     number = 1
     while resolve(root, f"refs/heads/{branch}"):
         number += 1
