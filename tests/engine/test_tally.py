@@ -5,8 +5,9 @@ from collections import Counter
 
 import pytest
 
+from detour.core.earlier_runs import SuiteRun
 from detour.engine.tally import marks_of, tally
-from detour.store import journal
+from detour.store import journal, suite_runs
 from detour.store.events import Event
 from detour.store.history import pruned_days, pruned_runs, revision_of, stored_runs
 from support.page import copy_run, journal_of, repair
@@ -50,6 +51,41 @@ def fixed(outcome):
 )
 def test_what_counts(events, marks):
     assert [f"{each.what}:{each.name}".rstrip(":") for each in marks_of(events)] == marks.split()
+
+
+FAILING = SuiteRun("/project", "all", "files", "commit", ["a"])
+PASSING = FAILING._replace(failed=[])
+
+
+@pytest.mark.parametrize(
+    ("runs", "flaky"),
+    [
+        ([FAILING, PASSING], {"a": 1}),
+        ([FAILING._replace(failed=["a", "b"], is_whole=False), FAILING], {"b": 1}),
+        ([(FAILING, {"event": "hand-off", "flaky": ["a"]}), PASSING], {"a": 1}),
+        ([FAILING, PASSING._replace(files="edited")], {}),
+        ([FAILING, PASSING._replace(setting="other variables")], {}),
+        ([FAILING, PASSING._replace(selection="some")], {}),
+        ([FAILING, PASSING._replace(failed=["b"], is_whole=False)], {}),
+        ([FAILING._replace(failed=[*"abcd"]), PASSING], {}),
+        ([FAILING, None, PASSING], {}),  # such as `pip install`
+        ([(FAILING, {"event": "detour-skipped", "detour_id": "dep-fix"}), PASSING], {}),
+    ],
+)
+def test_a_test_that_passes_on_a_bare_rerun_was_flaky(tmp_path, runs, flaky):
+    root = str(tmp_path)
+    for run in runs:
+        suite, *events = run if type(run) is tuple else (run,)
+        kept = journal.Journal.create(root)
+        kept.write("unit-start", command="pytest")
+        for event in events:
+            kept.write(**event)
+        kept.write("unit-end", status="FAILED" if suite and suite.failed else "PASSED")
+        kept.close()
+        if suite:
+            suite_runs.add(root, kept.id, suite)
+
+    assert tally(root, ["2000"]).flaky == flaky
 
 
 def test_pruned_runs_still_count_once_and_old_days_go(project):

@@ -16,6 +16,7 @@ _SHIFTING = re.compile(
 )
 _INCIDENTAL = re.compile(r"_|(?:OLD)?PWD|SHLVL|COLUMNS|LINES|DETOUR_\w+")
 _SERIAL = re.compile(r"(?:\D*\d){3}")  # as in the id of a session, a process or a port
+_MOST_BY_CHANCE = 3
 _INSIDE = ("::", "/", "[", ".", " > ")
 
 
@@ -66,6 +67,13 @@ def recall(now: SuiteRun, earlier: Sequence[SuiteRun]) -> History:
         elif any(_spared(run, test) for run in before if run.files != now.files):
             found["new"].append(test)
     return History(**found)
+
+
+def passed_on_rerun(first: SuiteRun, second: SuiteRun) -> list[str]:
+    """Many at once had one cause, such as a database that has been started since."""
+    is_rerun = second.is_whole and first._replace(failed=second.failed, is_whole=True) == second
+    tests = [test for test in first.failed if is_rerun and _spared(second, test)]
+    return tests if len(tests) <= _MOST_BY_CHANCE else []
 
 
 def _spared(run: SuiteRun, test: str) -> bool:

@@ -2,15 +2,18 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+from detour.core.earlier_runs import passed_on_rerun
 from detour.engine import catalog
 from detour.engine.timeline import events_by_unit
 from detour.host.output import size_of
+from detour.store import suite_runs
 from detour.store.events import Event
-from detour.store.history import StoredRun, pruned_days, pruned_runs, stored_runs
+from detour.store.history import pruned_days, pruned_runs, shared_run, stored_runs
 
 COUNTS = ("watched", "repaired", "rolled_back", "undone", "handed_off")
 _OUTCOMES = {"verified": "repaired", "rolled-back": "rolled_back"}
@@ -37,14 +40,12 @@ class _Counted(NamedTuple):
 
 def tally(root: str, starts: Sequence[str]) -> Tally:
     """`starts` has the beginning of each day, in order, written as a journal writes a time."""
-    runs: dict[str, _Counted] = {}
-    for path in pruned_days(root):
-        runs |= _of_pruned(path, size_of(path))
-    runs |= {run.id: _of_run(run.folder, run.revision) for run in stored_runs(root)}
+    runs = counted_runs(root)
+    marks = chain(*(run.marks for run in runs.values()), _flaky_in_hindsight(root, runs))
     days: list[Counter[str]] = [Counter() for _ in starts]
     detours: dict[str, Counter[str]] = defaultdict(Counter)
     flaky: Counter[str] = Counter()
-    for time, what, name in (mark for run in runs.values() for mark in run.marks):
+    for time, what, name in marks:
         if time < starts[0]:
             continue
         if what == "flaky":
@@ -55,6 +56,31 @@ def tally(root: str, starts: Sequence[str]) -> Tally:
             detours[name][what] += 1
     unknown = (each for run in runs.values() for time, each in run.unknown if time >= starts[0])
     return Tally(days, dict(detours), flaky, catalog.grouped(unknown))
+
+
+def counted_runs(root: str) -> dict[str, _Counted]:
+    """By id, pruned or not. Each is read once."""
+    runs: dict[str, _Counted] = {}
+    for path in pruned_days(root):
+        runs |= _of_pruned(path, size_of(path))
+    return runs | {run.id: _of_run(run.folder, run.size) for run in stored_runs(root)}
+
+
+def _flaky_in_hindsight(root: str, runs: Mapping[str, _Counted]) -> Iterator[Mark]:
+    """A hand-off knows only earlier runs, but most flaky tests show it by passing in the next.
+
+    Any run between the two, and any detour in either, may have mended the environment instead.
+    """
+    suites = dict(suite_runs.with_ids(root))
+    for first, second in pairwise(sorted(runs)):
+        if first not in suites or second not in suites:
+            continue
+        marks = runs[first].marks
+        if not marks or any(m.name and m.what != "flaky" for m in (*marks, *runs[second].marks)):
+            continue
+        said = {mark.name for mark in marks}
+        tests = passed_on_rerun(suites[first], suites[second])
+        yield from (Mark(marks[-1].time, "flaky", test) for test in tests if test not in said)
 
 
 def marks_of(events: list[Event]) -> Iterator[Mark]:
@@ -78,9 +104,9 @@ def _gave_up(event: Event) -> bool:
     return event.event == "detour-skipped" or event.outcome in ("rolled-back", "stopped-short")
 
 
-@lru_cache(maxsize=2**15)
-def _of_run(folder: str, _revision: str) -> _Counted:
-    run = StoredRun(folder)
+@lru_cache(maxsize=2**16)
+def _of_run(folder: str, size: int) -> _Counted:
+    run = shared_run(folder, size)
     failures = zip(run.all("failure"), catalog.failures_of(run), strict=True)
     unknown = [(e.time, f._replace(output="")) for e, f in failures if catalog.lacks_a_detour(f)]
     return _Counted([*marks_of(run.events)], unknown)

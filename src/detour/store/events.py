@@ -76,7 +76,11 @@ _SHAPE = Event.__annotations__ | {
 
 def parse(line: Mapping[str, Any]) -> Event | None:
     """None for a line that does not fit, which is damaged like one that is not JSON."""
-    given = {key: value for key, value in line.items() if key in _SHAPE and value is not None}
-    given.pop("stored", None)
-    is_sound = given.keys() >= _REQUIRED and all(fits(given[key], _SHAPE[key]) for key in given)
-    return Event(**given, stored=line) if is_sound else None
+    given = {}
+    for key, value in line.items():
+        if value is not None and key in _SHAPE and key != "stored":
+            # Most fields are of a plain type, and the page reads a million of them.
+            if type(value) is not _SHAPE[key] and not fits(value, _SHAPE[key]):
+                return None
+            given[key] = value
+    return Event(**given, stored=line) if given.keys() >= _REQUIRED else None

@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from detour.core.errors import DetourError
 from detour.host.file_locks import BusyError, is_locked, locked
@@ -59,9 +59,13 @@ class StoredRun:
         return is_locked(os.path.join(self.folder, journal.LOCK))
 
     @property
+    def size(self) -> int:
+        """A journal only grows, so one that has the same size need not be read again."""
+        return size_of(f"{self.folder}/{journal.JOURNAL}")
+
+    @property
     def revision(self) -> str:
-        """A journal only grows, so a run that has the same revision need not be read again."""
-        return f"{size_of(os.path.join(self.folder, journal.JOURNAL))}-{self.is_alive:d}"
+        return f"{self.size}-{self.is_alive:d}"
 
     @property
     def is_interrupted(self) -> bool:
@@ -119,6 +123,12 @@ class StoredRun:
         journal.record(self.folder, event, **fields)
         with contextlib.suppress(OSError):
             os.utime(os.path.dirname(self.folder))  # for `revision_of`
+
+
+@lru_cache(maxsize=1024)  # more than a worktree keeps
+def shared_run(folder: str, _size: int) -> StoredRun:
+    """For readers that go through the same runs one after the other."""
+    return StoredRun(folder)
 
 
 def stored_runs(root: str, index: str = "runs") -> list[StoredRun]:

@@ -28,7 +28,8 @@ def append(path: str, *records: Record, durable: bool = False) -> None:
 def read(path: str) -> Lines:
     try:
         with open(path, "rb") as file:
-            return parse(file.read(MAX_BYTES))
+            # Room for all that is asked for is set aside first, which costs more than a small file.
+            return parse(file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES)))
     except OSError:
         return Lines([], 0)
 

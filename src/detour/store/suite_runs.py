@@ -23,11 +23,15 @@ def add(root: str, run_id: str, run: SuiteRun) -> None:
 
 
 def besides(root: str, run_id: str) -> list[SuiteRun]:
+    return [run for name, run in with_ids(root) if name != run_id]
+
+
+def with_ids(root: str) -> list[tuple[str, SuiteRun]]:
     """Oldest first."""
     paths = (f"{state}/{_NAME}{age}" for state in state_folders(root) for age in (".old", ""))
     records = (record for path in paths for record in jsonl.read(path).records)
     return [
-        SuiteRun(*(record[name] for name in SuiteRun._fields))
+        (str(record.get("run_id")), SuiteRun(*(record[name] for name in SuiteRun._fields)))
         for record in records
-        if fits(record, _SHAPE) and record.get("run_id") != run_id
+        if fits(record, _SHAPE)
     ]

@@ -2,14 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from detour.engine.crashes import interruption
 from detour.engine.tally import HANDED_OFF
 from detour.engine.timeline import view_of
-from detour.store.history import StoredRun, stored_runs
+from detour.store.history import StoredRun, shared_run, stored_runs
 from detour.web.wording import Json, clipped, folder_in, translated, typed_in
 
 _KEPT = ("verified", "stopped-short")
@@ -42,20 +42,42 @@ class Wanted(NamedTuple):
         return FILTERS[self.show](line) and all(word in line.text for word in self.words)
 
 
-@lru_cache(maxsize=256)
-def runs_of(root: str, wanted: Wanted, _revision: str) -> Json:
-    """Newest first. The first page also has any older run that is live or interrupted."""
-    every, unfinished = stored_runs(root), stored_runs(root, "open")
+class Listed:
+    """A run whose line is made once it is wanted."""
 
-    def matches(runs: list[StoredRun]) -> Iterator[tuple[str, Line]]:
-        lines = ((run.id, _line(run.folder, root, run.revision)) for run in runs)
-        return ((name, line) for name, line in lines if line and wanted.fits(line))
+    def __init__(self, run: StoredRun, root: str) -> None:
+        self.id, self._run, self._root = run.id, run, root
+
+    @cached_property
+    def line(self) -> Line | None:
+        return _line(self._run.folder, self._root, self._run.revision)
+
+
+_listings: dict[str, tuple[str, list[Listed]]] = {}  # by root, with its revision
+
+
+def listing(root: str, revision: str) -> list[Listed]:
+    """Oldest first. While a worktree rests, no search has to look at the disk."""
+    known, runs = _listings.get(root, (None, []))
+    if known != revision:
+        runs = [Listed(run, root) for run in stored_runs(root)]
+        _listings[root] = revision, runs
+    return runs
+
+
+@lru_cache(maxsize=256)
+def runs_of(root: str, wanted: Wanted, revision: str) -> Json:
+    """Newest first. The first page also has any older run that is live or interrupted."""
+    every, unfinished = listing(root, revision), stored_runs(root, "open")
+
+    def matches(runs: list[Listed]) -> Iterator[tuple[str, Line]]:
+        return ((run.id, run.line) for run in runs if run.line and wanted.fits(run.line))
 
     older = [run for run in reversed(every) if not wanted.before or run.id < wanted.before]
     page = list(islice(matches(older), wanted.limit + 1))
     shown: dict[str, Line | None] = dict(page[: wanted.limit])
-    shown.update(matches([] if wanted.before else unfinished))
-    shown |= {r.id: _line(r.folder, root, r.revision) for r in every if r.id in wanted.pinned}
+    shown.update(matches([] if wanted.before else [Listed(run, root) for run in unfinished]))
+    shown |= {run.id: run.line for run in every if run.id in wanted.pinned}
     newer = every[len(older) :]
     previous = list(islice(matches(newer), wanted.limit + 1))[wanted.limit :]
     crashes = (_crash(run.folder, root, run.revision) for run in unfinished if run.is_interrupted)
@@ -71,9 +93,9 @@ def runs_of(root: str, wanted: Wanted, _revision: str) -> Json:
     }
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**16)
 def _line(folder: str, root: str, revision: str) -> Line | None:
-    run = StoredRun(folder)
+    run = shared_run(folder, StoredRun(folder).size)
     if not run.events and not run.is_newer:
         return None  # it is only just starting, or is being pruned
     view = view_of(run, root, with_diffs=False)
