@@ -33,6 +33,7 @@ def fill(root: Path) -> None:
         model = passed if number % 5 else failed
         name = f"{datetime.now(UTC) - timedelta(minutes=number + 1):%Y%m%d-%H%M%S}-{number:08x}"
         (model.parent / name).mkdir()
+        (model.parent / name / "lock").touch()
         (model.parent / name / "journal.jsonl").write_text(
             journals[model].replace(model.name, name)
         )
@@ -72,6 +73,11 @@ def measure(page: Page) -> None:
         print(f"{name:<36}{share:6.2f}% of a core  (target {TARGET:g}%)", flush=True)
 
     page.get("words")
+    began = time.monotonic()
+    while page.cost(lambda: time.sleep(0.2)) > 0.01:  # it reads every journal as it starts
+        pass
+    spent, took = sum(page.server.cpu_times()[:4]), time.monotonic() - began
+    print(f"{'starting, and reading every run':<36}{spent:6.2f} s, at rest after {took:.1f} s")
     idle("no page open", lambda: time.sleep(IDLE_SECONDS))
     once("the first overview", "overview")
     idle("idle, all repositories", page.idle)

@@ -17,8 +17,10 @@ from detour.store import notices
 from detour.store.history import StoredRun
 from detour.text import catalog
 from detour.web import gate, run_list
+from detour.web.reading_ahead import ReadingAhead
+from detour.web.summary import summary_of
 from support import REPOSITORY, Project, wait_until
-from support.page import detach, fail, lock_index, repair, rescue_branches
+from support.page import detach, fail, lock_index, overhear, repair, rescue_branches
 from support.ports import reserved_port
 from support.remotes import Team, hook, state
 
@@ -189,6 +191,33 @@ def test_a_click_fixes_code_that_failed_elsewhere(project, serve):
     assert project.call("python", "app.py").stdout == "1\n"
 
 
+def test_a_click_does_what_was_shown_or_nothing(project, serve):
+    project.commit({"app.py": "import os\n"})
+    overhear(project, "ruff check --select=F .")
+    server = serve(project.root)
+    click = server.only_notice()
+    shown = server.post("look", **click).json()
+
+    project.write({"app.py": "import os\nimport sys\n"})  # the same words, and another diff
+    for plan in (shown["plan_with_changes"], "of other words"):
+        assert refusal(server.post("fix", **click, plan=plan)) == (409, "PLAN_CHANGED")
+    assert project.read("app.py") == "import os\nimport sys\n"
+
+    assert server.post("fix", **click, plan=shown["plan"]).status_code == 200
+    assert "import os" not in project.read("app.py")
+
+
+def test_a_push_refused_in_the_shell_has_the_terminals_warning_and_step(tmp_path, serve):
+    team = Team(tmp_path)
+    team.diverge()
+    said = team.ours.call("bash", "-c", 'eval "$(detour shell bash)"; git push').stderr
+
+    [notice] = serve(team.ours.root).repositories()[0]["notices"]
+
+    assert "This rewrites" in (warning := notice["fixes"][0]["warning"]["en"]) and warning in said
+    assert said.endswith(f"detour: {notice['advice']['en']}\n")
+
+
 def test_stopping_the_server_lets_a_fix_finish(project, serve):
     detach(project)
     hook(
@@ -228,6 +257,7 @@ def test_a_notice_says_that_its_command_ran_out_of_time(project, serve):
     [notice] = serve(project.root).repositories()[0]["notices"]
 
     assert "time limit" in notice["explanation"]["en"] and "時限" in notice["explanation"]["zh-HK"]
+    assert notice["advice"]["en"].startswith("Next: give it")
 
 
 def test_why_a_step_died_is_told_in_both_languages(project, serve):
@@ -328,13 +358,16 @@ def test_an_idle_poll_is_empty_and_a_change_is_not(project, serve):
     assert [(n["error"], n["repeats"]) for n in repository["notices"]] == [("again", 2)]
 
 
-def test_a_run_that_has_not_changed_is_not_read_again(project, monkeypatch):
+def test_after_the_start_no_search_or_summary_reads_a_journal_again(project, monkeypatch):
     repair(project)
-    first = run_list.runs_of(str(project.root), run_list.Wanted(), "one revision")
+    root = str(project.root)
+    ReadingAhead([root]).wait()
     monkeypatch.delattr(StoredRun, "events")
 
-    assert run_list.runs_of(str(project.root), run_list.Wanted(), "another") == first
-    assert [run["detours"] for run in first["runs"]] == [["lint-fix"]]
+    found = run_list.runs_of(root, run_list.Wanted(words=("app.py",)), "another revision")
+
+    assert [run["detours"] for run in found["runs"]] == [["lint-fix"]]
+    assert summary_of({"id": root}, ["2000"], None)["total"]["repaired"] == 1
 
 
 def test_what_keeps_it_from_starting_is_said_plainly(project, serve):

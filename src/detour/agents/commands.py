@@ -4,7 +4,7 @@ from detour.agents.events import Ran
 from detour.agents.news import eventful_runs
 from detour.agents.streaks import NOTICED, Streaks
 from detour.diagnose.screen import worth_reading
-from detour.store.state import find_root
+from detour.store.state import find_root, notice_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _after_success(event: Ran, root: str) -> None:
     streaks.end(event.directory, event.command)
     if Streaks(root, NOTICED).end(event.directory, event.command):
         from detour.agents.reading import notice_place
-        from detour.store import notices
+        from detour.engine.twins import close_passed
 
         worktree, directory = notice_place(event, root)
-        notices.close(worktree, notices.notice_id(event.command, directory))
+        close_passed(worktree, notice_id(event.command, directory))

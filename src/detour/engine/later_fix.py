@@ -5,15 +5,17 @@ A notice's fix acts on its scene, or declines.
 """
 
 import contextlib
+import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError
-from detour.core.model import Diagnosis, Failure, Step
+from detour.core.model import Diagnosis, Failure, Finding, Step
+from detour.core.redaction import redact
 from detour.core.shell import commands
-from detour.engine import notice_scene
+from detour.engine import notice_scene, twins
 from detour.engine.checkpointed import later_preview
 from detour.engine.next_step import diagnosis_of
 from detour.engine.options import Options
@@ -29,7 +31,7 @@ from detour.store import notices
 from detour.store.journal import Journal
 from detour.store.notices import Notice
 from detour.store.state import find_root, state_folder
-from detour.text import Message, say
+from detour.text import Message, recalled, render, say, verbatim
 
 
 class Fixed(NamedTuple):
@@ -39,12 +41,14 @@ class Fixed(NamedTuple):
     is_whole: bool = True  # no detour named a fault that it could not fix
     outdated: Message | None = None  # the fault had gone already, and the notice is closed
     twins: tuple[Message, ...] = ()  # of each other notice that the fix closed
+    findings: Sequence[Finding] = ()  # that it removed
 
 
 class Planned(NamedTuple):
     detour_id: str
     summary: Message
     preview: str
+    warning: Message | None = None  # --yes is not consent enough
 
 
 class Outlook(NamedTuple):
@@ -54,12 +58,38 @@ class Outlook(NamedTuple):
     reasons: list[Message]  # why there is no fix, or none for the rest
 
 
+def plan_of(notice: Notice) -> list[Planned]:
+    """As its run left it."""
+    return [
+        Planned(fix["detour_id"], recalled(fix["summary"]), fix["preview"])._replace(
+            warning=recalled(fix["warning"]) if fix.get("warning") else None
+        )
+        for fix in notice.fixes
+    ]
+
+
+def names_of(plan: Sequence[Planned]) -> tuple[str, str]:
+    """One for what a plan says that it will do, and one for that with its diffs and commands."""
+    said = [(fix.detour_id, redact(render(fix.summary, "en"))) for fix in plan]
+    whole = [said, [redact(fix.preview) for fix in plan]]
+    brief, full = (hashlib.sha256(ascii(each).encode()).hexdigest()[:16] for each in (said, whole))
+    return brief, full
+
+
 def fix_output(output: str, cwd: str, options: Options) -> Fixed:
     return fix_diagnosed(cwd, options, Failure(output), None)
 
 
-def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | None = None) -> Fixed:
-    """`kind` is what the user was shown: consent to it does not pass to a later failure."""
+def fix_notice(
+    wanted: str | None,
+    cwd: str,
+    options: Options,
+    *,
+    kind: str | None = None,
+    plan: str | None = None,
+) -> Fixed:
+    """`kind` and `plan`, by one of its names, are what the user was shown. Consent to them does not
+    pass to a later failure, or to another fix."""
     root = find_root(cwd)
     name = find_notice(root, wanted).id
     guard = os.path.join(state_folder(root, "guards"), name[:4])  # so that they are not endless
@@ -73,12 +103,13 @@ def fix_notice(wanted: str | None, cwd: str, options: Options, *, kind: str | No
             raise DetourError(say("fix.notice_changed", notice=name), "NOTICE_CHANGED")
         if not os.path.isdir(notice.cwd):
             raise DetourError(notice_scene.folder_gone(notice, notice.cwd), "NO_DIRECTORY")
-        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis_of(notice), notice)
+        diagnosis = diagnosis_of(notice)
+        fixed = fix_diagnosed(notice.cwd, options, notice.failure, diagnosis, notice, plan)
         if fixed.applied:
-            twins = notice_scene.twins_of(notice, root)
-            for each in (notice, *twins):
-                notices.close(root, each.id)
-            said = tuple(say("fix.twin_closed", command=each.command[:200]) for each in twins)
+            alike = twins.twins_of(notice, root)
+            closed = twins.close_fixed(root, alike, diagnosis.findings, fixed.findings)
+            notices.close(root, notice.id)
+            said = tuple(say("fix.twin_closed", command=each.command[:200]) for each in closed)
             for message in said:
                 options.tell(message)
             return fixed._replace(twins=said)
@@ -98,7 +129,12 @@ def outlook(root: str, notice: Notice) -> Outlook:
         return Outlook([], [why, say("fix.run_again", command=notice.command)])
     obstacles = loop.account.obstacles
     fixes = [
-        Planned(record.routing.detour_id or "", record.summary, later_preview(fix, Path(root)))
+        Planned(
+            record.routing.detour_id or "",
+            record.summary,
+            later_preview(fix, Path(root)),
+            verbatim(fix.warning) if fix.warning else None,
+        )
         for record, _, _, fix in obstacles
         if fix and record.summary
     ]
@@ -125,14 +161,15 @@ def fix_diagnosed(
     failure: Failure,
     diagnosis: Diagnosis | None,
     notice: Notice | None = None,
+    plan: str | None = None,
 ) -> Fixed:
     run = Run(cwd, options)
     run.leaves_notices = False
     with run.recording(command="detour fix"), run.unit("fix", "fix") as unit:
         loop, seen, objection = _take_up(run, failure, diagnosis, notice)
-        # The scene is compared after the wait for the turn to write, in which it may change.
-        seen, outdated = loop.repair(seen, objection), None
-        account = loop.account
+        # Both are compared after the wait for the turn to write, in which they may change.
+        seen = loop.repair(seen, lambda: objection() or _other_plan(run.root, notice, plan))
+        account, outdated = loop.account, None
         outcomes = {record.outcome for record in account.detours}
         applied = "verified" in outcomes and outcomes <= {"verified", "declined"}
         if applied:
@@ -151,7 +188,14 @@ def fix_diagnosed(
         declined = [handoff.outcome_line(r) for r in result.detours if r.outcome == "declined"]
         is_whole = not declined and not any(account.leftovers.values())
         ended = run.end([result], has_log=False)
-        return Fixed(ended, applied, (*declined, *result.notes), is_whole, outdated)
+        remarks = (*declined, *result.notes)
+        return Fixed(ended, applied, remarks, is_whole, outdated, findings=account.fixed)
+
+
+def _other_plan(root: str, notice: Notice | None, shown: str | None) -> Message | None:
+    """Where no fix is left at all, the detours go on to say why."""
+    fixes = outlook(root, notice).fixes if notice and shown else []
+    return say("fix.other_plan") if fixes and shown not in names_of(fixes) else None
 
 
 def _take_up(

@@ -4,18 +4,15 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from pathlib import Path
 
 from detour.core.kinds import KINDS
 from detour.ecosystems.parts import interpreters
-from detour.engine.next_step import diagnosis_of
 from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import again
 from detour.git.calls import git
-from detour.store import notices
 from detour.store.checkpoint import MOST_NAMED
 from detour.store.notices import Notice
 from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, capture, workplaces
@@ -75,40 +72,10 @@ def overtaken(notice: Notice, seen: Observation, tried: Sequence[DetourRecord]) 
         return None
     findings = [each for each in seen.diagnosis.findings if each.kind in _IN_THE_FILE]
     paths = {seen.situation.locate(printed) for printed in {each.path for each in findings}}
-    if not paths or not all(path and _is_newer(path, notice) for path in paths):
+    if not paths or not all(path and notice.is_older_than(path) for path in paths):
         return None
     files = sorted(seen.situation.relative(path) for path in paths if path)
     return say("fix.changed_since", files=files[:MOST_NAMED])
-
-
-def twins_of(notice: Notice, root: str) -> list[Notice]:
-    """Other commands' notices that show nothing but this one's faults, at the same scene."""
-    alike = [
-        each
-        for each in notices.open_notices(root)
-        if each.id != notice.id and (each.kind, each.cwd) == (notice.kind, notice.cwd)
-    ]
-    # Of other kinds, equal findings may be about different things, such as two remotes.
-    is_comparable = KINDS[diagnosis_of(notice).kind].acts_on not in ("checkout", "branch")
-    if not (is_comparable and alike and (place := _place(notice, root))):
-        return []
-    faults = _faults(notice)
-    return [e for e in alike if e.findings and _faults(e) <= faults and _place(e, root) == place]
-
-
-def _faults(notice: Notice) -> set[tuple[str, ...]]:
-    """An environment lacks a Python package whichever file imports it."""
-    return {
-        (f.kind, f.message) if f.code == "ModuleNotFoundError" else (f.kind, f.message, f.path)
-        for f in notice.findings
-    }
-
-
-def _place(notice: Notice, root: str) -> tuple[object, ...] | None:
-    if (scene := notices.scene_of(root, notice)) is None:
-        return None
-    programs = os.path.dirname(scene.interpreter or "")
-    return scene.checkouts, programs, active_environment(scene.variables or {})
 
 
 def folder_gone(notice: Notice, folder: str) -> Message:
@@ -140,20 +107,11 @@ def _traced(notice: Notice, subject: str, now: Checkout) -> Message | None:
         return None
     folder = git(Path(now.folder), "rev-parse", "--absolute-git-dir")
     traces = _SWITCH_TRACES if subject == "branch" else _MOVE_TRACES
-    if not folder.ok or not any(_is_newer(Path(folder.text, name), notice) for name in traces):
+    if not folder.ok or not any(notice.is_older_than(f"{folder.text}/{n}") for n in traces):
         return None
     if subject == "conflict":
         return _other_conflict(notice, now)
     return say("fix.head_moved", command=again(notice.command))
-
-
-def _is_newer(path: Path, notice: Notice) -> bool:
-    try:
-        return path.stat().st_mtime > datetime.fromisoformat(notice.time).timestamp() + 0.001
-    except OSError:
-        return False
-    except ValueError:
-        return True
 
 
 def _other_conflict(notice: Notice, now: Checkout) -> Message:

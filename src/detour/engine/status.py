@@ -84,7 +84,10 @@ def may_have_fix(notice: Notice) -> bool:
 def notice_json(notice: Notice) -> dict[str, object]:
     shown = {key: value for key, value in notice._asdict().items() if key != "findings"}
     shown["advice"] = notice.advice and recall(notice.advice)
-    shown["fixes"] = [fix | {"summary": recall(fix["summary"])} for fix in notice.fixes]
+    shown["fixes"] = [
+        fix | {key: recall(fix[key]) for key in ("summary", "warning") if fix.get(key)}
+        for fix in notice.fixes
+    ]
     step = step_of(notice)
     return shown | {
         "explanation": str(say(f"kinds.{notice_kind(notice)}")),

@@ -12,7 +12,7 @@ from detour.engine.run import Run
 from detour.engine.tree_look import is_named_a_test
 from detour.host.streams import is_fed
 from detour.store.journal import REPORTED
-from detour.store.state import names_in, sources_elsewhere, state_folders
+from detour.store.state import names_in, notice_id, sources_elsewhere, state_folders
 from detour.text import Message, say
 
 _MAX_ID = 60
@@ -85,7 +85,7 @@ def run_step(run: Run, step: Step, attempts: Mapping[str, int] | None = None) ->
             unit.stopped(result.signal)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
     if result.action == "CONTINUE":
-        _close_notice(run, step)
+        _close_notice(run, step, result)
         if "set-up" not in result.detour_attempts and (warning := _tested_elsewhere(run, step)):
             run.options.tell(warning)
             return result._replace(notes=(*result.notes, warning))
@@ -117,8 +117,9 @@ def _commits(step: Step) -> bool:
     return any(each.git_verb == "commit" for each in commands(step.command))
 
 
-def _close_notice(run: Run, step: Step) -> None:
-    if any(names_in(f"{state}/notices") for state in state_folders(run.root)):
-        from detour.store import notices
+def _close_notice(run: Run, step: Step, result: StepResult) -> None:
+    name = notice_id(step.command, step.cwd or run.cwd)
+    if any(os.path.exists(f"{state}/notices/{name}.json") for state in state_folders(run.root)):
+        from detour.engine.twins import close_passed
 
-        notices.close(run.root, notices.notice_id(step.command, step.cwd or run.cwd))
+        close_passed(run.root, name, None if result.detours else {**os.environ, **step.env})

@@ -10,7 +10,8 @@ from detour.core.model import Failure, Finding
 from detour.core.redaction import redact, redact_json
 from detour.store.journal import FORMAT, now
 from detour.store.shapes import by_language, fits, os_text
-from detour.store.state import names_in, short_hash, state_folder, state_folders
+from detour.store.state import names_in, state_folder, state_folders
+from detour.store.state import notice_id as notice_id
 from detour.text import Message, store
 
 if TYPE_CHECKING:  # closing a notice is on the start-up path
@@ -37,7 +38,7 @@ class Notice(NamedTuple):
     advice: dict[str, str] | None = None  # by language; it replaces the kind's general next step
     next_step: dict[str, str] | None = None  # as a run's hand-off ended
     next_command: str | None = None
-    fixes: Sequence[dict[str, Any]] = ()  # that wait: `detour_id`, `summary` and `preview`
+    fixes: Sequence[dict[str, Any]] = ()  # that wait: `detour_id`, `summary`, `preview`, `warning`
 
     @property
     def failure(self) -> Failure:
@@ -48,6 +49,16 @@ class Notice(NamedTuple):
         """A run has tried the detours, and `advice` says why none will do."""
         return bool(self.advice and not self.detour_id)
 
+    def is_older_than(self, path: str | os.PathLike[str]) -> bool:
+        from datetime import datetime
+
+        try:
+            return os.stat(path).st_mtime > datetime.fromisoformat(self.time).timestamp() + 0.001
+        except OSError:
+            return False
+        except ValueError:
+            return True
+
 
 _SHAPE = Notice.__annotations__ | {
     "format!": int,
@@ -57,12 +68,15 @@ _SHAPE = Notice.__annotations__ | {
     "findings": [Finding.__annotations__],
     "advice": (by_language, None),
     "next_step": (by_language, None),
-    "fixes": [{"detour_id!": str, "summary!": by_language, "preview!": str}],
+    "fixes": [
+        {
+            "detour_id!": str,
+            "summary!": by_language,
+            "preview!": str,
+            "warning": (by_language, None),
+        }
+    ],
 }
-
-
-def notice_id(command: str, cwd: str) -> str:
-    return short_hash(f"{cwd}\0{redact(command)}")[:7]
 
 
 def leave(

@@ -40,6 +40,13 @@ def short_hash(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
+def notice_id(command: str, cwd: str) -> str:
+    """It is here because a passing command asks whether it has a notice."""
+    from detour.core.redaction import redact
+
+    return short_hash(f"{cwd}\0{redact(command)}")[:7]
+
+
 def user_folder() -> str:
     """The root of all state, which may not exist yet."""
     if chosen := os.environ.get("DETOUR_STATE_DIR"):

@@ -34,6 +34,7 @@ class Fixer:
         shown_kind: str,
         is_confirmed: bool,
         shown_time: object = None,
+        shown_plan: str | None = None,
     ) -> Json:
         notice = find_notice(root, notice_id)
         if notice.kind != shown_kind or shown_time not in (None, notice.time):
@@ -41,11 +42,13 @@ class Fixer:
         options = _consent(notice, is_confirmed)
         require_present(root)
         with self._claiming(root, notice.id):
-            fixed = fix_notice(notice.id, root, options, kind=shown_kind)
+            fixed = fix_notice(notice.id, root, options, kind=shown_kind, plan=shown_plan)
         if fixed.outdated:
             raise DetourError(fixed.outdated, "NOTICE_OUTDATED")
         if not fixed.applied:
-            raise DetourError(say("page.not_fixed", why=_why_not(fixed, notice.kind)), "NOT_FIXED")
+            if (why := _why_not(fixed, notice.kind)).key == "fix.other_plan":
+                raise DetourError(why, "PLAN_CHANGED")
+            raise DetourError(say("page.not_fixed", why=why), "NOT_FIXED")
         done = [record.summary for record in fixed.run.detours if record.outcome == "verified"]
         key = "page.fixed" if fixed.is_whole else "page.partly_fixed"
         said = [say(key, name=os.path.basename(root), what=done), *fixed.remarks, *fixed.twins]

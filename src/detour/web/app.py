@@ -22,6 +22,7 @@ from detour.text import PACKAGES, catalog, say
 from detour.web import actions, notices, run_list, runs
 from detour.web.gate import as_json, refusal
 from detour.web.pairing import Pairing
+from detour.web.reading_ahead import ReadingAhead
 from detour.web.repositories import Repositories, is_gone, labels_of
 from detour.web.summary import summary_of
 from detour.web.wording import Json, short_path
@@ -35,6 +36,7 @@ class Api:
     def __init__(self, repositories: Repositories, pairing: Pairing, language: str) -> None:
         self.repositories, self.pairing, self.language = repositories, pairing, language
         self.fixer = actions.Fixer()
+        self._reading = ReadingAhead(list(repositories.by_id().values()))
         cards = notices.Cards()
         self._cards = lru_cache(maxsize=512)(lambda root, _revision: cards.of(root))
 
@@ -52,6 +54,8 @@ class Api:
         )
         if wanted.show not in run_list.FILTERS:
             raise UsageError(say("page.bad_request"))
+        if wanted.words or wanted.show:
+            self._reading.wait()
         paged = wanted._replace(limit=RUNS_OF_CHOSEN, before=fields.get("before", ""))
         labels = labels_of(list(roots.values()))
         described = (
@@ -81,6 +85,7 @@ class Api:
         roots, starts = self.repositories.by_id(), _field(fields, "days", str).split(",")
         if len(starts) > MOST_DAYS or starts != sorted(starts):
             raise UsageError(say("page.bad_request"))
+        self._reading.wait()
         return summary_of(roots, starts, fields.get("chosen"))
 
     def timeline(self, fields: Fields) -> Json:
@@ -98,7 +103,8 @@ class Api:
 
     def fix(self, fields: Fields) -> Json:
         kind, is_confirmed = _field(fields, "kind", str), fields.get("confirmed") is True
-        return self.fixer.fix(*self._subject(fields), kind, is_confirmed, fields.get("time"))
+        plan = _field(fields, "plan", str) if "plan" in fields else None
+        return self.fixer.fix(*self._subject(fields), kind, is_confirmed, fields.get("time"), plan)
 
     def undo(self, fields: Fields) -> Json:
         return actions.undo(*self._subject(fields))

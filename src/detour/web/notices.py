@@ -6,12 +6,12 @@ from detour.core.kinds import KINDS
 from detour.core.redaction import without_escapes
 from detour.diagnose.digest import cause_lines
 from detour.diagnose.remedies import NextStep
-from detour.engine.later_fix import Planned, find_notice, outlook
+from detour.engine.later_fix import Planned, find_notice, names_of, outlook, plan_of
 from detour.engine.next_step import diagnosis_of, headline_of, step_of
 from detour.engine.status import may_have_fix, notice_kind
 from detour.host.output import GAP
 from detour.store.notices import Notice, open_notices
-from detour.text import recalled, say
+from detour.text import say
 from detour.web.repositories import require_present
 from detour.web.wording import Json, clipped, diff_lines, folder_in, translated, typed_in
 
@@ -52,18 +52,23 @@ def whole_error(root: str, notice_id: str) -> Json:
 
 def look_ahead(root: str, notice_id: str) -> Json:
     require_present(root)
-    found = outlook(root, find_notice(root, notice_id))
-    return {"fixes": [*map(_planned, found.fixes)], "reasons": [*map(translated, found.reasons)]}
+    notice = find_notice(root, notice_id)
+    fixes, reasons = outlook(root, notice)
+    answer = {**_plan(fixes), "reasons": [*map(translated, reasons)]}
+    if not fixes or not (offer := offer_for(notice)):
+        return answer
+    flags = [f"--allow {fix.detour_id}" for fix in fixes if fix.warning and offer == "fix"]
+    line = typed_in(notice.cwd, " ".join(["detour fix", notice.id, "--yes", *flags]))
+    return answer | {"offer": None if flags else offer, "to_copy": line if flags else None}
 
 
 def _card(notice: Notice, root: str) -> Json:
     kind, error = notice_kind(notice), without_escapes(notice.plain_error)
     offer = _worth_offering(notice)
     advice, command, _ = NextStep() if offer and not notice.is_declined else step_of(notice)
-    if advice and not notice.is_declined:
+    if advice and (not notice.is_declined or kind == "unknown"):  # else it begins with a reason
         advice = say("run.next", step=advice)
     is_the_way = offer or (command or "").startswith("detour fix ")
-    fixes = (Planned(f["detour_id"], recalled(f["summary"]), f["preview"]) for f in notice.fixes)
     return {
         "id": notice.id,
         "kind": kind,
@@ -78,9 +83,10 @@ def _card(notice: Notice, root: str) -> Json:
         "to_copy": command and typed_in(notice.cwd, command),
         "folder": folder_in(root, notice.cwd),
         "cause": _cause(notice, error),
-        "fixes": [*map(_planned, fixes)] if is_the_way else [],
+        "run": notice.run_id,
+        **_plan(plan_of(notice) if is_the_way else []),
         # To plan any other fix may start the project's own tools, and that takes a click.
-        "looks_by_itself": bool(offer) and KINDS[kind].acts_on in _GITS_OWN,
+        "looks_by_itself": bool(offer_for(notice)) and KINDS[kind].acts_on in _GITS_OWN,
     }
 
 
@@ -91,10 +97,21 @@ def _worth_offering(notice: Notice) -> Offer:
     return None if offer == "fix" and is_futile else offer
 
 
+def _plan(fixes: list[Planned]) -> Json:
+    """A click sends back the name of as much as was shown."""
+    brief, whole = names_of(fixes)
+    return {"fixes": [*map(_planned, fixes)], "plan": brief, "plan_with_changes": whole}
+
+
 def _planned(fix: Planned) -> Json:
     lines, left_out = diff_lines(fix.preview)
-    summary = translated(fix.summary)
-    return {"detour": fix.detour_id, "summary": summary, "diff": lines, "lines_left_out": left_out}
+    return {
+        "detour": fix.detour_id,
+        "summary": translated(fix.summary),
+        "warning": fix.warning and translated(fix.warning),
+        "diff": lines,
+        "lines_left_out": left_out,
+    }
 
 
 def _cause(notice: Notice, error: str) -> str:

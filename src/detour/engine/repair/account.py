@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from detour.core.model import Step
+from detour.core.model import Finding, Step
 from detour.diagnose.explanation import route
 from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord
@@ -29,6 +29,7 @@ class Account:
         self.leftovers: dict[str, Sequence[Message | str]] = {}  # as of its latest fix
         self.unfinished: set[str] = set()  # whose attempt goes on, in a compiler's next phase
         self.records: list[DetourRecord] = []
+        self.fixed: list[Finding] = []  # for any command, and not just for a retry of this one
         self.notes: list[Message] = []
         self.untried: Fix | None = None  # a fix that was kept, with no run of the step since
 

@@ -9,14 +9,16 @@ from detour.core.consent import Need
 from detour.core.errors import DetourError
 from detour.core.model import Step
 from detour.core.verdict import MAX_PHASES, reveals_more
-from detour.engine import commit_gate
-from detour.engine.repair import report
+from detour.engine import commit_gate, twins
+from detour.engine.notice_scene import scene_for
+from detour.engine.repair import next_steps, report
 from detour.engine.repair.account import Account
 from detour.engine.repair.attempt import Attempt
 from detour.engine.repair.choose import Choice, Chooser, need_to_repeat
 from detour.engine.repair.observe import Observation, observe
 from detour.engine.results import StepResult
 from detour.engine.run import Run
+from detour.store.notices import Notice
 from detour.store.turns import repaired_by_another, writing
 from detour.text import Message
 
@@ -44,13 +46,22 @@ class Loop:
                     self.account.decline_all(seen, reason)
                     return seen
                 seen = self._refreshed(seen)
+                found, alike = seen.diagnosis.findings, self._twins(seen)  # before HEAD may move
                 while not (seen.passed or seen.was_cut_off or self.account.is_finished):
                     if not (choice := self.chooser.choose(seen)):
                         break
                     seen = self._attempt(choice, seen)
+                twins.close_fixed(self.run.root, alike, found, self.account.fixed)
         except DetourError as error:  # no lock or no checkpoint, and so no fix
             self.account.notes.append(error.message)
         return seen
+
+    def _twins(self, seen: Observation) -> list[Notice]:
+        """`detour fix`, which has run nothing, goes by the scene of its notice."""
+        if seen.execution is None:
+            return []
+        own, scene = next_steps.notice_id(self.account), lambda: scene_for(seen.situation)
+        return twins.showing(self.run.root, seen.step.cwd, seen.diagnosis.findings, scene, own)
 
     def _attempt(self, choice: Choice, seen: Observation) -> Observation:
         record, again, notes = Attempt(self.run, choice, seen).make()
@@ -60,6 +71,8 @@ class Loop:
         if record.outcome == "rolled-back":
             self.chooser.note_failure(choice)
             return again or seen
+        if record.outcome == "verified" and not choice.fix.is_only_a_retry:
+            account.fixed += choice.fix.findings
         account.leftovers[choice.id] = choice.fix.leaves
         if again:
             account.start_afresh()

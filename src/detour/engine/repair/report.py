@@ -189,6 +189,7 @@ def _waiting_fixes(account: Account, seen: Observation) -> list[dict[str, object
             "detour_id": each.record.routing.detour_id,
             "summary": store(each.record.summary),
             "preview": later_preview(each.fix, seen.situation.root),
+            "warning": each.record.detail and store(each.record.detail),
         }
         for each in account.obstacles
         if each.flag and each.fix and each.record.summary
@@ -205,6 +206,8 @@ def _leave_notice(
         notices.close(run.root, next_steps.notice_id(account))
         return None
     waiting = next((o.record.routing.detour_id for o in account.obstacles if o.flag), None)
+    if waiting and following.command and run.options.streams.held:  # the shell takes no flags
+        following = following._replace(advice=say("shell.next_command", command=following.command))
     failure = seen.situation.failure._replace(command=account.step.command)
     # A retry may have failed in another environment than the step's own.
     step = account.step._replace(cwd=account.step.cwd or run.cwd, env=seen.step.env)

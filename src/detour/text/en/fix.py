@@ -43,6 +43,7 @@ MESSAGES: Catalog = {
         "The conflict that git stands at is not the one in this notice. For the present one, run "
         "`{command}`. `detour status --dismiss {notice}` closes the notice."
     ),
+    "other_plan": "The fix is no longer the one that was shown, so nothing was changed.",
     "other_python": (
         "The command failed in {python}, which is gone or is not what it would start now. In the "
         "environment that you want, run `{command}`."

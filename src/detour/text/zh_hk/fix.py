@@ -17,6 +17,7 @@ MESSAGES: Catalog = {
     "notice_or_file": "請指定通知或者 --from，唔可以兩樣都指定。",
     "other_checkout": "指令係喺 {then} 失敗，但而家已經切換咗去其他地方。請用 `{back}` 返去，再執行 `detour fix {notice}`。",
     "other_conflict": "git 而家遇到嘅衝突唔係呢個通知講嗰個。要處理而家呢個，請執行 `{command}`。`detour status --dismiss {notice}` 會關閉通知。",
+    "other_plan": "修正內容已經同之前顯示嘅唔同，所以冇作出任何改動。",
     "other_python": "指令係喺 {python} 失敗，但佢已經唔存在，或者指令而家唔會再用佢。請喺你想用嘅環境執行 `{command}`。",
     "rescue_left_behind": "喺 HEAD 已經離開嘅 {commit} 建立 {branch}",
     "rescued_aside": "{branch} 只存在於本機。要繼續處理，請執行 `git switch {branch}`。",

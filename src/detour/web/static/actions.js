@@ -36,7 +36,7 @@ async function act(key, send, onRefusal = (refusal) => tell(refusal.text, "bad")
     const { message, has_warnings: hasWarnings } = (await send()) ?? {};
     if (message) tell(message, hasWarnings ? "warn" : "good");
   } catch (refusal) {
-    onRefusal(refusal);
+    await onRefusal(refusal);
   }
   clearTimeout(timer);
   closeMessage(lateness);
@@ -49,8 +49,22 @@ export function fix(notice, confirmed = false) {
   const { key, version, repository, id, kind, time } = notice;
   state.problems.delete(version);
   state.unlocking.delete(version);
-  const send = () => post("fix", { repository: repository.id, id, kind, time, confirmed });
-  return act(key, send, (refusal) => report(notice, refusal));
+  // What is agreed to for a lock is its question. Its plan changes with whoever may hold it.
+  const plan = state.shownChanges.has(version) ? notice.plan_with_changes : notice.plan;
+  const fields = { repository: repository.id, id, kind, time, confirmed };
+  const send = () => post("fix", confirmed ? fields : { ...fields, plan });
+  return act(key, send, async (refusal) => {
+    if (refusal.type === "PLAN_CHANGED") await look(notice).then(redraw, redraw);
+    report(notice, refusal);
+  });
+}
+
+/** The diff that a run left may be old, and this click is leave to plan again. */
+export function toggleChanges(notice) {
+  const isOpening = !state.shownChanges.get(notice.version);
+  state.shownChanges.set(notice.version, isOpening);
+  redraw();
+  if (isOpening && notice.offer === "fix") look(notice).then(redraw, redraw);
 }
 
 export function showFix(notice) {

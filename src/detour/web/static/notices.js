@@ -1,9 +1,17 @@
 // The corner of the page: messages, and the stack of notices.
 
-import { closeMessage, dismiss, fix, foldNotices, showFix, showWholeError } from "./actions.js";
+import {
+  closeMessage,
+  dismiss,
+  fix,
+  foldNotices,
+  showFix,
+  showWholeError,
+  toggleChanges,
+} from "./actions.js";
 import { h, icon } from "./dom.js";
 import { button, commandToCopy, diffView, scroller } from "./parts.js";
-import { place } from "./place.js";
+import { linkTo, place } from "./place.js";
 import { redraw, state } from "./state.js";
 import { ago, exactly, label, plain, prose, say } from "./words.js";
 
@@ -106,10 +114,8 @@ function source({ repository, folder, command }) {
 }
 
 function card(notice) {
-  const { key, version, repeats, cause } = notice;
+  const { key, version, repeats, cause, fixes, reasons } = notice;
   const problem = state.problems.get(version);
-  const { fixes = notice.fixes, reasons } = state.looks.get(version) ?? {};
-  // What a look has just found replaces what the run found.
   const found = reasons && !reasons.length && !fixes.length ? [say("page.no_fix")] : reasons;
   const advice = problem ? [] : (found ?? [notice.advice].filter(Boolean));
   return h(
@@ -125,27 +131,30 @@ function card(notice) {
     ),
     h("h3", { id: `about-${key}` }, prose(notice.explanation)),
     cause && scroller("pre.output", say("page.original_error"), h("samp", {}, cause)),
-    fixes.map((each) => plan(each, state.shownChanges.has(version))),
+    fixes.map((each) => plan(each, notice)),
     advice.map((text) => h("p.advice", {}, prose(text))),
     notice.to_copy && commandToCopy(notice.to_copy),
     problem && h("p.problem", { id: `problem-${version}`, "data-tone": "bad" }, prose(problem)),
-    state.unlocking.has(version) ? lockQuestion(notice) : choices(notice, fixes, Boolean(reasons)),
+    state.unlocking.has(version) ? lockQuestion(notice) : choices(notice),
   );
 }
 
-function plan({ summary, diff, lines_left_out: count }, hasChanges) {
+/** A lock's warning is in its question. */
+function plan({ summary, warning, diff, lines_left_out: count }, { version, offer }) {
+  const hasChanges = state.shownChanges.get(version);
   return h(
     "div.plan",
     {},
     h("p", {}, prose(say("page.plan", { summary }))),
+    warning && offer !== "unlock" && h("p.warning", { "data-tone": "warn" }, prose(warning)),
     hasChanges && diff.length > 0 && diffView(diff),
     hasChanges && count > 0 && h("p.meta", {}, prose(say("page.left_out", { count }))),
   );
 }
 
 /** No fix is offered until the notice can say what it does. */
-function choices(notice, fixes, hasLooked) {
-  const { key, version } = notice;
+function choices(notice) {
+  const { key, version, fixes, repository, run } = notice;
   const about = { "aria-describedby": `about-${key}` };
   const offered = (look, text, action, more) =>
     button(look, text, action, { key: "offer", ...about, ...more });
@@ -156,12 +165,9 @@ function choices(notice, fixes, hasLooked) {
     box.focus({ preventScroll: true });
     box.closest(".question").scrollIntoView({ block: "nearest" });
   };
-  const toggleChanges = () => {
-    if (!state.shownChanges.delete(version)) state.shownChanges.add(version);
-    redraw();
-  };
+  const itsRun = { repository: repository.id, view: "", show: "", query: run, open: [run] };
   const waiting = { isOff: true, picture: "spin" };
-  const lookText = hasLooked ? say("page.look_again") : say("page.look");
+  const lookText = notice.reasons ? say("page.look_again") : say("page.look");
   const offers = {
     fixing: () => offered("primary", say("page.fixing"), null, waiting),
     looking: () => button("plain", say("page.looking"), null, { key: "look", ...waiting }),
@@ -178,13 +184,15 @@ function choices(notice, fixes, hasLooked) {
     offers[isBusy ? busy : notice.offer && (fixes.length ? notice.offer : "look")]?.(),
     button("plain", say("page.dismiss"), () => dismiss([notice]), { isOff: isBusy, ...about }),
     fixes.some(({ diff }) => diff.length) &&
-      button("quiet", say("page.diff"), toggleChanges, {
+      button("quiet", say("page.diff"), () => toggleChanges(notice), {
         key: "changes",
         picture: "chevron",
-        "aria-expanded": `${state.shownChanges.has(version)}`,
+        "aria-expanded": `${Boolean(state.shownChanges.get(version))}`,
       }),
     hasMore &&
       button("quiet", say("page.whole_error"), () => showWholeError(notice), { key: "all" }),
+    run &&
+      button("quiet", say("page.its_run"), () => location.assign(linkTo(itsRun)), { key: "run" }),
   );
 }
 

@@ -15,8 +15,8 @@ export const state = {
   wholeError: null, // what the dialog shows: {notice, error, has_gap}
   // The next four go by a notice's `version`.
   problems: new Map(), // why its last fix failed
-  looks: new Map(), // what its fix would do: {revision, fixes, reasons}
-  shownChanges: new Set(),
+  looks: new Map(), // what its fix would do: {revision, reasons}, and any of the notice's fields
+  shownChanges: new Map(), // once they have been opened, to whether they still are
   unlocking: new Map(), // to whether the box is ticked
   pending: new Set(), // notices and runs with a request under way
   toDismiss: null, // the notices that "Dismiss all" is asking about
@@ -47,7 +47,9 @@ export function noticesOf(repositories) {
   const notices = (repositories ?? []).flatMap((repository) =>
     repository.notices.map((notice) => {
       const key = `${repository.id}-${notice.id}-${notice.kind}`;
-      return { ...notice, repository, key, version: `${key}-${notice.time}` };
+      const version = `${key}-${notice.time}`;
+      // What a look has just found replaces what the run found.
+      return { ...notice, ...state.looks.get(version), repository, key, version };
     }),
   );
   return notices.sort((a, b) => b.time.localeCompare(a.time));

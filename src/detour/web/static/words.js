@@ -3,6 +3,8 @@
 import { h } from "./dom.js";
 import { state } from "./state.js";
 
+const CODE = /(?<![\w=$])`([^`\s](?:[^`\n]*[^`\s])?)`(?![\w$])/;
+
 export function shownLanguages() {
   return state.language === "bilingual" ? Object.keys(state.catalogs) : [state.language];
 }
@@ -41,8 +43,13 @@ export function prose(text) {
   return versionsOf(text).map(([lang, words]) => h("span.prose", { lang }, withCode(words)));
 }
 
+/** A line whose backticks do not all pair off between words holds the user's own, and keeps them. */
 function withCode(words) {
-  return words.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+  return words.split(/(?<=\n)/).map((line) => {
+    const parts = line.split(CODE);
+    if (parts.some((part) => part.includes("`"))) return line;
+    return parts.map((part, at) => (at % 2 ? h("code", {}, part) : part));
+  });
 }
 
 const formats = new Map();
