@@ -24,7 +24,8 @@ class Server:
         self.port = httpx.URL(self.url).port
         # A connection that is used again could be closed as idle at that very moment.
         once = httpx.Limits(max_keepalive_connections=0)
-        self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=120, limits=once)
+        plain = {"trust_env": False, "verify": False}  # no proxy, and no certificates to load
+        self.client = httpx.Client(base_url=self.url, timeout=120, limits=once, **plain)
 
     def get(self, name, **fields):
         return self.client.get(f"api/{name}", params=fields)

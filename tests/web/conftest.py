@@ -5,6 +5,11 @@ from support import needs
 from support.page import Server
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Chromium would draw the address bar's menus, and keep a spare renderer, for each test's window.
+UNSEEN = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess"
+)
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={UNSEEN}"]
 PATIENCE = 90_000  # milliseconds, for a busy machine
 expect.set_options(timeout=PATIENCE)
 
@@ -23,9 +28,9 @@ def serve():
             server.stop()
 
 
-@pytest.fixture(scope="module")  # its event loop must not outlast these tests
+@pytest.fixture(scope="package")  # its event loop must not outlast these tests
 def browser():
-    program, flags = needs("chromium"), [*OFFLINE, "--disable-gpu", "--disable-quic"]
+    program, flags = needs("chromium"), [*OFFLINE, *LEAN, "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=flags)
 

@@ -13,7 +13,7 @@ from support.ports import reserved_port
 FLAKY = """
 import os
 def test_it():
-    assert not os.path.exists("../unlucky")
+    assert not os.path.exists("../unlucky"), os.unlink("../unlucky")
 """
 PHONE = {"width": 320, "height": 568}
 
@@ -148,8 +148,9 @@ def week(project, tmp_path):
     repair(project)
     project.detour("undo")
     project.commit({"test_a.py": FLAKY, ".gitignore": "__pycache__\n.*_cache\n"})
-    project.detour("run", "--", "pytest", "-q")
-    project.write({"../unlucky": ""}).detour("run", "--", "pytest", "-q")
+    project.write({"../unlucky": ""})
+    for _ in range(2):
+        project.detour("run", "--", "pytest", "-q", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     other = Project.create(tmp_path / "other")
     for _ in range(2):
         fail(other, "error: the <b>cache</b> is cold\n")

@@ -1,31 +1,14 @@
 """The stack of notices, in a browser."""
 
-import shlex
 import subprocess
 
 from playwright.sync_api import expect
 
 from support import Project, wait_until
 from support.page import button, detach, fail, leave_notices, lock_index, rescue_branches
-from support.remotes import Team, hook
+from support.remotes import hook
 
-MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script> &amp; <b>'
-
-
-def test_one_click_rescues_a_detached_head(project, serve, visit):
-    commit = detach(project)
-    tab = visit(serve(project.root).url)
-    expect(tab.locator(".notice pre")).to_contain_text("You are not currently on a branch.")
-    expect(tab.locator(".notice h3")).to_contain_text("HEAD is on no branch")
-
-    button(tab, "Fix it").click()
-
-    expect(tab.locator(".message")).to_contain_text(
-        "Fixed in project: create and check out rescue/"
-    )
-    expect(tab.locator(".notice")).to_have_count(0)
-    assert rescue_branches(project) == [project.git("branch", "--show-current")]
-    assert project.git("rev-parse", "HEAD") == commit
+MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script> &amp; <b> a`x`'
 
 
 def test_a_double_click_and_a_second_tab_make_one_branch(project, serve, visit):
@@ -60,22 +43,6 @@ def test_a_double_click_does_not_reach_the_next_notice(project, serve, visit):
     expect(button(tab, "Dismiss").last).to_be_focused()
     leave_notices(project, [3])
     expect(tab.locator(".notice pre")).to_have_text(["job 3 broke", *left])
-
-
-def test_a_failed_fix_keeps_its_notice_for_another_try(project, serve, visit):
-    detach(project)
-    project.git("branch", "rescue")  # git cannot hold both this and rescue/...
-    tab = visit(serve(project.root).url)
-
-    button(tab, "Fix it").click()
-    expect(tab.locator(".notice .problem")).to_contain_text("Not fixed.")
-    expect(tab.locator("#spoken")).to_contain_text("Not fixed.")
-    assert project.git("branch", "--show-current") == ""
-
-    project.git("branch", "-D", "rescue")
-    button(tab, "Fix it").click()
-    expect(tab.locator(".notice")).to_have_count(0)
-    assert len(rescue_branches(project)) == 1
 
 
 def test_a_repository_that_is_gone_keeps_its_notice_until_dismissed(project, serve, visit):
@@ -115,36 +82,22 @@ def test_the_lock_takes_an_extra_step_and_the_owner_probe(project, serve, visit)
     assert not lock.exists()
 
 
-def test_a_destructive_fix_is_a_command_to_copy(tmp_path, serve, visit):
-    (tmp_path / "it's here").mkdir()
-    team = Team(tmp_path / "it's here")
-    team.diverge()
-    team.ours.detour("run", "--", "git", "push")
-    tab = visit(serve(team.ours.root).url, permissions=["clipboard-read", "clipboard-write"])
-
-    expect(tab.locator(".notice button")).to_contain_text(["Copy", "Dismiss"])
-    expect(tab.locator(".notice .primary")).to_have_count(0)
-    button(tab, "Copy").click()
-
-    expect(tab.locator("#spoken")).to_have_text("Copied")  # the button says it only for a moment
-    copied = shlex.split(tab.evaluate("navigator.clipboard.readText()"))
-    [notice] = team.ours.json("status")["notices"]
-    assert copied == ["cd", str(team.ours.root), "&&", *notice["next_command"].split()]
-
-
 def test_markup_is_shown_as_text_and_an_unknown_error_has_no_fix(tmp_path, serve, visit):
     project = Project.create(tmp_path / "<b onclick=x>é")
     project.detour("run", "--", "sh", "-c", f"echo '{MARKUP}'; exit 3")
     tab = visit(serve(project.root).url)
-    tab.locator(".run-line").click()
+    button(tab, "Show the run").click()
     button(tab, "Log").click()
 
     expect(tab.locator(".notice pre")).to_have_text(MARKUP)
     expect(tab.locator(".details pre")).to_contain_text([MARKUP, MARKUP])  # the cause, and the log
     expect(tab.locator(".repository h2")).to_have_text("<b onclick=x>é")
-    expect(tab.locator(".notice button")).to_have_text(["Dismiss"])
+    expect(tab.locator(".notice button")).to_have_text(["Dismiss", "Show the run"])
     expect(tab.locator(".columns, .dock").locator("img, script, b")).to_have_count(0)
     assert tab.title() == "(1) Detour"
+
+    project.detour("run", "--", "sh", "-c", "a=`true`; kill -9 $PPID")
+    expect(tab.locator(".crash h3")).to_contain_text("a=`true`; kill")
 
 
 def test_a_long_error_shows_its_cause_and_all_of_it_on_request(project, serve, visit):

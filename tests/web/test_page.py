@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from detour.text import render, say
 from support import DETOUR, Project
-from support.page import detach, fail, repair, rescue_branches
+from support.page import copy_run, detach, fail, repair, rescue_branches
 from support.ports import reserved_port
 
 FLOW = """
@@ -69,8 +69,9 @@ def test_a_run_is_followed_live_through_a_crash_and_its_resumption(project, serv
 
 
 def test_choosing_a_repository_shows_its_earlier_runs(project, tmp_path, serve, visit):
-    for number in range(7):
-        project.detour("run", "--", "echo", number)
+    result = project.json("run", "--", "echo", "NUMBER")
+    for number in range(1, 7):
+        copy_run(result, number, NUMBER=str(number))
     Project.create(tmp_path / "other").detour("run", "--", "true")
     tab = visit(serve().url)
     expect(tab.locator(".run")).to_have_count(6)
@@ -78,7 +79,7 @@ def test_choosing_a_repository_shows_its_earlier_runs(project, tmp_path, serve, 
     tab.get_by_role("link", name="Show earlier runs").click()
 
     tab.get_by_role("button", name="7 passed").click()
-    expect(tab.locator(".run .what")).to_have_text([f"echo {n}" for n in reversed(range(7))])
+    expect(tab.locator(".run .what")).to_have_text([f"echo {n}" for n in ("NUMBER", *"123456")])
     expect(tab.locator("nav [aria-current]")).to_have_text("project")
 
 

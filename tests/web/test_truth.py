@@ -18,6 +18,7 @@ from support.page import (
     leave_notices,
     lock_index,
     overhear,
+    rescue_branches,
     shifted,
 )
 from support.remotes import Team, hook, subjects
@@ -29,23 +30,27 @@ from support.wheels import Index, installed, make_venv
 def test_the_copied_command_rebases_onto_what_was_pushed_to(
     project, tmp_path, serve, visit, is_from_outside
 ):
-    (tmp_path / "team").mkdir()
-    team = Team(tmp_path / "team")
+    (tmp_path / "it's here").mkdir()
+    team = Team(tmp_path / "it's here")
     team.theirs.git("switch", "-qc", "feat")
     team.they_push({"feature.txt": "theirs\n"}, "On feat")
     team.ours.git("switch", "-qc", "feat", "--track", "origin/main")
     team.ours.commit({"ours.txt": "ours\n"}, "Ours")
     here = project if is_from_outside else team.ours
-    elsewhere = ("-C", "../team/ours") * is_from_outside
+    elsewhere = ("-C", "../it's here/ours") * is_from_outside
     here.detour("run", "--", "git", *elsewhere, "push", "origin", "feat")
     tab = visit(serve(here.root).url, permissions=["clipboard-read", "clipboard-write"])
 
     button(tab, "Copy").click()
     expect(tab.locator("#spoken")).to_have_text("Copied")
+    expect(tab.locator(".plan .warning")).to_contain_text("This rewrites the commits of feat")
+    expect(tab.locator(".notice .primary")).to_have_count(0)
     copied = tab.evaluate("navigator.clipboard.readText()")
+    [notice] = here.json("status")["notices"]
     done = here.call("sh", "-c", copied, cwd="/")
 
     assert re.search(r"&& detour fix \w+ --allow upstream-sync$", copied)
+    assert copied.endswith(f" && {notice['next_command']}")
     assert done.returncode == 0, done.stderr
     assert subjects(team.ours) == ["Ours", "On feat", "Start"]
     expect(tab.locator(".notice")).to_have_count(0)
@@ -85,6 +90,28 @@ def test_a_fix_says_what_it_will_do_and_does_it_where_the_command_failed(
     assert (installed(theirs), installed(servers)) == ({"pyyaml": "6.0"}, {})
 
 
+def test_a_plan_that_has_changed_is_shown_again_before_it_is_carried_out(project, serve, visit):
+    detach(project)
+    tab = visit(serve(project.root).url)
+    expect(tab.locator(".notice h3")).to_contain_text("HEAD is on no branch")
+    tab.route("**/overview*", lambda route: route.fulfill(status=304))  # so that it stops looking
+    with tab.expect_response("**/look"):
+        button(tab, "Changes").click()
+    commit = project.commit({"a.txt": "three\n"})
+
+    button(tab, "Fix it").click()
+    expect(tab.locator(".problem")).to_contain_text("no longer the one that was shown")
+    expect(tab.locator(".plan")).to_contain_text(commit[:12])
+    assert rescue_branches(project) == []
+
+    shown = tab.locator(".plan > p").text_content()
+    button(tab, "Fix it").click()
+    expect(tab.locator(".message")).to_contain_text("Fixed in project: create and check out")
+    [branch] = rescue_branches(project)
+    assert f" {branch} at " in shown and project.git("branch", "--show-current") == branch
+    assert project.git("rev-parse", "HEAD") == commit
+
+
 def test_half_a_fix_does_not_read_as_whole(project, serve, visit):
     project.commit({"app.py": "print(json.dumps(1), nowhere_to_be_found)\n"})
     overhear(project, "ruff check --select=F .")
@@ -120,10 +147,17 @@ def test_a_failed_fix_is_seen_past_the_fold_and_not_blamed_on_the_next_failure(
     expect(tab.locator(".message").last).to_contain_text("project, git push: Not fixed.")
     button(tab, "1 notice").click()
     expect(tab.locator(".problem")).to_contain_text("Not fixed.")
+    expect(tab.locator("#spoken")).to_contain_text("Not fixed.")
+    assert project.git("branch", "--show-current") == ""
 
     project.detour("run", "--", "git", "push")
     expect(tab.locator(".notice")).to_contain_text("2 times")
     expect(tab.locator(".problem")).to_have_count(0)
+
+    (project / ".git/hooks/reference-transaction").unlink()
+    button(tab, "Fix it").click()
+    expect(tab.locator(".notice")).to_have_count(0)
+    assert len(rescue_branches(project)) == 1
 
 
 def test_a_conflict_that_needs_a_decision_has_no_fix_to_click(project, serve, visit):
@@ -135,6 +169,9 @@ def test_a_conflict_that_needs_a_decision_has_no_fix_to_click(project, serve, vi
 
     expect(tab.locator(".advice")).to_contain_text(["settings.py", "settings.py"])
     expect(button(tab, "Fix it")).to_have_count(0)
+
+    project.detour("run", "--", "git", "merge", "--abort")
+    expect(tab.locator(".advice")).to_contain_text(["Git has moved on"] * 2)
 
 
 def test_a_lock_that_has_gone_is_good_news(project, serve, visit):
