@@ -131,7 +131,8 @@ def test_a_run_is_repaired_in_the_projects_format_and_undone(project, tsc):
     broken = "export const a = total(1)\nexport const b: string = 1\n"
     files = {"money.ts": "export const total = (n: number) => n\n", "a.ts": broken}
     project.commit(files | {"tsconfig.json": tsconfig(), ".oxfmtrc.json": '{"semi": false}'})
-    result = project.json("run", "--", tsc)
+    project.commit({"package.json": package(build=tsc)})
+    result = project.json("run", "--", needs("npm"), "run", "build")
     assert (result["status"], result["detours"][0]["outcome"]) == ("FAILED", "verified")
     assert project.read("a.ts") == f'import {{ total }} from "./money"\n\n{broken}'
     project.detour("undo")

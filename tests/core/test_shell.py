@@ -1,3 +1,4 @@
+import json
 import random
 import shlex
 
@@ -5,8 +6,9 @@ import pytest
 
 from detour import contains_force_push
 from detour.core.model import Finding
-from detour.core.repeating import is_repeatable
+from detour.core.repeating import is_repeatable, only_compiles
 from detour.core.shell import MAX_LINE, commands, directory_of
+from detour.fix.tasks import text_of
 
 FORCED = [
     "git push --force",
@@ -133,3 +135,22 @@ def test_djangos_tests_are_a_check_and_its_migrations_are_not(start):
 def test_a_word_loses_its_quotes_escapes_and_continued_lines():
     [command] = commands("""x "a\\"\\\\\\d"'\\e'\\ f pu\\\nsh "g\\\nh" ''""")
     assert command.words == ("x", 'a"\\\\d\\e f', "push", "gh", "")
+
+
+@pytest.mark.parametrize(
+    ("line", "scripts", "repeatable"),
+    [
+        ("npm run build", {"build": "tsc -p ."}, True),
+        ("pnpm build | tail", {"build": "pnpm build:js && tsc", "build:js": "tsup"}, True),
+        ("npm run build", {"build": "tsc", "postbuild": "./upload.sh"}, False),
+        ("npm run build", {"build": "tsc && git push"}, False),
+        ("npm run build", {"build": "tsc && npm publish", "prepublish": "tsc"}, False),
+        ("npm run build", {"build": "tsc >> log"}, False),
+        ("npm run build", {"build": "next build"}, False),
+        ("npm run build", {}, False),
+        ("npm run release", {"release": "tsc"}, False),
+    ],
+)
+def test_a_build_is_repeated_only_if_it_plainly_only_compiles(tmp_path, line, scripts, repeatable):
+    (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
+    assert only_compiles(text_of(line, tmp_path)) == repeatable

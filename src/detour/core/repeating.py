@@ -16,6 +16,9 @@ _SUBSTITUTED = _HARMLESS | {"git", "date", "find", "nproc", "dirname", "basename
 # Git commands that can be done twice, so that they may come before the one that failed.
 _IDEMPOTENT_GIT = frozenset({"add", "fetch", "status", "diff", "log", "show", "pull", "rev-parse"})
 _COMPILES = ("build", "b", "check", "c", "test", "t", "vet", "clippy", "fmt", "nextest")
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_BUILDS = r"(?:build|compile)(?::[\w-]+)*"
+_COMPILERS = ("tsup", "tsdown", "unbuild", "esbuild", "swc", "babel")  # tsc is a check already
 _MANY_TARGETS = ("just", "task", "invoke", "turbo")
 _CHECK_WORDS = frozenset(
     {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
@@ -31,16 +34,34 @@ def is_repeatable(line: str, findings: Iterable[Finding]) -> bool:
     `make deploy` may well run the tests first.
     """
     checked = any(f.test or is_check(f.tool) for f in findings)
-    parts = [command for command in commands(line) if not _is_harmless(command)]
-    has_unread_commands = re.search(r"[;&|\n(`]", line[MAX_LINE:].rstrip())
-    if not parts or ">>" in line or has_unread_commands or _substitutes_a_program(line):
-        return False
-    if not all(each.is_understood for each in parts):
+    if not (parts := _working_parts(line)):
         return False
     *earlier, last = parts
     return all(
         _only_checks(each, checked) or each.git_verb in _IDEMPOTENT_GIT for each in earlier
     ) and (_only_checks(last, checked) or last.program == "git")
+
+
+def only_compiles(scripts: str) -> bool:
+    """Whether a line and the package scripts that it starts do nothing but compile and check."""
+    parts = _working_parts(scripts)
+    starters = [each for each in parts if each.program in _PACKAGE_MANAGERS]
+    others = [each.program for each in parts if each not in starters]
+    names = ("".join(_targets(each)) for each in starters)
+    return (
+        bool(starters and others)
+        and all(re.fullmatch(_BUILDS, name) or _names_a_check(name) for name in names)
+        and all(name in _COMPILERS or is_check(name) for name in others)
+    )
+
+
+def _working_parts(line: str) -> list[Command]:
+    """The commands that are not harmless. None if the line may do more than they show."""
+    parts = [command for command in commands(line) if not _is_harmless(command)]
+    has_unread_commands = re.search(r"[;&|\n(`]", line[MAX_LINE:].rstrip())
+    if ">>" in line or has_unread_commands or _substitutes_a_program(line):
+        return []
+    return parts if all(each.is_understood for each in parts) else []
 
 
 def is_git_only(line: str) -> bool:

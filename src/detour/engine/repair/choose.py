@@ -9,7 +9,7 @@ from detour.core import consent
 from detour.core.consent import REPEAT, LastRun, Need
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
-from detour.core.repeating import is_repeatable, reads_a_descriptor, reads_stdin
+from detour.core.repeating import is_repeatable, only_compiles, reads_a_descriptor, reads_stdin
 from detour.core.shell import commands
 from detour.diagnose.explanation import Routing
 from detour.engine import commit_gate
@@ -22,6 +22,8 @@ from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat
+from detour.fix.suspicion import start_of
+from detour.fix.tasks import text_of
 from detour.host.process import Execution
 from detour.text import Message, say, verbatim
 
@@ -176,7 +178,9 @@ def _last_run(seen: Observation, execution: Execution, fix: Fix | None, goes_on:
     was_not_found = execution.status == 127 and len(parts) == 1 and parts[0].words[0] in missing
     return LastRun(
         began=execution.started and not was_not_found,
-        is_safe=goes_on or is_repeatable(line, seen.diagnosis.findings),
+        is_safe=goes_on
+        or is_repeatable(line, seen.diagnosis.findings)
+        or only_compiles(text_of(line, start_of(seen.situation))),
         marked=step.repeat,
         used_input=execution.consumed_stdin or reads_a_descriptor(line),
         needs_input=reads_stdin(line) or reads_a_descriptor(line),
