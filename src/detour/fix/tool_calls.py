@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from detour.core.model import Argv
 from detour.core.shell import commands
-from detour.diagnose.plain import plain_lines
 from detour.fix.linters import Invocation, Profile, invocation
 from detour.fix.proposal import Situation
-from detour.fix.tasks import calls_of
+from detour.fix.suspicion import once, printed, start_of
+from detour.fix.tasks import Call, calls_of
 
 _MAX_ECHOES = 5
 _SUBSTITUTED = r"\$\((?:shell )?([^()]*)|`([^`]*)`"
@@ -37,14 +37,21 @@ def bare_call(situation: Situation) -> ToolCall:
 
 
 def calls_to(situation: Situation, program: str) -> list[ToolCall]:
-    return list(_written(situation, program)) or list(_echoed(situation, program))
+    return list(written_calls(situation, program)) or list(_echoed(situation, program))
 
 
-def _written(situation: Situation, program: str) -> Iterator[ToolCall]:
+@once
+def started_by(situation: Situation) -> list[Call]:
+    """Every command that the step starts, through its scripts, targets and hooks."""
+    return calls_of(situation.failure.command, start_of(situation))
+
+
+def written_calls(situation: Situation, program: str) -> Iterator[ToolCall]:
+    """Without those that only the output shows, for a tool whose options can name code to run."""
     line = situation.failure.command
     echoed = [each.env for each in _echoed(situation, program)]
     env = {**(echoed[0] if echoed else situation.env), **_assigned(line)}
-    for call in calls_of(line, Path(situation.step.cwd or situation.cwd)):
+    for call in started_by(situation):
         inner = (a or b for a, b in re.findall(_SUBSTITUTED, " ".join(call.argv)))
         for argv in (call.argv, *(each.argv for text in inner for each in commands(text))):
             if at := _launcher_length(argv, program):
@@ -79,7 +86,7 @@ def _settings(words: Iterable[str], pattern: str) -> dict[str, str]:
 
 def _echoed(situation: Situation, program: str) -> Iterator[ToolCall]:
     """Output is only evidence: it may choose among known options, and never the program."""
-    lines = [line for line in plain_lines(situation.failure.output)[0] if f"{program} " in line]
+    lines = [line for line in printed(situation).splitlines() if f"{program} " in line]
     starts = re.compile(rf"(?:^|\$ |\$\(|&& |; )((?:\w+=\S.*? )?(?:\S*/)?{program} [^()]*)")
     texts = [match[1] for line in lines[:100] if (match := starts.search(line[:1_000]))]
     for command in (each for text in texts[:_MAX_ECHOES] for each in commands(text)):

@@ -14,6 +14,7 @@ from detour.fix.files import WriteFile
 from detour.fix.linters import TIMEOUT, Profile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.fix.rewriting import writes
+from detour.fix.tool_calls import started_by
 from detour.host.programs import run_tool
 from detour.text import say
 
@@ -73,7 +74,7 @@ def _profiles(
 
 def _all_of_biomes(situation: Situation, toolbox: Toolbox) -> Iterator[Finding]:
     """It prints only 20, so it is asked again, unless another program told it which files."""
-    calls = [] if any(map(toolbox.runs, _GIVE_FILES)) else toolbox.calls
+    calls = [] if any(map(toolbox.runs, _GIVE_FILES)) else started_by(situation)
     for call in (each for each in calls if each.program == "biome" and not writes(each)):
         if program := toolbox.program("biome", call.folder):
             words = [w for w in call.argv[1:] if not w.startswith(("--max-diag", "--reporter"))]

@@ -12,8 +12,7 @@ from detour.ecosystems.node.installer import with_install
 from detour.ecosystems.node.project import NodeProject, read_package
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import shown, with_on_path
-from detour.fix.suspicion import start_of
-from detour.fix.tasks import calls_of
+from detour.fix.tool_calls import written_calls
 from detour.host.project_files import read_text
 from detour.text import Message, say
 
@@ -71,8 +70,8 @@ def provide(situation: Situation, finding: Finding) -> Proposal:
 
 def _members_lacking(situation: Situation, name: str) -> Iterator[NodeProject]:
     """Those whose scripts call the program, as under `pnpm --filter`, and that do not have it."""
-    for call in calls_of(situation.failure.command, start_of(situation)):
-        member = call.program == name and NodeProject.nearest(call.folder, situation.worktree)
+    for call in written_calls(situation, name):
+        member = NodeProject.nearest(call.folder, situation.worktree)
         if member and not member.program_folder(name):
             yield member
 

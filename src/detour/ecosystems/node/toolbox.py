@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 from detour.core.model import Argv
@@ -11,7 +11,7 @@ from detour.ecosystems.node import well_known
 from detour.ecosystems.node.project import NodeProject
 from detour.fix.linters import Invocation, Linter, Profile, invocation, start
 from detour.fix.proposal import Situation
-from detour.fix.tasks import Call, calls_of
+from detour.fix.tool_calls import written_calls
 from detour.host.project_files import folders_up, scripts_in
 
 _SETTINGS = {"biome": ("biome.json*", ".biome.json*"), "markdownlint-cli2": (".markdownlint*",)}
@@ -21,15 +21,10 @@ _ANY_VERB = ("check", "ci")  # of Biome's, each does the work of `lint` and of `
 class Toolbox:
     def __init__(self, situation: Situation) -> None:
         self._situation = situation
-
-    @cached_property
-    def calls(self) -> list[Call]:
-        """Every command that the step starts, through its scripts, targets and hooks."""
-        situation = self._situation
-        return calls_of(situation.failure.command, Path(situation.step.cwd or situation.cwd))
+        self.calls = cache(lambda program: list(written_calls(situation, program)))
 
     def runs(self, program: str) -> bool:
-        return any(call.program == program for call in self.calls)
+        return bool(self.calls(program))
 
     def program(self, name: str, path: Path) -> Argv | None:
         """The installed copy nearest to a file. `npx` is never asked: it would download one."""
@@ -67,10 +62,8 @@ class Toolbox:
         """Of the step's calls of a tool, the one that is most nearly about this file."""
         ranked = [((False, -1), "", self._situation.cwd)]
         verb = profile.command.split()[1:]
-        for call in self.calls:
-            if call.program != profile.program or not os.path.isdir(call.folder):
-                continue
-            words = list(call.argv)
+        for call in self.calls(profile.program):
+            words = [profile.program, *call.words]
             if verb and "".join(words[1:2]) in _ANY_VERB:
                 words[1:2] = verb
             if (read := invocation(profile, line := shlex.join(words))) is None:
