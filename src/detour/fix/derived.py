@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from detour.core.tools import ECOSYSTEMS
 from detour.fix.proposal import Situation
 
 _SIGNED = (
@@ -13,7 +14,10 @@ _SIGNED = (
     rb"(?:auto-?|automatically )generated(?: by\b| file\b|\W+do not\b|\W*$))"
 )
 _HEAD = 2_000  # bytes in which a generator signs its work
-_COPIED = frozenset({"vendor", "third_party", "node_modules"})
+_COPIED = frozenset({"third_party", "node_modules"})
+_HOLDS_COPIES = re.compile(r"|src|libs?|internal|static|assets|public|js|javascripts?|scripts|css")
+_OF_A_COPY = re.compile(r"(?i)/(?:licen[cs]e|copying|modules\.txt|vendor\.txt)|\.min\.")
+_CREDITS = re.compile(rb"(?i)copyright|licen[cs]e|\(c\) ?\d{4}|/\*!")
 
 
 def is_generated(data: bytes) -> bool:
@@ -30,5 +34,21 @@ class Derived:
 
     def holds(self, path: Path, data: bytes) -> bool:
         file = self._situation.relative(path)
-        is_ours = file in self._listed and _COPIED.isdisjoint(file.split("/"))
-        return not is_ours or is_generated(data)
+        if file not in self._listed or not _COPIED.isdisjoint(file.split("/")):
+            return True
+        return self._is_vendored(file, data) or is_generated(data)
+
+    def _is_vendored(self, file: str, data: bytes) -> bool:
+        """In `src/pages/vendor` the word may mean a seller. Any sign of a copy settles it."""
+        above, found, _ = f"/{file}".partition("/vendor/")
+        if not found:
+            return False
+        parent = f"{above}/".lstrip("/")
+        manifests = [each for row in ECOSYSTEMS.values() for each in row.manifests]
+        inside = (name for name in self._listed if name.startswith(f"{parent}vendor/"))
+        return (
+            _HOLDS_COPIES.fullmatch(above.rpartition("/")[2]) is not None
+            or any(f"{parent}{each}" in self._listed for each in manifests)
+            or any(_OF_A_COPY.search(name) or name.endswith(tuple(manifests)) for name in inside)
+            or _CREDITS.search(data[:_HEAD]) is not None
+        )
