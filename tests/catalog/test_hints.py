@@ -107,6 +107,7 @@ CUT_OFF = "(pass) adds [1ms]\nError: bad name\n"
         ("bun test", NO_FILE.format("../src/sum") + "Ran 1 test across 1 file.\n", ""),
         ("bun run typecheck", 'error: Script not found "typecheck"\n', "`bun run tsc`"),
         ("npm run fmt", 'npm error Missing script: "fmt"\n', "are: tsc, test, all."),
+        ("pnpm exec xo", 'Command "xo" not found\n', ""),
         ("npm -w a run fmt", 'npm error Missing script: "fmt"\n', ""),
         ("npm run tes", 'npm error Missing script: "tes"\nnpm error Did you mean this?\n', ""),
         ("bun test", CUT_OFF, "without NO_EXIT=true, which"),

@@ -11,6 +11,7 @@ from detour.ecosystems.node.habits import SUFFIXES, target
 from detour.ecosystems.node.project import NodeProject
 from detour.fix.proposal import Situation
 from detour.fix.suspicion import printed
+from detour.fix.tasks import MANAGERS
 from detour.host.project_files import scripts_in
 from detour.text import Message, say
 
@@ -57,7 +58,8 @@ def _other_script(situation: Situation, project: NodeProject) -> Message | None:
     if not asked or asked[1] in scripts or "Did you mean" in output or not scripts:
         return None
     # With an option, the manager may have looked in another package.
-    asking = [each.argv for each in commands(situation.failure.command) if asked[1] in each.argv]
+    managers = (each for each in commands(situation.failure.command) if each.program in MANAGERS)
+    asking = [each.argv for each in managers if asked[1] in each.argv]
     if not asking or any(word.startswith("-") for word in asking[0][: asking[0].index(asked[1])]):
         return None
     kind = kind_by_name(asked[1])
