@@ -27,6 +27,7 @@ WATCHED = """
     uv run .venv/bin/pytest | poetry run pytest | poetry install | npx -y tsc --noEmit
     npx eslint@9 . | npx vitest run | npm test | npm ci | npm run lint:css | npm -w a run build
     pnpm -r test | pnpm --filter a exec tsc | pnpm eslint . | yarn | yarn workspace a test
+    pnpm vitest run | yarn run vitest --run | pnpm test run | npm t
     bun test | make | make -j4 test | make -j 4 -C a CC=x check | make clean all | just lint
     cargo +nightly clippy | cargo test -- --nocapture | go test ./... | go mod tidy | tox -e py
     git push | git -C x push | git -c a=b --no-pager commit -m log | git stash | git stash pop
@@ -41,6 +42,7 @@ BARE = """
     ruff check -w | ruff rule F401 | tsc -w | npx tsc --watch | vitest | npx vitest watch
     jest --watchAll | npm test -- --watch | npm run test:watch | npm run dev | npm start | npm run
     npm ls | npm run build:dev | npx serve | pnpm dev | yarn start | yarn -v | bun index.ts
+    pnpm vitest | pnpm test watch | just build run
     uv run python | uv run app.py pytest | uv run --with pytest python | uv pip list | pip list
     poetry shell | make run | make build serve | make -n | make -npq | just | just deploy
     cargo run | cargo watch | go run . | go env | go mod graph | pre-commit install | tox -l

@@ -50,7 +50,9 @@ _TASKS = (
 _TASK = {_LASTING: BARE, _TASKS: "+task"}
 _NODE_VALUED = "-C -F --prefix --dir --cwd --filter --workspace"
 _ADDS = "install i ci add remove rm uninstall update up upgrade"
-_NODE = {_ADDS: INSTALLS, "t": "+task", "exec dlx x": "npx", "run run-script": "+script", **_TASK}
+# `vitest` ends like a task's name, but has its own rule. In `pnpm test run`, `run` is for vitest.
+_SCRIPT = {"vitest": "vitest", _LASTING: BARE, f"t {_TASKS}": "+arguments"}
+_NODE = {_ADDS: INSTALLS, "exec dlx x": "npx", "run run-script": "+script", **_SCRIPT}
 _PYTHON_MANAGER = {"install sync add remove update lock": INSTALLS, "run": "+run", **_TASK}
 _MAKE_READS = "-n -q -p -v -np* -pR* -qp* -pn* --dry-run --just-print --question"
 
@@ -91,7 +93,8 @@ _OWN_RULES = {
     "npm": _verbs(_NODE, f"-w {_NODE_VALUED}"),
     **dict.fromkeys(("pnpm", "bun"), Rule(False, {_NODE_VALUED: VALUE, **_NODE}, PROGRAM)),
     "yarn": Rule(True, {"--cwd workspace": VALUE, "-v": BARE, **_NODE}, PROGRAM),
-    "+script": Rule(False, {f"-w {_NODE_VALUED}": VALUE, **_TASK}, PROGRAM),
+    "+script": Rule(False, {f"-w {_NODE_VALUED}": VALUE, **_SCRIPT}, PROGRAM),
+    "+arguments": _check("-w --ui dev serve start watch"),
     "+task": _check("-w --ui dev serve start run watch"),
     "make": Rule(
         True,
