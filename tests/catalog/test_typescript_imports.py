@@ -41,6 +41,7 @@ MODULES = {
         export const all: [string, number, Coin?] = [join('a'), limit];
     """,
     "lib/paint.ts": "import pc from 'picocolors';\nexport const a = pc.red('a');\n",
+    "app/all.ts": "import * as Money from '../lib/money';\nexport const a = Money;\n",
     "lib/committed.ts": "import { span } from './down';\nexport const a = span;\n",
 }
 # A file's text, and the import that it must gain.
@@ -59,6 +60,7 @@ REPAIRED = {
         "import {} from 'node:util';\nimport {} from 'node:path';\nexport const a = join('a');\n",
         "join } from 'node:path';",
     ),
+    "namespace": ("export const a = Money.total(1);\n", "import * as Money from './money';"),
     "nickname": (
         "import { round } from './money'; // why\nexport const a = [pc.red('a'), round];\n",
         "// why\nimport pc from 'picocolors';\n",
@@ -95,6 +97,7 @@ LEFT = {
     "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
     "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),
     "other-nickname": ("export const a = pc.count;\n", ['"picocolors" does not fit']),
+    "scope": ("{\n  const version = 1;\n}\nexport const a = [version];\n", ["on line 2"]),
     "stranger": ("export const a = round('1');\n", ['"./money" does not fit']),
     "variable": ("export const a = [version];\n", ["variable that was never declared"]),
     "generated": ("// @generated\nexport const a = total(1);\n", ["is generated"]),

@@ -90,14 +90,14 @@ class Question:
         ]:
             return self._fitting(self._things(known))[0].spellings[0]
         if not offers:
-            raise self._decline("node.not_offered")
+            raise self._out_of_scope() or self._decline("node.not_offered")
         if len(offers) > MAX_TRIED:
             raise self._decline("imports.tie", [each.statement.module for each in offers])
         things = self._likeliest(self._fitting(self._things(offers)))
         if len(things) > 1:
             raise self._decline("imports.tie", [thing.module for thing in things])
         if self._may_be_a_variable(things[0]):
-            raise self._decline("node.or_variable", [things[0].module])
+            raise self._out_of_scope() or self._decline("node.or_variable", [things[0].module])
         if meant := self._slip_for(things[0]):
             raise self._decline("imports.misspelt", meant=meant)
         return things[0].spellings[0]
@@ -108,6 +108,14 @@ class Question:
         return DetourError(
             say(key, file=self.file, line=line, name=self.name, options=options, **more)
         )
+
+    def _out_of_scope(self) -> DetourError | None:
+        """Where no import will do, a variable of that name in the file is the likelier meaning."""
+        declared = re.search(rf"\b(?:const|let) {re.escape(self.name)} *[=:;]", self.text)
+        if not declared:
+            return None
+        at = self.text.count("\n", 0, declared.start()) + 1
+        return self._decline("node.out_of_scope", declared=str(at))
 
     def _offers(self, use: Error) -> list[Offer]:
         """One for each module, the best spelling first. Fixes that touch the code are dropped."""
@@ -129,14 +137,15 @@ class Question:
         ends = [self.text.find("\n", each.end) + 1 for each in statements(self.text)]
         at = max(ends, default=head.end() if (head := _HEAD.match(self.text)) else 0)
         ending, offers = "\r\n" if "\r\n" in self.text else "\n", dict[str, Offer]()
-        for other, words in self.habits.naming(self.name):
+        for other, words in self.habits.naming(self.name, self.path):
             module = f"{other.quote}{other.module}{other.quote}{';' * other.has_semicolon}"
             line = f"import {words} from {module}"
             text = self.text[:at] + line + ending * (1 if ends else 2) + self.text[at:]
-            if (statement := binding(text, self.name)) and not other.is_type:
+            if statement := binding(text, self.name):
                 offer = Offer(text, statement, target(self.path, other.module))
                 offers.setdefault(offer.target, offer)
-        return list(offers.values())
+        itself = target(self.path, f"./{self.path.name}")
+        return [e for e in offers.values() if e.target != itself and self._is_within_reach(e)]
 
     def _is_within_reach(self, offer: Offer) -> bool:
         module = offer.statement.module
@@ -211,7 +220,7 @@ class Question:
         ):
             wrong = (meant or things)[0]
             error = (wrong.misfits or wrong.new)[0].message.partition("\n")[0][:200]
-            raise self._decline("node.misfit", [wrong.module], error=error)
+            raise self._out_of_scope() or self._decline("node.misfit", [wrong.module], error=error)
         # Where the import itself is at fault, nothing was learnt about the thing.
         untried = [e for e in things if any(map(e.spellings[0].holds, e.misfits))]
         if untried:

@@ -52,11 +52,15 @@ class Habits:
             if name is None or name in each.names
         )
 
-    def naming(self, name: str) -> Iterator[tuple[Statement, str]]:
-        """Each statement that gives this name to a whole package, and the words that do so."""
+    def naming(self, name: str, here: Path) -> Iterator[tuple[Statement, str]]:
+        """Each statement that gives this name to a module, as from `here`, and its words."""
         for path, found in self._files.items():
-            for each in (e for e in found if name in e.whole and not e.module.startswith(".")):
-                yield each, read_text(path)[slice(*each.names[name])]
+            for each in (e for e in found if name in e.whole and not e.is_type):
+                module = each.module
+                if module.startswith("."):
+                    module = os.path.relpath(path.parent / module, here.parent)
+                    module = module if module.split("/")[0] in (".", "..") else f"./{module}"
+                yield each._replace(module=module), read_text(path)[slice(*each.names[name])]
 
     @property
     def writes_node_prefix(self) -> bool:

@@ -35,9 +35,11 @@ MESSAGES: Catalog = {
     "no_answer": "The project's TypeScript did not answer about its imports ({error}). Add the "
     "import yourself.",
     "not_offered": "{file}:{line}: TypeScript knows of no module that exports `{name}`. Correct "
-    "the name, define it, or import a package under that name.",
+    "the name, define it, or import a module under that name.",
     "misfit": "{file}:{line}: `{name}` from {options} does not fit how it is used ({error}). "
     "Correct the use, then add the import.",
+    "out_of_scope": "{file}:{line}: `{name}` is declared on line {declared}, in a block that this "
+    "line is outside.",
     "or_variable": "{file}:{line}: `{name}` may be a variable that was never declared. Declare it, "
     "or import it from {options}.",
     "moved_file": "The only file of that name is {file}, which {importer} reaches as `{right}`, "
