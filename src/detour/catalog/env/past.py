@@ -17,7 +17,7 @@ _LACKED = re.compile(
     r"|no (?:[a-z]+ ){1,4}named|no field|unresolved import|no exported member|has no attribute"
     rf"|[Ee]xport named|No matching export in \S+ for import) {_QUOTED}"
     rf"|{_QUOTED} (?:is not exported by|is not defined|does not exist on type)"
-    r"|([\w$]+)\)? is not (?:a function|defined)|undefined: (?:\w+\.)?(\w+)"
+    r"|(?<![\w$])([\w$]+)\)? is not (?:a function|defined)|undefined: (?:\w+\.)?(\w+)"
     r"|has no field or method (\w+)"
 )
 # A variable counts only at the margin: an indented one is some function's own.
