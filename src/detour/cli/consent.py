@@ -19,7 +19,7 @@ _MAX_PREVIEW_LINES = 80
 
 def add_consent_options(parser: "argparse.ArgumentParser", *, dry_run: bool = True) -> None:
     add = parser.add_argument
-    add("-y", "--yes", action="store_true", help="agree to every fix that is not destructive")
+    add("-y", "--yes", action="store_true", help="agree to fixes, except those that need --allow")
     add(
         "--allow",
         action="append",
