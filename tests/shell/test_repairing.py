@@ -197,13 +197,22 @@ def test_output_that_cannot_be_written_fails_the_command(bash):
 
 
 def test_a_repaired_check_does_not_let_the_committed_fault_be_pushed(bash, project):
-    pushed = project.commit({"old.py": "x=1\n", "b.py": ""})
+    project.commit({"old.py": "x=1\n", "b.py": ""})
     project.git("clone", "-q", "--bare", ".", "../remote.git")
     project.git("remote", "add", "-f", "origin", "../remote.git")
-    project.commit({"a.py": "x=1\n", "b.py": "x = 1\n"})
+    project.commit({"b.py": "x = 1\n"})
     project.write({"b.py": "x=2\n"})
     # No push would bring these two faults: one is there already, and one is not committed.
-    assert bash("ruff format --check old.py b.py").returncode == 0
-    done = bash("ruff format --check a.py && git push origin main")
-    assert done.returncode == 1 and "holds the fault in a.py" in done.stderr
-    assert project.git("-C", "../remote.git", "rev-parse", "main") == pushed
+    assert bash("ruff format --check old.py b.py && git push origin main:topic").returncode == 0
+
+    for name, then, is_pushed in (
+        ("c.py", "git push origin main", False),
+        ("d.py", "git commit -qam Fix && git push origin main", True),
+        ("e.py", "git push origin main; git push origin main", True),
+    ):
+        project.commit({name: "x=1\n"})
+        done = bash(f"ruff format --check {name} && echo passed && {then}")
+        assert (done.returncode, "passed\n" in done.stdout) == (int(not is_pushed), True)
+        assert (f"fix to {name}" in done.stderr) == (name != "d.py")
+        there = project.git("-C", "../remote.git", "rev-parse", "main")
+        assert (there == project.git("rev-parse", "main")) == is_pushed

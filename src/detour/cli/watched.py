@@ -74,6 +74,8 @@ class _Command:
     def run(self) -> int:
         prepare_streams()
         catch_stop_signals()
+        if self.argv[:2] == ["git", "push"] and self._holds_the_push():
+            return 1
         options = Options(
             streams=Streams(held=self.output),
             ask=ask if at_terminal() and not self.is_agents else None,
@@ -106,10 +108,18 @@ class _Command:
 
     def _stops_a_commit(self, result: RunResult) -> bool:
         """The rest of the line cannot be seen, and may be `&& git commit` or `&& git push`."""
-        from detour.engine.commit_gate import of_unseen_line, of_unseen_push
+        from detour.engine.commit_gate import of_unseen_line
+        from detour.shell import held_push
 
+        held_push.mark(os.getcwd(), result.run_id, self.shell)
         reason = of_unseen_line(self.argv, os.getcwd(), result.steps[-1].detours)
-        reason = reason or of_unseen_push(self.argv, os.getcwd(), result.run_id)
+        self.messages += [reason] if reason else []
+        return reason is not None
+
+    def _holds_the_push(self) -> bool:
+        from detour.shell import held_push
+
+        reason = held_push.reason(os.getcwd(), self.shell)
         self.messages += [reason] if reason else []
         return reason is not None
 

@@ -27,7 +27,7 @@ from detour.git.index import staged_now
 from detour.git.uncommitted import MAX_NAMED
 from detour.store.checkpoint import Checkpoint
 from detour.store.history import StoredRun
-from detour.store.state import is_worktree, state_folder
+from detour.store.state import is_worktree
 from detour.text import Message, say
 
 _LEAVE_FILES = frozenset({"cd", "export", "set", "true"})
@@ -210,16 +210,12 @@ def of_unseen_line(argv: Sequence[str], cwd: str, fixes: Sequence[DetourRecord])
     return _unstaged(Path(cwd), fixed) if fixed else None
 
 
-def of_unseen_push(argv: Sequence[str], cwd: str, run_id: str) -> Message | None:
-    """The same for a file that was wholly committed before the fix, and is not pushed yet."""
-    root = worktree_root(Path(cwd))
-    if Command(tuple(argv)).program == "git" or root is None or not git(root, "remote").text:
-        return None
-    fixes = Checkpoint.of_run(state_folder(root, "runs", run_id), root)
+def unpushed_faults(worktree: str, run_folders: Sequence[str]) -> list[str]:
+    """Files that a commit which no remote has holds just as they were before these runs' fixes."""
+    root = Path(worktree)
+    fixes = [fix for folder in run_folders for fix in Checkpoint.of_run(folder, root)]
     changes = (each for fix in reversed(fixes) if fix.is_in_effect for each in fix.changed_files())
     before = {each.name: each.before for each in changes if each.before}  # the first fix's
-    if not before:
-        return None
     listing = ("log", "-z", "--format=", "--name-only", "--no-show-signature", "--no-renames")
     unpushed = git(root, *listing, "HEAD", "--not", "--remotes", "--").text.split("\0")
     left = [
@@ -228,7 +224,7 @@ def of_unseen_push(argv: Sequence[str], cwd: str, run_id: str) -> Message | None
         if git(root, "hash-object", "--stdin", f"--path={name}", stdin=before[name]).text
         == resolve(root, f"HEAD:{name}")
     ]
-    return say("shell.not_committed", files=left[:MAX_NAMED]) if left else None
+    return left[:MAX_NAMED]
 
 
 def _callers() -> Iterable[Command]:

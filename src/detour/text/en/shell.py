@@ -1,9 +1,9 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
-    "not_committed": (
-        "A commit that is not pushed yet holds the fault in {files}, and the fix is not "
-        "committed. Commit it; the exit code is 1 so that no push goes first."
+    "push_held": (
+        "Nothing was pushed: the check passed only with Detour's fix to {files}, and that is not "
+        "committed. Commit it and push, or push again to go without it."
     ),
     "broke": (
         "Detour itself failed after the command had run ({error}). `detour doctor` may say why; "

@@ -1,7 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
-    "not_committed": "有個仲未推送嘅 commit 包含 {files} 嘅問題，而修正仲未 commit。請先 commit；結束碼係 1，以免搶先推送。",
+    "push_held": "冇推送任何嘢：檢查係靠 Detour 對 {files} 嘅修正先通過，而修正仲未 commit。請 commit 之後再推送；如果唔要呢個修正，再推送一次就得。",
     "broke": "指令執行之後，Detour 本身出錯（{error}）。`detour doctor` 可能會講出原因；設定 DETOUR_OFF=1 就唔會經過 Detour。",
     "broken": "`{shell}` 有 Detour 嘅函式，但係啟動唔到 Detour，所以指令會直接執行。請重新安裝。",
     "cannot_write": "寫入唔到 {file}：{error}。請令佢嘅資料夾可以寫入，或者設定 XDG_DATA_HOME。",
