@@ -128,15 +128,15 @@ def test_an_open_run_stays_as_new_ones_arrive(project, tmp_path, serve, visit):
 
 def test_on_a_phone_the_locks_question_is_in_view_and_escape_cancels_it(project, serve, visit):
     lock_index(project)
-    server = serve(project.root)
+    server = serve(project.root, "--lang", "bilingual")  # the question is then twice as long
     tab = visit(server.url, viewport=PHONE)
 
-    button(tab, "Remove the lock…").click()
+    tab.get_by_role("button", name="Remove the lock…").click()
     for name in ("Remove the lock", "Cancel"):
-        expect(button(tab, name)).to_be_in_viewport(ratio=1)
+        expect(tab.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
     tab.keyboard.press("Escape")
 
-    expect(button(tab, "Remove the lock…")).to_be_visible()
+    expect(tab.get_by_role("button", name="Remove the lock…")).to_be_visible()
     visit(server.url, beside=tab).get_by_label("Language").select_option("zh-HK")
     expect(tab.get_by_label("語言")).to_have_value("zh-HK")
     expect(button(tab, "移除鎖定檔……")).to_be_visible()

@@ -19,6 +19,7 @@ from detour.text import catalog
 from detour.web import gate, run_list
 from detour.web.reading_ahead import ReadingAhead
 from detour.web.summary import summary_of
+from detour.web.wording import typed_in
 from support import REPOSITORY, Project, wait_until
 from support.page import detach, fail, lock_index, overhear, repair, rescue_branches
 from support.ports import reserved_port
@@ -251,6 +252,19 @@ def test_a_pull_that_was_found_unsafe_is_not_offered_for_copying(tmp_path, serve
     assert "amended" in notice["advice"]["en"] and "強制推送" in notice["advice"]["zh-HK"]
 
 
+@pytest.mark.parametrize(
+    "line", ["true; touch 'a b'", "false || touch 'a b'", ":\ntouch 'a b' # c"]
+)
+def test_no_part_of_a_copied_line_runs_in_another_folder(project, line):
+    copied = typed_in(str(project / "there"), line)
+    project.call("sh", "-c", copied)
+    assert project.snapshot() == {}
+
+    (project / "there").mkdir()
+    project.call("sh", "-c", copied)
+    assert [*project.snapshot()] == ["there/a b"]
+
+
 def test_a_notice_says_that_its_command_ran_out_of_time(project, serve):
     project.detour("run", "--timeout", "0.1", "--", "sleep", "60")
 
@@ -344,6 +358,8 @@ def test_odd_bytes_and_damaged_state_do_not_break_the_overview(tmp_path, serve):
     assert run["status"] == "FAILED" and "done" in notice["error"]
     shown = server.get("log", repository=repository["id"], id=run["id"]).json()["text"]
     assert "done" in shown and "10%" not in shown
+    steps = server.get("timeline", repository=repository["id"], id=run["id"]).json()
+    assert "3 damaged lines" in steps["damage"]["en"]
 
 
 def test_an_idle_poll_is_empty_and_a_change_is_not(project, serve):

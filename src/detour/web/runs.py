@@ -7,8 +7,8 @@ from detour.engine.resume import command_to_resume
 from detour.engine.timeline import FixView, RunView, UnitView, view_of
 from detour.host.output import size_of
 from detour.store.history import find_run
-from detour.text import PACKAGES, use_language
-from detour.web.wording import Json, diff_lines, short_path, typed_in
+from detour.text import PACKAGES, say, use_language
+from detour.web.wording import Json, diff_lines, short_path, translated, typed_in
 
 MAX_LOG = 256 * 1024  # bytes, from the end
 
@@ -24,11 +24,13 @@ def timeline(root: str, run_id: str) -> Json:
     views = {each: contextvars.copy_context().run(view_in, each) for each in PACKAGES}
     units = zip(*(view.units for view in views.values()), strict=True)
     resume = command_to_resume(run)
+    damage = say("doctor.damaged_journal", run=run.id, count=run.damaged_lines)
     return {
         "units": [_unit(dict(zip(views, unit, strict=True))) for unit in units],
         "folder": short_path(run.last("run-start").cwd or root),
         "remaining": views["en"].remaining,
         "resume": resume and typed_in(root, resume),
+        "damage": translated(damage) if run.damaged_lines else None,
     }
 
 

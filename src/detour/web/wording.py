@@ -4,6 +4,7 @@ import os
 import shlex
 
 from detour.core.redaction import redact
+from detour.core.shell import commands
 from detour.text import PACKAGES, Message, render
 
 Json = dict[str, object]
@@ -41,4 +42,6 @@ def typed_in(directory: str, line: str) -> str:
     """A line that is safe to paste into any terminal, wherever that is."""
     short = short_path(directory)
     place = f"~/{shlex.quote(short[2:])}" if short.startswith("~/") else shlex.quote(directory)
+    if any(each.then not in ("&&", "|", "") for each in commands(line)):
+        line = f"eval {shlex.quote(line)}"  # else its rest would run although the folder is gone
     return f"cd {place} && {line}"

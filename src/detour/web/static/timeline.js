@@ -18,6 +18,7 @@ export function runDetails(repository, run) {
     "div.details",
     {},
     h("p.facts.meta", {}, h("code", { translate: "no" }, facts.folder), exactly(run.started_at)),
+    facts.damage && h("p.meta", {}, prose(facts.damage)),
     h(
       "ol.timeline",
       {},
