@@ -94,13 +94,15 @@ def test_a_plan_that_has_changed_is_shown_again_before_it_is_carried_out(project
     detach(project)
     tab = visit(serve(project.root).url)
     expect(tab.locator(".notice h3")).to_contain_text("HEAD is on no branch")
-    tab.route("**/overview*", lambda route: route.fulfill(status=304))  # so that it stops looking
-    with tab.expect_response("**/look"):
-        button(tab, "Changes").click()
-    commit = project.commit({"a.txt": "three\n"})
 
+    def commit_first(route):
+        project.commit({"a.txt": "three\n"})
+        route.continue_()
+
+    tab.route("**/fix", commit_first, times=1)
     button(tab, "Fix it").click()
     expect(tab.locator(".problem")).to_contain_text("no longer the one that was shown")
+    commit = project.git("rev-parse", "HEAD")
     expect(tab.locator(".plan")).to_contain_text(commit[:12])
     assert rescue_branches(project) == []
 
