@@ -1,6 +1,7 @@
 """The stand-ins that keep a passing command cheap must do what the real modules do."""
 
 import json
+import os
 import random
 import shlex
 import subprocess
@@ -11,6 +12,7 @@ import detour
 from detour.core.model import command_line
 from detour.light import compact_json
 from detour.shell.functions import _LAUNCH
+from support import lacks
 
 SOURCE = str(Path(detour.__file__).parents[1])
 LETTERS = "ab-_./=@%+:, '\"\\$\n\0\x7fé好😀\udc80"
@@ -66,6 +68,10 @@ def test_named_tuples_are_the_same_with_and_without_typing():
 
 
 def test_a_watched_command_that_passes_loads_none_of_the_real_ones(project):
+    try:
+        os.waitpid(os.posix_spawnp("true", ["true"], {}, setsid=True), 0)
+    except NotImplementedError:  # as in conda's builds, where Detour falls back on `subprocess`
+        lacks("a Python whose posix_spawn has setsid")
     line = 'exec "$@" 3 $$ echo 3 passed 3</bin/sh'
     start = [sys.executable, "-Ximporttime", "-SEP", "-c", _LAUNCH, SOURCE]
     done = project.call("sh", "-c", line, "sh", *start, env={"SOME_API_KEY": "x" * 20})
