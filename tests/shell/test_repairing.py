@@ -216,3 +216,12 @@ def test_a_repaired_check_does_not_let_the_committed_fault_be_pushed(bash, proje
         assert (f"fix to {name}" in done.stderr) == (name != "d.py")
         there = project.git("-C", "../remote.git", "rev-parse", "main")
         assert (there == project.git("rev-parse", "main")) == is_pushed
+
+
+@pytest.mark.parametrize("size", [10, held_output.MAX_BYTES + 2**19])
+def test_a_failure_that_could_not_be_held_back_is_said_to_be_over(bash, size):
+    stale(bash)
+    bash.program("mypy", f"grep -q good made || {{ yes | head -c {size}; echo is stale; exit 4; }}")
+    done = bash("mypy")
+    assert done.returncode == 0
+    assert ("is stale" in done.stdout) == ("now passes" in done.stderr) == (size > 10)

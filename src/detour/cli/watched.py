@@ -102,6 +102,8 @@ class _Command:
         from detour.shell import ending
 
         step = result.steps[-1]
+        if self.output.let_failure_out and step.status == "REPAIRED":
+            self.messages.append(say("shell.passes_now"))
         self.messages += ending.lines(step)
         if not self.is_seen:
             self.changes = [ending.fix_line(each) for each in ending.kept(step) if each.changed]

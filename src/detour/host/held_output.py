@@ -22,6 +22,7 @@ class HeldOutput:
         self.holds = holds
         self.has_begun = self.is_holding = False
         self.is_mid_line = False  # on stderr, after what was released
+        self.let_failure_out = False  # that of a run which another has since replaced
         self.last_status: int | None = None
         self._ended: list[tuple[object, list[tuple[Relay, bytearray]]]] = []
         self._chunks: list[tuple[Relay, bytearray]] = []
@@ -29,6 +30,7 @@ class HeldOutput:
 
     def begin(self) -> None:
         self._set_alarm(0)
+        self.let_failure_out |= bool(self.holds and self.last_status and not self.is_holding)
         self.has_begun, self.is_holding = True, self.holds
         self._chunks, self._size, self.is_mid_line = [], 0, False
 

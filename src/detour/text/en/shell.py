@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "passes_now": "The errors above are from before the fix. The command now passes.",
     "push_held": (
         "Nothing was pushed: the check passed only with Detour's fix to {files}, and that is not "
         "committed. Commit it and push, or push again to go without it."

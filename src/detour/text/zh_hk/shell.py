@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "passes_now": "上面嘅錯誤係修正之前嘅。指令而家已經通過。",
     "push_held": "冇推送任何嘢：檢查係靠 Detour 對 {files} 嘅修正先通過，而修正仲未 commit。請 commit 之後再推送；如果唔要呢個修正，再推送一次就得。",
     "broke": "指令執行之後，Detour 本身出錯（{error}）。`detour doctor` 可能會講出原因；設定 DETOUR_OFF=1 就唔會經過 Detour。",
     "broken": "`{shell}` 有 Detour 嘅函式，但係啟動唔到 Detour，所以指令會直接執行。請重新安裝。",
