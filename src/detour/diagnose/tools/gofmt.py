@@ -10,7 +10,10 @@ _DIFF = r"diff (?:-u )?(?P<path>.+\.go)\.orig (?P=path)$"
 _LISTED = r"(?:\w[\w ]*(?:fmt|format)[\w ]*: +)?(?P<path>[\w./][^\s:]*\.go)$"
 _ASKED = r"\b(?:gofmt|gofumpt|goimports)(?: -\S+)* -l\b"
 _TASK_FAILED = r"(?:g?make\S*: \*\*\* \[|error: [Rr]ecipe `)"
-_SAID_SO = rf"(?m)\bgo-?(?:fmt|fumpt|imports)\b|^{_TASK_FAILED}[^\]`]*(?:fmt|format)"
+_HOOK_FAILED = r"(?:🥊|(?:  )?✗) +[\w:-]*(?:fmt|format)|[\w -]*(?:fmt|format)[\w -]*\.+Failed"
+_SAID_SO = (
+    rf"(?m)\bgo-?(?:fmt|fumpt|imports)\b|^{_TASK_FAILED}[^\]`]*(?:fmt|format)|^(?:{_HOOK_FAILED})"
+)
 _LAST_WORDS = r"(?!.*(?:not found|o such file|denied))"
 _OTHER_FAULT = r"(?m)\.go:\d|^\s*(?:--- )?FAIL\b"
 _SILENT = r"(?:test|\[\[?) -z [$(`]+(gofmt|gofumpt|goimports)(?: -\S+)* -l [^|;&<>()`]*[)`][ \]]*"
