@@ -400,3 +400,17 @@ def test_a_long_install_is_summed_up_with_the_wanted_package_first(project, inde
     project.write({"requirements.txt": "requests\n", "app.py": "import requests\n"})
     said = project.detour("run", "--yes", "--", "python", "app.py").stderr
     assert re.search(r"install requests \S+ (part\d \S+ ){7}\.\.\. into", said)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("test_review", "shop/tests has no module `test_review`. The nearest: `test_reviews`."),
+        ("test_tax", "shop/tests has no module `test_tax`.\n"),
+        ("_version", "or install the project"),
+    ],
+)
+def test_a_module_that_the_projects_package_lacks_is_named(project, venv, name, words):
+    files = ("shop/__init__.py", "shop/tests/test_reviews.py", "requirements.txt")
+    project.commit(dict.fromkeys(files, "") | {"app.py": f"import shop.tests.{name}\n"})
+    assert words in declined(project) + "\n"

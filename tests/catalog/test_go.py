@@ -299,3 +299,18 @@ def test_a_missing_toolchain_is_named_and_one_off_path_is_used(project, tmp_path
     assert (done.returncode, "Install Go 1.22 or later" in done.stderr) == (127, True)
     root = os.path.dirname(os.path.dirname(os.path.realpath(needs("go"))))
     assert project.call(*argv, env={"PATH": str(bare), "GOROOT": root}).returncode == 0
+
+
+def test_the_modules_own_older_version_is_not_fetched(project):
+    user = package("till", 'import _ "example.com/shop"\n')
+    project.commit({"go.mod": module("shop/v3"), "a.go": TIDY, "till/t.go": user})
+    assert "The code here is `example.com/shop/v3`." in leaves(project, "go build ./...")
+
+
+def test_a_hook_named_for_formatting_that_only_lists_files_is_understood(project):
+    hooks = "pre-commit: {commands: {fmt: {run: '! gofmt -l . | grep .'}}}\n"
+    project.commit({"lefthook.yml": hooks})
+    assert project.call(needs("lefthook"), "install").returncode == 0
+    project.write({"a.go": UNTIDY}).git("add", "a.go")
+    assert run(project, "git commit -m Tidy")["status"] == "REPAIRED"
+    assert project.git("show", "HEAD:a.go") == TIDY.strip()

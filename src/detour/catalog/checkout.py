@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from detour.catalog.env import past
+from detour.catalog.env import guessed, past
 from detour.catalog.env.generated import stale_generated
 from detour.core.kinds import KINDS
 from detour.diagnose.digest import is_answer
@@ -54,7 +54,8 @@ def remarks(
         with contextlib.suppress(Exception):
             for remark in filter(None, _remarks(situation, spoken, began)):
                 found.append(remark)
-    return found
+    is_renamed = any(each.key == "drift.renamed" for each in found)  # which beats a near name
+    return [each for each in found if not (is_renamed and each.key == "near.member")]
 
 
 def _remarks(
@@ -66,3 +67,5 @@ def _remarks(
     if "env-sync" not in spoken:
         yield from (part.mention(share) for part, share in involved("env_sync", situation))
     yield from past.hints(situation)
+    if "env-fix" not in spoken:
+        yield from guessed.hints(situation)

@@ -1,4 +1,20 @@
-"""Names that differ by one slip of the fingers."""
+"""Names that differ by one slip of the fingers, or by a wrong guess."""
+
+from collections.abc import Iterable
+
+_ALIKE, _AS_GOOD = 0.75, 0.05
+_MOST_NEAR = 3
+
+
+def near_names(name: str, names: Iterable[str]) -> list[str]:
+    """The best few, if they are near enough to be what was meant. None if the name is there."""
+    from difflib import SequenceMatcher
+
+    others = {each: SequenceMatcher(None, name.lower(), each.lower()) for each in names}
+    ratios = {each: match.ratio() for each, match in others.items()}
+    least = max(_ALIKE, max(ratios.values(), default=0) - _AS_GOOD)
+    near = [each for each in others if ratios[each] >= least or is_one_slip(name, each)]
+    return [] if name in others else sorted(near, key=lambda each: -ratios[each])[:_MOST_NEAR]
 
 
 def is_one_slip(first: str, second: str) -> bool:

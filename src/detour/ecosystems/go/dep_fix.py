@@ -1,6 +1,7 @@
 """dep-fix: `go get` the very path that the code imports, if no other requirement then moves."""
 
 import json
+import re
 import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -58,6 +59,10 @@ def _is_local(go: Go, name: str) -> Message | None:
         path = next((w[1].strip('"') for w in words if w[:1] == ["module"] and w[1:]), "")
         folder = (situation.root / file).parent
         if not f"{name}/".startswith(f"{path}/"):
+            older = re.sub(r"/v\d+$", "", path)
+            own = older and re.fullmatch(rf"{re.escape(older)}(|/.+)", name)
+            if own and (folder / own[1].lstrip("/")).is_dir():
+                return say("near.go_major", name=name, file=file, meant=path + own[1])
             continue
         inside = folder / name.removeprefix(path).lstrip("/")
         if folder != go.module and inside.is_dir():

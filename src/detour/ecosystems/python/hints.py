@@ -8,6 +8,7 @@ from pathlib import Path
 
 from detour.core.shell import commands
 from detour.diagnose.narrowing import narrow_command
+from detour.ecosystems.python import django_hints, misnamed
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.pinned import setting_of
 from detour.fix.proposal import Situation
@@ -28,6 +29,8 @@ _MADE_AT = r"""(?m)^\s*(?:export )?VIRTUAL_ENV=(['"]?)(/[^$`\n]+?)\1$"""
 def hints(situation: Situation) -> Iterator[Message | None]:
     if re.search(r"(?m)^\d+ snapshots? failed\.", printed(situation)):  # syrupy
         yield say("drift.snapshot", command=f"{_failing_tests(situation)} --snapshot-update")
+    yield from misnamed.hints(situation)
+    yield from django_hints.hints(situation)
     if not (setting := setting_of(situation)) or setting.environment.kind in ("tox", "isolated"):
         return
     python = str(setting.environment.python)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 from detour.core.errors import DetourError
+from detour.core.slips import near_names
 from detour.ecosystems.python.dependencies import well_known
 from detour.ecosystems.python.dependencies.groups import Purpose
 from detour.ecosystems.python.dependencies.installed import Installed
@@ -20,7 +21,7 @@ from detour.ecosystems.python.dependencies.retired import retired
 from detour.ecosystems.python.dependencies.usage import Usage
 from detour.ecosystems.python.environment import Environment
 from detour.ecosystems.python.project import nearest_project
-from detour.text import say
+from detour.text import Message, say
 
 MAX_WHEELS_OPENED = 12  # per module whose distribution has to be discovered
 
@@ -45,6 +46,24 @@ def own_places(usage: Usage, manifest: Manifest, module: str, importer: Path | N
         if path.parent.name in ("src", "lib")
         or nearest_project(path.parent, usage.root) == path.parent
     ]
+
+
+def _absent_submodule(folder: Path, module: str, shown: Path) -> Message | None:
+    """Where the package is there, and the part asked for is not."""
+    for part in module.split(".")[1:]:
+        if not folder.is_dir():
+            return None
+        names = {each.name.partition(".")[0] for each in folder.iterdir()}
+        if part not in names:
+            near = near_names(part.removeprefix("test_"), (n.removeprefix("test_") for n in names))
+            meant = [f"`{n}`" for n in sorted(names) if n.removeprefix("test_") in near]
+            if meant:
+                return say("near.module", folder=shown, name=part, names=meant)
+            # Installing the project may build or generate any module but a test.
+            is_test = part.startswith("test")
+            return say("near.no_module", folder=shown, name=part) if is_test else None
+        folder, shown = folder / part, shown / part
+    return None
 
 
 class Chooser:
@@ -126,6 +145,8 @@ class Chooser:
     def _refuse_own(self, module: str, paths: Sequence[Path]) -> None:
         if paths:
             path = paths[0].relative_to(self.manifest.root)
+            if len(paths) == 1 and (absent := _absent_submodule(paths[0], module, path)):
+                raise DetourError(absent)
             raise DetourError(say("deps.own_module", module=module, path=path))
 
     def _declared(self, names: Iterable[str]) -> tuple[str, ...]:

@@ -1,0 +1,64 @@
+"""Advice for a command that names a path or a branch which is not there: the one that is."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from detour.core.shell import commands
+from detour.core.slips import near_names
+from detour.fix.proposal import Situation
+from detour.fix.relaunch import shown
+from detour.fix.suspicion import printed
+from detour.git.calls import git
+from detour.text import Message, say
+
+_NO_BRANCH = re.compile(
+    r"(?m)^(?:error: pathspec '(\S+)' did not match any file\(s\) known"
+    r"|fatal: invalid (?:reference: (\S+)$|upstream '(\S+)')|merge: (\S+) - not something)"
+)
+_TAKE_A_BRANCH = ("checkout", "switch", "merge", "rebase", "worktree")
+_TRUNKS = ("main", "master", "trunk")
+_MOST_NAMED = 3
+
+
+def hints(situation: Situation) -> Iterator[Message | None]:
+    yield _path(situation)
+    yield _branch(situation)
+
+
+def _path(situation: Situation) -> Message | None:
+    """A file of that name in another folder, or one of nearly that name in the same."""
+    typed = (word for each in commands(situation.failure.command) for word in each.argv[1:])
+    paths = {situation.cwd / word.partition("::")[0] for word in typed}
+    missing = (situation.cwd / each.name for each in situation.of_kind("wrong-directory"))
+    path = next((each for each in missing if each in paths and each.suffix), None)
+    if path is None or os.path.lexists(path):
+        return None
+    files = [situation.root / n for n in situation.worktree.names if n.endswith(path.suffix)]
+    beside = {_bare(each.stem): each for each in files if each.parent == path.parent}
+    near = [each for each in files if each.name == path.name]
+    near = near or [beside[name] for name in near_names(_bare(path.stem), beside)]
+    there = [shown(situation, each) for each in near if each.exists()]
+    return say("near.path", paths=there) if 0 < len(there) <= _MOST_NAMED else None
+
+
+def _bare(stem: str) -> str:
+    """All tests' names look alike otherwise."""
+    return re.sub(r"^test_|[._](?:test|spec)$", "", stem)
+
+
+def _branch(situation: Situation) -> Message | None:
+    if not (said := _NO_BRANCH.search(printed(situation))):
+        return None
+    name, line = said[said.lastindex or 0], commands(situation.failure.command)
+    asked = (each.git_arguments for each in line if each.git_verb in _TAKE_A_BRANCH)
+    if not any(name in words and "--" not in words for words in asked):
+        return None
+    listing = ("for-each-ref", "--format=%(refname:strip=2)", "refs/heads", "refs/remotes")
+    branches = git(situation.cwd, *listing).text.splitlines()
+    if name in branches:
+        return None
+    remote, slash, last = name.rpartition("/")
+    trunks = [f"{remote}{slash}{each}" for each in _TRUNKS] if last in _TRUNKS else []
+    near = [each for each in trunks if each in branches] or near_names(name, branches)
+    return say("near.branch", name=name, names=[f"`{each}`" for each in near]) if near else None

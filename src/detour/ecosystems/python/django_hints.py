@@ -1,0 +1,72 @@
+"""Advice for what Django cannot find: a static file, a URL's name, a template or a field."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from detour.core.shell import commands
+from detour.core.slips import near_names
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.misnamed import near_member
+from detour.fix.proposal import Situation
+from detour.fix.suspicion import printed
+from detour.host.project_files import read_text
+from detour.text import Message, say
+
+_NO_STATIC = r"ValueError: Missing staticfiles manifest entry for '([^'\n]+)'"
+_NO_URL = r"NoReverseMatch: Reverse for '([\w.-]+)' not found\. "
+_NO_TEMPLATE = r"TemplateDoesNotExist: ([\w./-]+\.\w+)"
+_NO_FIELD = r"\(admin\.E\d+\) The value of \S+ refers to '(\w+)', which is not .* '\w+\.(\w+)'\."
+_URL_NAME = r"""\bname *= *['"]([\w.-]+)['"]"""
+_NAMESPACE = r"""(?m)^app_name *= *['"]([\w-]+)['"]"""
+_MOST_NAMED = 3
+
+
+def hints(situation: Situation) -> Iterator[Message | None]:
+    output = printed(situation)
+    if said := re.search(_NO_STATIC, output):
+        yield _uncollected(situation, said[1])
+    if said := re.search(_NO_URL, output):
+        yield _url(situation, said[1])
+    if said := re.search(_NO_TEMPLATE, output):
+        yield _template(situation, said[1])
+    if said := re.search(_NO_FIELD, output):
+        yield near_member(Modules(situation.worktree), said[2], said[1])
+
+
+def _uncollected(situation: Situation, name: str) -> Message | None:
+    """If no such file exists, the name is at fault, and collecting would not help."""
+    files = (each for each in situation.worktree.names if f"/{each}".endswith(f"/static/{name}"))
+    if not (file := next(files, None)):
+        return None
+    command = "python manage.py collectstatic --noinput"
+    for words in (each.words for each in commands(situation.failure.command)):
+        if at := next((n for n, word in enumerate(words, 1) if word.endswith("manage.py")), 0):
+            settings = (word for word in words if word.startswith("--settings="))
+            command = shlex.join((*words[:at], "collectstatic", "--noinput", *settings))
+    return say("near.uncollected", file=file, command=command)
+
+
+def _url(situation: Situation, name: str) -> Message | None:
+    """Django leaves the namespace out of its message, so the very name may be there."""
+    known: dict[str, list[str]] = {}
+    for file in situation.worktree.names:
+        if re.search(r"(?:^|/)urls(?:/\w+)?\.py$", file):
+            text = read_text(situation.root / file)
+            prefix = "".join(f"{each}:" for each in re.findall(_NAMESPACE, text)[:1])
+            for each in re.findall(_URL_NAME, text):
+                known.setdefault(each, []).append(f"`{prefix}{each}` ({file})")
+    near = [name] if name in known else near_names(name, known)
+    names = [entry for each in near for entry in known[each]][:_MOST_NAMED]
+    return say("near.url", names=names) if names else None
+
+
+def _template(situation: Situation, name: str) -> Message | None:
+    last = name.rpartition("/")[2]
+    files = [each for each in situation.worktree.names if each.rpartition("/")[2] == last]
+    if len(files) != 1:
+        return None
+    _, folder, called = f"/{files[0]}".rpartition("/templates/")
+    if folder and called != name:
+        return say("near.template", file=files[0], called=called, name=name)
+    return say("near.unsearched", file=files[0])

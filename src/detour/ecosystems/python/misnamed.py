@@ -1,0 +1,77 @@
+"""Advice for code that guesses at the project's own classes and functions: what they do have."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from detour.core.model import Finding
+from detour.core.slips import near_names
+from detour.ecosystems.python.imports.modules import Modules
+from detour.ecosystems.python.imports.symbols import Symbol, defined_names, lookup
+from detour.ecosystems.python.source import Function
+from detour.fix.proposal import Situation
+from detour.text import Message, say
+
+_BAD_CALL = re.compile(
+    r"TypeError: (?:(\w+)\.)?(\w+)\(\) (?:got an unexpected keyword|got multiple values"
+    r"|takes (?:from \d+ to )?\d+ positional)"
+)
+_NO_MEMBER = re.compile(r"AttributeError: (?:type object )?'(\w+)'(?: object)? has no \w+ '(\w+)'")
+_MOST_READ = 5  # different messages
+_MAX_SIGNATURE = 200
+
+
+def hints(situation: Situation) -> Iterator[Message | None]:
+    modules = Modules(situation.worktree)
+    unhelped = {f.message: f for f in situation.findings if "Did you mean" not in f.message}
+    for finding in list(unhelped.values())[:_MOST_READ]:
+        if call := _BAD_CALL.match(finding.message):
+            yield _signature(situation, modules, finding, call[1], call[2])
+        elif member := _NO_MEMBER.match(finding.message):
+            yield near_member(modules, member[1], member[2])
+
+
+def _only_class(modules: Modules, name: str) -> tuple[str, ast.ClassDef] | None:
+    found = [
+        (file, node)
+        for file in modules.containing(f"class {name}", "")
+        if (source := modules.source(file))
+        for node in source.tree.body
+        if isinstance(node, ast.ClassDef) and node.name == name
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _signature(
+    situation: Situation, modules: Modules, finding: Finding, owner: str | None, name: str
+) -> Message | None:
+    nodes: list[ast.stmt | None] = []
+    if owner and (found := _only_class(modules, owner)):
+        file, nodes = found[0], [*found[1].body]
+    elif not owner and (caller := situation.locate(finding.path)):
+        symbol = lookup(modules, modules.file_of(caller), name)
+        if isinstance(symbol, Symbol):
+            file, nodes = symbol.file, [symbol.node]
+    functions = [each for each in nodes if isinstance(each, Function) and each.name == name]
+    if len(functions) != 1:
+        return None
+    text = f"{f'{owner}.' if owner else ''}{name}({ast.unparse(functions[0].args)})"
+    if len(text) > _MAX_SIGNATURE:
+        return None
+    return say("near.signature", place=f"{file}:{functions[0].lineno}", signature=text)
+
+
+def near_member(modules: Modules, owner: str, name: str) -> Message | None:
+    if not (found := _only_class(modules, owner)):
+        return None
+    file, node = found
+    members = defined_names(ast.Module(node.body, []))
+    members += [
+        each.attr
+        for each in ast.walk(node)
+        if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)
+        if getattr(each.value, "id", "") == "self"
+    ]
+    if not (near := [f"`{each}`" for each in near_names(name, members)]):
+        return None
+    return say("near.member", owner=owner, place=f"{file}:{node.lineno}", name=name, names=near)

@@ -1,0 +1,32 @@
+from detour.text import Catalog
+
+MESSAGES: Catalog = {
+    "path": "The nearest that the project has: {paths}.",
+    "branch": "No branch here is named `{name}`. The nearest: {names}.",
+    "module": "{folder} has no module `{name}`. The nearest: {names}.",
+    "no_module": "{folder} has no module `{name}`.",
+    "signature": "{place} defines `{signature}`.",
+    "member": "The nearest to `{name}` that `{owner}` ({place}) has: {names}.",
+    "uncollected": "{file} is there, but has not been collected. Run `{command}`.",
+    "url": "The nearest URL names: {names}.",
+    "template": "The project has {file}, which Django knows as `{called}`, not as `{name}`.",
+    "unsearched": (
+        "The project has {file}, but Django did not find it there. See TEMPLATES and "
+        "INSTALLED_APPS in the settings."
+    ),
+    "go_folder": "Go takes `{name}` for an import path. The folder is `./{name}`.",
+    "go_language": (
+        "The limit is `go {version}` in {file}, not the installed Go. Write it another way, or "
+        "raise that line to {wanted}, which drops users of older versions."
+    ),
+    "go_major": (
+        "`{name}` is an older major version of the module in {file}, which `go get` would "
+        "download. The code here is `{meant}`."
+    ),
+    "golangci": (
+        "The settings are written for golangci-lint 1, and a later one ran. Use version 1, or "
+        "convert them with `golangci-lint migrate --skip-validation`, which keeps a copy."
+    ),
+    "cut_off": "`tail` cuts this off: {cause}",
+    "more_cut_off": "`detour output --failures` lists the rest.",
+}
