@@ -69,7 +69,7 @@ class _Command:
         self.is_seen = not self.is_agents and (os.isatty(1) or os.isatty(2))
         self.output = HeldOutput(holds=not self.is_seen)
         self.messages: list[Message] = []
-        self.changes: list[Message] = []
+        self.past_the_pipe: list[Message] = []
 
     def run(self) -> int:
         prepare_streams()
@@ -106,7 +106,7 @@ class _Command:
             self.messages.append(say("shell.passes_now"))
         self.messages += ending.lines(step)
         if not self.is_seen:
-            self.changes = [ending.fix_line(each) for each in ending.kept(step) if each.changed]
+            self.past_the_pipe = ending.past_the_pipe(step, self.messages, self.shell)
 
     def _stops_a_commit(self, result: RunResult) -> bool:
         """The rest of the line cannot be seen, and may be `&& git commit` or `&& git push`."""
@@ -134,8 +134,8 @@ class _Command:
                 print(file=sys.stderr)
             for message in self.messages:
                 tell(message)
-            if self.changes:
-                _tell_past_the_pipe(self.shell, self.changes)
+            if self.past_the_pipe:
+                _tell_past_the_pipe(self.shell, self.past_the_pipe)
         except KeyboardInterrupt as stop:
             return -getattr(stop, "signal", signal.SIGINT)
         return code

@@ -1,9 +1,16 @@
 """What Detour says after a watched command: only what the command's own output does not."""
 
+import os
+from collections.abc import Sequence
+
 from detour.core.config import removes_lock
 from detour.core.kinds import KINDS
+from detour.engine.next_step import diagnosis_of
 from detour.engine.repair.handoff import outcome_line
 from detour.engine.results import DetourRecord, StepResult
+from detour.shell import tail
+from detour.store.notices import open_notices
+from detour.store.state import find_root
 from detour.text import Message, say
 
 _MOST_FILES = 20
@@ -32,6 +39,19 @@ def lines(step: StepResult) -> list[Message]:
     if following := _next_step(step, bool(others)):
         said.append(say("run.next", step=following))
     return [*dict.fromkeys(said), *map(fix_line, kept(step))]
+
+
+def past_the_pipe(step: StepResult, said: Sequence[Message], shell: int) -> list[Message]:
+    """What the reader must get, and may not if a filter follows the command."""
+    changes = [fix_line(each) for each in kept(step) if each.changed]
+    if (count := tail.lines_kept(shell)) is None:
+        return changes
+    room = count - sum(str(each).count("\n") + 1 for each in said)
+    changes = changes if room < 1 else []  # one more line may follow them
+    has_offer = any(each.outcome == "needs-confirmation" for each in step.detours)
+    notices = open_notices(find_root(os.getcwd())) if step.notice and not has_offer else []
+    own = (each for each in notices if each.id == step.notice)
+    return [*(m for n in own for m in tail.cut_off(n.failure, diagnosis_of(n), room)), *changes]
 
 
 def _is_news(message: Message) -> bool:
