@@ -50,8 +50,9 @@ def past_the_pipe(step: StepResult, said: Sequence[Message], shell: int) -> list
     changes = changes if room < 1 else []  # one more line may follow them
     has_offer = any(each.outcome == "needs-confirmation" for each in step.detours)
     notices = open_notices(find_root(os.getcwd())) if step.notice and not has_offer else []
-    own = (each for each in notices if each.id == step.notice)
-    return [*(m for n in own for m in tail.cut_off(n.failure, diagnosis_of(n), room)), *changes]
+    if not (notice := next((each for each in notices if each.id == step.notice), None)):
+        return changes
+    return [*tail.cut_off(notice.failure, diagnosis_of(notice), room, notice.cwd), *changes]
 
 
 def _is_news(message: Message) -> bool:

@@ -44,16 +44,20 @@ def count_in(options: Sequence[str]) -> int | None:
     return int(count[1]) if count else None
 
 
-def cut_off(failure: Failure, diagnosis: Diagnosis, kept: int) -> list[Message]:
+def cut_off(failure: Failure, diagnosis: Diagnosis, kept: int, cwd: str) -> list[Message]:
     """Nothing if the first cause shows: what follows from it can wait."""
     lines = plain_lines(failure.output.removesuffix("\n"))[0]
     causes = [each for each in diagnosis.findings if not tool(each.tool).is_vague]
     seen = "\n".join(lines[-kept:] if kept > 0 else ())
     if len(lines) <= kept or not causes or _shows(causes[0], seen):
         return []
-    hidden = tuple(each for each in causes if not _shows(each, seen))
+    hidden = tuple(
+        each._replace(path=each.path.removeprefix(f"{cwd}/"))
+        for each in causes
+        if not _shows(each, seen)
+    )
     said = cause_lines(failure._replace(output=""), diagnosis._replace(findings=hidden), _BYTES)
-    more = [say("near.more_cut_off")] * (len(hidden) > _MOST_CAUSES)
+    more = [say("near.more_cut_off")] * (len(said) > _MOST_CAUSES)
     return [*(say("near.cut_off", cause=each) for each in said[:_MOST_CAUSES]), *more]
 
 
