@@ -111,7 +111,7 @@ def test_project_scope_writes_only_in_the_project(project, home, name):
 def test_without_consent_the_diff_is_shown_and_nothing_is_written(project, home):
     done = project.detour("install", "claude")
     assert done.returncode == 1
-    assert "detour-hook claude" in done.stdout
+    assert f"{shlex.quote(HOOK)} claude" in done.stdout
     assert "--yes" in done.stdout
     assert not (home / ".claude").exists()
 
