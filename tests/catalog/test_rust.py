@@ -301,3 +301,28 @@ def test_a_later_fix_that_adds_a_crate_says_nothing_of_imports(project):
     done = project.detour(*waiting["next_command"].split()[1:])
     assert "my-lib" in project.read("app/Cargo.toml")
     assert "import-fix" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_added"),
+    [
+        ("n: i8 = -1;", True),
+        ("v = std::collections::HashMap::<u8, u8>::new();", True),
+        ("p = Point { x: 0 };", True),
+        ("letters = text.chars();", True),
+        ('s = String::from("a");', True),
+        ("p = all[0];", False),
+        ("p = self.position();", False),
+        ("v = self.items.clone();", False),
+        ("v = Vec::from(items);", False),
+        ("n;", False),
+    ],
+)
+def test_mut_is_not_added_to_what_may_be_a_copy(rest, is_added):
+    output = (
+        "error[E0596]: cannot borrow `p` as mutable, as it is not declared as mutable\n"
+        " --> src/lib.rs:3:5\n  |\nhelp: consider changing this to be mutable\n  |\n"
+        f"2 |     let mut {rest}\n  |         +++\n"
+    )
+    [finding] = diagnose(Failure(output, "cargo check", 101)).findings
+    assert (finding.kind == "lint-errors") == is_added

@@ -36,8 +36,14 @@ _NO_SUBCOMMAND = r"error: no such command: `(clippy|fmt)`"
 _RERUN = r"error: \w+ failed, to rerun pass `([^`]+)`"
 _NEXTEST = r" *(?:TRY \d+ )?(?:FAIL|TIMEOUT|ABORT|SIG\w+) \[[ \d.]+s\] (?:\([ \d/]+\) )?\S+ (\S+)$"
 NEEDS_MUT = ("E0596", "E0384")
-# Not on a parameter, where what was meant may be `&mut`.
-_OFFERS_MUT = r"(?m)^help: consider .* mutable\n.*\n *\d+ +\| .*\blet mut "
+# What follows `let`, where the value is plainly new: a literal, a constructor or an iterator. With
+# a parameter, a copy or a clone, the error may be all that shows that the original stays unchanged.
+NEW_VALUE = (
+    r"\w+(?::[^=\n]*)? = (?![^;\n]*(?:\b(?:clone|cloned|copied|to_vec|to_owned)\b|::from\((?!\")))"
+    r"(?:-?\d|[\"'\[]|(?:true|false|None)\b|\w+!|[\w:]*[A-Z]\w*(?: \{|::(?:<.*>::)?\w+\()"
+    r"|[^;\n]*\.(?:iter|iter_mut|into_iter|chars|lines|lock|borrow_mut)\(\)(?:\.unwrap\(\))?;)"
+)
+_OFFERS_MUT = rf"(?m)^help: consider .* mutable\n.*\n *\d+ +\| .*\blet mut {NEW_VALUE}"
 _MAX_NOTES = 40
 
 

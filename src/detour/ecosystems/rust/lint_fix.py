@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from detour.core.model import Finding
-from detour.diagnose.tools.rust import NEEDS_MUT
+from detour.diagnose.tools.rust import NEEDS_MUT, NEW_VALUE
 from detour.ecosystems.rust.cargo import Cargo, Diagnostic, Span, reproduce
 from detour.ecosystems.rust.rustfmt import Rustfmt
 from detour.ecosystems.rust.safe_lints import BY_THE_BLOCK, SAFE
@@ -82,8 +82,9 @@ class _Suggestions:
         if lint.code in NEEDS_MUT:
             data = self.draft.before[path]
             added = (spans[0] for spans in offers if len(spans) == 1 and spans[0].path == path)
+            is_new = re.compile(f"(?<=let ){NEW_VALUE}".encode()).match
             return [
-                s for s in added if s.replacement == "mut " and data.endswith(b"let ", 0, s.start)
+                each for each in added if each.replacement == "mut " and is_new(data, each.start)
             ]
         if len(offers) != 1 or not all(s.is_certain and s.path == path for s in offers[0]):
             return ()
