@@ -22,6 +22,7 @@ def test_a_push_is_not_repeated_until_the_fix_is_committed(team, line):
     result = run(team.ours, line, yes=True)
     assert (result["status"], subjects(team.remote)) == ("FIX_APPLIED", ["Start"])
     assert "a.py is not committed" in result["handoff"]
+    assert "Run it again" not in result["handoff"]
 
 
 def test_a_push_from_outside_the_repository_is_held_too(team):

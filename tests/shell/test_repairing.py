@@ -209,6 +209,7 @@ def test_a_repaired_check_does_not_let_the_committed_fault_be_pushed(bash, proje
         ("c.py", "git push origin main", False),
         ("d.py", "git commit -qam Fix && git push origin main", True),
         ("e.py", "git push origin main; git push origin main", True),
+        ("f.py", 'cd .. && git -C "$OLDPWD" push origin main', False),
     ):
         project.commit({name: "x=1\n"})
         done = bash(f"ruff format --check {name} && echo passed && {then}")

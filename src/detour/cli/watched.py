@@ -74,7 +74,7 @@ class _Command:
     def run(self) -> int:
         prepare_streams()
         catch_stop_signals()
-        if self.argv[:2] == ["git", "push"] and self._holds_the_push():
+        if self.argv[0] == "git" and "push" in self.argv and self._holds_the_push():
             return 1
         options = Options(
             streams=Streams(held=self.output),
@@ -121,7 +121,7 @@ class _Command:
     def _holds_the_push(self) -> bool:
         from detour.shell import held_push
 
-        reason = held_push.reason(os.getcwd(), self.shell)
+        reason = held_push.reason(self.argv, os.getcwd(), self.shell)
         self.messages += [reason] if reason else []
         return reason is not None
 

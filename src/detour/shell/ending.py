@@ -66,7 +66,8 @@ def _next_step(step: StepResult, has_reasons: bool) -> Message | None:
             return say("shell.next_person", notice=step.notice or "")
         return say("shell.next_command", command=step.next_command) if step.next_command else None
     if step.action == "RERUN":
-        return say("shell.next_rerun")
+        must_commit = any(note.key == "run.not_in_push" for note in step.notes)
+        return None if must_commit else say("shell.next_rerun")
     if step.next_step and step.next_step.key.startswith("next."):  # this failure's own way out
         return step.next_step
     if step.kind and KINDS[step.kind].needs_person and not has_reasons:

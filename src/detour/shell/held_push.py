@@ -1,7 +1,7 @@
 """In `check && git push`, a repaired check must not let the committed fault leave.
 
 Each function sees only its own command. So the check passes and marks its run, and the next push
-from the same shell is held, once. A push that has no mark to look at imports nothing more.
+from the same shell is held, once. A plain push with no mark to look at imports nothing more.
 """
 
 import contextlib
@@ -19,7 +19,14 @@ def mark(cwd: str, run_id: str, shell: int) -> None:
             pass
 
 
-def reason(cwd: str, shell: int) -> Message | None:
+def reason(argv: list[str], cwd: str, shell: int) -> Message | None:
+    if argv[1] != "push":  # `git -C app push`, or `git stash push`
+        from detour.core.model import command_line
+        from detour.core.shell import Command, directory_of
+
+        if Command(tuple(argv)).git_verb != "push":
+            return None
+        cwd = os.path.realpath(os.path.join(cwd, directory_of(command_line(argv))))
     root, marked = find_root(cwd), []
     for state in state_folders(root):
         for run_id in sorted(names_in(f"{state}/fixed"))[-_RECENT_FIXES:]:

@@ -55,6 +55,8 @@ def ending(account: Account, seen: Observation) -> NextStep:
         if "detour run " in plain.command:  # the run knows best what is left of its own line
             return consent
         return plain._replace(advice=say("next.either", plain=plain.advice, other=consent.advice))
+    if any(note.key == "run.not_in_push" for note in account.notes):
+        return NextStep()  # run again, the hook would pass and the unfixed commit would leave
     if fix := account.untried:
         command = (fix.retry or seen.step).command if fix.then is not Ending.LEFT else ""
         return NextStep(say("run.next_rerun", command=command), command) if command else NextStep()
