@@ -125,6 +125,12 @@ def test_a_member_is_built_again_only_for_a_name_that_its_source_has(project):
     assert detour["changed"] == ["libs/core/lib/index.mjs"]
     undo(project, before)
 
+    project.write({"libs/core/lib/index.mjs": "// built since, and without it\n"})
+    assert "set-up" not in left(project, "node", "fresh.mjs")
+    project.write({"libs/core/lib/index.d.ts": "export * from '../src/index.ts';\n"})
+    (project / "libs/core/src.mjs").touch()
+    assert "set-up" not in left(project, "node", "fresh.mjs")
+
 
 @pytest.fixture
 def side(project, tmp_path, monkeypatch):

@@ -147,6 +147,8 @@ def test_a_word_loses_its_quotes_escapes_and_continued_lines():
         ("npm run build", {"build": "tsc && npm publish", "prepublish": "tsc"}, False),
         ("npm run build", {"build": "tsc >> log"}, False),
         ("npm run build", {"build": "next build"}, False),
+        ("npm run build", {"build": "tsup --onSuccess ./upload.sh"}, False),
+        ("npm --prefix ../other run build", {"build": "tsc"}, False),
         ("npm run build", {}, False),
         ("npm run release", {"release": "tsc"}, False),
     ],

@@ -19,6 +19,8 @@ _COMPILES = ("build", "b", "check", "c", "test", "t", "vet", "clippy", "fmt", "n
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _BUILDS = r"(?:build|compile)(?::[\w-]+)*"
 _COMPILERS = ("tsup", "tsdown", "unbuild", "esbuild", "swc", "babel")  # tsc is a check already
+# A command to run after the build, or a package outside those whose scripts were read.
+_BEYOND_COMPILING = r"--on-?[sS]uccess|(?:--prefix|--dir|--cwd|-C)[ =]+['\"]?(?:\.\.|[/~$])"
 _MANY_TARGETS = ("just", "task", "invoke", "turbo")
 _CHECK_WORDS = frozenset(
     {"test", "tests", "lint", "check", "checks", "typecheck", "types", "typing", "type", "format"}
@@ -50,6 +52,7 @@ def only_compiles(scripts: str) -> bool:
     names = ("".join(_targets(each)) for each in starters)
     return (
         bool(starters and others)
+        and not re.search(_BEYOND_COMPILING, scripts)
         and all(re.fullmatch(_BUILDS, name) or _names_a_check(name) for name in names)
         and all(name in _COMPILERS or is_check(name) for name in others)
     )

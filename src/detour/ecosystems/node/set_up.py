@@ -79,10 +79,18 @@ def _lacking(situation: Situation, member: Path, name: str) -> list[str]:
     kept = {path.relative_to(member).parts[0] for path in sources}
     outputs = [each for each in _tops(_entries(member)) if each not in kept]
     built = [path for each in outputs for path in (member / each).rglob("*.*[jt]s")]
-    if not built or any(name in read_text(path, _MAX_BUNDLE) for path in built):
+    # A stub passes on the source itself, and a real build would end that.
+    has = re.compile(rf"{re.escape(name)}|export \* from ['\"][^'\"]*/src/|\bjiti\b").search
+    if not built or any(has(read_text(path, _MAX_BUNDLE)) for path in built):
         return []
+    if _newest(sources) < _newest(built):
+        return []  # the build has seen this source, and the name is just not a public one
     exported = re.compile(rf"(?m)^export\b(?:[^\n=(]*|\s*\{{[^}}]*)\b{re.escape(name)}\b").search
     return outputs * any(exported(read_text(path)) for path in sources if path.suffix in SUFFIXES)
+
+
+def _newest(paths: Iterable[Path]) -> float:
+    return max((path.stat().st_mtime for path in paths if path.exists()), default=0)
 
 
 def _building(
