@@ -168,6 +168,8 @@ def test_lint_in_files_that_this_work_left_alone(project):
     project.commit({"new.sh": "ls\n"})
     assert "is in old.sh, unchanged since" in advice(project, "shellcheck", old)
     assert advice(project, "shellcheck", old + new) == ""
+    project.write({".gitignore": "made.sh\n", "made.sh": ""})
+    assert advice(project, "shellcheck", old.replace("old", "made")) == ""
 
 
 def test_commitlint_gets_one_of_the_projects_own_messages_as_an_example(project):
@@ -175,3 +177,14 @@ def test_commitlint_gets_one_of_the_projects_own_messages_as_an_example(project)
     project.commit({"b": ""}, "Merge it")
     output = "✖   type may not be empty [type-empty]\nhusky - commit-msg script failed (code 1)\n"
     assert "such as `feat(cli): add a flag`" in advice(project, "git commit -m A", output)
+
+
+def test_commitlint_is_not_spoken_for_where_the_messages_have_another_form(project):
+    project.commit({"a": ""}, "[SHOP-1] feat: add a flag")
+    assert advice(project, "git commit -m A", "✖   type may not be empty [type-empty]\n") == ""
+
+
+def test_another_function_in_the_same_place_is_no_rename(project):
+    project.commit({"a.ts": "function start() {\n  open();\n}\n", "b.ts": "start();\n"})
+    project.write({"a.ts": "function stop() {\n  close();\n}\n"})
+    assert "`start` was removed from a.ts" in advice(project, "make", "start is not defined")

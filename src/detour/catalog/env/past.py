@@ -94,8 +94,15 @@ def removal(patch: str, defines: re.Pattern[str], name: str) -> Removal | None:
                 at = old.index(name)
                 same_length = (new for new in added if len(new) == len(old))
                 alike = [e[at] for e in same_length if [*e[:at], name, *e[at + 1 :]] == old]
-                return Removal(file, alike[0] if len(alike) == 1 else "")
+                is_renamed = len(alike) == 1 and _keeps_body(lines, line, name, alike[0])
+                return Removal(file, alike[0] if is_renamed else "")
     return None
+
+
+def _keeps_body(hunk: list[str], definition: str, name: str, successor: str) -> bool:
+    """With another first line too, it may be a different function that took the same place."""
+    following = "".join(hunk[hunk.index(f"-{definition}") + 1 :][:1])
+    return not following.startswith("-") or f"+{following[1:].replace(name, successor)}" in hunk
 
 
 def _untouched(situation: Situation) -> Message | None:
@@ -112,6 +119,8 @@ def _untouched(situation: Situation) -> Message | None:
     files = [situation.relative(path) for path in paths if path]
     if not changed or not changed.isdisjoint(files):
         return None
+    if not set(files) <= set(situation.worktree.names):
+        return None  # git cannot say whether an ignored file has changed
     shown = [*files[:_MOST_FILES], *["..."] * (len(files) > _MOST_FILES)]
     return say("drift.untouched", files=shown, trunk=trunk)
 
@@ -121,5 +130,6 @@ def _usual_message(situation: Situation) -> Message | None:
     if "[type-empty]" not in printed(situation):
         return None
     subjects = _ask(situation, "log", f"-{_RECENT}", "--format=%s").splitlines()
-    example = next(filter(_CONVENTIONAL.match, subjects), "fix: handle empty input")
-    return say("drift.conventional", example=example)
+    # With no such commit, the project's settings may ask for another form.
+    example = next(filter(_CONVENTIONAL.match, subjects), None)
+    return say("drift.conventional", example=example) if example else None

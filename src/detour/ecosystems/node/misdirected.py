@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def _other_script(situation: Situation, project: NodeProject) -> Message | None:
     kind = kind_by_name(asked[1])
     alike = [name for name, line in scripts.items() if kind and _kinds(line) == {kind}]
     if len(alike) == 1:
-        command = f"{asking[0][0]} run {alike[0]}"
+        command = f"{asking[0][0]} run {shlex.quote(alike[0])}"
         return say("node.script_for", command=command, line=scripts[alike[0]][:100])
     names = [*list(scripts)[:_MOST_SCRIPTS], *["..."] * (len(scripts) > _MOST_SCRIPTS)]
     file = situation.relative(project.folder / "package.json")
