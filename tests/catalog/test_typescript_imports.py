@@ -40,6 +40,8 @@ MODULES = {
         import { limit } from './up';
         export const all: [string, number, Coin?] = [join('a'), limit];
     """,
+    "css.d.ts": 'declare module "*.css" { const all: { [a: string]: string }; export default all; }',
+    "lib/card.ts": "import styles from './card.css';\nexport const a = styles.a;\n",
     "lib/paint.ts": "import pc from 'picocolors';\nexport const a = pc.red('a');\n",
     "app/all.ts": "import * as Money from '../lib/money';\nexport const a = Money;\n",
     "lib/committed.ts": "import { span } from './down';\nexport const a = span;\n",
@@ -96,6 +98,8 @@ LEFT = {
     "typo": ("export const a = ttoal(1);\n", ["no module that exports `ttoal`"]),
     "slip": ("const totals = (n: number) => n;\nexport const a = total(1);\n", ["`totals`"]),
     "misfit": ("export const a = total('1');\n", ["does not fit", "'string'"]),
+    "anothers-styles": ("export const a = styles.b;\n", ["no module that exports `styles`"]),
+    "scope-and-own": ("{\n  let total = 5;\n}\nexport const a = total;\n", ["on line 2"]),
     "other-nickname": ("export const a = pc.count;\n", ['"picocolors" does not fit']),
     "scope": ("{\n  const version = 1;\n}\nexport const a = [version];\n", ["on line 2"]),
     "stranger": ("export const a = round('1');\n", ['"./money" does not fit']),
@@ -261,3 +265,26 @@ def test_one_filtered_member_is_not_taken_for_the_root(project):
     root = {"package.json": "{}", "pnpm-workspace.yaml": "packages: [parts/*]", "index.ts": ""}
     [change] = propose("import-fix", project.write(root), "pnpm --filter a check").actions
     assert change.path == project / "parts/a/index.ts"
+
+
+def test_the_ending_is_the_one_that_the_other_imports_have(project):
+    options = tsconfig(module="node16", moduleResolution="node16", allowImportingTsExtensions=True)
+    files = {"package.json": '{"type": "module"}', "tsconfig.json": options}
+    files |= {"one.ts": "export const one = 1;\n", "all.ts": "export * from './one';\n"}
+    project.write(files | {"two.ts": "import { one } from './one.ts';\nexport const two = one;\n"})
+    [change] = propose("lint-fix", project, with_native_tsc(project)).actions
+    assert change.after == b"export * from './one.ts';\n"
+
+
+def test_an_imported_assert_stays_when_the_assertion_then_fails(project):
+    needs("bun")
+    with_native_tsc(project)
+    test = """
+        import { test } from "bun:test";
+        test("a", () => { if (!assert(1, 2)) throw new Error("unequal"); });
+    """
+    check = "export const assert = (a: number, b: number) => a === b;\n"
+    files = {name: MODULES[name] for name in ("package.json", "tsconfig.json")}
+    project.commit(files | {"a.test.ts": test, "check.ts": check})
+    result = project.json("run", "--", "bun", "test")
+    assert (result["status"], result["detours"][0]["outcome"]) == ("FAILED", "verified")

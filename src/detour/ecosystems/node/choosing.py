@@ -96,8 +96,10 @@ class Question:
         things = self._likeliest(self._fitting(self._things(offers)))
         if len(things) > 1:
             raise self._decline("imports.tie", [thing.module for thing in things])
+        if namesake := self._out_of_scope():
+            raise namesake
         if self._may_be_a_variable(things[0]):
-            raise self._out_of_scope() or self._decline("node.or_variable", [things[0].module])
+            raise self._decline("node.or_variable", [things[0].module])
         if meant := self._slip_for(things[0]):
             raise self._decline("imports.misspelt", meant=meant)
         return things[0].spellings[0]
@@ -110,7 +112,7 @@ class Question:
         )
 
     def _out_of_scope(self) -> DetourError | None:
-        """Where no import will do, a variable of that name in the file is the likelier meaning."""
+        """A variable of that name in the file is a likelier meaning than any import."""
         declared = re.search(rf"\b(?:const|let) {re.escape(self.name)} *[=:;]", self.text)
         if not declared:
             return None

@@ -57,6 +57,8 @@ class Habits:
         for path, found in self._files.items():
             for each in (e for e in found if name in e.whole and not e.is_type):
                 module = each.module
+                if is_own(module) and Path(module).suffix not in ("", *SUFFIXES):
+                    continue  # each file has its own `styles`, `icon` or `data`
                 if module.startswith("."):
                     module = os.path.relpath(path.parent / module, here.parent)
                     module = module if module.split("/")[0] in (".", "..") else f"./{module}"
@@ -66,6 +68,12 @@ class Habits:
     def writes_node_prefix(self) -> bool:
         built_in = self._nearest(lambda each: is_built_in(each.module))
         return not built_in or _mostly(each.module.startswith("node:") for each in built_in)
+
+    @property
+    def writes_ts_endings(self) -> bool:
+        """As code must that Node runs with no build: there `./a.js` does not find a.ts."""
+        ended = self._nearest(lambda each: bool(re.match(r"\..*\.[cm]?[jt]sx?$", each.module)))
+        return _mostly(bool(re.search(r"tsx?$", each.module)) for each in ended)
 
     @property
     def omits_semicolons(self) -> bool:

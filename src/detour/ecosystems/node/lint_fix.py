@@ -1,13 +1,14 @@
 """lint-fix: the safe fixes of a Node project's linters and formatters, and unused imports."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from detour.core.model import Finding
 from detour.diagnose.tools.tsc import UNUSED
 from detour.ecosystems.node import in_place, unused
 from detour.ecosystems.node.linters import ESLINT, OXFMT, PRETTIER
 from detour.ecosystems.node.mender import NodeMender
-from detour.ecosystems.node.spelling import respelt
+from detour.ecosystems.node.spelling import Endings, respelt
 from detour.ecosystems.node.toolbox import Toolbox
 from detour.fix.drafts import Draft
 from detour.fix.files import WriteFile
@@ -87,12 +88,13 @@ def _all_of_biomes(situation: Situation, toolbox: Toolbox) -> Iterator[Finding]:
 def _for_compiler(situation: Situation, findings: list[Finding]) -> Proposal:
     """It calls variables and parameters unused in the same words. Those are left."""
     mender, cured, names, misspelt = NodeMender(situation), [], [], []
+    endings = Endings(situation)
     # A name that cannot be found may be a slip for the import that looks unused.
     unsettled = {each.path for each in situation.of_kind("missing-import")}
     for path, own in Draft(situation).place(findings).items():
         if (text := mender.text(path)) is None:
             continue
-        better, put_right = respelt(text, own)
+        better, put_right = respelt(text, own, partial(endings.usual, path))
         mender.after[path] = better.encode()
         misspelt += put_right
         own = [each for each in own if each.code in UNUSED and each.path not in unsettled]

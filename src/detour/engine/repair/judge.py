@@ -12,6 +12,9 @@ from detour.fix.proposal import Fix, Situation
 from detour.store.checkpoint import Checkpoint
 from detour.text import Message, say
 
+# A test that lacked one of these never made its assertion, which may fail whatever is imported.
+_ASSERTERS = ("expect", "assert")
+
 
 def objection(
     fix: Fix, before: Observation, after: Observation, checkpoint: Checkpoint
@@ -52,7 +55,8 @@ def _verdict(
     lines: dict[str, FixedLines] = {}
     for name, old, new in checkpoint.changed_files() if checkpoint else ():
         if name in reported:
-            aimed_at = (finding.line for finding in claimed if finding.path == name)
+            own = (each for each in claimed if each.path == name)
+            aimed_at = (each.line for each in own if not (each.test and each.name in _ASSERTERS))
             lines[name] = fixed_lines(old or b"", new or b"", aimed_at)
     return judge(_report(before), claimed, later, lines)
 
