@@ -109,7 +109,7 @@ def test_a_workspace_package_is_built_after_those_it_needs(project):
 
 def test_a_member_is_built_again_only_for_a_name_that_its_source_has(project):
     needs("npm")
-    scripts = {"build": "cp src.mjs lib/index.mjs"}
+    scripts = {"build": "cp src.mjs lib/index.mjs && echo made > [api].md"}
     files = {"libs/core/package.json": package("core", exports="./lib/index.mjs", scripts=scripts)}
     files |= {"libs/core/lib/index.mjs": "", "libs/core/src.mjs": "export const fresh = 1;\n"}
     project.write(files | {"package.json": package(workspaces=["libs/*"])})
@@ -117,12 +117,13 @@ def test_a_member_is_built_again_only_for_a_name_that_its_source_has(project):
     (project / "node_modules").mkdir()
     (project / "node_modules/core").symlink_to("../libs/core")
     project.commit({".gitignore": "node_modules\nlib\n"})
+    project.write({"libs/core/[api].md": "by hand\n"})
     before = project.snapshot()
 
     assert "set-up" not in left(project, "node", "odd.mjs")
     [detour] = repaired(project, "node", "fresh.mjs")["detours"]
 
-    assert detour["changed"] == ["libs/core/lib/index.mjs"]
+    assert detour["changed"] == ["libs/core/[api].md", "libs/core/lib/index.mjs"]
     undo(project, before)
 
     project.write({"libs/core/lib/index.mjs": "// built since, and without it\n"})

@@ -1,5 +1,6 @@
 """set-up: a package of the workspace is imported, and its build is absent or lacks a name."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -74,8 +75,7 @@ def _for_outdated(situation: Situation, project: NodeProject, members: Members) 
 
 def _lacking(situation: Situation, member: Path, name: str) -> list[str]:
     """The folders that a member builds, if none has the name and its source exports it."""
-    paths = (situation.root / each for each in situation.worktree.names)
-    sources = [path for path in paths if member in path.parents]
+    sources = _sources(situation, member)
     kept = {path.relative_to(member).parts[0] for path in sources}
     outputs = [each for each in _tops(_entries(member)) if each not in kept]
     built = [path for each in outputs for path in (member / each).rglob("*.*[jt]s")]
@@ -89,6 +89,17 @@ def _lacking(situation: Situation, member: Path, name: str) -> list[str]:
     return outputs * any(exported(read_text(path)) for path in sources if path.suffix in SUFFIXES)
 
 
+def _sources(situation: Situation, member: Path) -> list[Path]:
+    paths = (situation.root / each for each in situation.worktree.names)
+    return [path for path in paths if member in path.parents]
+
+
+def _saved_too(situation: Situation, member: Path) -> Iterator[str]:
+    """A build may also write an API report or an index, over someone's uncommitted edits."""
+    files = filter(Path.is_file, _sources(situation, member))
+    return (glob.escape(str(path.relative_to(member))) for path in files)
+
+
 def _newest(paths: Iterable[Path]) -> float:
     return max((path.stat().st_mtime for path in paths if path.exists()), default=0)
 
@@ -99,7 +110,10 @@ def _building(
     argv = (project.managers[0], "run", "build")
     env = {**situation.env, "COREPACK_ENABLE_AUTO_PIN": "0"}
     # With its record of the last build still there, tsc would not build again after an undo.
-    builds = [RunForeign(argv, at, (*made, "*.tsbuildinfo"), env) for at, made in outputs.items()]
+    builds = [
+        RunForeign(argv, at, (*made, "*.tsbuildinfo", *_saved_too(situation, at)), env)
+        for at, made in outputs.items()
+    ]
     persists = partial(is_no_better, situation.failure)
     return Fix(summary, tuple(builds), persists=persists) if builds else None
 
