@@ -34,6 +34,7 @@ class _Left(NamedTuple):
     problems: list[Message]
     bolder_would_do: bool = False
     undescribed: int = 0
+    is_done: bool = False  # by hand, and only not staged
 
 
 def plan_stop(
@@ -48,6 +49,8 @@ def plan_stop(
     left += [_Left([say("merge.staged_markers", path=name)]) for name in _staged_markers(root)]
     if not left:
         return tuple(plan for plan in plans if isinstance(plan, Resolution))
+    if len(left) == len(files) and all(each.is_done for each in left):
+        return say("merge.only_unstaged", files=list(files)[:_MAX_DESCRIBED])
     problems = [problem for each in left for problem in each.problems]
     count = len(problems) + sum(each.undescribed for each in left)
     lines = [_heading(root, stop, count), *problems[:_MAX_DESCRIBED]]
@@ -90,7 +93,8 @@ class _File:
         texts = Texts(base.text, ours.text, theirs.text)
         parts = _merge_lines(texts)
         if not self._is_untouched(before, shown.text if marked else None, parts):
-            return _Left([say("merge.begun", path=self.name)])
+            is_done = not marked and not self._driver() and not shown.form.mark
+            return _Left([say("merge.begun", path=self.name)], is_done=is_done)
         form = merge_forms(base.form if 1 in self.stages else theirs.form, ours.form, theirs.form)
         if tool := locks(self.path.name, texts.ours):
             return self._plan_lock_file(tool, before, texts, parts, form)

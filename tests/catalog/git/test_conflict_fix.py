@@ -176,14 +176,21 @@ def test_rerere_does_not_learn_from_a_rule(project):
 
 
 @pytest.mark.parametrize("rerere", ["true", "false"])
-@pytest.mark.parametrize("edit", [lambda text: f"# Ask Ann\n{text}", lambda text: "half = \n"])
-def test_a_file_that_the_user_has_begun_is_theirs(project, edit, rerere):
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        (lambda text: f"# Ask Ann\n{text}", "yours to finish"),
+        (lambda text: text.partition("\n")[2], "yours to finish"),
+        (lambda text: "half = \n", "No conflict markers are left in app.py"),
+    ],
+)
+def test_a_file_that_the_user_has_begun_is_theirs(project, edit, said, rerere):
     project.git("config", "rerere.enabled", rerere)
     diverge(project, {"app.py": VERSIONS})
     stop_at(project, *MERGE)
     before = state(project.write({"app.py": edit(project.read("app.py"))}))
 
-    assert "yours to finish" in run(project, *RESUME)["handoff"]
+    assert said in run(project, *RESUME)["handoff"]
     assert state(project) == before
 
 

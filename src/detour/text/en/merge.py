@@ -25,6 +25,7 @@ MESSAGES: Catalog = {
         "{count} conflicts need a decision, so no file was changed. "
         "Ours: {ours}. Theirs: {theirs}.",
     ),
+    "only_unstaged": "No conflict markers are left in {files}, so git may only need `git add`.",
     "hunk": "{path}:{line}\n  ours:   {ours}\n  theirs: {theirs}",
     "line": "`{text}`",
     "lines": ("`{text}` and 1 more line", "`{text}` and {count} more lines"),

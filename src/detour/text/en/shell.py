@@ -40,7 +40,7 @@ MESSAGES: Catalog = {
         "{file} is read-only, so nothing was written. Make it writable, or make this change by "
         "hand."
     ),
-    "rest_asks": "Any other fix waits for a yes.",
+    "rest_asks": "Any other fix waits for a yes, as env-fix does before it installs.",
     "rest_yes": (
         "So does every other fix that is not destructive, since your config says `yes = true`."
     ),

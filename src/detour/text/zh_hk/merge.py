@@ -9,6 +9,7 @@ MESSAGES: Catalog = {
     "stacked": "{first}\n{rest}",
     "left": "有 {count} 個衝突要人決定，所以冇改任何檔案。",
     "left_between": "有 {count} 個衝突要人決定，所以冇改任何檔案。我方：{ours}。對方：{theirs}。",
+    "only_unstaged": "{files} 已經冇衝突標記，git 可能只係等緊 `git add`。",
     "hunk": "{path}:{line}\n  我方：{ours}\n  對方：{theirs}",
     "line": "`{text}`",
     "lines": "`{text}` 同另外 {count} 行",

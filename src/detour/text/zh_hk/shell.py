@@ -14,7 +14,7 @@ MESSAGES: Catalog = {
     "not_loaded": "`{shell}` 啟動之後冇 Detour 嘅函式。請重新安裝，並確保啟動檔會執行到 Detour 嗰一行，之前冇 `return` 或者 `exec`。",
     "outdated": "`{shell}` 載入嘅函式嚟自另一個 Detour 或者另一份設定。請重新安裝。",
     "read_only": "{file} 係唯讀，所以冇寫入任何內容。請將佢設為可寫入，或者自己手動修改。",
-    "rest_asks": "其他修正都要先得到同意。",
+    "rest_asks": "其他修正都要先得到同意；env-fix 安裝之前亦一樣。",
     "rest_yes": "你嘅設定有 `yes = true`，所以其他冇破壞性嘅修正都會直接套用。",
     "start": "之後每個新開嘅 {shell} 都會生效；可以用 `detour doctor` 檢查。",
     "still_loaded": "已經開咗嘅 shell 會保留函式，直至結束或者執行 `export DETOUR_OFF=1`。",
