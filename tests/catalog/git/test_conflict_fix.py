@@ -238,12 +238,15 @@ def test_a_merge_that_was_not_to_commit_does_not(project, option):
 
 def test_a_hook_that_rejects_the_commit_puts_the_stop_back(project):
     diverge(project, {"app.py": VERSIONS})
-    hook(project, "pre-commit", "echo Not today; exit 1")
+    script = hook(project, "pre-commit", "echo Not today; exit 1")
     left_by_git = stop_at(project, *MERGE)
     project.git("merge", "--abort")
 
-    assert "Not today" in run(project, *MERGE)["handoff"]
+    said = run(project, *MERGE)["handoff"]
+    assert "Not today" in said and "run your command again" in said
     assert state(project) == left_by_git
+    script.unlink()
+    assert run(project, *MERGE)["status"] == "REPAIRED"
 
 
 def test_the_rest_of_a_shell_line_runs_after_a_merge(project):

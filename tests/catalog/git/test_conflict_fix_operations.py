@@ -399,13 +399,3 @@ def test_a_rebase_is_not_seen_through_if_a_driver_would_drop_a_later_commit(proj
     left_by_git = stop_at(project, *REBASE)
     assert "merge driver of f1.py" in run(project, *REBASE)["handoff"]
     assert state(project) == left_by_git
-
-
-def test_a_resolution_stays_staged_when_a_hook_refuses_the_commit(project):
-    ours = diverge(project, {"app.py": VERSIONS})
-    script = hook(project, "pre-commit", "echo a package is not installed; exit 1")
-    said = run(project, *MERGE)["handoff"]
-    assert "a package is not installed" in said and "run `git merge --continue`" in said
-    assert (project.git("rev-parse", "HEAD"), project.read("app.py")) == (ours, VERSIONS[2])
-    script.unlink()
-    project.git("-c", "core.editor=true", "merge", "--continue")

@@ -93,9 +93,9 @@ class ResolveConflicts(NamedTuple):
             done = continuation.proceed(stop, staged, by_rule, self.env)
             stop, conflicted = Stop.of(root), unmerged(root)
             if stop == self.stop:
-                # A hook or a signer has refused the commit, which the user can now see to.
-                kept = say("merge.not_committed", operation=stop.operation)
-                raise StoppedShortError(stacked([kept, _refusal(self.stop, done)]))
+                # A hook may have refused the resolution itself, so that cannot count as verified.
+                refused = stacked([_refusal(self.stop, done), say("merge.try_again")])
+                raise DetourError(refused, "FIX_FAILED")
             if not conflicted:
                 break
             outcome = _resolve(checkpoint, stop, self.locks, self.check, bold=bool(self.check))

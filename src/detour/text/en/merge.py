@@ -1,10 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
-    "not_committed": (
-        "The conflicts are resolved and staged, but not committed. See to the error below, then "
-        "run `git {operation} --continue`."
-    ),
+    "try_again": "If the resolution is not to blame, mend that and run your command again.",
     "driver_drops": (
         "Going on with the rebase has the merge driver of {files} drop one side's change. Run "
         "`git rebase --abort` and merge instead, or finish it yourself and check that file."
