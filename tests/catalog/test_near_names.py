@@ -51,6 +51,13 @@ def assert_says(said, wanted):
         ("stars", "rating status_line", ""),
         ("total", "total totals", ""),
         ("total", "", ""),
+        ("get_totl", "get_total set_total", "get_total"),
+        ("get_total", "set_total", ""),
+        ("min_size", "max_size", ""),
+        ("is_invalid", "is_valid", ""),
+        ("is_not_ready", "is_ready", ""),
+        ("fix-124", "fix-123", ""),
+        ("feature/logout", "feature/login feature/layouts", ""),
     ],
 )
 def test_near_names(name, names, near):
@@ -84,6 +91,7 @@ def test_a_path_or_a_branch(project, line, wanted):
         ("total(1, 2, 3)", "shop.py:4 defines `total(cart, /, rate=1)`."),
         ("Cart().weight", ""),
         ("from json import JSONDecoder; JSONDecoder(limit=1)", ""),
+        ("import json\ndef load(path): json.load(1, 2)\nload(1)", ""),
     ],
 )
 def test_a_python_call(project, code, wanted):
@@ -96,6 +104,12 @@ def test_an_attribute_unless_python_has_named_it(project):
     project.write({"shop.py": SHOP, "test_it.py": test})
     assert "`Cart` (shop.py:1) has: `line_items`." in advice(project, "pytest -q")
     assert advice(project, "python -c 'import test_it; test_it.test_it()'") == ""
+
+
+def test_a_packages_class_is_not_taken_for_the_projects_own(project):
+    test = "import argparse\ndef test_it():\n    argparse.Namespace().level\n"
+    project.write({"own.py": "class Namespace:\n    levels = 1\n", "test_it.py": test})
+    assert advice(project, "pytest -q") == ""
 
 
 def test_what_django_cannot_find(project, monkeypatch):
@@ -135,6 +149,9 @@ def test_what_django_cannot_find(project, monkeypatch):
         ("ValueError: Missing staticfiles manifest entry for 'absent.css'", ""),
         ("django.template.exceptions.TemplateDoesNotExist: absent.html", ""),
         ("django.template.exceptions.TemplateDoesNotExist: book.html", "INSTALLED_APPS"),
+        ("django.template.exceptions.TemplateDoesNotExist: blog/list.html", ""),
+        ("django.template.exceptions.TemplateDoesNotExist: blog/index.html", ""),
+        ("django.urls.exceptions.NoReverseMatch: Reverse for 'books' not found. ", ""),
         (
             "<class 'shop.admin.A'>: (admin.E108) The value of 'list_display[0]' refers to 'titles', "
             "which is not a callable or attribute of 'A', or an attribute, method, or field on 'shop.Book'.",
@@ -143,7 +160,8 @@ def test_what_django_cannot_find(project, monkeypatch):
     ],
 )
 def test_djangos_other_words(project, output, wanted):
-    django_shop(project).write({"shop/templates/book.html": ""})
+    django_shop(project).write({"shop/templates/book.html": "", "docs/index.html": ""})
+    project.write({"shop/templates/shop/list.html": "", "shop/urls.py": "path(name='books')"})
     assert_says(advice(project, "python manage.py test", output), wanted)
 
 

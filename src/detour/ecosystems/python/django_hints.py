@@ -57,8 +57,8 @@ def _url(situation: Situation, name: str) -> Message | None:
             for each in re.findall(_URL_NAME, text):
                 known.setdefault(each, []).append(f"`{prefix}{each}` ({file})")
     near = [name] if name in known else near_names(name, known)
-    names = [entry for each in near for entry in known[each]][:_MOST_NAMED]
-    return say("near.url", names=names) if names else None
+    names = [entry for each in near for entry in known[each] if not entry.startswith(f"`{name}`")]
+    return say("near.url", names=names[:_MOST_NAMED]) if names else None
 
 
 def _template(situation: Situation, name: str) -> Message | None:
@@ -67,6 +67,8 @@ def _template(situation: Situation, name: str) -> Message | None:
     if len(files) != 1:
         return None
     _, folder, called = f"/{files[0]}".rpartition("/templates/")
+    # Each application has its `list.html`: only a folder too many or too few is a slip.
+    is_slip = f"/{called}".endswith(f"/{name}") or f"/{name}".endswith(f"/{called}")
     if folder and called != name:
-        return say("near.template", file=files[0], called=called, name=name)
-    return say("near.unsearched", file=files[0])
+        return say("near.template", file=files[0], called=called, name=name) if is_slip else None
+    return say("near.unsearched", file=files[0]) if called.endswith(name) else None

@@ -25,10 +25,25 @@ def hints(situation: Situation) -> Iterator[Message | None]:
     modules = Modules(situation.worktree)
     unhelped = {f.message: f for f in situation.findings if "Did you mean" not in f.message}
     for finding in list(unhelped.values())[:_MOST_READ]:
-        if call := _BAD_CALL.match(finding.message):
+        call, member = (each.match(finding.message) for each in (_BAD_CALL, _NO_MEMBER))
+        if not (said := call or member):
+            continue
+        caller = situation.locate(finding.path)
+        if caller and _is_borrowed(modules, modules.file_of(caller), said[1] or said[2]):
+            continue
+        if call:
             yield _signature(situation, modules, finding, call[1], call[2])
-        elif member := _NO_MEMBER.match(finding.message):
-            yield near_member(modules, member[1], member[2])
+        else:
+            yield near_member(modules, said[1], said[2])
+
+
+def _is_borrowed(modules: Modules, file: str, name: str) -> bool:
+    """Python's message has only the bare name, which a package that the file uses may have too."""
+    imports = (seen.item for seen in modules.scan(file).imports)
+    foreign = [item for item in imports if not modules.find(file, item.module)]
+    source = modules.source(file)
+    owners = re.findall(rf"(\w+)(?:\.\w+)*\.{name}\b", source.text) if source else []
+    return any(item.name == name or item.bound in owners for item in foreign)
 
 
 def _only_class(modules: Modules, name: str) -> tuple[str, ast.ClassDef] | None:
