@@ -318,3 +318,8 @@ def test_a_methods_first_parameter_is_no_fixture(project, name):
     handoff = left_alone(project, {"test_a.py": f"def test_a({name}):\n    assert True\n"})
     assert "put the test in its class" in handoff
     assert f"def {name}" not in handoff
+
+
+def test_a_generated_file_is_left_alone(project):
+    test = "# @generated\ndef test_it(tmp_pth):\n    assert tmp_pth\n"
+    assert "test_a.py is generated" in left_alone(project, {"test_a.py": test})

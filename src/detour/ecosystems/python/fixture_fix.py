@@ -18,6 +18,7 @@ from detour.ecosystems.python.imports.modules import Modules
 from detour.ecosystems.python.project import nearest_project
 from detour.ecosystems.python.source import Source
 from detour.ecosystems.python.tidying import tidy
+from detour.fix.derived import is_generated
 from detour.fix.files import WriteFile
 from detour.fix.joining import declining, joined
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
@@ -55,6 +56,9 @@ def propose(situation: Situation) -> Proposal:
             left.append(error.message)
     if not any(each in done for each in reported) and not any(plugins.values()):
         return Decline(left[0])
+    for path in plan.suite.edited:  # the edits depend on one another, so none is made
+        if (before := plan.suite.original(path)) and is_generated(before.data):
+            return Decline(say("toolchains.derived", file=situation.relative(path)))
     fix = _edits(situation, plan.suite, done, findings) if done else None
     # Two installs would each plan their edit of one manifest; the next attempt takes the next.
     install = _install(situation, *next(iter(plugins.items())), first) if plugins else None

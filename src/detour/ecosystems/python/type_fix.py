@@ -27,6 +27,7 @@ from detour.ecosystems.python.leftovers import without_unused
 from detour.ecosystems.python.project import nearest_project, oldest_python
 from detour.ecosystems.python.source import Source
 from detour.ecosystems.python.tidying import tidy
+from detour.fix.derived import Derived
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.host.files import read_if_present
@@ -54,11 +55,17 @@ def propose(situation: Situation) -> Proposal:
         return Decline(say("types.real_errors"))
     codebase = Codebase(situation.worktree, anchor)
     units = {each: unit for each, path in paths.items() if path and (unit := codebase.unit(path))}
+    derived = Derived(situation)
+    barred = [
+        each for each in dict.fromkeys(units.values()) if derived.holds(each.path, each.source.data)
+    ]
     asked = {
         each: gaps
         for each, unit in units.items()
-        if (gaps := find_gaps(unit, each.line, each.code, each.message))
+        if unit not in barred and (gaps := find_gaps(unit, each.line, each.code, each.message))
     }
+    if not asked and barred:
+        return Decline(say("toolchains.derived", file=barred[0].file))
     if not asked:
         return Decline(_why_no_gap(units))
     oldest = _oldest(situation, anchor)
