@@ -6,6 +6,7 @@ from detour.core.earlier_runs import (
     History,
     SuiteRun,
     is_shifting,
+    own_name,
     recall,
     selection_of,
     setting_of,
@@ -97,3 +98,16 @@ def test_a_setting_is_the_variables_less_those_of_the_moment():
     usual = {"MODE": "a", "SESSION": "3f2a9", "OLDPWD": "/a"}
     assert setting_of(usual) == setting_of(usual | {"SESSION": "771", "OLDPWD": "/b"})
     assert setting_of(usual) not in map(setting_of, (usual | {"MODE": "b"}, usual | {"CI": "1"}))
+
+
+@pytest.mark.parametrize(
+    ("test", "name"),
+    [
+        ("tests/test_a.py::TestA::test_it[a.b::c]", "test_it"),
+        ("shop.tests.T.test_it", "test_it"),
+        ("TestIt/empty.txt", "TestIt"),
+        ("a.test.ts > cart > adds 1.5 [kg]", "adds 1.5 [kg]"),
+    ],
+)
+def test_a_tests_own_name(test, name):
+    assert own_name(test) == name

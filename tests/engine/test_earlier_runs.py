@@ -21,6 +21,14 @@ def test_an_old_failure_is_told_from_a_new_one_even_if_its_files_were_committed_
     assert "Already failed at this commit, with nothing uncommitted: test_a.py" in result["handoff"]
 
 
+def test_a_test_that_was_only_just_written_is_not_announced_as_new(project):
+    project.commit({"test_a.py": GREEN})
+    run(project)
+    broken = GREEN.replace("1", "0")
+    project.write({"test_a.py": broken + RED, "test_b.py": RED.replace("red", "blue")})
+    assert "latest changes: test_a.py::test_green." in run(project)["handoff"]
+
+
 def test_a_test_that_passed_on_the_same_files_is_flaky_and_still_red(project):
     project.commit({"test_coin.py": COIN})
     assert run(project)["history"] == NOTHING

@@ -40,6 +40,14 @@ def selection_of(command: str) -> str:
     return _DISPLAY.sub("", command)
 
 
+def own_name(test: str) -> str:
+    """As its source spells it: without its file, its groups or its parameters."""
+    if " > " in test:
+        return test.rpartition(" > ")[2]
+    last = test.partition("[")[0].rpartition("::")[2]
+    return last if " " in last else last.partition("/")[0].rpartition(".")[2]
+
+
 def is_shifting(command: str) -> bool:
     return bool(_SHIFTING.search(command))
 

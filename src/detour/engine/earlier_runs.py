@@ -1,6 +1,8 @@
 """Remember how each run of the tests went, and say what that shows of a failure."""
 
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +10,7 @@ from detour.core.earlier_runs import (
     History,
     SuiteRun,
     is_shifting,
+    own_name,
     recall,
     selection_of,
     setting_of,
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
     from detour.engine.run import Run
 
 _PATIENCE = 1.0  # seconds, for a look that has outlasted the failing tests
-_MOST_KEPT, _MOST_NAMED = 500, 3
+_MOST_KEPT, _MOST_NAMED, _MOST_READ = 500, 3, 200
 
 
 def note_pass(run: "Run", step: Step) -> None:
@@ -77,7 +80,28 @@ def _suite_run(run: "Run", step: Step) -> SuiteRun | None:
     return SuiteRun(step.cwd or run.cwd, name, *contents, (), is_whole, short_hash(setting_of(env)))
 
 
-def sentences(history: History) -> list[Message]:
+def _not_just_written(root: Path, tests: Sequence[str]) -> list[str]:
+    """That a test did not fail before it was written is no news."""
+    from detour.host.project_files import read_text
+
+    options = ("-U0", "--no-ext-diff", "--no-textconv", "--no-color")
+    patch = git(root, "diff", *options, "HEAD", "--", timeout=_PATIENCE).text.splitlines()
+    untracked = git(root, "ls-files", "-oz", "--exclude-standard", timeout=_PATIENCE).text
+    files = (read_text(root / name) for name in untracked.split("\0")[:_MOST_READ])
+    added = "\n".join((*(line for line in patch if line.startswith("+")), *files))
+    removed = "\n".join(line for line in patch if line.startswith("-"))
+
+    def is_fresh(test: str) -> bool:
+        name = re.escape(own_name(test))
+        written = re.compile(rf"""(?:def|func|fn) {name}\b|\(\s*["'`]{name}["'`]""")
+        return bool(written.search(added)) and not written.search(removed)
+
+    return [test for test in tests if not is_fresh(test)]
+
+
+def sentences(history: History, root: str) -> list[Message]:
+    if history.new:
+        history = history._replace(new=_not_just_written(Path(root), history.new))
     said = []
     for name, tests in history._asdict().items():
         shown = [

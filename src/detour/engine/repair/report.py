@@ -86,7 +86,10 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
     code = seen.execution.exit_code if seen.execution else 1
     if not account.detours and is_answer(seen.situation.failure):
         return result(account, "FAILED", "ITERATE", code)
-    account.notes += [*earlier_runs.sentences(seen.history), *next_steps.misspellings(account)]
+    account.notes += [
+        *earlier_runs.sentences(seen.history, account.run.root),
+        *next_steps.misspellings(account),
+    ]
     if not account.untried:
         spoken = {record.routing.detour_id for record in account.detours}
         began = account.run.began if seen.execution and not account.records else 0
