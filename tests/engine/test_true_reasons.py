@@ -5,7 +5,7 @@ import pytest
 from detour.core.model import Finding
 from detour.core.repeating import is_repeatable
 from detour.store.state import find_root
-from support import needs
+from support import DETOUR, needs
 from support.agents import NAME_ERROR, Agent
 
 HELPER = "def _load_user(n):\n    return n\n\n\n"
@@ -94,3 +94,12 @@ def test_an_empty_git_entry_above_is_no_repository(tmp_path, make):
     (tmp_path / "tool/src").mkdir(parents=True)
     (tmp_path / "tool/pyproject.toml").touch()
     assert find_root(tmp_path / "tool/src") == str(tmp_path / "tool")
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"), [("", "Fixed."), ("a = 1\nprint(a == None)\n", "no fix was aimed at a.py:3")]
+)
+def test_a_later_fix_of_part_of_a_failure_is_not_called_fixed(project, rest, said):
+    project.commit({"a.py": f"import os\n{rest}", "ruff.toml": "lint.select = ['F', 'E711']\n"})
+    project.write({"../log": project.call("ruff", "check").stdout})
+    assert said in project.call(DETOUR, "fix", "--from", "../log", "--yes").stderr

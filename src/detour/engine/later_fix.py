@@ -15,6 +15,8 @@ from detour.core.errors import DetourError
 from detour.core.model import Diagnosis, Failure, Finding, Step
 from detour.core.redaction import redact
 from detour.core.shell import commands
+from detour.core.tools import tool
+from detour.diagnose.digest import cause_lines
 from detour.engine import notice_scene, twins
 from detour.engine.checkpointed import later_preview
 from detour.engine.next_step import diagnosis_of
@@ -32,6 +34,8 @@ from detour.store.journal import Journal
 from detour.store.notices import Notice
 from detour.store.state import find_root, state_folder
 from detour.text import Message, recalled, render, say, verbatim
+
+_LEFT_BYTES = 300
 
 
 class Fixed(NamedTuple):
@@ -176,7 +180,11 @@ def fix_diagnosed(
             result = report.result(account, "FIX_APPLIED", "RERUN", 0)
             if account.is_finished:
                 result = report.result(account, "REPAIRED", "CONTINUE", 0)
-            options.tell(handoff.applied(result.detours, result.notes, account.is_finished))
+            options.tell(
+                handoff.applied(
+                    result.detours, result.notes, account.is_finished, _left(seen, account)
+                )
+            )
         elif notice and (why := _overtaken(notice, seen, account)):
             notices.close(run.root, notice.id)
             outdated = say("fix.outdated", why=why, command=notice.command)
@@ -190,6 +198,16 @@ def fix_diagnosed(
         ended = run.end([result], has_log=False)
         remarks = (*declined, *result.notes)
         return Fixed(ended, applied, remarks, is_whole, outdated, findings=account.fixed)
+
+
+def _left(seen: Observation, account: Account) -> str:
+    """The first fault that no fix was aimed at. A fix that names none is aimed at them all."""
+    found = (each for each in seen.diagnosis.findings if not tool(each.tool).is_vague)
+    if not account.fixed or not (left := [each for each in found if each not in account.fixed]):
+        return ""
+    failure = seen.situation.failure._replace(output="")
+    said = cause_lines(failure, seen.diagnosis._replace(findings=tuple(left[:1])), _LEFT_BYTES)
+    return "".join(said[:1]) + f" (+{len(left) - 1})" * (len(left) > 1)
 
 
 def _other_plan(root: str, notice: Notice | None, shown: str | None) -> Message | None:

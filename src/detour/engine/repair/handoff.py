@@ -120,12 +120,14 @@ def _unsaid(record: DetourRecord) -> str:
 
 
 def applied(
-    records: Sequence[DetourRecord], notes: Sequence[Message], is_finished: bool
+    records: Sequence[DetourRecord], notes: Sequence[Message], is_finished: bool, left: str
 ) -> Message:
-    """For `detour fix`, which has just announced each fix."""
+    """For `detour fix`, which has just announced each fix. None was aimed at `left`."""
     declined = [outcome_line(record) for record in records if record.outcome == "declined"]
-    key = "run.repaired_undo" if is_finished else "fix.applied"
-    return say(key, details="".join(f"\n  {line}" for line in (*declined, *notes)))
+    details = "".join(f"\n  {line}" for line in (*declined, *notes))
+    if left and not is_finished:
+        return say("fix.applied_in_part", left=left, details=details)
+    return say("run.repaired_undo" if is_finished else "fix.applied", details=details)
 
 
 def show_changes(fix: Checkpoint, is_rolled_back: bool, tell: Callable[[Message], None]) -> None:

@@ -2,6 +2,10 @@ from detour.text import Catalog
 
 MESSAGES: Catalog = {
     "applied": "Fixed. Run the command again to be sure; `detour undo` puts it back.{details}",
+    "applied_in_part": (
+        "Applied; `detour undo` puts it back. Run the command again, which may still fail: no fix "
+        "was aimed at {left}{details}"
+    ),
     "being_fixed": (
         "Notice {notice} is being fixed right now. `detour status` shows whether it closes."
     ),
