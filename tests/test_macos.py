@@ -83,11 +83,11 @@ def test_a_ports_holder_is_named_without_root(monkeypatch):
 
 @pytest.mark.parametrize(
     ("began", "cause"),
-    [("2001-01-01T00:00:00.000Z", "crash.reboot"), (journal.now(), "crash.killed")],
+    [("2001-01-01T00:00:00.000Z", "crash.reboot"), (None, "crash.killed")],
 )
 def test_a_reboot_is_told_from_a_kill_with_no_boot_id(monkeypatch, tmp_path, began, cause):
     monkeypatch.setattr(machine, "boot_id", lambda: None)
-    run = run_of(tmp_path, ("run-start", {"boot": None, "time": began}))
+    run = run_of(tmp_path, ("run-start", {"boot": None, "time": began or journal.now()}))
     assert likely_cause(run).key == cause
 
 

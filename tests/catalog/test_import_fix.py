@@ -29,6 +29,7 @@ def refusal(project, files, command=LINT):
         ("async def f(): await sleep(0)", "from asyncio import sleep"),
         ("Counter('abc')", "from collections import Counter"),
         ("x: Iterator[int]", "from collections.abc import Iterator"),
+        ("x: deque[float] = []", "from collections import deque"),
         ("x: t.Any", "import typing as t"),
         ("_json.dumps(1)", "import json as _json"),
         ("importlib.util.find_spec('os')", "import importlib.util"),

@@ -17,6 +17,7 @@ from detour.store import notices
 from detour.store.history import StoredRun
 from detour.text import catalog
 from detour.web import gate, run_list
+from detour.web.actions import Fixer
 from detour.web.reading_ahead import ReadingAhead
 from detour.web.summary import summary_of
 from detour.web.wording import typed_in
@@ -43,6 +44,14 @@ def test_it_listens_on_loopback_with_a_new_token_and_stops_quietly(serve, isolat
     assert first.port != second.port and first.token != second.token
     assert second.get("words").status_code == 200
     assert (second.stop(), second.process.returncode) == (b"", 0)
+
+
+def test_a_click_that_mends_one_of_two_faults_says_so(project):
+    project.commit({"a.py": "import os\n\na = 1\nprint(a == None)\n"})
+    overhear(project, "ruff check --select=F,E711 .")
+    [notice] = notices.open_notices(str(project.root))
+    said = Fixer().fix(str(project.root), notice.id, notice.kind, is_confirmed=False)
+    assert re.match("Partly fixed.*a.py:4", said["message"]["en"], re.S) and said["has_warnings"]
 
 
 def test_a_restart_revokes_the_token_and_only_the_first_browser_follows_it(serve, isolated):

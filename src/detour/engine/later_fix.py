@@ -42,7 +42,7 @@ class Fixed(NamedTuple):
     run: RunResult
     applied: bool  # a fix was kept, and none is waiting or has failed
     remarks: tuple[Message, ...] = ()  # on a fix that was applied: what it left, and warnings
-    is_whole: bool = True  # no detour named a fault that it could not fix
+    is_whole: bool = True  # no reported fault is known to be left
     outdated: Message | None = None  # the fault had gone already, and the notice is closed
     twins: tuple[Message, ...] = ()  # of each other notice that the fix closed
     findings: Sequence[Finding] = ()  # that it removed
@@ -176,15 +176,12 @@ def fix_diagnosed(
         account, outdated = loop.account, None
         outcomes = {record.outcome for record in account.detours}
         applied = "verified" in outcomes and outcomes <= {"verified", "declined"}
+        left = _left(seen, account) if applied and not account.is_finished else ""
         if applied:
             result = report.result(account, "FIX_APPLIED", "RERUN", 0)
             if account.is_finished:
                 result = report.result(account, "REPAIRED", "CONTINUE", 0)
-            options.tell(
-                handoff.applied(
-                    result.detours, result.notes, account.is_finished, _left(seen, account)
-                )
-            )
+            options.tell(handoff.applied(result.detours, result.notes, account.is_finished, left))
         elif notice and (why := _overtaken(notice, seen, account)):
             notices.close(run.root, notice.id)
             outdated = say("fix.outdated", why=why, command=notice.command)
@@ -194,9 +191,9 @@ def fix_diagnosed(
             result = report.end(account, seen)
         unit.end(result.status, action=result.action, exit_code=result.exit_code)
         declined = [handoff.outcome_line(r) for r in result.detours if r.outcome == "declined"]
-        is_whole = not declined and not any(account.leftovers.values())
+        is_whole = not declined and not left and not any(account.leftovers.values())
         ended = run.end([result], has_log=False)
-        remarks = (*declined, *result.notes)
+        remarks = (*declined, *result.notes, *[say("fix.not_aimed_at", left=left)] * bool(left))
         return Fixed(ended, applied, remarks, is_whole, outdated, findings=account.fixed)
 
 

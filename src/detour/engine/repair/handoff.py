@@ -125,7 +125,7 @@ def applied(
     """For `detour fix`, which has just announced each fix. None was aimed at `left`."""
     declined = [outcome_line(record) for record in records if record.outcome == "declined"]
     details = "".join(f"\n  {line}" for line in (*declined, *notes))
-    if left and not is_finished:
+    if left:
         return say("fix.applied_in_part", left=left, details=details)
     return say("run.repaired_undo" if is_finished else "fix.applied", details=details)
 

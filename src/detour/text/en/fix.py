@@ -6,6 +6,7 @@ MESSAGES: Catalog = {
         "Applied; `detour undo` puts it back. Run the command again, which may still fail: no fix "
         "was aimed at {left}{details}"
     ),
+    "not_aimed_at": "No fix was aimed at {left}",
     "being_fixed": (
         "Notice {notice} is being fixed right now. `detour status` shows whether it closes."
     ),

@@ -3,6 +3,7 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "applied": "已經修正。請再執行指令確認；可以用 `detour undo` 復原。{details}",
     "applied_in_part": "已經套用；可以用 `detour undo` 復原。請再執行指令，但可能仍然失敗，因為冇修正針對 {left}{details}",
+    "not_aimed_at": "冇修正針對 {left}",
     "being_fixed": "通知 {notice} 已經喺度修正緊。`detour status` 會顯示佢有冇關閉。",
     "commit_gone": "指令失敗時嘅 commit {commit} 已經唔喺呢個儲存庫。`git reflog` 會列出仲存在嘅 commit。",
     "commit_is_safe": "指令失敗時嘅 commit {commit} 已經喺 {branch} 上，唔需要救援。請喺分支上再執行指令。",

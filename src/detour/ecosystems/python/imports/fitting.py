@@ -100,6 +100,8 @@ def _is_no_variable(site: Site, uses: Sequence[Use], match: Match) -> bool:
     roles = {use.role for use in uses if not use.attributes}
     if roles - _VARIABLE_ROLES or (kind == "callable" and any(use.attributes for use in uses)):
         return True
+    if any(use.role == "subscript" and use.in_annotation for use in uses):  # `deque[float]`
+        return True
     if site.names.is_variable(item.bound):
         return False
     if kind == "value":

@@ -63,6 +63,7 @@ class Use(NamedTuple):
     keywords: tuple[str, ...] = ()
     unevaluated: bool = False  # only a checker reads it
     guarded: bool = False  # the code expects that it may be missing on some systems
+    in_annotation: bool = False
 
 
 class _Context(NamedTuple):
@@ -290,7 +291,7 @@ class Names:
         use = Use(position, context.scope, unevaluated=context.unevaluated, guarded=context.guarded)
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
             return use._replace(role="handle", attributes=tuple(attributes[:-1]))
-        use = use._replace(attributes=tuple(attributes))
+        use = use._replace(attributes=tuple(attributes), in_annotation=context.annotation)
         if self._is_one_of_several_types(node):
             return use._replace(role="type")
         if not isinstance(parent, ast.Call) or parent.func is not node:
