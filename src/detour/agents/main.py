@@ -10,6 +10,7 @@ from detour.agents.events import Edit, Event, Ran, SessionStart, read_event
 
 STOP_LOOPS, REPAIR = "--stop-loops", "--repair"
 MAX_PAYLOAD = 64 * 2**20  # bytes; a larger event is ignored
+_LONG_PAYLOAD = 8 * 2**20
 _USAGE = f"usage: detour-hook {'|'.join(NAMES)} [{STOP_LOOPS}] < EVENT; see `detour install -h`"
 
 
@@ -34,6 +35,10 @@ def _serve(arguments: list[str]) -> None:
         pass
     if len(data) > MAX_PAYLOAD or not arguments or arguments[0] not in NAMES:
         return
+    if len(data) > _LONG_PAYLOAD:
+        from detour.agents.long_payload import shortened
+
+        data = shortened(data)
     payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"), strict=False)
     if reply := respond(read_event(agent_named(arguments[0]), payload), arguments):
         print(json.dumps(reply), flush=True)

@@ -1,19 +1,24 @@
 """`detour explain`."""
 
 import argparse
+import json
 import os
 import sys
+from collections.abc import Iterator
+from itertools import chain
 
 from detour.cli.reply import Reply, printable
-from detour.core.encoding import decode_document
 from detour.core.errors import DetourError, UsageError
 from detour.core.kinds import KINDS
+from detour.core.long_document import LongDocument
 from detour.core.model import FACTS, Diagnosis, Failure
 from detour.diagnose.explanation import Explanation, explain
+from detour.diagnose.plain import MAX_OUTPUT
 from detour.text import say
 
 MAX_INPUT_MB = 64
 _CAUSE_BYTES = 1_500
+_CHUNK = 2**17
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> Reply:
-    output = decode_document(_read_input())
+    document = LongDocument(_read_input())
+    output = document.ends(MAX_OUTPUT // 2)  # no more of it is read
     answer = explain(
         output, command=args.command, exit_code=args.exit_code, facts=args.fact, step=args.step
     )
@@ -44,8 +50,16 @@ def execute(args: argparse.Namespace) -> Reply:
 
         answer = as_noticed(answer, args.command, here)
     if args.json:
-        return Reply(answer.as_json())
+        return Reply({}, pieces=_as_json(answer, document))
     return Reply({}, printable(_report(answer, Failure(output, args.command, args.exit_code))))
+
+
+def _as_json(answer: Explanation, document: LongDocument) -> Iterator[str]:
+    """`plain_error` is the whole input, which is never in memory at once."""
+    field = '"plain_error": "'
+    before, _, after = json.dumps(answer._replace(plain_error="").as_json()).partition(field)
+    whole = (json.dumps(piece)[1:-1] for piece in document)
+    return chain([before, field], whole, [after, "\n"])
 
 
 def _here() -> str:
@@ -56,17 +70,17 @@ def _here() -> str:
         return ""
 
 
-def _read_input() -> bytes:
+def _read_input() -> Iterator[bytes]:
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError(say("explain.needs_input"))
-    limit = MAX_INPUT_MB << 20
+    size = 0
     try:
-        data = sys.stdin.buffer.read(limit + 1)
+        while chunk := sys.stdin.buffer.read(_CHUNK):
+            if (size := size + len(chunk)) > MAX_INPUT_MB << 20:
+                raise DetourError(say("explain.too_large", limit=MAX_INPUT_MB), "INPUT_TOO_LARGE")
+            yield chunk
     except OSError as error:
         raise UsageError(say("explain.needs_input")) from error
-    if len(data) > limit:
-        raise DetourError(say("explain.too_large", limit=MAX_INPUT_MB), "INPUT_TOO_LARGE")
-    return data
 
 
 def _report(answer: Explanation, failure: Failure) -> str:
@@ -80,7 +94,7 @@ def _report(answer: Explanation, failure: Failure) -> str:
         return str(say("explain.passed"))
     if is_answer(failure):
         return str(say("explain.answer"))
-    if not failure.output.strip() and not answer.findings:
+    if not answer.findings and not failure.output.strip():
         return str(say("explain.empty"))
     causes = cause_lines(failure, Diagnosis(answer.kind, answer.findings), _CAUSE_BYTES)
     heading = f"{answer.kind}: {first_sentence(answer.kind, answer.findings, _here())}"

@@ -104,7 +104,10 @@ def respond(arguments: Sequence[str]) -> int:
         reply = _refusal(as_refusal(error), as_json, failure_code)
     text = _json(reply) if as_json else str(reply.text)
     try:
-        if text:
+        if reply.pieces:
+            for piece in reply.pieces:
+                print(piece, end="", flush=True)
+        elif text:
             print(text, end="" if text.endswith("\n") else "\n", flush=True)
     except OSError as error:
         if isinstance(error, BrokenPipeError):

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from detour.core.redaction import redact
 from detour.light import TYPE_CHECKING, NamedTuple
@@ -20,6 +20,7 @@ class Reply(NamedTuple):
     data: Mapping[str, object]  # the one object printed under --json
     text: Message | str = ""  # printed on stdout otherwise, exactly as given
     exit_code: int = 0  # negative: die by that signal, as the step did
+    pieces: Iterable[str] | None = None  # printed in place of both, being too long to hold
 
 
 def printable(text: Message | str) -> str:

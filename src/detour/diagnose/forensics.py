@@ -7,13 +7,16 @@ from contextlib import suppress
 from typing import Any
 
 from detour.core.model import Finding
-from detour.diagnose.json_values import MAX_ITEMS, as_count, as_list, as_object, as_text
+from detour.diagnose.json_values import MAX_ITEMS, as_count, as_list, as_object, as_text, closed
+from detour.diagnose.plain import MAX_OUTPUT
 
 _TOOL = "forensics"
 
 
 def read_forensics(text: str) -> list[Finding]:
     """The findings of such a report; none for any other text."""
+    if len(text) > MAX_OUTPUT:
+        text = closed(text[max(text.find("{", 0, 1000), 0) : MAX_OUTPUT // 2])
     report = as_object(_parsed(text.removeprefix("\ufeff")))
     report = as_object(report.get("forensics", report))
     return [

@@ -6,6 +6,22 @@ from typing import Any
 from detour.core.redaction import ends
 
 MAX_ITEMS = 2_000
+_DEEPEST = 100
+_STRING_OR_BRACKET = r'"(?:[^"\\]++|\\.)*+"?|[][{}]'
+
+
+def closed(start: str) -> str:
+    """The start of a document that is too long to parse, ended after its last whole item."""
+    awaited, end, ending = "", 0, ""
+    for token in re.finditer(_STRING_OR_BRACKET, start):
+        if token[0] in "[{":
+            awaited = "]}"[token[0] == "{"] + awaited
+        elif token[0] in "]}":
+            awaited = ending = awaited[1:]
+            end = token.end()
+        if not awaited or len(awaited) > _DEEPEST:
+            break
+    return start[:end] + ending
 
 
 def as_object(value: object) -> dict[str, Any]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, pairwise
 
 from detour.core.redaction import ends, without_escapes
-from detour.diagnose.screen import both_ends
+from detour.diagnose.screen import two_ends
 
 MAX_OUTPUT = 8_000_000  # characters read; of more, the first and the last half
 MAX_LINE = 1_000  # characters read of one line; of more, its start and its end
 _LINE_END = 200
+_BLOCK = 100_000  # characters
 
 _TO_FIRST_COLUMN = r"\x1b\[[01]?G"  # what Node's tools print in place of a carriage return
 _ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
@@ -28,32 +29,54 @@ _NPM_MEMBER = r"npm (?:error|ERR!) +(?:in )?workspace:? (\S+)"
 _NPM_START = r"> (@?[^\s@]+@\S+) \S+$"
 _NPM_PLACE = r"npm (?:error|ERR!) +(?:at )?location:? (/.+)"
 _PNPM_FAILED = "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL"
+_STAMPED, _NPM_PLACED, _HOOK = "Z ", " location", "- hook id: "
+_SIGNS = (_STAMPED, _NPM_PLACED, _HOOK, _PNPM_FAILED)
 
 
 def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
     """The lines, and the folder of each line whose prefix named one."""
-    output = both_ends(output, MAX_OUTPUT)
-    if "\x1b" in output:
-        output = without_escapes(re.sub(_TO_FIRST_COLUMN, "\r", output))
-    output = output.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
+    lines, signs = [""], set[str]()
+    for number, block in enumerate(_blocks(output)):
+        if "\x1b" in block:
+            block = without_escapes(re.sub(_TO_FIRST_COLUMN, "\r", block))
+        signs.update(sign for sign in _SIGNS if sign in block)
+        lines[-1:] = _split(block if number else block.removeprefix("\ufeff"))
+    if _STAMPED in signs:
+        for at, found in enumerate(map(re.compile(_ACTIONS_STAMP).match, lines)):
+            if found:
+                lines[at] = lines[at][found.end() :]
+    folders = _remove_prefixes(lines)
+    if not folders and _PNPM_FAILED in signs:
+        folders = _pnpm_folders(lines)
+    if _NPM_PLACED in signs:
+        folders = _npm_folders(lines) | folders
+    return (_outdented(lines) if _HOOK in signs else lines), folders
+
+
+def _blocks(output: str) -> Iterator[str]:
+    """Whole lines, a few at a time: one emoji makes each copy take four bytes a letter."""
+    parts = two_ends(output, MAX_OUTPUT)
+    while parts:
+        part, start = parts.pop(0), 0
+        while end := part.find("\n", start + _BLOCK) + 1:
+            yield part[start:end]
+            start = end
+        yield part[start:] + "\n" * len(parts)
+
+
+def _split(block: str) -> list[str]:
+    block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     lines = [
         line.rstrip() if len(line) <= MAX_LINE else _clip(line.rstrip())
-        for line in output.replace("\r", "\n").split("\n")
+        for line in block.split("\n")
     ]
-    if "Z " in output:
-        stamp = re.compile(_ACTIONS_STAMP).match
-        lines = [line[found.end() :] if (found := stamp(line)) else line for line in lines]
-    lines, folders = _without_prefixes(lines)
-    if not folders and _PNPM_FAILED in output:
-        folders = _pnpm_folders(lines)
-    if " location" in output:
-        folders = _npm_folders(lines) | folders
-    return (_outdented(lines) if "- hook id: " in output else lines), folders
+    shared: dict[str, str] = {}  # a short line costs far more than its letters, and often recurs
+    return list(map(shared.setdefault, lines, lines))
 
 
 def _outdented(lines: list[str]) -> list[str]:
     """prek indents what a hook printed, which pre-commit does not."""
-    for start in [at for at, line in enumerate(lines) if line.startswith("- hook id: ")]:
+    for start in [at for at, line in enumerate(lines) if line.startswith(_HOOK)]:
         while start < len(lines) and lines[start].startswith("- "):
             start += 1
         end = start
@@ -97,35 +120,34 @@ def _clip(line: str) -> str:
     return ends(line, MAX_LINE - _LINE_END - 1, _LINE_END, "…")
 
 
-def _without_prefixes(lines: list[str]) -> tuple[list[str], dict[int, str]]:
-    bare: list[str] = []
-    folders: dict[int, str] = {}
-    prefixes = list(map(re.compile(_PREFIX).match, lines))
-    if not any(prefixes):
-        return lines, folders
+def _remove_prefixes(lines: list[str]) -> dict[int, str]:
+    """In place. Parallel tasks interleave their lines, so each task's are put together again."""
+    prefix_of = re.compile(_PREFIX).match
     # A task's empty line is its prefix alone, but so is `[import-untyped]` on a line of its own.
+    speaking = {
+        _label(each): each["folder"]
+        for each in filter(None, map(prefix_of, lines))
+        if each.end() < len(each.string)
+    }
+    if not speaking:
+        return {}
     packages = dict(re.findall(_TURBO_PLACE, "\n".join(e for e in lines if "command (/" in e)))
-    speaking = {_label(each) for each in prefixes if each and each.end() < len(each.string)}
-    prefixes = [each if each and _label(each) in speaking else None for each in prefixes]
-    for prefixed, run in groupby(zip(prefixes, lines, strict=True), key=lambda pair: bool(pair[0])):
-        if not prefixed:
-            bare += [line for _, line in run]
-            continue
-        for prefix in _by_task([prefix for prefix, _ in run if prefix]):
-            if folder := prefix["folder"] or packages.get(_label(prefix).partition(":")[0]):
-                folders[len(bare)] = folder
-            bare.append(prefix.string[prefix.end() :])
-    return bare, folders
+    folders: dict[int, str] = {}
+    tasks: dict[str, list[str]] = {}
+    for at, prefix in enumerate(chain(map(prefix_of, lines), [None])):
+        if prefix and (label := _label(prefix)) in speaking:
+            tasks.setdefault(label, []).append(prefix.string[prefix.end() :])
+            lines[at] = ""
+        elif tasks:
+            start = at - sum(map(len, tasks.values()))
+            for label, own in tasks.items():
+                lines[start : start + len(own)] = own
+                if folder := speaking[label] or packages.get(label.partition(":")[0]):
+                    folders.update(dict.fromkeys(range(start, start + len(own)), folder))
+                start += len(own)
+            tasks = {}
+    return folders
 
 
 def _label(prefix: re.Match[str]) -> str:
     return prefix[prefix.lastgroup or 0]
-
-
-def _by_task(prefixes: list[re.Match[str]]) -> Iterator[re.Match[str]]:
-    """Parallel tasks interleave their lines; put each task's together again."""
-    tasks: dict[str, list[re.Match[str]]] = {}
-    for prefix in prefixes:
-        tasks.setdefault(_label(prefix), []).append(prefix)
-    for task in tasks.values():
-        yield from task

@@ -154,11 +154,15 @@ def _is_good_news(line: str) -> bool:
 
 def both_ends(output: str, limit: int) -> str:
     """The start and the end of long output, less the torn lines, which may hold half a secret."""
+    return "\n".join(two_ends(output, limit))
+
+
+def two_ends(output: str, limit: int) -> list[str]:
     if len(output) <= limit:
-        return output
+        return [output]
     head, tail = output[: limit // 2], output[-limit // 2 :]
     cut = "\n" if "\n" in head[-_TORN:] and "\n" in tail[:_TORN] else None
-    return "\n".join([*head.rsplit(cut, 1)[:-1], *tail.split(cut, 1)[1:]])
+    return [*head.rsplit(cut, 1)[:-1], *tail.split(cut, 1)[1:]]
 
 
 def may_be_json(output: str) -> bool:

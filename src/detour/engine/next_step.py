@@ -103,7 +103,9 @@ def as_noticed(answer: "Explanation", command: str, cwd: str) -> "Explanation":
         return answer
     faults = [_faults(notice.findings), _faults(answer.findings)]
     has_same_faults = notice.kind == answer.kind and faults[0] and faults[0] == faults[1]
-    if not has_same_faults and notice.plain_error.split() != redact(answer.plain_error).split():
+    is_kept_whole = len(answer.plain_error) <= 4 * notices.MAX_ERROR  # spaces and masks aside
+    words = redact(answer.plain_error).split() if is_kept_whole else None
+    if not has_same_faults and notice.plain_error.split() != words:
         return answer
     if notice.kind != answer.kind:
         diagnosis = diagnosis_of(notice)._replace(hidden=answer.hidden)

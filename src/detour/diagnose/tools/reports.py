@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 from detour.core.model import Finding
-from detour.diagnose.json_values import MAX_ITEMS, as_count, as_list, as_object, as_text
+from detour.diagnose.json_values import MAX_ITEMS, as_count, as_list, as_object, as_text, closed
+from detour.diagnose.plain import MAX_OUTPUT
 from detour.diagnose.tools.mypy import mypy_clue
 from detour.diagnose.tools.pyright import pyright_clue
 from detour.diagnose.tools.ruff import lint_clue
@@ -29,13 +31,28 @@ def read(out: Transcript) -> Iterator[Clue]:
 
 def _documents(output: str) -> Iterator[object]:
     """One report, or one on each line. The plain lines will not do, as long ones are clipped."""
+    if len(output) <= MAX_OUTPUT:
+        return _reports(output, is_cut=False)
+    half = MAX_OUTPUT // 2
+    ends = (_reports(output[end], is_cut=True) for end in (slice(half), slice(-half, None)))
+    return islice(chain.from_iterable(ends), MAX_ITEMS)
+
+
+def _reports(text: str, *, is_cut: bool) -> Iterator[object]:
     start, decode, end = re.compile(_START), json.JSONDecoder().raw_decode, 0
-    with suppress(ValueError, RecursionError):
-        for _ in range(MAX_ITEMS):
-            if not (found := start.search(output, end)):
-                return
-            document, end = decode(output, found.start())
-            yield document
+    for _ in range(MAX_ITEMS):
+        if not (found := start.search(text, end)):
+            return
+        try:
+            document, end = decode(text, found.start())
+        except (ValueError, RecursionError):
+            break
+        yield document
+    else:
+        return
+    if is_cut:
+        with suppress(ValueError, RecursionError):
+            yield json.loads(closed(text[found.start() :]))
 
 
 def _clues(at: int, entry: dict[str, Any]) -> Iterator[Clue]:
