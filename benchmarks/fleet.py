@@ -1,18 +1,15 @@
 """A fleet of small repositories with mixed faults: locally, under `xargs -P`, and on Temporal.
 
-Usage: python benchmarks/fleet.py [COUNT]. It needs ruff, git and the `temporal` command.
 It exits 1 if a table is not the expected one, or a repository is lost or reported twice.
 """
 
 import contextlib
 import json
-import os
 import re
 import shlex
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -20,8 +17,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
+from measuring import DETOUR, has, options, own_place
 
-DETOUR = str(Path(sys.executable).with_name("detour"))
 JOBS = 2
 STEPS = {"lint": "ruff check --no-cache --select F401 .", "test": "python -B -m unittest -q"}
 CONFIG = "".join(f'[[steps]]\nid = "{name}"\nrun = "{line}"\n' for name, line in STEPS.items())
@@ -93,8 +90,8 @@ def measure(argv: Sequence[str], meanwhile: Callable[[str], None] = lambda _: No
     return Measured(seconds, own / 1e6, tree / 1e6, *printed)
 
 
-def fleet_run(count: int, *options: str) -> list[str]:
-    return [DETOUR, "fleet", "run", f"{count}.txt", "--json", *options]
+def fleet_run(count: int, *flags: str) -> list[str]:
+    return [DETOUR, "fleet", "run", f"{count}.txt", "--json", *flags]
 
 
 def under_xargs(count: int, command: str) -> list[str]:
@@ -114,7 +111,10 @@ def background(*argv: str) -> Iterator[psutil.Popen]:
 
 
 def on_temporal(count: int) -> Measured:
-    """Two workers, of which one is killed halfway, while it has a repository in hand."""
+    """Two workers, of which one is killed halfway, while it has a repository in hand.
+
+    It counts as lost after 5 s, so that the wait for it does not drown the other figures.
+    """
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     remote = ("--temporal", f"127.0.0.1:{port}")
@@ -131,7 +131,7 @@ def on_temporal(count: int) -> Measured:
                     if orphans:
                         doomed.kill()
 
-            measured = measure(fleet_run(count, *remote), kill_halfway)
+            measured = measure(fleet_run(count, *remote, "--worker-silence", "5"), kill_halfway)
             size = survivor.memory_info().rss / 1e6
     left = [p for p in orphans if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
     print(f"The killed worker had {len(orphans)} descendants, of which {len(left)} are left.")
@@ -173,25 +173,26 @@ def compare(folder: Path, count: int) -> bool:
         ("xargs, detour run", count): measure(under_xargs(count, each_alone)),
         ("fleet", few): measure(fleet_run(few, "-j", str(JOBS))),
         ("fleet", count): (local := measure(fleet_run(count, "-j", str(JOBS)))),
-        ("Temporal, one killed", count): (remote := on_temporal(count)),
     }
+    remote = None
+    if has("the fleet on Temporal", ["temporal"], ["temporalio"]):
+        remote = runs["Temporal, one killed", count] = on_temporal(count)
     print(f"{'':22}{'repos':>6}{'seconds':>9}{'ms each':>9}{'own MB':>8}{'tree MB':>9}")
     for (name, size), run in runs.items():
         figures = f"{run.seconds:9.1f}{run.seconds / size * 1000:9.0f}"
         print(f"{name:22}{size:6}{figures}{run.own_mb:8.0f}{run.tree_mb:9.0f}")
+    if remote is None:
+        return check("Local", local, expected)
     is_same = (table_of(local), patches_of(local)) == (table_of(remote), patches_of(remote))
     print(f"The {len(table_of(local))} rows and their patches are the same on both: {is_same}.")
     return all([check("Local", local, expected), check("Temporal", remote, expected), is_same])
 
 
 def main() -> int:
-    count = int(sys.argv[1]) if sys.argv[1:] else 200
-    with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["DETOUR_STATE_DIR"] = f"{name}/state"
-        os.environ["PATH"] = f"{Path(DETOUR).parent}{os.pathsep}{os.environ['PATH']}"
-        print(f"{JOBS} at a time on {os.cpu_count()} CPUs, at a load of {os.getloadavg()[0]:.1f}.")
-        return 0 if compare(Path(name).resolve(), count) else 1
+    count = options(__doc__).pick(10, 40, 200)
+    with own_place() as folder:
+        print(f"{JOBS} at a time")
+        return 0 if not has("fleet", ["ruff"]) or compare(folder, count) else 1
 
 
 if __name__ == "__main__":

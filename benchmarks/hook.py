@@ -1,16 +1,16 @@
 """The time of the installed hook, as a multiple of `python -c pass`. Cases take turns."""
 
 import json
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-ROUNDS = 60
-HOOK = [str(Path(sys.executable).with_name("detour-hook")), "claude"]
+from measuring import TOOLS, aim, options, own_place
+
+ROUNDS = options(__doc__).pick(1, 20, 100)
+HOOK = [str(TOOLS / "detour-hook"), "claude"]
 LOCKED = "Exit code 128\nfatal: Unable to create '.git/index.lock': File exists.\n"
 NAME_ERROR = """Exit code 1
 Traceback (most recent call last):
@@ -38,9 +38,9 @@ def payload(cwd: str, session: str, command: str, report: dict[str, object]) -> 
     return json.dumps({"cwd": cwd, "session_id": session, **fields, **report}).encode()
 
 
-def timed(argv: list[str], stdin: bytes, env: dict[str, str]) -> tuple[float, bytes]:
+def timed(argv: list[str], stdin: bytes) -> tuple[float, bytes]:
     start = time.perf_counter()
-    done = subprocess.run(argv, input=stdin, stdout=subprocess.PIPE, env=env, check=True)
+    done = subprocess.run(argv, input=stdin, stdout=subprocess.PIPE, check=True)
     return time.perf_counter() - start, done.stdout
 
 
@@ -49,18 +49,12 @@ def measure(folder: str) -> dict[str, float]:
     subprocess.run(["git", "init", "-q", project], check=True)
     for number in range(200):
         Path(project, f"module_{number}.py").touch()
-    # An installed package has its bytecode, so the first round may write it, and is not counted.
-    env = os.environ | {
-        "DETOUR_STATE_DIR": f"{folder}/state",
-        "PYTHONPYCACHEPREFIX": f"{folder}/bytecode",
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
     times: dict[str, list[float]] = {name: [] for name in ("bare", *CASES)}
     for number in range(ROUNDS + 1):
-        times["bare"].append(timed([sys.executable, "-c", "pass"], b"", env)[0])
+        times["bare"].append(timed([sys.executable, "-c", "pass"], b"")[0])
         for name, (_, command, report, goes_on) in CASES.items():
             session = "one" if goes_on else str(number)
-            seconds, reply = timed(HOOK, payload(project, session, command, report), env)
+            seconds, reply = timed(HOOK, payload(project, session, command, report))
             if (b"detour: " in reply) != ("error" in report):
                 sys.exit(f"{name}: unexpected reply {reply!r}")
             times[name].append(seconds)
@@ -68,14 +62,13 @@ def measure(folder: str) -> dict[str, float]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        medians = measure(folder)
+    with own_place() as folder:
+        medians = measure(str(folder))
     bare = medians.pop("bare")
     print(f"{'python -c pass':<25}{bare * 1000:6.1f} ms  (median of {ROUNDS})")
     for name, seconds in medians.items():
-        print(
-            f"{name:<25}{seconds * 1000:6.1f} ms  {seconds / bare:.2f}x  (target {CASES[name][0]}x)"
-        )
+        verdict = aim(seconds / bare, CASES[name][0], "x")
+        print(f"{name:<25}{seconds * 1000:6.1f} ms  {seconds / bare:.2f}x  {verdict}")
 
 
 if __name__ == "__main__":

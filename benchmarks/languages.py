@@ -1,22 +1,15 @@
-"""What a repair costs beyond doing it by hand: the check, the tool's own fix, and the check again.
-
-`python benchmarks/languages.py [LANGUAGE ...]` skips a language whose programs are not on PATH.
-"""
+"""What a repair costs beyond doing it by hand: the check, the tool's fix, and the check again."""
 
 import json
-import os
 import resource
-import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-RUNS = 5
+from measuring import aim, has, options, own_place
+
 TARGET = 0.3  # seconds
 FILES = 30
 
@@ -120,6 +113,7 @@ TS_QUESTIONS = "".join(
     for name, more in (("open", {}), ("getCodeFixes", TS_SPAN))
 )
 TS_OPTIONS = {"strict": True, "noEmit": True, "target": "es2022", "module": "preserve", "types": []}
+TS_OPTIONS |= {"lib": ["es2022"]}  # the browser's library would be most of the time
 UNCHANGED = 'let a = "NONCE";\nalert(a);\n'
 TYPESCRIPT = Language(
     ("tsc", "tsserver", "biome", "oxlint", "oxfmt", "eslint", "prettier"),
@@ -170,6 +164,8 @@ TYPESCRIPT = Language(
 )
 
 LANGUAGES = {"go": GO, "rust": RUST, "typescript": TYPESCRIPT}
+GIVEN = options(__doc__, list(LANGUAGES))
+RUNS = GIVEN.pick(1, 2, 5)
 
 
 class Cost(NamedTuple):
@@ -189,8 +185,6 @@ def since(start: Cost) -> Cost:
 class Project:
     def __init__(self, folder: Path, language: Language) -> None:
         self.root, self.faulty = folder / "project", folder / "project" / language.faulty
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self.env = {**os.environ, "PATH": path, "DETOUR_STATE_DIR": str(folder / "state")}
         for name, text in language.files.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text)
@@ -199,9 +193,7 @@ class Project:
             self.run(command)
 
     def run(self, command: str, *, passes: bool | None = True) -> str:
-        done = subprocess.run(
-            command.split(), cwd=self.root, env=self.env, capture_output=True, text=True
-        )
+        done = subprocess.run(command.split(), cwd=self.root, capture_output=True, text=True)
         if passes not in (None, done.returncode == 0):
             raise SystemExit(f"{command} exited with {done.returncode}\n{done.stdout}{done.stderr}")
         return done.stdout
@@ -232,23 +224,21 @@ def measure(project: Project, fault: Fault) -> str:
     runs = [(*project.by_detour(fault), *project.by_hand(fault)) for _ in range(RUNS)]
     ours, our_cpu, theirs, their_cpu = map(statistics.median, zip(*runs, strict=True))
     figures = "".join(f"{n:9.2f}" for n in (ours, theirs, ours - theirs, our_cpu - their_cpu))
-    return f"{fault.name:<16}{figures}  {'met' if ours - theirs <= TARGET else 'MISSED'}"
+    return f"{fault.name:<18}{figures}  {aim(ours - theirs, TARGET, ' s')}"
 
 
-def main(chosen: Sequence[str] = ()) -> None:
-    print(f"{FILES} files, seconds, median of {RUNS}; target {TARGET} beyond doing it by hand")
-    for name, language in LANGUAGES.items():
-        if chosen and name not in chosen:
+def main() -> None:
+    print(f"{FILES} files, seconds, median of {RUNS}")
+    for name in GIVEN.chosen:
+        language = LANGUAGES[name]
+        if not has(name, language.programs):
             continue
-        if absent := [each for each in language.programs if not shutil.which(each)]:
-            print(f"{name}: skipped, for want of {', '.join(absent)}")
-            continue
-        print(f"{name:<16}" + "".join(f"{h:>9}" for h in ("detour", "by hand", "beyond", "in CPU")))
-        with tempfile.TemporaryDirectory() as folder:
-            project = Project(Path(folder).resolve(), language)
-            for fault in language.faults:
-                print(measure(project, fault), flush=True)
+        print(f"{name:<18}" + "".join(f"{h:>9}" for h in ("detour", "by hand", "beyond", "in CPU")))
+        with own_place() as folder:
+            project = Project(folder, language)
+            for fault in language.faults[: GIVEN.pick(1, None, None)]:
+                print(measure(project, fault))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -4,10 +4,7 @@ The requests are those that the page makes. Beside it stands the same server wit
 """
 
 import json
-import os
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -15,10 +12,11 @@ from pathlib import Path
 
 import httpx
 import psutil
+from measuring import DETOUR, aim, options, own_place
 
-REPOSITORIES, RUNS_OF_EACH, NOTICES_OF_EACH = 20, 500, 3
-IDLE_SECONDS, TARGET = 20, 2.0  # per cent of a core
-DETOUR = str(Path(sys.executable).with_name("detour"))
+GIVEN = options(__doc__)
+REPOSITORIES, RUNS_OF_EACH, NOTICES_OF_EACH = GIVEN.pick(1, 20, 20), GIVEN.pick(10, 500, 500), 3
+IDLE_SECONDS, TARGET = GIVEN.pick(1, 6, 30), 2.0  # per cent of a core
 
 
 def fill(root: Path) -> None:
@@ -70,7 +68,7 @@ def measure(page: Page) -> None:
 
     def idle(name: str, action: Callable[[], object]) -> None:
         share = 100 * page.cost(action) / IDLE_SECONDS
-        print(f"{name:<36}{share:6.2f}% of a core  (target {TARGET:g}%)", flush=True)
+        print(f"{name:<36}{share:6.2f}% of a core  {aim(share, TARGET, '%')}")
 
     page.get("words")
     began = time.monotonic()
@@ -78,6 +76,7 @@ def measure(page: Page) -> None:
         pass
     spent, took = sum(page.server.cpu_times()[:4]), time.monotonic() - began
     print(f"{'starting, and reading every run':<36}{spent:6.2f} s, at rest after {took:.1f} s")
+    time.sleep(2)  # until then, the server does not trust the times of fresh files
     idle("no page open", lambda: time.sleep(IDLE_SECONDS))
     once("the first overview", "overview")
     idle("idle, all repositories", page.idle)
@@ -88,12 +87,12 @@ def measure(page: Page) -> None:
     once("the first summary", "summary", days=week)
     page.tag = ""
     assert page.get("summary", days=week).json()["total"]["watched"] == REPOSITORIES * RUNS_OF_EACH
-    print(f"{'memory':<36}{page.server.memory_info().rss / 2**20:6.0f} MB")
+    print(f"{'memory':<36}{page.server.memory_info().rss / 1e6:6.0f} MB")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"DETOUR_STATE_DIR": f"{folder}/state", "XDG_CONFIG_HOME": folder}
+    with own_place() as folder:
+        print(f"{REPOSITORIES} repositories, {REPOSITORIES * RUNS_OF_EACH:,} runs")
         for number in range(REPOSITORIES):
             fill(Path(folder, f"repository-{number}"))
         with subprocess.Popen([DETOUR, "ui", "--json"], stdout=subprocess.PIPE) as server:

@@ -2,19 +2,21 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from measuring import DETOUR, options, own_place
+
 from detour.patch.apply import apply
 from detour.patch.parse import parse
 
-SIZES = (10_000, 100_000)
+GIVEN = options(__doc__)
+SIZES = GIVEN.pick((10_000,), (10_000, 100_000), (10_000, 100_000))
 HUNKS = 100
-ROUNDS = 5
-DETOUR = (str(Path(sys.executable).with_name("detour")), "patch")
+ROUNDS = GIVEN.pick(1, 3, 10)
+OURS = (DETOUR, "patch")
 GIT = ("git", "apply")
 
 
@@ -93,9 +95,10 @@ def main() -> None:
             case = build(size, line, skew, trailing)
             own = time_in_process(*case)
             growth, first = f"{own / first:.1f}x" if first else "", first or own
-            commands = f"{time_command(DETOUR, *case):>14}{time_command(GIT, *case):>11}"
+            commands = f"{time_command(OURS, *case):>14}{time_command(GIT, *case):>11}"
             print(f"{name:36}{size:>8}{own * 1000:>9.0f} ms{growth:>8}{commands}")
 
 
 if __name__ == "__main__":
-    main()
+    with own_place():
+        main()

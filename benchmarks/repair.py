@@ -1,25 +1,19 @@
-"""What a repair costs beyond the two runs of the check, in a small project and a very large one.
-
-`python benchmarks/repair.py [DETOUR ...]` needs git, uv, pytest, ruff and mypy.
-"""
+"""What a repair costs beyond the two runs of the check, in a small project and a very large one."""
 
 import json
 import os
 import site
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 import venv
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-RUNS = 3
+from measuring import TOOLS, aim, has, options, own_place
+
 TARGETS = {30: 0.5, 10_000: 2.0}  # files: seconds
-TOOLS = Path(sys.executable).parent
 BODY = "".join(f"\n\ndef step_{n}(value):\n    return os.fspath(value) * {n}\n" for n in range(40))
 FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef basket():\n    return []\n"
 
@@ -54,6 +48,9 @@ FAULTS = (
         },
     ),
 )
+
+GIVEN = options(__doc__, [fault.detour for fault in FAULTS])
+RUNS = GIVEN.pick(1, 2, 5)
 
 
 class Project:
@@ -136,7 +133,7 @@ def measure(project: Project, fault: Fault, target: float) -> str:
     whole, checks = map(statistics.median, zip(*runs, strict=True))
     beyond = whole - checks
     line = f"{fault.detour:<12}{whole:7.2f}{checks:8.2f}{beyond:8.2f}"
-    line += "  met" if beyond <= target else "  MISSED"
+    line += f"  {aim(beyond, target, ' s')}"
     if fault.peer:
         line += f"  (`{fault.peer}` alone: {project.time(fault.peer)[0]:.2f})"
     for name in fault.files:
@@ -144,16 +141,18 @@ def measure(project: Project, fault: Fault, target: float) -> str:
     return line
 
 
-def main(chosen: Sequence[str] = ()) -> None:
-    for files, target in TARGETS.items():
-        print(f"{files:,} files, seconds; target {target} beyond the checks")
+def main() -> None:
+    for files, target in list(TARGETS.items())[: GIVEN.pick(1, 2, 2)]:
+        print(f"{files:,} files, seconds, median of {RUNS}")
         print(f"{'':<12}{'run':>7}{'checks':>8}{'beyond':>8}")
-        with tempfile.TemporaryDirectory() as folder:
-            project = Project(Path(folder).resolve(), files)
+        with own_place() as folder:
+            if not has("repair", ["uv", "ruff"], ["pytest", "mypy"]):
+                return
+            project = Project(folder, files)
             for fault in FAULTS:
-                if fault.detour in chosen or not chosen:
-                    print(measure(project, fault, target), flush=True)
+                if fault.detour in GIVEN.chosen:
+                    print(measure(project, fault, target))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

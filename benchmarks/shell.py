@@ -5,14 +5,17 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
+from measuring import aim, has, options, own_place
+
 from detour.shell import functions_file, write_functions
 
-ROUNDS, READS = 60, 10
 SHELLS = {"bash": ["bash", "--norc", "-c"], "zsh": ["zsh", "-fc"], "fish": ["fish", "-Nc"]}
+GIVEN = options(__doc__, list(SHELLS))
+ROUNDS, READS = GIVEN.pick(1, 20, 100), 10
+LOADING, READ, WATCHED = 3, 1, 2.5  # the aims: ms, ms more, and times bare Python
 
 
 def medians(commands: dict[str, list[str]], cwd: Path) -> dict[str, tuple[float, float]]:
@@ -58,30 +61,37 @@ def measure(shell: str, folder: Path) -> None:
         loading, python_ms = ms["load"] - ms["empty"], ms["python"] - ms["empty"]
         read = (ms["reads loaded"] - ms["reads"] - loading) / READS
         watched = ms["watched"] - ms["load"]
-        print(
-            f"{shell:<5}{clock:<6} loading {loading:4.1f} ms   a bare read {read:+5.2f} ms   "
-            f"watched {watched:5.1f} ms, {watched / python_ms:.2f}x python -c pass"
+        rows = (
+            (f"loading {loading:.1f} ms", aim(loading, LOADING, " ms")),
+            (f"an unwatched command {read:+.2f} ms", aim(read, READ, " ms")),
+            (
+                f"watched {watched:.1f} ms, {watched / python_ms:.2f}x python -c pass",
+                aim(watched / python_ms, WATCHED, "x"),
+            ),
         )
+        if clock == "CPU":
+            print(f"{shell:<5}in CPU time: {'; '.join(figure for figure, _ in rows)}")
+        else:
+            print(*(f"{shell:<5}{figure:<42}{verdict}" for figure, verdict in rows), sep="\n")
     if os.path.exists("/proc/self/stat"):
         show = f"read line </proc/{'$fish_pid' if shell == 'fish' else '$$'}/stat; echo $line"
         forked = starts_a_process([*start, f"{show}; {load}; {show}"], folder)
-        print(f"{shell:<11} loading starts {'a' if forked else 'no'} process")
+        print(f"{shell:<4} loading starts {'a' if forked else 'no'} process")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in ("DETOUR_STATE_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "HOME"):
-            os.environ[name] = f"{scratch}/home"
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with own_place() as scratch:
+        os.environ["HOME"] = str(scratch)
         folder, programs = Path(scratch, "project"), Path(scratch, "bin")
         subprocess.run(["git", "init", "-q", folder], check=True)
         programs.mkdir()
         (programs / "mypy").symlink_to(shutil.which("true"))  # watched, and passes at once
         os.environ["PATH"] = f"{programs}:{os.environ['PATH']}"
-        print(f"{len(os.get_exec_path())} folders on PATH")
+        print(f"{len(os.get_exec_path())} folders on PATH; medians of {ROUNDS}")
         write_functions()
-        for shell in filter(shutil.which, sys.argv[1:] or SHELLS):
-            measure(shell, folder)
+        for shell in GIVEN.chosen:
+            if has(shell, [shell]):
+                measure(shell, folder)
 
 
 if __name__ == "__main__":
