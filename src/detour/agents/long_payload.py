@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from detour.agents.events import MAX_OUTPUT
 
 _KEPT = MAX_OUTPUT * 6 // 10  # characters at each end: what is read, and an agent's own lines
-_STRING = rb'(?s)"(?:[^"\\]++|\\.)*+"?'
-_WHOLE_ESCAPES = rb"(?:[^\\]++|\\u\w{4}|\\[^u])*+"
+_STRING = rb'(?s)"(?:[^"\\]++|\\.|(?!))*+"?'
+_WHOLE_ESCAPES = rb"(?:[^\\]++|\\u\w{4}|\\[^u]|(?!))*+"
 _TORN = 4  # characters that a cut through one may spoil
 
 

@@ -7,7 +7,7 @@ from detour.core.redaction import ends
 
 MAX_ITEMS = 2_000
 _DEEPEST = 100
-_STRING_OR_BRACKET = r'"(?:[^"\\]++|\\.)*+"?|[][{}]'
+_STRING_OR_BRACKET = r'"(?:[^"\\]++|\\.|(?!))*+"?|[][{}]'
 
 
 def closed(start: str) -> str:
