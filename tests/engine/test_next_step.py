@@ -5,6 +5,7 @@ Where only a hosting service can refuse, a hook or an ssh of the test's own says
 
 import asyncio
 import io
+import json
 import re
 import shlex
 import sys
@@ -208,7 +209,11 @@ def stored_doors(scene, command, output, code):
         return explain.execute(parser_for("explain").parse_args(flags + ["--json"] * as_json))
 
     by_mcp = asyncio.run(tools.explain(output, command, code)).structured_content
-    yield "explain", explained(True).data["next_command"], explained(False).text
+    yield (
+        "explain",
+        json.loads("".join(explained(True).pieces))["next_command"],
+        explained(False).text,
+    )
     yield "mcp explain", by_mcp["next_command"], None
     listed = listed_status()
     for notice in listed.data["notices"]:
@@ -217,7 +222,8 @@ def stored_doors(scene, command, output, code):
         yield "mcp status", notice["next_command"], None
     for card in Cards().of(root):
         if not card["offer"]:  # or its button does what `detour fix` does
-            yield "page", card["to_copy"] and card["to_copy"].partition(" && ")[2], None
+            line = card["to_copy"] and card["to_copy"].partition(" && ")[2]
+            yield "page", shlex.split(line)[1] if line and line[:5] == "eval " else line, None
 
 
 def doors_after(scene, result):

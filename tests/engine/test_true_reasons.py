@@ -7,6 +7,7 @@ from detour.core.repeating import is_repeatable
 from detour.store.state import find_root
 from support import DETOUR, needs
 from support.agents import NAME_ERROR, Agent
+from support.toolchains import crate, use_rust
 
 HELPER = "def _load_user(n):\n    return n\n\n\n"
 PUBLIC = "def load_user(n):\n    return abs(_load_user(n))\n"
@@ -103,3 +104,12 @@ def test_a_later_fix_of_part_of_a_failure_is_not_called_fixed(project, rest, sai
     project.commit({"a.py": f"import os\n{rest}", "ruff.toml": "lint.select = ['F', 'E711']\n"})
     project.write({"../log": project.call("ruff", "check").stdout})
     assert said in project.call(DETOUR, "fix", "--from", "../log", "--yes").stderr
+
+
+def test_a_later_fix_that_adds_a_crate_leaves_no_name_of_it_unfixed(project, monkeypatch):
+    use_rust(monkeypatch)
+    files = {"Cargo.toml": '[workspace]\nmembers = ["app", "lib"]\nresolver = "2"\n'}
+    files |= {"app/Cargo.toml": crate("app"), "app/src/lib.rs": "pub fn f() {\n    own::g()\n}\n"}
+    project.commit(files | {"lib/Cargo.toml": crate("own"), "lib/src/lib.rs": "pub fn g() {}\n"})
+    project.detour("run", "--", "cargo", "check")
+    assert "Fixed." in project.detour("fix", "--yes").stderr

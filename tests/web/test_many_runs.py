@@ -191,6 +191,7 @@ def test_axe_finds_nothing_in_light_in_dark_or_on_a_phone(week, project, serve, 
     tools = Path(needs("prettier")).parents[1]  # the node_modules of .ci/package.json
     axe = (tools / "axe-core/axe.min.js").read_text()
     lock_index(project)
+    fail(week, "an error too long for its notice\n" * 60)
     server = serve("--lang", "bilingual")
     opened = ",".join(run["id"] for each in server.repositories() for run in each["runs"][:4])
     tab, found = visit(f"{server.url}#all?open={opened}&logs={opened[:24]}"), []

@@ -200,7 +200,9 @@ def fix_diagnosed(
 def _left(seen: Observation, account: Account) -> str:
     """The first fault that no fix was aimed at. A fix that names none is aimed at them all."""
     found = (each for each in seen.diagnosis.findings if not tool(each.tool).is_vague)
-    if not account.fixed or not (left := [each for each in found if each not in account.fixed]):
+    names = {each.name for each in account.fixed if each.name}  # a package brings its name along
+    left = [each for each in found if each not in account.fixed and each.name not in names]
+    if not account.fixed or not left:
         return ""
     failure = seen.situation.failure._replace(output="")
     said = cause_lines(failure, seen.diagnosis._replace(findings=tuple(left[:1])), _LEFT_BYTES)

@@ -249,6 +249,22 @@ def test_a_hook_that_rejects_the_commit_puts_the_stop_back(project):
     assert run(project, *MERGE)["status"] == "REPAIRED"
 
 
+@pytest.mark.parametrize(
+    "lack",
+    [
+        "python -c 'import newly_merged'",
+        "echo \"a.ts(1,9): error TS2307: Cannot find module 'b' or its corresponding type declarations.\"; exit 2",
+    ],
+)
+def test_a_resolution_stays_for_a_hook_that_lacks_a_package(project, lack):
+    ours = diverge(project, {"app.py": VERSIONS})
+    script = hook(project, "pre-commit", lack)
+    assert "Install it, then run `git merge --continue`" in run(project, *MERGE)["handoff"]
+    assert (project.git("rev-parse", "HEAD"), project.read("app.py")) == (ours, VERSIONS[2])
+    script.unlink()
+    project.git("-c", "core.editor=true", "merge", "--continue")
+
+
 def test_the_rest_of_a_shell_line_runs_after_a_merge(project):
     diverge(project, {"app.py": VERSIONS})
     assert run(project, "sh", "-c", "git merge theirs && touch built")["status"] == "REPAIRED"

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from detour.core.errors import DetourError, StoppedShortError
-from detour.core.model import Argv
+from detour.core.model import Argv, Failure
+from detour.core.tools import tool
+from detour.diagnose import diagnose
 from detour.fix.action import as_typed
 from detour.fix.git.continuation import Continuation
 from detour.fix.git.resolution import apply_resolutions
@@ -93,9 +95,7 @@ class ResolveConflicts(NamedTuple):
             done = continuation.proceed(stop, staged, by_rule, self.env)
             stop, conflicted = Stop.of(root), unmerged(root)
             if stop == self.stop:
-                # A hook may have refused the resolution itself, so that cannot count as verified.
-                refused = stacked([_refusal(self.stop, done), say("merge.try_again")])
-                raise DetourError(refused, "FIX_FAILED")
+                raise _not_committed(stop, done)
             if not conflicted:
                 break
             outcome = _resolve(checkpoint, stop, self.locks, self.check, bold=bool(self.check))
@@ -116,6 +116,19 @@ class ResolveConflicts(NamedTuple):
             raise DetourError(say("merge.driver_drops", files=files[:MAX_NAMED]), "FIX_FAILED")
         if self.reproducible and not stop.operation:
             continuation.undo_to_the_start()
+
+
+def _not_committed(stop: Stop, done: Completed) -> DetourError:
+    """A hook may be refusing the resolution itself, which is then taken back.
+
+    One that only lacks a package is not, and a manifest with its markers back installs nothing.
+    """
+    found = diagnose(Failure(done.output, "git commit", done.code)).findings
+    kinds = {each.kind for each in found if not tool(each.tool).is_vague}
+    if kinds and kinds <= {"missing-dependency", "command-not-found"}:
+        kept = say("merge.install_first", operation=stop.operation)
+        return StoppedShortError(stacked([kept, _refusal(stop, done)]))
+    return DetourError(stacked([_refusal(stop, done), say("merge.try_again")]), "FIX_FAILED")
 
 
 def _refusal(stop: Stop, done: Completed) -> Message:

@@ -1,6 +1,8 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "install_first": "The conflicts are resolved and staged, but a hook lacks a package or program."
+    " Install it, then run `git {operation} --continue`.",
     "try_again": "If the resolution is not to blame, mend that and run your command again.",
     "driver_drops": (
         "Going on with the rebase has the merge driver of {files} drop one side's change. Run "

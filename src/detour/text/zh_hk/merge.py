@@ -1,6 +1,7 @@
 from detour.text import Catalog
 
 MESSAGES: Catalog = {
+    "install_first": "衝突已經解決並加入暫存區，但 hook 欠缺套件或者程式。請先安裝，再執行 `git {operation} --continue`。",
     "try_again": "如果問題唔係出喺衝突嘅解決方法，請處理好之後再執行你嘅指令。",
     "driver_drops": "繼續 rebase 會令 {files} 嘅合併驅動程式丟棄其中一邊嘅改動。請執行 `git rebase --abort` 改用合併，或者自己完成之後檢查嗰個檔案。",
     "resolve": "解決 {files} 嘅衝突並加入暫存區",
