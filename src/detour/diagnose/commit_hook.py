@@ -27,7 +27,7 @@ def hook_stopped_commit(out: Transcript, clues: list[Clue]) -> bool:
     pushes = not tailed and verbs == [("commit",), ("push",)]
     if verbs != [("commit",)] and not pushes:
         return False
-    if not _ONLY_LOOKS.isdisjoint(runs[0]) or not out.text.strip():
+    if not _ONLY_LOOKS.isdisjoint(runs[0]) or not any(out.lines):
         return False
     if any(each.startswith(_GITS_OWN) for each in out.lines):
         return False

@@ -55,13 +55,13 @@ def plain_lines(output: str) -> tuple[list[str], dict[int, str]]:
 
 def _blocks(output: str) -> Iterator[str]:
     """Whole lines, a few at a time: one emoji makes each copy take four bytes a letter."""
-    parts = two_ends(output, MAX_OUTPUT)
-    while parts:
-        part, start = parts.pop(0), 0
-        while end := part.find("\n", start + _BLOCK) + 1:
-            yield part[start:end]
+    spans = two_ends(output, MAX_OUTPUT)
+    while spans:
+        start, stop = spans.pop(0)
+        while end := output.find("\n", start + _BLOCK, stop) + 1:
+            yield output[start:end]
             start = end
-        yield part[start:] + "\n" * len(parts)
+        yield output[start:stop] + "\n" * len(spans)
 
 
 def _split(block: str) -> list[str]:

@@ -53,7 +53,7 @@ def _own_clues(out: Transcript) -> list[Clue]:
     suspects = status.masked(out.commands) if exit_code == 0 else out.commands
     if exit_code == 0 and not suspects:
         return []
-    if not out.text.strip() and " -l " in out.failure.command:
+    if " -l " in out.failure.command and not any(out.lines):
         from detour.diagnose.tools.gofmt import read_silence
 
         return _guarded(out, "gofmt", read_silence)

@@ -154,15 +154,19 @@ def _is_good_news(line: str) -> bool:
 
 def both_ends(output: str, limit: int) -> str:
     """The start and the end of long output, less the torn lines, which may hold half a secret."""
-    return "\n".join(two_ends(output, limit))
+    return "\n".join(output[start:stop] for start, stop in two_ends(output, limit))
 
 
-def two_ends(output: str, limit: int) -> list[str]:
+def two_ends(output: str, limit: int) -> list[tuple[int, int]]:
+    """Where each starts and stops, since a copy of one may take 16 MB."""
     if len(output) <= limit:
-        return [output]
-    head, tail = output[: limit // 2], output[-limit // 2 :]
-    cut = "\n" if "\n" in head[-_TORN:] and "\n" in tail[:_TORN] else None
-    return [*head.rsplit(cut, 1)[:-1], *tail.split(cut, 1)[1:]]
+        return [(0, len(output))]
+    end, start = limit // 2, len(output) + -limit // 2
+    has_lines = "\n" in output[max(end - _TORN, 0) : end] and "\n" in output[start : start + _TORN]
+    gaps = "\n" if has_lines else " \t\r\n"
+    end = max(output.rfind(gap, 0, end) for gap in gaps)
+    start = min(filter(None, (output.find(gap, start) + 1 for gap in gaps)), default=0)
+    return [(0, end)] * (end >= 0) + [(start, len(output))] * (start > 0)
 
 
 def may_be_json(output: str) -> bool:

@@ -56,6 +56,6 @@ def _git_failed(out: Transcript, clues: list[Clue]) -> bool:
     if clues:
         return True
     if not out.commands:
-        return out.failure.exit_code != 0 and not out.text.strip()
+        return out.failure.exit_code != 0 and not any(out.lines)
     only_git = all(command.program in ("git", "cd") for command in out.commands)
     return bool(out.failure.exit_code) and only_git and not status.asks(out.failure)

@@ -59,12 +59,16 @@ def _full(out: Transcript) -> Iterator[tuple[int, Finding]]:
 def _concise(out: Transcript, is_ruff: bool) -> Iterator[tuple[int, Finding]]:
     # Only where ruff has spoken is a leading dash a name's, and not a diff's.
     concise = f"{_DASHED_PLACE if is_ruff else _PLACE}: {_FULL}"
-    lines = [each for cue in (".py:", ".pyi:", ".ipynb:") for each in out.matches(cue, concise)]
-    lines += out.matches("::error ", _ANNOTATION)
+
+    def lines() -> Iterator[tuple[int, re.Match[str]]]:  # not a list: there may be 100,000
+        for cue in (".py:", ".pyi:", ".ipynb:"):
+            yield from out.matches(cue, concise)
+        yield from out.matches("::error ", _ANNOTATION)
+
     # Where `head` has cut the summary, ruff still differs from flake8 in its backticks.
-    is_ruff = is_ruff or any(match["fix"] or "`" in match["message"] for _, match in lines)
+    is_ruff = is_ruff or any(match["fix"] or "`" in match["message"] for _, match in lines())
     is_flake8 = out.ran("flake8") and not out.ran("ruff")
-    for at, match in lines:
+    for at, match in lines():
         code = match["code"]
         if code[-1].isdigit() and f": {code}: " in match.string:
             tool = "pylint"
