@@ -37,7 +37,9 @@ def run(project):
     def run(*arguments, ci=""):
         ignoring = ["sh", "-c", 'trap "" INT HUP; exec "$@"', "sh"]  # as `nohup ... &` does
         argv = [*ignoring, sys.executable, "-m", "pytest", "-v", *arguments]
-        done = project.call(*argv, env={"CI": ci, "PYTEST_ADDOPTS": "-p no:anyio"})
+        # With the usual temporary folder, it would delete those of earlier runs, for minutes.
+        options = "-p no:anyio --basetemp ../inner"
+        done = project.call(*argv, env={"CI": ci, "PYTEST_ADDOPTS": options})
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
