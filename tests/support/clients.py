@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 from detour.agents.clients import codex
 from detour.agents.entries import own_hooks
@@ -301,6 +302,15 @@ class Opencode(Client):
             "permission": {"bash": bash},
         }
         return {".config/opencode/opencode.json": config}
+
+    def converse(self, *calls):
+        """It drops whatever output it has not yet read when the shell ends, so the shell stays."""
+        shell = self.env["SHELL"]
+        slow = f"slow/{os.path.basename(shell)}"
+        self.home.write({slow: f'#!/bin/sh\n"{shell}" "$@"\nstatus=$?\nsleep 2\nexit $status\n'})
+        (self.home / slow).chmod(0o755)
+        with mock.patch.dict(self.env, SHELL=str(self.home / slow)):
+            return super().converse(*calls)
 
     def arguments(self):
         return ["run", "Go."]
