@@ -407,4 +407,5 @@ def test_the_scripts_and_the_catalog_have_the_same_keys():
     package = REPOSITORY / "src/detour"
     files = [*package.glob("web/*.py"), *package.glob("web/static/*.js"), package / "cli/ui.py"]
     used = {key for file in files for key in re.findall(r'"page\.(\w+)"', file.read_text())}
-    assert used == {key for key in catalog("en", "page") if "." not in key}
+    released = {"asks_first", "destructive"}
+    assert used | released == {key for key in catalog("en", "page") if "." not in key}

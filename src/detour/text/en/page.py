@@ -16,6 +16,9 @@ MESSAGES: Catalog = {
     "no_port": "Cannot listen on port {port}: {error}. Choose another with --port.",
     "no_such_repository": "This page does not serve that repository. Reload the page.",
     "not_fixed": "Not fixed. {why}",
+    # The page no longer shows these two, but the `words` route has been released with them.
+    "asks_first": "{detour} has a fix, which asks for your consent at a terminal:",
+    "destructive": "This fix rewrites or removes something, so it is yours to run:",
     "not_one_click": "This fix cannot be applied from the page. Use a terminal.",
     "not_undone": (
         "Not everything was undone. {why}",

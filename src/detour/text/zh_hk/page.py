@@ -14,6 +14,8 @@ MESSAGES: Catalog = {
     "no_port": "用唔到連接埠 {port}：{error}。請用 --port 揀另一個。",
     "no_such_repository": "呢個頁面冇提供該儲存庫。請重新載入頁面。",
     "not_fixed": "未能修正。{why}",
+    "asks_first": "{detour} 有修正方法，但需要你喺終端機同意：",
+    "destructive": "呢項修正會改寫或者刪除內容，請自行執行：",
     "not_one_click": "呢項修正唔可以喺頁面套用。請用終端機。",
     "not_undone": ("未能全部復原。{why}", "未能全部復原。共有 {count} 個問題，第一個係：{why}"),
     "partly_fixed": "已經喺 {name} 修正咗一部分：{what}。",
