@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from detour.core.encoding import JSON_STRING
+
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s:,]*")
-_STRING_OR_COMMENT = re.compile(
-    r'"(?:[^"\\]|\\.|(?!))*+"?|(//[^\r\n]*|/\*(?:.*?\*/|.*))', re.DOTALL
-)
+_STRING_OR_COMMENT = re.compile(JSON_STRING + r"|(//[^\r\n]*|/\*(?:.*?\*/|.*))", re.DOTALL)
 
 
 class _Member(NamedTuple):

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 
 from detour.agents.events import MAX_OUTPUT
+from detour.core.encoding import JSON_STRING
 
 _KEPT = MAX_OUTPUT * 6 // 10  # characters at each end: what is read, and an agent's own lines
-_STRING = rb'(?s)"(?:[^"\\]++|\\.|(?!))*+"?'
+_STRING = f"(?s){JSON_STRING}".encode()
 _WHOLE_ESCAPES = rb"(?:[^\\]++|\\u\w{4}|\\[^u]|(?!))*+"
 _TORN = 4  # characters that a cut through one may spoil
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from detour.core.encoding import mark_of
+from detour.core.encoding import encoding_of
 
 
 class LongDocument:
@@ -14,23 +14,13 @@ class LongDocument:
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         """The first chunk has to hold the BOM, if there is one."""
-        self._packed: list[bytes] = []
-        self._encoding, mark = "utf-8", b""
-        check = codecs.getincrementaldecoder("utf-8")()
-        for chunk in chain(chunks, [b""]):
-            if not self._packed:
-                mark, self._encoding = mark_of(chunk)
-                chunk = chunk[len(mark) :]
-            self._packed.append(zlib.compress(chunk, 1))
-            if not mark and self._encoding == "utf-8":
-                try:
-                    check.decode(chunk, final=not chunk)
-                except UnicodeDecodeError:
-                    self._encoding = "cp1252"
+        self._packed = [zlib.compress(chunk, 1) for chunk in chunks]
+        self._mark, self._encoding = encoding_of(map(zlib.decompress, self._packed))
 
     def __iter__(self) -> Iterator[str]:
-        packed = map(zlib.decompress, self._packed)
-        return codecs.iterdecode(packed, self._encoding, "replace")
+        chunks = map(zlib.decompress, self._packed)
+        first = next(chunks, b"").removeprefix(self._mark)
+        return codecs.iterdecode(chain([first], chunks), self._encoding, "replace")
 
     def ends(self, size: int) -> str:
         """All of it, or else over `size` characters of its start, and as many of its end."""

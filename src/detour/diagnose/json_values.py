@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
+from detour.core.encoding import JSON_STRING
 from detour.core.redaction import ends
 
 MAX_ITEMS = 2_000
 _DEEPEST = 100
-_STRING_OR_BRACKET = r'"(?:[^"\\]++|\\.|(?!))*+"?|[][{}]'
+_STRING_OR_BRACKET = JSON_STRING + r"|[][{}]"
 
 
 def closed(start: str) -> str:
