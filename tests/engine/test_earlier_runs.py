@@ -48,7 +48,9 @@ def test_one_whose_files_were_edited_while_it_ran_is_not_called_flaky(project):
 def test_a_test_that_an_early_stop_never_reached_is_not_called_flaky(project):
     project.commit({"test_a.py": RED, "test_b.py": RED})
     run(project, "-x")
-    assert run(project)["history"] == NOTHING | {"already_failing": ["test_a.py::test_red"]}
+    result = run(project)
+    assert result["history"] == NOTHING | {"already_failing": ["test_a.py::test_red"]}
+    assert "Already failed" not in result["handoff"]  # nothing has changed, so that is no news
 
 
 def test_a_pass_that_a_pipe_may_have_faked_is_not_remembered(project):
@@ -71,4 +73,11 @@ def test_a_failure_from_an_edit_during_the_run_is_not_laid_to_the_commit(project
     edits = "import time\n\ntime.sleep(0.5)\nopen('data', 'w').write('edited')\n"
     project.commit({"test_a.py": edits + RED, "data": ""})
     run(project)
+    assert run(project)["history"] == NOTHING
+
+
+def test_an_old_failure_does_not_excuse_a_new_error_in_the_same_test(project):
+    project.commit({"test_a.py": RED})
+    run(project)
+    project.write({"test_a.py": RED.replace("assert 0", "{}['key']")})
     assert run(project)["history"] == NOTHING

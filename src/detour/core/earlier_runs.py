@@ -1,7 +1,8 @@
 """What earlier runs show of the tests that fail now. Whatever they do not show is left unsaid."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 # Options that change what a runner prints or where it stops, and not which tests it selects.
@@ -28,11 +29,12 @@ class SuiteRun(NamedTuple):
     failed: Sequence[str] = ()
     is_whole: bool = True  # every test ran, and `failed` has each that failed
     setting: str = ""  # the same for the same environment variables
+    causes: Sequence[str] = ()  # for each of `failed`, the same for the same error
 
 
 class History(NamedTuple):
     new: Sequence[str] = ()  # it did not fail before the latest changes
-    already_failing: Sequence[str] = ()  # it failed at this commit, with nothing uncommitted
+    already_failing: Sequence[str] = ()  # it failed so at this commit, with nothing uncommitted
     flaky: Sequence[str] = ()  # it passed on the very same files
 
 
@@ -62,15 +64,15 @@ def recall(now: SuiteRun, earlier: Sequence[SuiteRun]) -> History:
     """`earlier` is oldest first."""
     here = [run for run in earlier if run.cwd == now.cwd]
     alike = [run for run in here if run.selection == now.selection and run.is_whole]
-    failed_at_commit = {test for run in here if run.files == now.commit for test in run.failed}
+    failed_at_commit = {each for run in here if run.files == now.commit for each in _errors(run)}
     on_these_files = [run for run in alike if (run.files, run.setting) == (now.files, now.setting)]
     at_commit = [run for run in alike if run.files == now.commit]
     before = at_commit or [run for run in alike if run.commit == now.commit][-1:]
     found: dict[str, list[str]] = {name: [] for name in History._fields}
-    for test in now.failed:
+    for test, cause in _errors(now):
         if any(_spared(run, test) for run in on_these_files):
             found["flaky"].append(test)
-        elif test in failed_at_commit:
+        elif (test, cause) in failed_at_commit:
             found["already_failing"].append(test)
         elif any(_spared(run, test) for run in before if run.files != now.files):
             found["new"].append(test)
@@ -79,9 +81,14 @@ def recall(now: SuiteRun, earlier: Sequence[SuiteRun]) -> History:
 
 def passed_on_rerun(first: SuiteRun, second: SuiteRun) -> list[str]:
     """Many at once had one cause, such as a database that has been started since."""
-    is_rerun = second.is_whole and first._replace(failed=second.failed, is_whole=True) == second
+    alike = first._replace(failed=second.failed, causes=second.causes, is_whole=True)
+    is_rerun = alike == second
     tests = [test for test in first.failed if is_rerun and _spared(second, test)]
     return tests if len(tests) <= _MOST_BY_CHANCE else []
+
+
+def _errors(run: SuiteRun) -> Iterable[tuple[str, str]]:
+    return zip_longest(run.failed, run.causes, fillvalue="")
 
 
 def _spared(run: SuiteRun, test: str) -> bool:

@@ -84,14 +84,16 @@ def _fitted(lines: list[str], budget: int) -> list[str]:
 def fingerprint(failure: Failure, diagnosis: Diagnosis) -> str:
     """A short name that is the same for the same failure, whatever its paths, numbers and times."""
     if _findings_suffice(diagnosis):
-        parts = {
-            f"{each.code} {_shape(each.test)} {_shape(each.message)}" for each in diagnosis.findings
-        }
+        parts = set(map(gist, diagnosis.findings))
     else:
         lines = _lines(failure)
         parts = {_shape(lines[at]) for at in error_lines(lines) or telling_lines(lines)}
     words = "\n".join([diagnosis.kind, *sorted(parts)]).encode(errors="replace")
     return f"{zlib.crc32(words):08x}"
+
+
+def gist(finding: Finding) -> str:
+    return f"{finding.code} {_shape(finding.test)} {_shape(finding.message)}"
 
 
 def _findings_suffice(diagnosis: Diagnosis) -> bool:

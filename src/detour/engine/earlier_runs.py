@@ -19,7 +19,7 @@ from detour.core.model import Diagnosis, Step
 from detour.core.redaction import redact
 from detour.core.shell import commands
 from detour.core.tools import reporter, tool
-from detour.git.calls import git
+from detour.git.calls import CHANGED_LINES, git
 from detour.git.contents import contents_of
 from detour.store import suite_runs
 from detour.store.state import short_hash
@@ -39,17 +39,21 @@ def note_pass(run: "Run", step: Step) -> None:
 
 
 def note_failure(run: "Run", step: Step, diagnosis: Diagnosis) -> History:
+    from detour.diagnose.digest import gist
+
     failures = [finding for finding in diagnosis.findings if finding.test]
     if not failures or not run.look:
         return History()
     run.look.wait(_PATIENCE)
     if (now := _suite_run(run, step)) is None:
         return History()
-    tests = list(dict.fromkeys(redact(finding.test) for finding in failures))
+    errors = {redact(finding.test): finding for finding in failures}
+    tests = list(errors)[:_MOST_KEPT]
+    causes = [short_hash(gist(errors[test])) for test in tests]
     reaches = (diagnosis.reach.get(reporter(finding)) for finding in failures)
     is_whole = all(each and each.is_whole for each in reaches) and _is_one_runner(step)
-    is_whole = is_whole and now.is_whole
-    now = now._replace(failed=tests[:_MOST_KEPT], is_whole=is_whole and len(tests) <= _MOST_KEPT)
+    is_whole = is_whole and now.is_whole and len(errors) <= _MOST_KEPT
+    now = now._replace(failed=tests, causes=causes, is_whole=is_whole)
     history = recall(now, suite_runs.besides(run.root, run.id))
     if _has_moved_on(run, now, history):
         return History()
@@ -84,8 +88,7 @@ def _not_just_written(root: Path, tests: Sequence[str]) -> list[str]:
     """That a test did not fail before it was written is no news."""
     from detour.host.project_files import read_text
 
-    options = ("-U0", "--no-ext-diff", "--no-textconv", "--no-color")
-    patch = git(root, "diff", *options, "HEAD", "--", timeout=_PATIENCE).text.splitlines()
+    patch = git(root, "diff", *CHANGED_LINES, "HEAD", "--", timeout=_PATIENCE).text.splitlines()
     untracked = git(root, "ls-files", "-oz", "--exclude-standard", timeout=_PATIENCE).text
     files = (read_text(root / name) for name in untracked.split("\0")[:_MOST_READ])
     added = "\n".join((*(line for line in patch if line.startswith("+")), *files))
@@ -99,9 +102,11 @@ def _not_just_written(root: Path, tests: Sequence[str]) -> list[str]:
     return [test for test in tests if not is_fresh(test)]
 
 
-def sentences(history: History, root: str) -> list[Message]:
+def sentences(history: History, run: "Run") -> list[Message]:
     if history.new:
-        history = history._replace(new=_not_just_written(Path(root), history.new))
+        history = history._replace(new=_not_just_written(Path(run.root), history.new))
+    if run.look and (now := run.look.contents) and now.files == now.commit:
+        history = history._replace(already_failing=())  # there is no change to blame instead
     said = []
     for name, tests in history._asdict().items():
         shown = [

@@ -24,6 +24,15 @@ _QUIET = {
 }
 # A hook exports these for its own repository; here `cwd` alone says which one is meant.
 LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# For a patch of just the changed lines, whatever the user's settings for diffs.
+CHANGED_LINES = (
+    "-U0",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-prefix",
+    "--no-relative",
+)
 LOCKED = re.compile(r"Unable to create '([^\n]{1,4096}?\.lock)': File exists")
 
 

@@ -11,7 +11,8 @@ from detour.store.state import state_folder, state_folders
 
 MAX_BYTES = 2**19  # of a file, of which the one before is kept too
 _NAME = "test-runs.jsonl"
-_SHAPE = {f"{name}!": kind for name, kind in SuiteRun.__annotations__.items()} | {"failed!": [str]}
+_SHAPE = {f"{name}!": kind for name, kind in SuiteRun.__annotations__.items()}
+_SHAPE |= {"failed!": [str], "causes!": [str]}
 
 
 def add(root: str, run_id: str, run: SuiteRun) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from detour.core.tools import ECOSYSTEMS
 from detour.fix.proposal import Situation
 from detour.fix.suspicion import printed
-from detour.git.calls import git
+from detour.git.calls import CHANGED_LINES, git
 from detour.text import Message, say
 
 _SOURCES = tuple(f":/*{suffix}" for row in ECOSYSTEMS.values() for suffix in row.suffixes)
@@ -28,7 +28,6 @@ _DEFINES = (
 )
 _WORD = re.compile(r"[\w$]+|\S")
 _CONVENTIONAL = re.compile(r"[a-z]+(?:\([^()]+\))?!?: \S.{0,70}$")
-_PATCH = ("-U0", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--no-relative")
 _RECENT, _MOST_NAMES, _MOST_FILES = 50, 3, 3
 _PATIENCE = 2.0  # seconds for one question to git
 
@@ -55,17 +54,18 @@ def _vanished(situation: Situation) -> Message | None:
     """A rebase brings in a colleague's rename with no conflict, and no compiler can say so."""
     output = printed(situation)
     lacked = (match[match.lastindex or 0] for match in _LACKED.finditer(output))
+    recent = ""
     for name in list(dict.fromkeys(lacked))[:_MOST_NAMES]:
         defines = re.compile(_DEFINES.format(re.escape(name)))
         now = _ask(situation, "grep", "--untracked", "-hIwF", "-e", name, "--", *_SOURCES)
         if not now or any(map(defines.match, now.splitlines())):
             continue
-        touching = (*_PATCH, f"-G{re.escape(name)}")
+        touching = (*CHANGED_LINES, f"-G{re.escape(name)}")
         patch = _ask(situation, "diff", *touching, "HEAD", "--", *_SOURCES)
         if gone := removal(patch, defines, name):
             is_told = gone.successor and gone.successor in _WORD.findall(output)
             return None if is_told else _went(name, gone, say("drift.uncommitted"))
-        recent = _ask(situation, "rev-list", "--no-merges", f"-{_RECENT}", "HEAD")
+        recent = recent or _ask(situation, "rev-list", "--no-merges", f"-{_RECENT}", "HEAD")
         log = ("log", "--no-walk", "--stdin", "--format=%x00%h %s (%an)", "-p", *touching)
         for commit in _ask(situation, *log, "--", *_SOURCES, stdin=recent).split("\0")[1:]:
             title, _, patch = commit.partition("\n")

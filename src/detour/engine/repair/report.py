@@ -87,7 +87,7 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
     if not account.detours and is_answer(seen.situation.failure):
         return result(account, "FAILED", "ITERATE", code)
     account.notes += [
-        *earlier_runs.sentences(seen.history, account.run.root),
+        *earlier_runs.sentences(seen.history, account.run),
         *next_steps.misspellings(account),
     ]
     if not account.untried:
