@@ -41,3 +41,12 @@ def test_a_change_is_named_once_where_tail_shows_it(bash, project):
     done = bash("ruff format --check a.py 2>&1 | tail")
     assert (done.stdout.count("changed a.py"), done.stderr) == (1, "")
     assert "changed b.py" in bash("ruff format --check b.py 2>&1 | tail | grep already").stderr
+
+
+@needs_proc
+def test_detours_lines_do_not_take_all_that_tail_keeps(bash, project):
+    project.commit({"a.py": "x=1\n", "b.py": "x=1\n"})
+    done = bash("ruff format --check a.py 2>&1 | tail -1")
+    assert (done.stdout, done.stderr.count("changed a.py")) == ("1 file already formatted\n", 1)
+    unheard = bash("exec 2>/dev/null; ruff format --check b.py 2>&1 | tail -1")
+    assert "changed b.py" in unheard.stdout

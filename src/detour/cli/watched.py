@@ -70,6 +70,7 @@ class _Command:
         self.output = HeldOutput(holds=not self.is_seen)
         self.messages: list[Message] = []
         self.past_the_pipe: list[Message] = []
+        self.is_all_past = False
 
     def run(self) -> int:
         prepare_streams()
@@ -106,7 +107,8 @@ class _Command:
             self.messages.append(say("shell.passes_now"))
         self.messages += ending.lines(step)
         if not self.is_seen:
-            self.past_the_pipe = ending.past_the_pipe(step, self.messages, self.shell)
+            aside = ending.past_the_pipe(step, self.messages, self.shell)
+            self.past_the_pipe, self.is_all_past = aside
 
     def _stops_a_commit(self, result: RunResult) -> bool:
         """The rest of the line cannot be seen, and may be `&& git commit` or `&& git push`."""
@@ -114,44 +116,49 @@ class _Command:
         from detour.shell import held_push
 
         held_push.mark(os.getcwd(), result.run_id, self.shell)
-        reason = of_unseen_line(self.argv, os.getcwd(), result.steps[-1].detours)
-        self.messages += [reason] if reason else []
-        return reason is not None
+        return self._stops_for(of_unseen_line(self.argv, os.getcwd(), result.steps[-1].detours))
 
     def _holds_the_push(self) -> bool:
         from detour.shell import held_push
 
-        reason = held_push.reason(self.argv, os.getcwd(), self.shell)
+        return self._stops_for(held_push.reason(self.argv, os.getcwd(), self.shell))
+
+    def _stops_for(self, reason: Message | None) -> bool:
         self.messages += [reason] if reason else []
         return reason is not None
 
     def finish(self, code: int) -> int:
         try:
-            if error := self.output.release():
+            error = self.output.release()
+            if _tell_past_the_pipe(self.shell, self.past_the_pipe) and self.is_all_past:
+                self.messages = [each for each in self.messages if each not in self.past_the_pipe]
+            if error:
                 self.messages.append(say("run.output_lost", error=error))
                 code = code or 1
             if self.messages and self.output.is_mid_line:
                 print(file=sys.stderr)
             for message in self.messages:
                 tell(message)
-            if self.past_the_pipe:
-                _tell_past_the_pipe(self.shell, self.past_the_pipe)
         except KeyboardInterrupt as stop:
             return -getattr(stop, "signal", signal.SIGINT)
         return code
 
 
-def _tell_past_the_pipe(shell: int, messages: list[Message]) -> None:
-    """Behind `2>&1 | grep`, write to the shell's own stderr too, where the system lets us."""
+def _tell_past_the_pipe(shell: int, messages: list[Message]) -> bool:
+    """Behind `2>&1 | grep`, write to the shell's own stderr. Says whether that may be read."""
+    if not messages:
+        return False
     path = f"/proc/{shell}/fd/2"
     with contextlib.suppress(OSError):
         outer = os.stat(path)
-        if os.path.samestat(outer, os.fstat(2)):
-            return
+        if os.path.samestat(outer, os.fstat(2)) or os.path.samestat(outer, os.stat(os.devnull)):
+            return False
         if stat.S_ISREG(outer.st_mode):  # unless it appends, the shell would write over our lines
             with open(f"/proc/{shell}/fdinfo/2") as info:
                 if not int(info.read().partition("flags:")[2].split()[0], 8) & os.O_APPEND:
-                    return
+                    return False
         flags = os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK | os.O_NOCTTY
         with open(os.open(path, flags), "w", errors="replace") as file:
             file.writelines(f"detour: {printable(message)}\n" for message in messages)
+        return True
+    return False

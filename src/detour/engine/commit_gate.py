@@ -235,6 +235,10 @@ def _callers() -> Iterable[Command]:
             yield Command(tuple(parent.cmdline()))
 
 
+def must_commit_first(notes: Sequence[Message]) -> bool:
+    return any(note.key == "run.not_in_push" for note in notes)
+
+
 def _uncommitted(cwd: Path, fixed: Collection[Path]) -> Message | None:
     left = [name for _, name in _status(cwd, fixed)]
     return say("run.not_in_push", files=left[:MAX_NAMED]) if left else None

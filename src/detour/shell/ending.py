@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from detour.core.config import removes_lock
 from detour.core.kinds import KINDS
+from detour.engine.commit_gate import must_commit_first
 from detour.engine.next_step import diagnosis_of
 from detour.engine.repair.handoff import outcome_line
 from detour.engine.results import DetourRecord, StepResult
@@ -41,18 +42,27 @@ def lines(step: StepResult) -> list[Message]:
     return [*dict.fromkeys(said), *map(fix_line, kept(step))]
 
 
-def past_the_pipe(step: StepResult, said: Sequence[Message], shell: int) -> list[Message]:
-    """What the reader must get, and may not if a filter follows the command."""
-    changes = [fix_line(each) for each in kept(step) if each.changed]
+def past_the_pipe(
+    step: StepResult, said: Sequence[Message], shell: int
+) -> tuple[list[Message], bool]:
+    """What the reader must get, and may not if a filter follows the command.
+
+    Then whether it replaces `said`, which would leave `tail` no line of the command's own.
+    """
     if (count := tail.lines_kept(shell)) is None:
-        return changes
+        return [fix_line(each) for each in kept(step) if each.changed], False
     room = count - sum(str(each).count("\n") + 1 for each in said)
-    changes = changes if room < 1 else []  # one more line may follow them
+    if room > 0:
+        return _cut_off(step, room), False
+    return [*_cut_off(step, count), *said], True
+
+
+def _cut_off(step: StepResult, room: int) -> list[Message]:
     has_offer = any(each.outcome == "needs-confirmation" for each in step.detours)
     notices = open_notices(find_root(os.getcwd())) if step.notice and not has_offer else []
     if not (notice := next((each for each in notices if each.id == step.notice), None)):
-        return changes
-    return [*tail.cut_off(notice.failure, diagnosis_of(notice), room, notice.cwd), *changes]
+        return []
+    return tail.cut_off(notice.failure, diagnosis_of(notice), room, notice.cwd)
 
 
 def _is_news(message: Message) -> bool:
@@ -66,8 +76,7 @@ def _next_step(step: StepResult, has_reasons: bool) -> Message | None:
             return say("shell.next_person", notice=step.notice or "")
         return say("shell.next_command", command=step.next_command) if step.next_command else None
     if step.action == "RERUN":
-        must_commit = any(note.key == "run.not_in_push" for note in step.notes)
-        return None if must_commit else say("shell.next_rerun")
+        return None if must_commit_first(step.notes) else say("shell.next_rerun")
     if step.next_step and step.next_step.key.startswith("next."):  # this failure's own way out
         return step.next_step
     if step.kind and KINDS[step.kind].needs_person and not has_reasons:

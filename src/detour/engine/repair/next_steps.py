@@ -9,6 +9,7 @@ from detour.core.consent import REPEAT
 from detour.core.kinds import KINDS
 from detour.core.shell import commands
 from detour.diagnose.remedies import NextStep
+from detour.engine.commit_gate import must_commit_first
 from detour.engine.repair import handoff
 from detour.engine.repair.account import Account, Obstacle
 from detour.engine.repair.observe import Observation
@@ -55,7 +56,7 @@ def ending(account: Account, seen: Observation) -> NextStep:
         if "detour run " in plain.command:  # the run knows best what is left of its own line
             return consent
         return plain._replace(advice=say("next.either", plain=plain.advice, other=consent.advice))
-    if any(note.key == "run.not_in_push" for note in account.notes):
+    if must_commit_first(account.notes):
         return NextStep()  # run again, the hook would pass and the unfixed commit would leave
     if fix := account.untried:
         command = (fix.retry or seen.step).command if fix.then is not Ending.LEFT else ""
