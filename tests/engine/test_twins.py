@@ -104,3 +104,17 @@ def test_a_test_that_was_mended_by_hand_closes_each_notice_of_it_alone(project):
     project.detour("run", "--", "python", "-m", "pytest", "-p", "no:xdist", "-q")
 
     assert still_open(project.root) == []
+
+
+@pytest.mark.parametrize("ending", ["merge --abort", "commit -am Merged"])
+def test_a_conflicts_notice_stands_only_while_git_waits_there(project, ending):
+    project.commit({"a.txt": "base\n"})
+    project.git("branch", "other")
+    project.commit({"a.txt": "ours\n"})
+    project.git("switch", "other")
+    project.commit({"a.txt": "theirs\n"})
+    project.detour("run", "--", "git", "merge", "main")
+    project.write({"a.txt": "both\n"}).git("add", "a.txt")
+    assert [each["kind"] for each in project.json("status")["notices"]] == ["merge-conflict"]
+    project.git(*ending.split())
+    assert project.json("status")["notices"] == []

@@ -173,7 +173,7 @@ def test_a_conflict_that_needs_a_decision_has_no_fix_to_click(project, serve, vi
     expect(button(tab, "Fix it")).to_have_count(0)
 
     project.detour("run", "--", "git", "merge", "--abort")
-    expect(tab.locator(".advice")).to_contain_text(["Git has moved on"] * 2)
+    expect(tab.locator(".advice")).to_have_count(0)
 
 
 def test_a_lock_that_has_gone_is_good_news(project, serve, visit):

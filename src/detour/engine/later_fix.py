@@ -27,7 +27,7 @@ from detour.engine.repair.loop import Loop
 from detour.engine.repair.observe import Observation, hear_of
 from detour.engine.results import RunResult
 from detour.engine.run import Run
-from detour.engine.status import may_have_fix
+from detour.engine.status import may_have_fix, standing_notices
 from detour.host.file_locks import BusyError, locked
 from detour.store import notices
 from detour.store.journal import Journal
@@ -149,6 +149,7 @@ def find_notice(root: str, wanted: str | None) -> Notice:
     """By id or its start; with none given, the newest that may have a fix."""
     found = notices.open_notices(root)
     if wanted is None:
+        found = standing_notices(root) or found
         fixable = [notice for notice in found if may_have_fix(notice)]
         if not found:
             raise DetourError(say("fix.no_notices"), "NO_SUCH_NOTICE")

@@ -46,8 +46,20 @@ def status(cwd: str) -> Status:
     return Status(
         [_running(run) for run in runs if run.is_alive],
         list(filter(None, (interruption(run, root) for run in runs))),
-        notices.open_notices(root),
+        standing_notices(root),
     )
+
+
+def standing_notices(root: str) -> list[Notice]:
+    """Less those of a conflict that has since been finished or aborted, by whatever command."""
+    return [each for each in notices.open_notices(root) if not _is_past_conflict(each, root)]
+
+
+def _is_past_conflict(notice: Notice, root: str) -> bool:
+    kind = KINDS.get(notice.kind)
+    scene = notices.scene_of(root, notice) if kind and kind.acts_on == "conflict" else None
+    stops = [each for each in scene.checkouts if each.conflicts] if scene else []
+    return bool(stops) and all(each.has_moved_on() for each in stops)
 
 
 def dismiss(cwd: str, wanted: str) -> list[str]:

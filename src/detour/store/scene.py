@@ -46,6 +46,12 @@ class Checkout(NamedTuple):
 
         return cls(folder, current_branch(folder), resolve(folder, "HEAD"))
 
+    def has_moved_on(self) -> bool:
+        """From the conflict that it stood at. False where git cannot say."""
+        now = Checkout.of(self.folder) if os.path.isdir(self.folder) else Checkout(self.folder)
+        is_waiting = now[:-1] == self[:-1] and bool(now.operation or now.conflicts)
+        return now.commit is not None and not is_waiting
+
 
 class Scene(NamedTuple):
     checkouts: tuple[Checkout, ...] = ()

@@ -8,9 +8,9 @@ from detour.diagnose.digest import cause_lines
 from detour.diagnose.remedies import NextStep
 from detour.engine.later_fix import Planned, find_notice, names_of, outlook, plan_of
 from detour.engine.next_step import diagnosis_of, headline_of, step_of
-from detour.engine.status import may_have_fix, notice_kind
+from detour.engine.status import may_have_fix, notice_kind, standing_notices
 from detour.host.output import GAP
-from detour.store.notices import Notice, open_notices
+from detour.store.notices import Notice
 from detour.text import say
 from detour.web.repositories import require_present
 from detour.web.wording import Json, clipped, diff_lines, folder_in, translated, typed_in
@@ -40,7 +40,7 @@ class Cards:
         known = self._known.get(root, {})
         cards = self._known[root] = {
             (each.id, each.time): known.get((each.id, each.time)) or _card(each, root)
-            for each in open_notices(root)
+            for each in standing_notices(root)
         }
         return list(cards.values())
 
