@@ -10,6 +10,7 @@ import pytest
 from detour.core.model import Failure
 from detour.diagnose import diagnose
 from detour.store import notices
+from detour.store.notices import open_notices
 from detour.web.actions import Fixer
 from support import needs
 from support.remotes import Team, run, state, subjects
@@ -33,7 +34,7 @@ def declined(project, *flags, **options):
     result = project.json("fix", *(flags or ["--yes"]), **options)
     assert (result["applied"], result["exit_code"]) == (False, 1)
     assert state(project) == before
-    assert project.json("status")["notices"]
+    assert open_notices(str(project.root))
     return result["handoff"]
 
 
