@@ -3,7 +3,12 @@ import json
 import pytest
 
 from detour.core.errors import DetourError
+from detour.core.model import Failure, Step
+from detour.diagnose import diagnose
+from detour.ecosystems.node import dep_fix
 from detour.ecosystems.node.declaring import declare
+from detour.fix.proposal import Situation
+from detour.git.worktree import Worktree
 from support import needs
 from support.registry import Registry
 from support.wheels import killing, listing
@@ -91,6 +96,48 @@ def test_a_workspace_member_declares_for_itself(project, registry):
     result = run(project, command=("node", "apps/a/app.js"))
     assert result["status"] == "REPAIRED", result["handoff"]
     assert "ms" in json.loads(project.read("apps/a/package.json"))["dependencies"]
+
+
+def _members_missing(project, names, **fields):
+    """Packages whose `app.ts` imports one name each, and what tsc says of it from inside them."""
+    files = {"package.json": package(), "pnpm-workspace.yaml": "packages: [apps/*]"}
+    for member, name in names.items():
+        files[f"apps/{member}/package.json"] = package(name=member, **fields)
+        files[f"apps/{member}/app.ts"] = f"import '{name}';\n"
+    project.commit(files)
+    return "app.ts(1,8): error TS2307: Cannot find module '{}' or its type declarations.\n"
+
+
+def _proposal(project, output):
+    failure, step = Failure(output, "make check", 1), Step("step", ("make", "check"))
+    findings = diagnose(failure).findings
+    return dep_fix.propose(Situation(Worktree(project.root), project.root, step, failure, findings))
+
+
+@pytest.mark.parametrize("root_has_the_file", [False, True])
+def test_a_members_package_is_never_declared_at_the_root(project, root_has_the_file):
+    needs("pnpm")
+    error = _members_missing(project, {"a": "ms", "b": "debug"}).format("ms")
+    project.write({"app.ts": ""} if root_has_the_file else {})
+    assert "in that package's folder" in str(_proposal(project, error).reason)
+    failed = " ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command failed with exit code 2: tsc\n"
+    fix = _proposal(project, f"{error}undefined\n{project.root}/apps/a:\n{failed}")
+    assert str(fix.summary) == "install and declare ms in apps/a/package.json"
+
+
+def test_the_member_that_declares_a_package_is_the_one_that_lacks_it(project):
+    needs("pnpm")
+    error = _members_missing(project, {"a": "ms", "b": "ms"}, dependencies={"ms": "1"})
+    assert "what apps/a/package.json declares" in str(
+        _proposal(project, error.format("ms")).summary
+    )
+
+
+def test_one_member_does_not_declare_for_another(project):
+    needs("pnpm")
+    error = _members_missing(project, {"a": "ms", "b": "debug"})
+    fix = _proposal(project, f"apps/a/{error.format('ms')}apps/b/{error.format('debug')}")
+    assert str(fix.summary) == "install and declare ms in apps/a/package.json"
 
 
 def test_a_declared_program_is_installed_for_a_script(project, registry):

@@ -28,7 +28,7 @@ _TURBO_PLACE = r"(?m)^(?: *ERROR +)?([@\w/.-]+)#[\w:-]+: .*?command \((/.+?)\) "
 _NPM_MEMBER = r"npm (?:error|ERR!) +(?:in )?workspace:? (\S+)"
 _NPM_START = r"> (@?[^\s@]+@\S+) \S+$"
 _NPM_PLACE = r"npm (?:error|ERR!) +(?:at )?location:? (/.+)"
-_PNPM_FAILED = "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL"
+_PNPM_FAILED = "ERR_PNPM_RECURSIVE_"
 _STAMPED, _NPM_PLACED, _HOOK = "Z ", " location", "- hook id: "
 _SIGNS = (_STAMPED, _NPM_PLACED, _HOOK, _PNPM_FAILED)
 
@@ -105,11 +105,15 @@ def _npm_folders(lines: list[str]) -> dict[int, str]:
 
 
 def _pnpm_folders(lines: list[str]) -> dict[int, str]:
-    """For a single member pnpm prints no prefix. It names the folder at both ends of the script."""
+    """For a single member pnpm prints no prefix. It names the folder at both ends of a script.
+
+    Under `exec` it names it only at the end.
+    """
     for end in (at for at, line in enumerate(lines) if _PNPM_FAILED in line):
         folder = lines[end - 1].removesuffix(":")
         starts = (at for at in range(end) if lines[at].startswith("> "))
-        start = next((at for at in starts if lines[at].endswith(f" {folder}")), end)
+        unnamed = 0 if "_EXEC_" in lines[end] else end
+        start = next((at for at in starts if lines[at].endswith(f" {folder}")), unnamed)
         return dict.fromkeys(range(start, end), folder) if folder.startswith("/") else {}
     return {}
 

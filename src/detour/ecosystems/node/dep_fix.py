@@ -1,6 +1,7 @@
 """dep-fix: install a missing package, and declare it if it is well known and undeclared."""
 
 import contextlib
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from detour.ecosystems.node.imports import loaded_from
 from detour.ecosystems.node.installer import with_install
 from detour.ecosystems.node.project import NodeProject, package_of, require_readable
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
+from detour.fix.suspicion import once
+from detour.host.project_files import read_text
 from detour.text import Message, say
 
 _SOURCE = re.compile(r"\.[cm]?[jt]sx?$")
@@ -28,10 +31,13 @@ def propose(situation: Situation) -> Proposal:
         return _install_everything(situation, absent)
     if not (findings := [each for each in missing if each.name]):
         return None
-    importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
-    project = NodeProject.nearest(importer or situation.cwd, situation.worktree)
-    if project is None:
+    users = {each: _user(situation, each) for each in findings}
+    if (project := next(filter(None, users.values()), None)) is None:
+        if NodeProject.nearest(situation.cwd, situation.worktree):
+            return Decline(say("node.which_member", name=findings[0].name, path=findings[0].path))
         return Decline(say("deps.node_no_manifest", names=[each.name for each in findings]))
+    # Another member's packages belong in its own package.json, and wait for the next attempt.
+    findings = [each for each, user in users.items() if user and user.folder == project.folder]
     require_readable(project.folder, situation.root)
     names = list(dict.fromkeys(each.name for each in findings))
     are_installed = all(name == package_of(name) and project.has_installed(name) for name in names)
@@ -68,6 +74,30 @@ def propose(situation: Situation) -> Proposal:
         summary = say("deps.declare_and_install", names=new, files=manifest)
     return with_install(
         Fix(summary, (), fixed, check, notes=tuple(problems)), situation, project, add
+    )
+
+
+def _user(situation: Situation, finding: Finding) -> NodeProject | None:
+    """The package that lacks it. In a workspace, a tool may have printed a member's own path."""
+    importer, worktree = situation.locate(finding.path), situation.worktree
+    project = NodeProject.nearest(importer or situation.cwd, worktree)
+    if not project or (importer and finding.name in read_text(importer)):
+        return project
+    name, members = package_of(finding.name), _members(situation)
+    declaring = (each for each in (project, *members) if name in each.declared)
+    if lacking := next((each for each in declaring if not each.has_installed(str(name))), None):
+        return lacking
+    is_anothers = (each.folder / finding.path for each in members if each.folder != project.folder)
+    is_relative = finding.path and not os.path.isabs(finding.path)
+    return None if is_relative and any(map(os.path.isfile, is_anothers)) else project
+
+
+@once
+def _members(situation: Situation) -> list[NodeProject]:
+    here = NodeProject.nearest(situation.cwd, situation.worktree)
+    is_top = here and here.folder == here.top
+    return (
+        [NodeProject(each, situation.worktree) for each in here.members] if here and is_top else []
     )
 
 

@@ -10,6 +10,8 @@ MESSAGES: Catalog = {
     "`corepack enable`.",
     "yarn_unlocked": "There is no yarn.lock of Yarn 2 or later, and Detour makes none. Run "
     "`yarn install`.",
+    "which_member": "Several packages of this workspace may be the one whose {path} lacks {name}. "
+    "Run the command in that package's folder.",
     "remove": (
         "remove the unused import of {names} from {file}",
         "remove the unused imports of {names} from {count} files",

@@ -5,6 +5,7 @@ MESSAGES: Catalog = {
     "outside_yarn": "{name} 係用 Plug'n'Play 安裝，只有 Yarn 搵得到。請用 `yarn node` 或者 `yarn run` 啟動指令。",
     "old_yarn": "呢個項目需要 Yarn 2 或以上，但呢度嘅 `yarn` 係 {version}。請執行 `corepack enable`。",
     "yarn_unlocked": "冇 Yarn 2 或以上嘅 yarn.lock，Detour 亦唔會建立。請執行 `yarn install`。",
+    "which_member": "呢個工作區有幾個套件都可能係 {path} 欠缺 {name} 嗰個。請喺嗰個套件嘅資料夾執行指令。",
     "remove": (
         "喺 {file} 移除未使用嘅 import {names}",
         "喺 {count} 個檔案移除未使用嘅 import {names}",
