@@ -118,6 +118,8 @@ def _only_checks(command: Command, checked: bool) -> bool:
         own = set(takewhile(lambda word: word != "--", command.argv))  # the rest is the tests'
         words = [word for word in words if word in own]
         return all(map(_names_a_check, words)) if words else checked
+    if program in _PACKAGE_MANAGERS and (inner := _in_a_member(command)):
+        return inner.is_understood and _only_checks(inner, checked)
     if tool(program).role == "tasks":
         targets = _targets(command)
         return bool(targets) and all(map(_names_a_check, targets))
@@ -128,6 +130,15 @@ def _only_checks(command: Command, checked: bool) -> bool:
     # `ci.sh` says nothing of what it does, so its first word does: `ci.sh deploy`.
     verbs = words[name != program.partition(".")[0] :][:1] if name in ("ci", "all") else []
     return checked and all(map(_names_a_check, (name, *verbs)))
+
+
+def _in_a_member(command: Command) -> Command | None:
+    """What `pnpm --filter NAME exec ...` or `yarn workspace NAME ...` runs there."""
+    rest = command.operands or ()
+    if rest[:1] == ("exec",) and rest != command.argv[1:]:
+        return Command((command.program, *rest))
+    is_yarns = (command.program, *rest[:1]) == ("yarn", "workspace")
+    return Command(("yarn", *rest[2:])) if is_yarns else None
 
 
 def _verb_of(command: Command) -> str:

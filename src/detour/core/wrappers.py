@@ -142,6 +142,7 @@ _RUNNERS = {
         "-C -F --dir --filter",
     ),
     "yarn": Options("-s --silent", "--cwd"),
+    "bun": Options("-b --bun --silent --if-present --workspaces", "-F --filter --cwd"),
     "make": Options(
         _letters("BeikrRsw") + "--always-make --keep-going --silent --quiet --jobs "
         "--no-print-directory",
