@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from detour.core.repeating import is_git_only
+from detour.diagnose.commit_hook import QUIET
 from detour.diagnose.transcript import PATH, Clue, Transcript, found
 
 _RULE = r"(?P<code>[\w@/-]+\([\w/-]+\))"
@@ -21,6 +23,8 @@ _ONE_LINE = (
 _FRAME = rf" +(?:,-|╭─)\[{_PLACE}\]$"
 _TITLE = rf" *(?P<level>[x\xd7!⚠]) {_RULE}: (?P<message>.+)"
 _WARNINGS = ("warning", "Warning", "!", "⚠")
+_SUMMARY = r"Finished in \S+ on \d+ files? |Exceeded maximum number of warnings"
+_AFTER_A_HOOK = ("husky - pre-", "error: failed to push ")
 
 
 def read(out: Transcript) -> Iterator[Clue]:
@@ -44,4 +48,14 @@ def _warnings_fail(out: Transcript) -> bool:
     """Its output is the same whether or not they do."""
     asked = re.search(r"oxlint.* --(?:deny|max)-warnings", f"{out.failure.command}\n{out.text}")
     is_alone = [command.program for command in out.commands] == ["oxlint"]
-    return bool(asked or (is_alone and out.failure.exit_code))
+    return bool(asked or (is_alone and out.failure.exit_code) or _stopped_git(out))
+
+
+def _stopped_git(out: Transcript) -> bool:
+    """A hook's line is not echoed. But had git gone on, it would have had the last word."""
+    hooked = [each for each in out.commands if each.git_verb in ("commit", "push")]
+    said = (line for line in reversed(out.lines) if line and not line.startswith(_AFTER_A_HOOK))
+    if not (hooked and is_git_only(out.failure.command) and re.match(_SUMMARY, next(said, ""))):
+        return False
+    is_quiet = any(re.fullmatch(QUIET, word) for each in hooked for word in each.argv)
+    return not is_quiet or (len(out.commands) == 1 and bool(out.failure.exit_code))
