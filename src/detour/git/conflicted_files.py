@@ -53,7 +53,8 @@ def plan_stop(
         return say("merge.only_unstaged", files=list(files)[:_MAX_DESCRIBED])
     problems = [problem for each in left for problem in each.problems]
     count = len(problems) + sum(each.undescribed for each in left)
-    lines = [_heading(root, stop, count), *problems[:_MAX_DESCRIBED]]
+    undecided = [name for name, plan in zip(files, plans, strict=True) if isinstance(plan, _Left)]
+    lines = [_heading(root, stop, count, undecided), *problems[:_MAX_DESCRIBED]]
     if count > _MAX_DESCRIBED:
         lines.append(say("merge.more", count=count - _MAX_DESCRIBED))
     if all(each.bolder_would_do for each in left):
@@ -61,10 +62,15 @@ def plan_stop(
     return summary.stacked(lines)
 
 
-def _heading(root: Path, stop: Stop, count: int) -> Message:
+def _heading(root: Path, stop: Stop, count: int, names: list[str]) -> Message:
     if not stop.incoming:
         return say("merge.left", count=count)
-    ours, theirs = commit_title(root, "HEAD"), commit_title(root, stop.incoming)
+    # A side's latest commit may have nothing to do with these files.
+    latest = ("--literal-pathspecs", "rev-list", "-1", "--no-merges")
+    ours, theirs = (
+        commit_title(root, git(root, *latest, side, "--", *names).text or side)
+        for side in ("HEAD", stop.incoming)
+    )
     return say("merge.left_between", count=count, ours=ours, theirs=theirs)
 
 

@@ -62,6 +62,13 @@ def test_one_dispute_leaves_every_file_alone_and_names_both_sides(project):
         assert words in result["handoff"]
 
 
+def test_each_side_is_named_by_its_last_change_to_the_disputed_files(project):
+    diverge(project, {"app.py": DISPUTE})
+    project.commit({"other": ""}, "Unrelated")
+    handoff = run(project, *MERGE)["handoff"]
+    assert " Our change. Theirs: " in handoff
+
+
 @pytest.mark.parametrize(
     ("texts", "reason"),
     [
