@@ -87,6 +87,13 @@ def test_a_system_program_is_named_and_not_installed(project):
     assert "no-such-program is not on PATH" in result["handoff"]
 
 
+def test_a_script_that_pnpm_lacks_is_no_system_program(project):
+    project.commit({"package.json": '{"scripts": {"build": "true"}}'})
+    handoff = project.json("run", "--", needs("pnpm"), "lint")["handoff"]
+    assert "are: build." in handoff
+    assert "system program" not in handoff
+
+
 def test_a_fresh_worktree_gets_its_locked_environment(project, index):
     index.add(
         "checker",

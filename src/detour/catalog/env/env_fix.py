@@ -37,4 +37,6 @@ def _for_program(situation: Situation, finding: Finding) -> Proposal:
             return Decline(reason, needs_person=True)
     present = filter(None, (part.use(share, finding) for part, share in parts))
     of_the_system = Decline(say("env.system_program", name=finding.name), needs_person=True)
-    return next(present, None) or next(provided, of_the_system)
+    # pnpm and Yarn say the same of a script, which nobody would install.
+    otherwise = None if 'Command "' in finding.message else of_the_system
+    return next(present, None) or next(provided, otherwise)
