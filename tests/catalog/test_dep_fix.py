@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from detour.engine.options import Options
+from detour.engine.steps import run_command
 from support import needs
 from support.wheels import SITE, Index, activate, installed, killing, listing, make_venv
 
@@ -87,6 +89,19 @@ def test_declares_installs_and_undoes_everything_that_the_step_loads(project, ve
     assert result["detours"][0]["changed"] == ["pyproject.toml"]
     assert project.detour("undo").returncode == 0
     assert (changes(before, project.snapshot()), listing(venv)) == (set(), entries)
+
+
+def test_a_package_that_is_installed_while_the_question_waits_ends_the_fix(project, venv):
+    project.commit({"app.py": "import yaml\n", "pyproject.toml": pyproject()})
+
+    def install_and_agree(_question):
+        return project.call("uv", "pip", "install", "--python", venv, "PyYAML").returncode == 0
+
+    result = run_command(["python", "app.py"], str(project.root), Options(ask=install_and_agree))
+    assert [(e.outcome, str(e.detail)) for e in result.detours] == [
+        ("declined", "yaml can be imported now.")
+    ]
+    assert project.git("status", "--short", "-uno") == ""
 
 
 def test_nothing_is_installed_without_consent(project, venv):

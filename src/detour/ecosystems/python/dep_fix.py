@@ -50,11 +50,8 @@ def propose(situation: Situation) -> Proposal:
         return None
     importer = next(filter(None, (situation.locate(each.path) for each in findings)), None)
     project = _Project(situation, importer)
-    modules = list(dict.fromkeys(each.name for each in findings))
-    is_at_run_time = all(each.code == "ModuleNotFoundError" for each in findings)
-    may_be_over = situation.step.type == "fix" and is_at_run_time and not project.switches
-    if may_be_over and not missing_modules(project.environment, modules):
-        return Decline(say("fix.installed_since", names=modules))
+    if situation.step.type == "fix" and (over := project.if_installed_since(findings)):
+        return over
     return None if project.is_for_env_fix(findings) else _propose_modules(project, findings)
 
 
@@ -116,6 +113,13 @@ class _Project:
         modules = all(each.code != "pytest-option" for each in findings)
         return modules and not missing_modules(self.environment, names)
 
+    def if_installed_since(self, findings: Sequence[Finding]) -> Decline | None:
+        if self.switches or {each.code for each in findings} != {"ModuleNotFoundError"}:
+            return None
+        modules = list(dict.fromkeys(each.name for each in findings))
+        is_over = not missing_modules(self.environment, modules)
+        return Decline(say("fix.installed_since", names=modules)) if is_over else None
+
     def fix(
         self,
         wants: Sequence[Want],
@@ -138,6 +142,7 @@ class _Project:
         is_program = any(each.kind == "command-not-found" for each in findings)
         activates = is_program or (self.switches and situation.step.argv)
         plan = Planner(self.chooser, wants).plan()
+        downloading = partial(self._downloading, again, findings)
         return Fix(
             say("fixtures.all", steps=[*self._summaries(plan, wants)]),
             (*plan.edits, plan.install, *self._for_mypy(findings)),
@@ -146,11 +151,15 @@ class _Project:
             safety="confirm",
             then=Repeat(in_venv(situation, prefix) if activates else None),
             together=True,
-            prepare=None if self.chooser.may_download else partial(self._downloading, again),
+            prepare=None if self.chooser.may_download else downloading,
             notes=(*notes, *plan.notes),
         )
 
-    def _downloading(self, again: Callable[[], Proposal]) -> Proposal:
+    def _downloading(self, again: Callable[[], Proposal], findings: Sequence[Finding]) -> Proposal:
+        """While the question waited, the user may have installed them in another terminal."""
+        now, before = installed_in(self.environment.prefix), self.chooser.installed.versions
+        if now.keys() - before.keys() and (over := self.if_installed_since(findings)):
+            return over
         self.chooser.may_download, self.chooser.unopened = True, {}
         return again()
 
