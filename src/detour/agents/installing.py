@@ -64,7 +64,7 @@ def _add_server(servers: Settings, project: str | None) -> list[Message]:
         entries.remove_server(servers)
         return [refusal]
     if not has_mcp_extra():
-        return [say("agents.no_server", agent=servers.agent.name)]
+        return [say("agents.no_server")]
     rules = file_rules(servers.agent, project or find_root(os.getcwd()))
     if not entries.add_server(servers, _program(entries.PROGRAM), [NO_FILE_TOOLS] * bool(rules)):
         return [say("agents.server_taken", file=servers.path)]

@@ -97,8 +97,9 @@ MESSAGES: Catalog = {
     "declined": "Nothing was written.",
     "project_paths": "The entries hold this machine's paths, so each clone needs its own install.",
     "no_server": (
-        "The MCP server is not registered: it needs the `mcp` extra. In a checkout of Detour, "
-        "run `pip install '.[mcp]'`, then `detour install {agent}` again."
+        "The MCP server is not registered: it needs the `mcp` extra. Install Detour again with "
+        "it, then repeat this command. With pipx, run `pipx install --force '.[mcp,ui]'` in a "
+        "clone of Detour."
     ),
     "server_taken": "{file} has another MCP server named `detour`, which was left as it is.",
     "cannot_stop": "A hook cannot stop {agent} after a command. Install without --stop-loops.",

@@ -20,7 +20,8 @@ MESSAGES: Catalog = {
     "long_list": "{file} has more than {most} repositories or {size} MiB. Split it.",
     "more": "and {more} more",
     "needs_extra": (
-        "Temporal needs the `fleet` extra. In a checkout of Detour, run `pip install '.[fleet]'`."
+        "Temporal needs the `fleet` extra. Install Detour again with it. With pipx, run "
+        "`pipx install --force '.[mcp,ui,fleet]'` in a clone of Detour."
     ),
     "no_commit": "The patch could not be committed on top of HEAD: {output}",
     "no_such_approval": (

@@ -6,7 +6,8 @@ MESSAGES: Catalog = {
     "commit": "Update {files}",
     "message_and_paths": "Give both `message` and `paths` to commit, or neither to only sync.",
     "needs_extra": (
-        "`detour mcp` needs the `mcp` extra. In a checkout of Detour, run `pip install '.[mcp]'`."
+        "`detour mcp` needs the `mcp` extra. Install Detour again with it. With pipx, run "
+        "`pipx install --force '.[mcp,ui]'` in a clone of Detour."
     ),
     "no_commands": (
         "This server runs only the flows and steps of detour.toml. The user can allow command "

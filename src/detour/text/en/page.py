@@ -11,7 +11,8 @@ MESSAGES: Catalog = {
     "fixed": "Fixed in {name}: {what}.",
     "lock_unconfirmed": "First confirm that all git and editor processes are stopped.",
     "needs_extra": (
-        "`detour ui` needs the `ui` extra. In a checkout of Detour, run `pip install '.[ui]'`."
+        "`detour ui` needs the `ui` extra. Install Detour again with it. With pipx, run "
+        "`pipx install --force '.[mcp,ui]'` in a clone of Detour."
     ),
     "no_port": "Cannot listen on port {port}: {error}. Choose another with --port.",
     "no_such_repository": "This page does not serve that repository. Reload the page.",

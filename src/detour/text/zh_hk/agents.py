@@ -46,7 +46,7 @@ MESSAGES: Catalog = {
     "needs_yes": "冇寫入任何內容。要作出呢啲修改，請加上 --yes 再執行一次。",
     "declined": "冇寫入任何內容。",
     "project_paths": "設定包含呢部電腦嘅路徑，所以每個 clone 都要各自安裝。",
-    "no_server": "未有登記 MCP 伺服器：需要 `mcp` 附加套件。請喺 Detour 嘅原始碼資料夾執行 `pip install '.[mcp]'`，再執行一次 `detour install {agent}`。",
+    "no_server": "未有登記 MCP 伺服器：需要 `mcp` 附加套件。請連埋佢重新安裝 Detour，再執行一次呢個指令。如果用 pipx，請喺 Detour 嘅原始碼資料夾執行 `pipx install --force '.[mcp,ui]'`。",
     "server_taken": "{file} 已經有另一個叫 `detour` 嘅 MCP 伺服器，冇作改動。",
     "cannot_stop": "Hook 無法喺指令結束之後停止 {agent}。請移除 --stop-loops 再安裝。",
     "no_program": "搵唔到程式 `{program}`。請重新安裝 Detour。",

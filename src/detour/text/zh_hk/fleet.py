@@ -15,7 +15,7 @@ MESSAGES: Catalog = {
     "killed": "呢個儲存庫嘅程序被訊號 {signal} 終止。",
     "long_list": "{file} 超過 {most} 個儲存庫或者 {size} MiB。請分拆清單。",
     "more": "另外 {more} 個",
-    "needs_extra": "Temporal 需要 `fleet` 附加套件。請喺 Detour 嘅原始碼資料夾執行 `pip install '.[fleet]'`。",
+    "needs_extra": "Temporal 需要 `fleet` 附加套件。請連埋佢重新安裝 Detour。如果用 pipx，請喺 Detour 嘅原始碼資料夾執行 `pipx install --force '.[mcp,ui,fleet]'`。",
     "no_commit": "無法將修補檔 commit 到 HEAD 之上：{output}",
     "no_such_approval": "冇任何修正等緊批准 {name}，所以冇執行。每個批准只可以用一次，而且只適用於所顯示嘅 commit 同修正：請用最新表格入面嘅編號。",
     "not_pushed": "冇推送。{reason}",

@@ -5,7 +5,7 @@ MESSAGES: Catalog = {
     "broke": "工具意外出錯（{error}）。`status` 工具會顯示未處理嘅事項。",
     "commit": "更新 {files}",
     "message_and_paths": "要 commit，請同時提供 `message` 同 `paths`；只同步就兩樣都唔使提供。",
-    "needs_extra": "`detour mcp` 需要 `mcp` 附加套件。請喺 Detour 嘅原始碼資料夾執行 `pip install '.[mcp]'`。",
+    "needs_extra": "`detour mcp` 需要 `mcp` 附加套件。請連埋佢重新安裝 Detour。如果用 pipx，請喺 Detour 嘅原始碼資料夾執行 `pipx install --force '.[mcp,ui]'`。",
     "no_commands": "呢個伺服器只會執行 detour.toml 入面嘅流程同步驟。用戶可以用 `detour mcp --allow-commands` 啟動，以容許任何指令。",
     "no_json": "`detour mcp` 嘅 stdout 用嚟傳送協定訊息，所以唔接受 --json。",
     "no_question": "呢條問題已經回答咗。請重新呼叫工具。",

@@ -10,7 +10,7 @@ MESSAGES: Catalog = {
     "broke": "Detour 本身出咗錯（{error}）。請回報問題。",
     "fixed": "已經喺 {name} 修正：{what}。",
     "lock_unconfirmed": "請先確認所有 git 同編輯器程序都已經停止。",
-    "needs_extra": "`detour ui` 需要 `ui` 附加套件。請喺 Detour 嘅原始碼資料夾執行 `pip install '.[ui]'`。",
+    "needs_extra": "`detour ui` 需要 `ui` 附加套件。請連埋佢重新安裝 Detour。如果用 pipx，請喺 Detour 嘅原始碼資料夾執行 `pipx install --force '.[mcp,ui]'`。",
     "no_port": "用唔到連接埠 {port}：{error}。請用 --port 揀另一個。",
     "no_such_repository": "呢個頁面冇提供該儲存庫。請重新載入頁面。",
     "not_fixed": "未能修正。{why}",
