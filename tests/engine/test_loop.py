@@ -91,6 +91,11 @@ def test_fail_on_fix_exits_1_and_the_fix_is_a_patch(project):
     assert project.call("git", "apply", input=patch).returncode == 0
     assert project.read("test_a.py") == fixed
 
+    project.detour("run", "--", "pytest")
+    empty = project.detour("log", "--patch")
+    assert empty.stdout == ""
+    assert project.call("sh", "-c", empty.stderr.split("`")[1]).stdout == patch
+
 
 def test_a_dry_run_holds_for_a_detour_that_the_step_starts(project):
     project.commit(BROKEN)

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from detour.cli.reply import Reply, coloured_diff, printable
+from detour.cli.reply import Reply, coloured_diff, printable, tell
 from detour.engine.timeline import FixView, RunView, recent_runs, what_undo_did
 from detour.text import say
 
@@ -23,9 +23,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> Reply:
     if args.patch:
-        from detour.engine.undo import patch_of
+        from detour.engine.undo import newest_undoable, patch_of
 
         patch = patch_of(args.run, os.getcwd())
+        if not (patch or args.run) and (earlier := newest_undoable(os.getcwd())):
+            tell(say("undo.patch_is_earlier", run=earlier))
         if not args.json:
             sys.stdout.buffer.write(patch.encode(errors="surrogateescape"))
         return Reply({"patch": patch})

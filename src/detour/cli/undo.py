@@ -4,7 +4,7 @@ import argparse
 import os
 
 from detour.cli.reply import Reply, printable, tell
-from detour.engine.undo import undo_run
+from detour.engine.undo import undo_run, what_was_put_back
 from detour.text import say
 
 
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> Reply:
     result = undo_run(args.run, os.getcwd(), tell=tell)
     lines = [say("undo.undone", detours=result.undone, run=result.run_id)] * bool(result.undone)
-    lines += [say("undo.restored", files=result.restored)] * bool(result.restored)
+    lines += what_was_put_back(result, os.getcwd())
     lines += result.notes
     if result.left and not args.json:
         for reason in (*result.left, say("undo.incomplete", run=result.run_id)):

@@ -32,6 +32,13 @@ class UndoResult(NamedTuple):
         return self._asdict() | {**said, "complete": self.complete, **refusal}
 
 
+def what_was_put_back(result: UndoResult, cwd: str) -> list[Message]:
+    root = find_root(cwd)
+    kept = [name for name in result.restored if os.path.lexists(os.path.join(root, name))]
+    lists = {"undo.restored": kept, "undo.removed": [n for n in result.restored if n not in kept]}
+    return [say(key, files=files) for key, files in lists.items() if files]
+
+
 def undo_run(
     wanted: str | None,
     cwd: str | os.PathLike[str],
@@ -65,6 +72,10 @@ def patch_of(wanted: str | None, cwd: str) -> str:
     root = find_root(cwd)
     runs = [find_run(root, wanted)] if wanted else stored_runs(root)[-1:]
     return whole_patch(each for run in runs for each in reversed(undoable(run, root)))
+
+
+def newest_undoable(cwd: str) -> str | None:
+    return next((run.id for run in _newest_first(find_root(cwd), None)), None)
 
 
 def _newest_first(root: str, session: str | None) -> Iterator[StoredRun]:

@@ -9,7 +9,7 @@ from detour.engine import status
 from detour.engine.later_fix import Fixed, find_notice, fix_notice
 from detour.engine.options import Options
 from detour.engine.repair.handoff import outcome_line
-from detour.engine.undo import undo_run
+from detour.engine.undo import undo_run, what_was_put_back
 from detour.host.file_locks import BusyError
 from detour.host.process import Streams
 from detour.merge.summary import stacked
@@ -89,7 +89,7 @@ def _why_not(fixed: Fixed, kind: str) -> Message:
 def undo(root: str, run_id: str) -> Json:
     require_present(root)
     result = undo_run(run_id, root)
-    restored = [say("undo.restored", files=result.restored)] * bool(result.restored)
+    restored = what_was_put_back(result, root)
     if not result.complete:
         message = say("page.not_undone", why=result.left[0], count=len(result.left))
         raise DetourError(stacked([message, *restored, *result.notes]), "UNDO_INCOMPLETE")

@@ -11,6 +11,10 @@ MESSAGES: Catalog = {
     "nothing_in_session": (
         "Session {session} has nothing to undo. Name a run from `detour log` to undo another's."
     ),
+    "patch_is_earlier": (
+        "The last run changed nothing. `detour log --patch {run}` prints the newest that did."
+    ),
+    "removed": "Removed {files}, which that run had made.",
     "restored": "Restored {files}.",
     "undone": "Undid {detours} (run {run}).",
 }
