@@ -7,6 +7,7 @@ from detour.core.repeating import is_repeatable
 from detour.store.state import find_root
 from support import DETOUR, needs
 from support.agents import NAME_ERROR, Agent
+from support.remotes import hook
 from support.toolchains import crate, use_rust
 
 HELPER = "def _load_user(n):\n    return n\n\n\n"
@@ -44,6 +45,22 @@ def test_hooks_that_rewrite_files_with_no_commit(project, files, status):
     result = project.json("run", "--", needs("pre-commit"), "run", *files)
     assert result["status"] == status and "commit stopped" not in (result["handoff"] or "")
     assert project.git("status", "--short") == "AM a.py"
+
+
+def test_what_a_detour_in_gits_hook_has_repaired_is_not_explained_again(project):
+    project.commit({"test_a.py": "def test_a():\n    assert os.sep\n"})
+    hook(project, "pre-commit", "detour run --fail-on-fix -- pytest")
+    project.write({"other": ""}).git("add", "other")
+    result = project.json("run", "--", "git", "commit", "-m", "Other")
+    assert "import os" in project.read("test_a.py") and result["exit_code"] == 1
+    assert "import-fix" not in [each["routing"]["detour_id"] for each in result["detours"]]
+    assert "missing-import" not in [each["kind"] for each in project.json("status")["notices"]]
+
+
+def test_undo_does_not_say_that_it_restored_a_file_which_it_removed(project):
+    project.commit()
+    project.detour("patch", "new.py", "--write", input="x = 1\n")
+    assert project.detour("undo").stdout.endswith("\nRemoved new.py, which that run had made.\n")
 
 
 @pytest.mark.parametrize(

@@ -95,3 +95,8 @@ class Diagnosis(NamedTuple):
     cut_short: bool = False  # a test run stopped early, so more failures may be behind these
     reach: Mapping[str, Reach] = {}  # by `reporter`, of each tool that is known to have run
     broken: tuple[str, ...] = ()  # "reader: exception" for each that raised, and so found nothing
+
+    @classmethod
+    def of(cls, kind: str, findings: tuple[Finding, ...] = ()) -> "Diagnosis":
+        """Where no reader has given it a signature."""
+        return cls(kind, findings, {"type": kind.replace("-", "_")})

@@ -72,7 +72,7 @@ def diagnosis_of(notice: Notice) -> Diagnosis:
     """A later Detour may have stored kinds that this one does not have."""
     kind = notice.kind if notice.kind in KINDS else "unknown"
     findings = tuple(finding for finding in notice.findings if finding.kind in KINDS)
-    return Diagnosis(kind, findings, {"type": kind.replace("-", "_")})
+    return Diagnosis.of(kind, findings)
 
 
 def found_in_checkout(notice: Notice) -> str | None:
@@ -112,7 +112,7 @@ def as_noticed(answer: "Explanation", command: str, cwd: str) -> "Explanation":
         failure = notice.failure._replace(output=answer.plain_error)
         answer = explanation_of(failure, diagnosis, answer.routing.return_to)
     if found := found_in_checkout(notice):
-        seen = Diagnosis(found, (), {"type": found.replace("-", "_")})
+        seen = Diagnosis.of(found)
         routing, safety = route(seen, answer.routing.return_to), KINDS[found].safety
         answer = answer._replace(routing=routing, explanation=routing.reason, safety=safety)
     step = step_of(notice)

@@ -18,7 +18,7 @@ from detour.store.notices import Notice
 from detour.store.scene import VARIABLES, Checkout, Scene, active_environment, capture, workplaces
 from detour.text import Message, say
 
-_IN_THE_FILE = ("missing-import", "missing-fixture", "lint-errors", "type-errors")
+IN_THE_FILE = ("missing-import", "missing-fixture", "lint-errors", "type-errors")
 # Git rewrites one of these whenever it switches branch; then whenever it commits, resets or stops.
 _SWITCH_TRACES = ("HEAD", "reftable/tables.list")
 _MOVE_TRACES = (*_SWITCH_TRACES, "logs/HEAD", "MERGE_HEAD", "REBASE_HEAD", "AUTO_MERGE")
@@ -70,7 +70,7 @@ def overtaken(notice: Notice, seen: Observation, tried: Sequence[DetourRecord]) 
     is_at_the_scene = not any(each.key.startswith("fix.") for each in details)
     if not is_at_the_scene or any(each.outcome != "declined" for each in tried):
         return None
-    findings = [each for each in seen.diagnosis.findings if each.kind in _IN_THE_FILE]
+    findings = [each for each in seen.diagnosis.findings if each.kind in IN_THE_FILE]
     paths = {seen.situation.locate(printed) for printed in {each.path for each in findings}}
     if not paths or not all(path and notice.is_older_than(path) for path in paths):
         return None

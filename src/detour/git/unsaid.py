@@ -34,7 +34,7 @@ def unsaid_cause(cwd: Path, failure: Failure, diagnosis: Diagnosis) -> Diagnosis
     if not findings:
         return None
     kind = findings[0].kind
-    return Diagnosis(kind, tuple(findings), {"type": kind.replace("-", "_")}, diagnosis.hidden)
+    return Diagnosis.of(kind, tuple(findings))._replace(hidden=diagnosis.hidden)
 
 
 def _only_git_ran(failure: Failure) -> bool:

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 
 from detour.core.consent import Need
 from detour.core.errors import DetourError
-from detour.core.model import Step
+from detour.core.kinds import strongest
+from detour.core.model import Diagnosis, Finding, Step
 from detour.core.verdict import MAX_PHASES, reveals_more
 from detour.engine import commit_gate, twins
-from detour.engine.notice_scene import scene_for
+from detour.engine.notice_scene import IN_THE_FILE, scene_for
 from detour.engine.repair import next_steps, report
 from detour.engine.repair.account import Account
 from detour.engine.repair.attempt import Attempt
@@ -88,7 +89,23 @@ class Loop:
 
     def _refreshed(self, seen: Observation) -> Observation:
         """Another run may have repaired this very failure while this one waited for its turn."""
-        is_stale = repaired_by_another(self.run.root, self.run.id, seen.began)
-        if not is_stale or commit_gate.would_miss_anothers_fix(seen.situation):
+        if not repaired_by_another(self.run.root, self.run.id, seen.began):
             return seen
-        return observe(self.run, seen.step) if need_to_repeat(seen) is Need.NOTHING else seen
+        is_safe = need_to_repeat(seen) is Need.NOTHING
+        if is_safe and not commit_gate.would_miss_anothers_fix(seen.situation):
+            return observe(self.run, seen.step)
+        return _less_outdated(seen) if seen.execution else seen
+
+
+def _less_outdated(seen: Observation) -> Observation:
+    """Without what was found in files that have changed since, as by a Detour in git's hook."""
+
+    def is_outdated(finding: Finding) -> bool:
+        path = seen.situation.locate(finding.path) if finding.kind in IN_THE_FILE else None
+        return path is not None and path.stat().st_mtime > seen.began
+
+    findings = tuple(each for each in seen.diagnosis.findings if not is_outdated(each))
+    if findings == seen.diagnosis.findings:
+        return seen
+    diagnosis = Diagnosis.of(strongest(each.kind for each in findings), findings)
+    return seen._replace(situation=seen.situation._replace(findings=findings), diagnosis=diagnosis)
