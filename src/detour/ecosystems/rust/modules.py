@@ -15,12 +15,15 @@ _UNSEEN = ("E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0599")
 _ITEM = r"(?:fn|struct|enum|trait|type|const|static)"
 _ROOTS = ("lib.rs", "main.rs")
 _FOLDERS_OF_ROOTS = ("bin", "tests", "examples", "benches")
+_ONE_TOO_FEW = "enum takes 2 generic arguments but 1 "
+_ALIAS = r"(?m)^pub\S* type Result<\w+(?:, \w+ = .*)?> = "
 _MAX_READ = 2_000
 
 
 def hints(situation: Situation) -> Iterator[Message | None]:
     errors = [each for each in situation.findings if each.code in _UNSEEN]
     yield _undeclared(situation, errors) if errors else None
+    yield _own_alias(situation)
     yield next(filter(None, (_for_example(situation, each) for each in errors)), None)
 
 
@@ -45,9 +48,12 @@ def _undeclared(situation: Situation, errors: list[Finding]) -> Message | None:
     texts = {file: read_text(file) for file in files[:_MAX_READ]}
     defines = re.compile(rf"\b{_ITEM} ({names})\b").search
     for file, text in texts.items() if names else ():
-        if not (found := defines(text)) or not (above := _parent(file)):
+        is_named = (file.parent.name if file.name == "mod.rs" else file.stem) in names.split("|")
+        if not ((found := defines(text)) or is_named) or not (above := _parent(file)):
             continue
         parent, module = above
+        if not found and not any(_is_in_crate_of(situation, each, file) for each in errors):
+            continue
         # `#[path]`, `include!` or a macro may bring it in, from any file of that folder.
         mentions = re.compile(
             rf"\bmod (?:r#)?{re.escape(module)}\b|{re.escape(file.name)}\"|automod"
@@ -55,8 +61,42 @@ def _undeclared(situation: Situation, errors: list[Finding]) -> Message | None:
         near = (each for path, each in texts.items() if parent.parent in path.parents)
         if not any(map(mentions.search, near)) and f"`mod {module}" not in printed(situation):
             where = {"file": situation.relative(file), "parent": situation.relative(parent)}
-            return say("toolchains.undeclared", name=found[1], module=module, **where)
+            return say(
+                "toolchains.undeclared", name=found[1] if found else module, module=module, **where
+            )
     return None
+
+
+def _is_in_crate_of(situation: Situation, error: Finding, file: Path) -> bool:
+    user = situation.locate(error.path)
+    return user is not None and _root(user) == _root(file)
+
+
+def _root(file: Path) -> Path:
+    while above := _parent(file):
+        file = above[0]
+    return file
+
+
+def _own_alias(situation: Situation) -> Message | None:
+    """For a bare `Result<T>`, rustc advises a second argument, and not the crate's own alias."""
+    errors = (each for each in situation.findings if each.message.startswith(_ONE_TOO_FEW))
+    for error, file in ((each, situation.locate(each.path)) for each in errors):
+        if not file or not re.search(r"(?<![\w:])Result<", _line(file, error)):
+            continue
+        if re.search(r"\b(?:use [^;]*|type |enum )\bResult\b", read_text(file)):
+            continue
+        root = _root(file)
+        names = (each for each in situation.worktree.names if each.endswith(".rs"))
+        paths = [situation.root / each for each in names][:_MAX_READ]
+        own = (each for each in paths if root.parent in each.parents and _root(each) == root)
+        if len(aliases := [each for each in own if re.search(_ALIAS, read_text(each))]) == 1:
+            return say("toolchains.own_result", file=situation.relative(aliases[0]))
+    return None
+
+
+def _line(file: Path, error: Finding) -> str:
+    return "".join(read_text(file).splitlines()[error.line - 1 : error.line]).lstrip()
 
 
 def _for_example(situation: Situation, error: Finding) -> Message | None:
@@ -65,7 +105,7 @@ def _for_example(situation: Situation, error: Finding) -> Message | None:
     if not file or not name or "help: consider importing" in printed(situation):
         return None
     text = read_text(file)
-    line = "".join(text.splitlines()[error.line - 1 : error.line]).lstrip()
+    line = _line(file, error)
     is_public = re.search(rf"(?m)^pub (?:\w+ )*{_ITEM} {name}\b", text)
     package = manifests.above(file, situation.root, "package")
     if not (line.startswith(("///", "//!")) and is_public and package):

@@ -47,6 +47,8 @@ MESSAGES: Catalog = {
     "mut": "declare {names} with `let mut`",
     "undeclared": "`{name}` is defined in {file}, which is not compiled, since no module declares "
     "it. Add `mod {module};` to {parent}.",
+    "own_result": "This crate has a `Result` of its own in {file}, which takes one argument and is "
+    "not imported here.",
     "example": "An example in the documentation sees the crate from outside. Begin it with "
     "`{statement}`.",
     "use": "run {name} from {path}",
