@@ -124,6 +124,128 @@ def test_a_path_or_a_script_beside_the_one_that_was_meant(project, command, outp
     assert wanted in said if wanted else not said
 
 
+def tsc(error, code=2305):
+    return f"src/use.ts(1,1): error TS{code}: {error}\n"
+
+
+def vitest(error):
+    return f" FAIL  src/use.ts > adds\nTypeError: {error}\n \u276f src/use.ts:2:1\n"
+
+
+SOURCES = {
+    "package.json": "{}",
+    "src/index.ts": "export * from './sum';\n",
+    "src/open.ts": "export * from 'elsewhere';\n",
+    "src/sum.ts": "function own() {}\nfunction listed() {}\nexport { listed };\nexport const sum = 1;\n",
+    "src/mean/index.ts": "export const mean = 1;\nexport const twin = 1;\n",
+    "src/twin.ts": "export const twin = 2;\n",
+    "src/a.test.ts": "import { it } from 'vitest';\n",
+}
+MEAN = "src/mean/index.ts exports `mean`, and src/use.ts reaches it as"
+
+
+@pytest.mark.parametrize(
+    ("imported", "output", "wanted"),
+    [
+        ("mean ./sum", tsc("Module has no exported member 'mean'."), f"{MEAN} `./mean`."),
+        (
+            "mean ./sum.js",
+            tsc("Module has no exported member 'mean'."),
+            f"{MEAN} `./mean/index.js`.",
+        ),
+        ("twin ./sum", tsc("Module has no exported member 'twin'."), ""),
+        ("own ./sum", tsc("Module declares 'own' locally, but it is not exported."), ""),
+        ("own ./sum", vitest("(0 , own) is not a function"), "src/sum.ts defines `own`, but"),
+        ("listed ./sum", vitest("(0 , listed) is not a function"), ""),
+        ("mean ./index", vitest("(0 , _index.mean) is not a function"), MEAN),
+        ("mean ./index", vitest("cart.mean is not a function"), ""),
+        ("mean ./open", vitest("mean is not a function"), ""),
+        ("sum ./index", vitest("sum is not a function"), ""),
+        ("mean ./mean/mean.ts", tsc("Cannot find module './mean/mean.ts'", 2307), ""),
+        ("sum ../sum", tsc("Cannot find module '../sum'", 2307), "reaches as `./sum`"),
+        ("unwritten ../sum", tsc("Cannot find module '../sum'", 2307), ""),
+        ("it bun:test", tsc("Cannot find module 'bun:test'", 2307), "import from `vitest`, not"),
+    ],
+)
+def test_an_import_from_beside_the_module_that_has_it(project, imported, output, wanted):
+    project.write(
+        SOURCES | {"src/use.ts": "import {{ {} }} from '{}';\n".format(*imported.split())}
+    )
+    said = advice(project, "npm test", output)
+    assert wanted in said if wanted else not said
+
+
+def test_a_second_test_runner_is_not_installed(project):
+    project.write(SOURCES | {"src/use.ts": "import { it } from '@jest/globals';\n"})
+    project.write({"out": tsc("Cannot find module '@jest/globals'", 2307)})
+    assert "import from `vitest`, not" in left(project, "sh", "-c", "awk 1 out; ./none 2>&-")
+
+
+def test_where_a_file_went(project):
+    project.commit(SOURCES | {"src/use.ts": "import { sum } from './sum.js';\n"})
+    output = tsc("Cannot find module './sum.js'", 2307)
+    moved = "src/sum.ts has become src/add.ts, which src/use.ts reaches as `./add.js`."
+    (project / "src/sum.ts").rename(project / "src/add.ts")
+    assert advice(project, "tsc", output) == moved
+    project.write({"src/copy.ts": SOURCES["src/sum.ts"]})
+    assert advice(project, "tsc", output) == ""
+    (project / "src/copy.ts").unlink()
+    project.git("add", "-A")
+    assert advice(project, "tsc", output) == moved
+    project.commit(message="Rename")
+    project.commit({"other": ""})
+    assert advice(project, "tsc", output) == moved
+    (project / "src/add.ts").unlink()
+    assert advice(project, "tsc", output) == ""
+
+
+NO_MATCH = 'No projects matched the filters in "/shop"\n'
+NO_TESTS = "No test files found, exiting with code 1\n\nfilter: {}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "wanted"),
+    [
+        ("pnpm lint", ' ERR_PNPM_X  Command "lint" not found\n', "`(cd apps/a && pnpm run lint)`"),
+        ("pnpm --filter wbe lint", NO_MATCH, "are named: @shop/web."),
+        ("pnpm --filter=@shop/web lint", NO_MATCH, ""),
+        ("npm ci", "npm error code EUSAGE\n", "uses pnpm, not npm: its lock is pnpm-lock.yaml"),
+        ("npm i -g a", "npm error code E404\n", ""),
+        ("pnpm i", "It broke\n", ""),
+        ("vitest test/a.test.ts", NO_TESTS.format("test/a.test.ts"), ": apps/a/src/a.test.ts."),
+        ("vitest src/a.test.ts", NO_TESTS.format("src/a.test.ts"), ""),
+    ],
+)
+def test_a_command_beside_what_a_workspace_has(project, command, output, wanted):
+    files = dict.fromkeys(("pnpm-workspace.yaml", "pnpm-lock.yaml", "apps/a/src/a.test.ts"), "")
+    member = package("@shop/web", scripts={"lint": "biome ci"})
+    project.write(files | {"package.json": package(), "apps/a/package.json": member})
+    said = advice(project, command, output)
+    assert wanted in said if wanted else not said
+
+
+NO_MODULE = "error[E0432]: unresolved import `env`\n --> {}:1:9\n"
+ONE_ARGUMENT = "error[E0107]: enum takes 2 generic arguments but 1 generic argument was supplied"
+
+
+@pytest.mark.parametrize(
+    ("output", "wanted"),
+    [
+        (NO_MODULE.format("a/src/lib.rs"), "Add `mod env;` to a/src/lib.rs."),
+        (NO_MODULE.format("b/src/lib.rs"), ""),
+        (f"{ONE_ARGUMENT}\n --> a/src/bare.rs:1:11\n", "`Result` of its own in a/src/lib.rs"),
+        (f"{ONE_ARGUMENT}\n --> a/src/map.rs:1:11\n", ""),
+        (f"{ONE_ARGUMENT}\n --> b/src/lib.rs:1:11\n", ""),
+    ],
+)
+def test_what_the_crate_has_and_rustc_does_not_see(project, output, wanted):
+    files = dict.fromkeys(("a/src/bare.rs", "b/src/lib.rs"), "fn f() -> Result<u8> {}\n")
+    files |= {"a/src/env.rs": "", "a/src/map.rs": "fn f() -> Either<u8> {}\n"}
+    project.write(files | {"a/src/lib.rs": "pub type Result<T, E = Error> = Std<T, E>;\n"})
+    said = advice(project, "cargo check", output)
+    assert wanted in said if wanted else not said
+
+
 @pytest.mark.parametrize(
     ("file", "line", "output"),
     [

@@ -16,6 +16,10 @@ _NO_BRANCH = re.compile(
     r"(?m)^(?:error: pathspec '(\S+)' did not match any file\(s\) known"
     r"|fatal: invalid (?:reference: (\S+)$|upstream '(\S+)')|merge: (\S+) - not something)"
 )
+_NO_TESTS = (  # vitest, jest and Bun
+    r"(?m)^(?:filter: +|Pattern: |Test filter \"|The following filters did not match .*\n )"
+    r"([^\s\"]+)"
+)
 _TAKE_A_BRANCH = ("checkout", "switch", "merge", "rebase", "worktree")
 _TRUNKS = ("main", "master", "trunk")
 _MOST_NAMED = 3
@@ -31,7 +35,8 @@ def _path(situation: Situation) -> Message | None:
     typed = (word for each in commands(situation.failure.command) for word in each.argv[1:])
     paths = {situation.cwd / word.partition("::")[0] for word in typed}
     missing = (situation.cwd / each.name for each in situation.of_kind("wrong-directory"))
-    path = next((each for each in missing if each in paths and each.suffix), None)
+    unmatched = (situation.cwd / each for each in _unmatched(situation))
+    path = next((each for each in (*missing, *unmatched) if each in paths and each.suffix), None)
     if path is None or os.path.lexists(path):
         return None
     files = [situation.root / n for n in situation.worktree.names if n.endswith(path.suffix)]
@@ -40,6 +45,13 @@ def _path(situation: Situation) -> Message | None:
     near = near or [beside[name] for name in near_names(_bare(path.stem), beside)]
     there = [shown(situation, each) for each in near if each.exists()]
     return say("near.path", paths=there) if 0 < len(there) <= _MOST_NAMED else None
+
+
+def _unmatched(situation: Situation) -> list[str]:
+    """JavaScript's test runners take a path as a filter, which any part of a file's may match."""
+    filters = re.findall(_NO_TESTS, printed(situation))
+    names = situation.worktree.names
+    return [each for each in filters if not any(each.lstrip("./") in name for name in names)]
 
 
 def _bare(stem: str) -> str:

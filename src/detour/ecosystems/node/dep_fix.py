@@ -13,6 +13,7 @@ from detour.ecosystems.node import well_known
 from detour.ecosystems.node.imports import loaded_from
 from detour.ecosystems.node.installer import with_install
 from detour.ecosystems.node.project import NodeProject, package_of, require_readable
+from detour.ecosystems.node.references import other_runner
 from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.fix.suspicion import once
 from detour.host.project_files import read_text
@@ -137,6 +138,10 @@ def _package_for(situation: Situation, project: NodeProject, finding: Finding) -
         raise DetourError(say("deps.already_installed", name=name, module=finding.name))
     if name in project.declared:
         return name
+    if (importer := situation.locate(finding.path)) and (
+        usual := other_runner(project, importer, name)
+    ):
+        raise DetourError(usual)
     if project.owns(name):
         raise DetourError(say("deps.node_own", name=name))
     known = name in well_known.PACKAGES or situation.config.packages.get(name) == name

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from detour.core.tools import ECOSYSTEMS
-from detour.ecosystems.node import misdirected
+from detour.ecosystems.node import misdirected, references
 from detour.ecosystems.node.project import NodeProject
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import shown
@@ -28,6 +28,7 @@ _MOST_FILES = 5
 
 
 def hints(situation: Situation) -> Iterator[Message | None]:
+    yield from references.hints(situation)
     yield from misdirected.hints(situation)
     if snapshot := _snapshot(situation):
         yield snapshot

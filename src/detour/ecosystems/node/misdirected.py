@@ -1,76 +1,87 @@
-"""Advice: the command or an import points beside what the project has."""
+"""Advice: the command points beside what the project has."""
 
-import os
 import re
 import shlex
 from collections.abc import Iterator
-from pathlib import Path
 
 from detour.core.shell import Command, commands
 from detour.core.tools import kind_by_name, tool
-from detour.ecosystems.node.habits import SUFFIXES, target
-from detour.ecosystems.node.project import NodeProject
+from detour.ecosystems.node.project import LOCKS, NodeProject, read_package
 from detour.fix.proposal import Situation
+from detour.fix.relaunch import shown
 from detour.fix.suspicion import printed
 from detour.fix.tasks import MANAGERS
 from detour.host.project_files import scripts_in
 from detour.text import Message, say
 
-_NO_FILE = r"""(?:find module|resolve(?: import)?:?|load url) ['"]?(\.\.?/[^'"\s]+)"""
 _NO_SCRIPT = r'(?:Script not found|Missing script:|find a script named|Command) "?([\w:.-]+)'
 _SAYS_NO_SCRIPT = r"Script not found|Missing script:|find a script named|Command \S+ not found"
 _SUMMARY = r"(?m)^(?:Ran \d+ tests? |Tests: | +Test Files | +\d+ passing|\S tests \d+$)"
-_MOST_SCRIPTS = 12
+_NO_MEMBER = r"No (?:projects|packages|workspace packages) matched the filter|No workspaces found"
+_INSTALLS = ("install", "i", "ci", "add")
+_MOST_NAMED = 12
 
 
 def hints(situation: Situation) -> Iterator[Message | None]:
-    yield _moved_file(situation)
     if project := NodeProject.nearest(situation.cwd, situation.worktree):
         yield _other_script(situation, project)
+        yield _other_member(situation, project)
+        yield _other_manager(situation, project)
         yield _bare_runner(situation, project)
-
-
-def _moved_file(situation: Situation) -> Message | None:
-    """A relative import finds nothing, and just one file of the package has that name."""
-    for finding in situation.findings:
-        wanted = re.search(_NO_FILE, finding.message)
-        if not wanted or not (importer := situation.locate(finding.path)):
-            continue
-        if not (project := NodeProject.nearest(importer, situation.worktree)):
-            continue
-        module, place = wanted[1], target(importer, wanted[1])
-        paths = (situation.root / n for n in situation.worktree.names if n.endswith(SUFFIXES))
-        own = (path for path in paths if project.folder in path.parents and path != importer)
-        named = ((path, target(path, f"./{path.name}")) for path in own if path.exists())
-        fits = [(path, at) for path, at in named if Path(at).name == Path(place).name]
-        if len(fits) == 1 and fits[0][1] != place:
-            ending = module.rpartition(Path(place).name)[2] * (fits[0][0].stem == Path(place).name)
-            right = os.path.relpath(fits[0][1], importer.parent) + ending
-            right = right if right.startswith("../") else f"./{right}"
-            file, importing = situation.relative(fits[0][0]), situation.relative(importer)
-            return say("node.moved_file", file=file, importer=importing, right=right, wrong=module)
-    return None
 
 
 def _other_script(situation: Situation, project: NodeProject) -> Message | None:
     output, scripts = printed(situation), scripts_in(project.folder)
     lines = filter(re.compile(_SAYS_NO_SCRIPT).search, output.splitlines())
     asked = re.search(_NO_SCRIPT, next(lines, ""))
-    if not asked or asked[1] in scripts or "Did you mean" in output or not scripts:
+    if not asked or asked[1] in scripts:
         return None
     # With an option, the manager may have looked in another package.
     managers = (each for each in commands(situation.failure.command) if each.program in MANAGERS)
     asking = [each.argv for each in managers if asked[1] in each.argv]
     if not asking or any(word.startswith("-") for word in asking[0][: asking[0].index(asked[1])]):
         return None
+    if owners := [each for each in project.members if asked[1] in scripts_in(each)]:
+        place, name = shlex.quote(shown(situation, owners[0])), shlex.quote(asked[1])
+        files = _some([situation.relative(each / "package.json") for each in owners])
+        command = f"(cd {place} && {asking[0][0]} run {name})"
+        return say("node.members_script", name=asked[1], files=files, command=command)
+    if "Did you mean" in output or not scripts:
+        return None
     kind = kind_by_name(asked[1])
     alike = [name for name, line in scripts.items() if kind and _kinds(line) == {kind}]
     if len(alike) == 1:
         command = f"{asking[0][0]} run {shlex.quote(alike[0])}"
         return say("node.script_for", command=command, line=scripts[alike[0]][:100])
-    names = [*list(scripts)[:_MOST_SCRIPTS], *["..."] * (len(scripts) > _MOST_SCRIPTS)]
     file = situation.relative(project.folder / "package.json")
-    return say("node.scripts", file=file, names=names)
+    return say("node.scripts", file=file, names=_some(list(scripts)))
+
+
+def _some(names: list[str]) -> list[str]:
+    return [*names[:_MOST_NAMED], *["..."] * (len(names) > _MOST_NAMED)]
+
+
+def _other_member(situation: Situation, project: NodeProject) -> Message | None:
+    if not re.search(_NO_MEMBER, printed(situation)):
+        return None
+    names = [str(name) for each in project.members[1:] if (name := read_package(each).get("name"))]
+    typed = re.split(r"[\s='\"]+", situation.failure.command)
+    return say("node.members", names=_some(names)) if names and {*names}.isdisjoint(typed) else None
+
+
+def _other_manager(situation: Situation, project: NodeProject) -> Message | None:
+    """To a missing lock, npm answers that `npm install` would make one: a second one."""
+    for each in (each for each in commands(situation.failure.command) if each.program in MANAGERS):
+        is_global = not {"-g", "--global", "--prefix", "-C", "--dir", "--cwd"}.isdisjoint(each.argv)
+        has_its_lock = each.program in (LOCKS[lock.name] for lock in project.locks)
+        if (
+            "".join(each.argv[1:2]) in _INSTALLS
+            and project.lock
+            and not (is_global or has_its_lock)
+        ):
+            manager, lock = LOCKS[project.lock.name], situation.relative(project.lock)
+            return say("node.other_manager", manager=manager, lock=lock, typed=each.program)
+    return None
 
 
 def _kinds(line: str) -> set[str]:

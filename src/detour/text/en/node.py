@@ -46,6 +46,13 @@ MESSAGES: Catalog = {
     "or import it from {options}.",
     "moved_file": "The only file of that name is {file}, which {importer} reaches as `{right}`, "
     "not `{wrong}`.",
+    "renamed_file": "{old} has become {file}, which {importer} reaches as `{right}`.",
+    "other_exporter": "{file} exports {names}, and {importer} reaches it as `{right}`.",
+    "unexported": "{file} defines `{name}`, but does not export it.",
+    "other_runner": "The package's other tests import from `{usual}`, not from `{module}`.",
+    "members_script": "`{name}` is a script of {files}. Run it there, as with `{command}`.",
+    "members": "The packages under this workspace are named: {names}.",
+    "other_manager": "This project uses {manager}, not {typed}: its lock is {lock}.",
     "script_for": "The project's script for that is `{command}`, which runs `{line}`.",
     "scripts": "The scripts in {file} are: {names}.",
     "bare_runner": "The tests stopped before their summary, and ran without {settings}, which the "
