@@ -33,6 +33,8 @@ WATCHED = """
     git push | git -C x push | git -c a=b --no-pager commit -m log | git stash | git stash pop
     git worktree add x | pre-commit run -a | hatch run test | pip install -e .
     python manage.py makemigrations shop --check | django-admin test | uv run alembic -c a.ini check
+    uv run manage.py test | uv run src/manage.py makemigrations | python manage.py migrate
+    go run . | go -C a run main.go serve
 """
 BARE = """
     git | git status | git log -1 push | git -C push diff | git stash list | git worktree list
@@ -45,10 +47,10 @@ BARE = """
     pnpm vitest | pnpm test watch | just build run
     uv run python | uv run app.py pytest | uv run --with pytest python | uv pip list | pip list
     poetry shell | make run | make build serve | make -n | make -npq | just | just deploy
-    cargo run | cargo watch | go run . | go env | go mod graph | pre-commit install | tox -l
+    cargo run | cargo watch | go env | go mod graph | pre-commit install | tox -l
     uv run '' | uv run '*' | npx 'a b' | git '$(x)' | ty server | hatch shell
     ruff format --diff | ruff check --no-fix | git push --dry-run | mypy --config-file=/dev/fd/63
-    python manage.py makemigrations | python manage.py migrate | alembic upgrade head | alembic
+    uv run manage.py shell | uv run manage.py | alembic upgrade head | alembic
 """
 
 

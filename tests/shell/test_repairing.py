@@ -13,6 +13,7 @@ from detour.host.held_output import HeldOutput
 from detour.host.output import Log
 from detour.host.process import Streams, execute
 from support import needs, wait_until
+from support.toolchains import module, use_go
 
 SHOP = {
     "shop.py": "def half():\n    return Fraction(1, 2)\n",
@@ -226,3 +227,42 @@ def test_a_failure_that_could_not_be_held_back_is_said_to_be_over(bash, size):
     done = bash("mypy")
     assert done.returncode == 0
     assert ("is stale" in done.stdout) == ("now passes" in done.stderr) == (size > 10)
+
+
+PROGRAM = """package main
+
+import "os"
+
+func main() {
+	file, _ := os.OpenFile("../ran", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	fmt.Fprintln(file, os.Args[1:], os.Getenv("DETOUR_UNIT") == "")
+	file.ReadFrom(os.Stdin)
+	println("main.go:1:1: undefined: strings")
+	os.Exit(1)
+}
+"""
+
+
+@pytest.mark.long
+def test_go_run_has_its_build_repaired_and_its_program_run_once_and_bare(shell, monkeypatch):
+    use_go(monkeypatch)
+    project = shell.project.write({"go.mod": module(), "main.go": PROGRAM})
+    first, second = (shell(f"echo fed | go run . {word}") for word in ("a", "b"))
+    assert project.read("../ran") == "[a] true\nfed\n[b] true\nfed\n"
+    assert first.stderr.startswith("detour: import-fix changed main.go: ")
+    assert (second.returncode, "detour" in second.stderr) == (1, False)
+
+
+@pytest.mark.long
+def test_go_run_that_cannot_be_built_says_so_once(bash, monkeypatch):
+    use_go(monkeypatch)
+    bash.project.write({"go.mod": module(), "main.go": "package main\nfunc main() { Absent() }\n"})
+    done, bare = (bash(f"DETOUR_OFF={off} go run .") for off in (0, 1))
+    assert (done.returncode, done.stdout, done.stderr) == (1, bare.stdout, bare.stderr)
+
+
+@pytest.mark.parametrize("line", ["go run -exec env . a", "go -C . run --exec=env ."])
+def test_go_run_with_its_own_launcher_is_not_built_first(bash, line):
+    bash.program("go", 'echo "$*" >>../ran; echo a.go:1:1: bad >&2; exit 1')
+    assert bash(line).returncode == 1
+    assert bash.project.read("../ran") == line.removeprefix("go ") + "\n"

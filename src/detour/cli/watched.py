@@ -43,11 +43,18 @@ def main() -> NoReturn:
         code = -getattr(stop, "signal", signal.SIGINT)
     except Exception as error:
         if not command.output.has_begun:
-            os.lseek(int(file), 0, os.SEEK_SET)
-            leave(1)
+            _hand_back(int(file))
         code = 1 if command.output.last_status is None else command.output.last_status
         command.messages.append(say("shell.broke", error=f"{type(error).__name__}: {error}"))
-    leave(command.finish(code))
+    code = command.finish(code)
+    if command.is_only_built and not code:
+        _hand_back(int(file))
+    leave(code)
+
+
+def _hand_back(file: int) -> NoReturn:
+    os.lseek(file, 0, os.SEEK_SET)
+    leave(1)  # after a 0, fish does not look at the file
 
 
 class _LateSite:
@@ -71,18 +78,23 @@ class _Command:
         self.messages: list[Message] = []
         self.past_the_pipe: list[Message] = []
         self.is_all_past = False
+        verb = argv[3:4] if argv[1:2] == ["-C"] else argv[1:2]
+        self.is_only_built = os.path.basename(argv[0]) == "go" and verb == ["run"]
 
     def run(self) -> int:
         prepare_streams()
         catch_stop_signals()
         if self.argv[0] == "git" and "push" in self.argv and self._holds_the_push():
             return 1
+        if self.is_only_built and not self._fails_to_build():
+            return 0
         options = Options(
-            streams=Streams(held=self.output),
+            streams=Streams(stdin=not self.is_only_built, held=self.output),
             ask=ask if at_terminal() and not self.is_agents else None,
             tell=self._tell,
         )
-        result = run_command(self.argv, os.getcwd(), options, reports_crashes=False)
+        repeat = self.is_only_built or None
+        result = run_command(self.argv, os.getcwd(), options, repeat=repeat, reports_crashes=False)
         step = result.steps[-1]
         if step.status != "PASSED" and not step.signal:
             self._conclude(result)
@@ -90,6 +102,12 @@ class _Command:
             return 1
         died = step.signal and result.exit_code == 128 + step.signal
         return -step.signal if died else result.exit_code
+
+    def _fails_to_build(self) -> bool:
+        from detour.shell.building import failing_build
+
+        self.argv = failing_build(self.argv) or []
+        return bool(self.argv)
 
     def _tell(self, message: Message) -> None:
         if message.key in _REPLACED:
@@ -106,7 +124,11 @@ class _Command:
         if self.output.let_failure_out and step.status == "REPAIRED":
             self.messages.append(say("shell.passes_now"))
         self.messages += ending.lines(step)
-        if not self.is_seen:
+        if self.is_seen:
+            return
+        if self.is_only_built and step.status == "REPAIRED":  # the program is yet to print
+            self.past_the_pipe, self.is_all_past = self.messages, True
+        else:
             aside = ending.past_the_pipe(step, self.messages, self.shell)
             self.past_the_pipe, self.is_all_past = aside
 

@@ -24,6 +24,7 @@ function __detour_watches
         end
     end
     test "$rule" = @INSTALLS@; and set -e -g __detour_seen
+    test "$rule" = @BUILDS@; and set -q __is_piped; and return 1
     contains -- "$rule" @WATCHED@
 end
 
@@ -86,6 +87,7 @@ function __detour_step_aside --on-event fish_preexec
         set -a words ';' $body
     end
     set -l command
+    set -lx __is_piped 1
     for word in $words
         switch $word
             case '&'

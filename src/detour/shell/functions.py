@@ -85,6 +85,7 @@ def _unstamped(shell: str) -> str:
         "@ALWAYS_BARE@": patterns(watched.ALWAYS_BARE.split()),
         "@WATCHED@": " ".join(name for name, rule in table.items() if rule.is_watched),
         "@INSTALLS@": watched.INSTALLS,
+        "@BUILDS@": watched.BUILDS,
         "@PROGRAMS@": " ".join(watched.programs(table)),
         "@BINS@": ("," if is_fish else " ").join(PROGRAM_FOLDERS),
         "@LAUNCH@": f'-SEP -c "{_LAUNCH}" {quoted(shell, _HERE.parents[1])}',

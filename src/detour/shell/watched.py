@@ -17,6 +17,7 @@ STAY = "+stay"
 PROGRAM = "+program"  # the word names a program, whose rule is next
 
 WATCHED, INSTALLS = "+watched", "+installs"  # after the second, there may be new programs
+BUILDS = "+builds"  # only its build is watched: see `building`
 ALWAYS_BARE = (
     "--help -h --version --watch --watch=* --watchAll --watchAll=true --lsp --stdio "
     "--diff --dry-run --no-fix "  # the user has asked to see, and to change nothing
@@ -70,9 +71,9 @@ _OWN_RULES = {
     "+worktree": _verbs({"add update": WATCHED}),
     "python": _verbs({"-m": "+run", "-c -i": BARE, "manage.py */manage.py": "django"}, "-W -X"),
     **dict.fromkeys(
-        ("django", "django-admin"), _verbs({"test check": WATCHED, "makemigrations": "+if-check"})
+        ("django", "django-admin", "manage.py"),
+        _verbs({"test check makemigrations migrate showmigrations": WATCHED}),
     ),
-    "+if-check": Rule(False, {"--check": WATCHED}),
     "alembic": _verbs({"check": WATCHED}, "-c -n -x --config --name"),
     "coverage": _verbs({"run": "python"}),
     "build": Rule(True),
@@ -111,7 +112,9 @@ _OWN_RULES = {
         {"+*": STAY, "build b check c test t nextest clippy fmt add remove update fetch": WATCHED},
         "-C -Z --config --color",
     ),
-    "go": _verbs({"build test vet fmt generate get install": WATCHED, "mod": "+mod"}, "-C"),
+    "go": _verbs(
+        {"build test vet fmt generate get install": WATCHED, "mod": "+mod", "run": BUILDS}, "-C"
+    ),
     "+mod": _verbs({"tidy download vendor verify": WATCHED}),
     "pytest": _check("-f -V --looponfail --fixtures --markers"),
     "ruff": _verbs({"-w": BARE, "check format": "+check"}, "--config"),
@@ -124,10 +127,11 @@ _OWN_RULES = {
     **dict.fromkeys(("tox", "nox"), _check("-l --list list exec")),
     WATCHED: Rule(True),
     INSTALLS: Rule(True),
+    BUILDS: Rule(True),
 }
 _OWN_RULES |= {"python3": _OWN_RULES["python"], "pip3": _OWN_RULES["pip"]}
 # No program has these names.
-_NO_FUNCTION = {"django", "build", "clippy", "ruff-format", "bun-test", "node-test"}
+_NO_FUNCTION = {"django", "manage.py", "build", "clippy", "ruff-format", "bun-test", "node-test"}
 _NO_FUNCTION |= {name for name, tool in TOOLS.items() if tool.is_module}
 _BY_ROLE = dict.fromkeys(("lint", "types", "tests", "hooks", "sessions"), Rule(True))
 _BY_ROLE["tasks"] = _verbs({"run": STAY, **_TASK})

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from detour.catalog.registry import Candidate, candidates, fallback
 from detour.core import consent
 from detour.core.consent import REPEAT, LastRun, Need
+from detour.core.django_loading import stopped_while_loading
 from detour.core.errors import DetourError
 from detour.core.kinds import KINDS
 from detour.core.repeating import is_repeatable, only_compiles, reads_a_descriptor, reads_stdin
@@ -22,7 +23,7 @@ from detour.engine.repair.observe import Observation
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.fix.proposal import Decline, Ending, Fix, Proposal, Repeat
-from detour.fix.suspicion import start_of
+from detour.fix.suspicion import printed, start_of
 from detour.fix.tasks import text_of
 from detour.host.process import Execution
 from detour.text import Message, say, verbatim
@@ -180,6 +181,7 @@ def _last_run(seen: Observation, execution: Execution, fix: Fix | None, goes_on:
         began=execution.started and not was_not_found,
         is_safe=goes_on
         or is_repeatable(line, seen.diagnosis.findings)
+        or stopped_while_loading(step.command, printed(seen.situation))
         or only_compiles(text_of(line, start_of(seen.situation))),
         marked=step.repeat,
         used_input=execution.consumed_stdin or reads_a_descriptor(line),
