@@ -314,3 +314,11 @@ def test_a_hook_named_for_formatting_that_only_lists_files_is_understood(project
     project.write({"a.go": UNTIDY}).git("add", "a.go")
     assert run(project, "git commit -m Tidy")["status"] == "REPAIRED"
     assert project.git("show", "HEAD:a.go") == TIDY.strip()
+
+
+def test_a_hook_that_lists_files_in_its_own_words_is_understood(project):
+    hook = '#!/bin/sh\nbad=$(gofmt -l .)\n[ -z "$bad" ] || ! echo "not formatted: $bad"\n'
+    project.write({".git/hooks/pre-commit": hook, "a.go": UNTIDY}).git("add", "a.go")
+    (project.root / ".git/hooks/pre-commit").chmod(0o755)
+    assert run(project, "git commit -m Tidy")["status"] == "REPAIRED"
+    assert project.git("show", "HEAD:a.go") == TIDY.strip()

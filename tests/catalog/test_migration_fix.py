@@ -65,6 +65,16 @@ def test_django_merges_two_heads_and_leaves_migrate_to_the_user(shop):
     assert "0002_c" in shop.read("shop/migrations/0003_merge_0002_b_0002_c.py")
 
 
+@pytest.mark.long
+def test_a_commit_is_told_to_take_the_new_migration(shop):
+    shop.commit({".gitignore": "__pycache__\n"})
+    shop.write({".git/hooks/pre-commit": f"#!/bin/sh\n{' '.join(CHECK)}\n"})
+    (shop.root / ".git/hooks/pre-commit").chmod(0o755)
+    shop.write({"shop/models.py": f"{MODEL}{TITLE}    pages = models.IntegerField(null=True)\n"})
+    result = shop.json("run", "--yes", "--", "git", "commit", "-am", "Pages")
+    assert "`git add shop/migrations/0002_book_pages.py`" in result["handoff"]
+
+
 def revision(name, parent, *body):
     lines = "".join(f"    {line}\n" for line in body or ["pass"])
     return f"import sqlalchemy as sa\nfrom alembic import op\nrevision: str = {name!r}\ndown_revision = {parent!r}\ndef upgrade():\n{lines}"

@@ -99,6 +99,22 @@ def test_a_python_call(project, code, wanted):
     assert_says(advice(project, "python app.py"), wanted)
 
 
+@pytest.mark.parametrize(
+    ("typed", "wanted"),
+    [
+        ("test_a.py::test_totals", "has: `test_a.py::test_total`."),
+        ("test_a.py::test_empty", "has: `test_a.py::TestCart::test_empty`."),
+        ("test_a.py::test_tax", "has: `test_b.py::test_tax`."),
+        ("test_a.py::test_weight", ""),
+        ("-o python_functions=check test_a.py::test_total", ""),
+    ],
+)
+def test_a_test_that_pytest_cannot_find(project, typed, wanted):
+    tests = "def test_total(): ...\nclass TestCart:\n    def test_empty(self): ...\n"
+    project.write({"test_a.py": tests, "test_b.py": "def test_tax(): ...\n"})
+    assert_says(advice(project, f"pytest -q {typed}"), wanted)
+
+
 def test_an_attribute_unless_python_has_named_it(project):
     test = "from shop import Cart\ndef test_it():\n    Cart().lineitems\n"
     project.write({"shop.py": SHOP, "test_it.py": test})
@@ -176,6 +192,15 @@ def test_djangos_other_words(project, output, wanted):
         ("var _ shop.Cart\nfunc A() { for range 3 {} }", "go build ./...", ""),  # it says so itself
         ("", "go build till", "The folder is `./till`."),
         ("", "go build tills", ""),
+        ("var _ = shop.Rates", "go build ./...", "package `shop` has: `Rate`."),
+        ("var _ = shop.Samples", "go build ./...", ""),  # only its tests have `Sample`
+        ("var _ = shop.Totals", "go build ./...", ""),  # a method
+        ('import "shop"', "go build ./...", 'write `"example.com/shop"`.'),
+        ('import "store/till"', "go build ./...", 'write `"example.com/shop/till"`.'),
+        ('import "strngs"', "go build ./...", ""),
+        ("var _ shop.Cart = Drawer", "go build till/b.go", "Give it the folder, `./till`."),
+        ("var _ shop.Cart = Absent", "go build till/b.go", ""),
+        ("var _ shop.Cart = Fake", "go build ./...", "till/b_test.go, which only the tests"),
         ("", "golangci-lint run", "`golangci-lint migrate --skip-validation`"),
     ],
 )
@@ -183,5 +208,9 @@ def test_go(project, monkeypatch, code, line, wanted):
     use_go(monkeypatch)
     needs(line.split()[0])
     project.write({"go.mod": module().replace("1.22", "1.21"), ".golangci.yml": "linters: {}\n"})
+    project.write({"a_test.go": "package shop\nvar Sample int\n"})
+    project.write({"rate.go": "package shop\nconst (\n\tTax = 1\n\n\tRate = 2\n)\n"})
+    project.write({"till/c.go": "package till\nvar Drawer int\n"})
+    project.write({"till/b_test.go": "package till\nvar Fake int\n"})
     project.write({"a.go": CART, "till/b.go": f'package till\nimport "example.com/shop"\n{code}\n'})
     assert_says(advice(project, line), wanted)

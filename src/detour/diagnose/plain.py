@@ -14,7 +14,7 @@ _BLOCK = 100_000  # characters
 
 _TO_FIRST_COLUMN = r"\x1b\[[01]?G"  # what Node's tools print in place of a carriage return
 _ACTIONS_STAMP = r"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]++Z(?: |$)(?:##\[error\])?"
-_TASK = r"(?:lint|test|build|type|check|format|fmt|tsc|dev|e2e|ci)[\w-]*+"
+_TASK = r"(?:lint|test|build|type|check|format(?!t)|fmt|tsc|dev|e2e|ci)[\w-]*+"
 _PREFIX = rf"""(?x)(?:
     \[(?!warn\]|error\]|gw\d|\d++/)(?P<task>[a-z0-9@][\w:./@-]*+)\]            # mise, concurrently
   | (?P<service>[a-zA-Z][\w.-]*+)\ ++\|                             # docker compose, foreman

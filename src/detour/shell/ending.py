@@ -18,6 +18,7 @@ _MOST_FILES = 20
 # Reasons that come to "there is no fix", which a failure with no word from Detour says as well.
 _NO_NEWS = {"imports.unknown", "lint.no_fixer", "lint.none_safe", "run.would_repeat"}
 _NO_NEWS |= {"types.no_evidence", "types.real_errors"}
+_TELL_THE_CAUSE = ("near.error_page", "near.hidden")
 
 
 def kept(step: StepResult) -> list[DetourRecord]:
@@ -53,11 +54,13 @@ def past_the_pipe(
         return [fix_line(each) for each in kept(step) if each.changed], False
     room = count - sum(str(each).count("\n") + 1 for each in said)
     if room > 0:
-        return _cut_off(step, room), False
-    return [*_cut_off(step, count), *said], True
+        return _cut_off(step, room, said), False
+    return [*_cut_off(step, count, said), *said], True
 
 
-def _cut_off(step: StepResult, room: int) -> list[Message]:
+def _cut_off(step: StepResult, room: int, said: Sequence[Message]) -> list[Message]:
+    if any(each.key in _TELL_THE_CAUSE for each in said):
+        return []
     has_offer = any(each.outcome == "needs-confirmation" for each in step.detours)
     notices = open_notices(find_root(os.getcwd())) if step.notice and not has_offer else []
     if not (notice := next((each for each in notices if each.id == step.notice), None)):

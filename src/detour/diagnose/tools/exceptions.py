@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from detour.core.model import Finding
@@ -55,6 +56,7 @@ class Raised(NamedTuple):
 
 def chain_clues(chain: Sequence[Raised], tool: str, test: str = "") -> list[Clue]:
     """The exception that ended a chain, or the repairable one that it only reworded."""
+    chain = [chain[0], *takewhile(lambda each: not _is_from_error_page(each), chain[1:])]
     last = clue = exception_clue(chain[-1], tool, test)
     for earlier, later in zip(chain[-2::-1], chain[::-1], strict=False):
         source = later.frames[-1].source if later.frames else ""
@@ -63,6 +65,15 @@ def chain_clues(chain: Sequence[Raised], tool: str, test: str = "") -> list[Clue
             break
         clue = exception_clue(earlier, tool, test)
     return [last] if clue.finding.kind == "unknown" else [clue._replace(at=last.at)]
+
+
+def _is_from_error_page(raised: Raised) -> bool:
+    """Django answers a view's exception with its 500 page, which may fail in turn and bury it."""
+    return any(
+        each.path.endswith("django/core/handlers/exception.py")
+        and "handle_uncaught_exception(" in each.source
+        for each in raised.frames
+    )
 
 
 def exception_clue(raised: Raised, tool: str, test: str = "") -> Clue:

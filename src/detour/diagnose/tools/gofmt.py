@@ -14,6 +14,9 @@ _HOOK_FAILED = r"(?:🥊|(?:  )?✗) +[\w:-]*(?:fmt|format)|[\w -]*(?:fmt|format
 _SAID_SO = (
     rf"(?m)\bgo-?(?:fmt|fumpt|imports)\b|^{_TASK_FAILED}[^\]`]*(?:fmt|format)|^(?:{_HOOK_FAILED})"
 )
+# A hook's own words, which may have been taken for a runner's prefix.
+_COMPLAINT = r"(?i)\b(?:not (?:\w+ )?formatted|unformatted|needs? formatting)\b"
+_READ = 20_000  # characters
 _LAST_WORDS = r"(?!.*(?:not found|o such file|denied))"
 _OTHER_FAULT = r"(?m)\.go:\d|^\s*(?:--- )?FAIL\b"
 _SILENT = r"(?:test|\[\[?) -z [$(`]+(gofmt|gofumpt|goimports)(?: -\S+)* -l [^|;&<>()`]*[)`][ \]]*"
@@ -26,7 +29,8 @@ def read(out: Transcript) -> Iterator[Clue]:
     files = list(out.matches(".go.orig ", _DIFF))
     # With -l they exit 0, so their list explains a failure only if nothing else does.
     may_list = not files and out.failure.exit_code != 0 and not re.search(_OTHER_FAULT, out.text)
-    if may_list and (re.search(_ASKED, text) or re.search(_SAID_SO, out.text)):
+    complains = re.search(_COMPLAINT, out.failure.output[-_READ:])
+    if may_list and (complains or re.search(_ASKED, text) or re.search(_SAID_SO, out.text)):
         files = list(out.matches(".go", _LISTED))
     for at, match in files:
         yield Clue(at, found("lint-errors", tool, match, message=_UNFORMATTED, fixable=True))

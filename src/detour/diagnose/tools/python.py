@@ -15,6 +15,7 @@ _NO_MODULE = (
     r"(?P<interpreter>[^\s:]*(?:python|pypy)[\d.]*): (?:Error while finding module .*\(\w+: )?"
     r"No module named '?(?P<name>[\w.]+)(?:'\))?$"
 )
+_NO_PILLOW = r"[\w.]+: \(fields\.E210\) Cannot use ImageField because Pillow is not installed"
 _BARE = r"(?:ModuleNotFound|Import|Name|Syntax|Indentation|Tab)Error: "
 _MAX_MESSAGE_LINES = 30
 
@@ -29,6 +30,8 @@ def read(out: Transcript) -> Iterator[Clue]:
                 yield from chain_clues(chain, "python", _unittest_id(out, at))
     for at, match in out.matches("No module named", _NO_MODULE):
         yield Clue(at, found("missing-dependency", "python", match, code="ModuleNotFoundError"))
+    for at, match in out.matches("(fields.E210)", _NO_PILLOW):
+        yield Clue(at, found("missing-dependency", "python", match, name="PIL"))
     # A syntax error has no header, and `tail` cuts it from any other traceback.
     for at, _ in out.matches("Error: ", _BARE):
         frames = _frames_above(out, at)

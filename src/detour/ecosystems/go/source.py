@@ -68,6 +68,13 @@ def head_of(data: bytes) -> Head:
     return Head(os.fsdecode(clause[1]), clause.end(), tuple(declarations))
 
 
+def declared_names(text: str) -> list[str]:
+    """At the top level of a file that gofmt has laid out. Methods are not among them."""
+    names = re.findall(r"(?m)^(?:func|type|var|const) (\w+)", text)
+    blocks = re.findall(r"(?m)^(?:type|var|const) \(\r?\n((?:[\t\r\n].*\n|(?!))*+)", text)
+    return names + re.findall(r"(?m)^\t(\w+)", "".join(blocks))
+
+
 def with_import(data: bytes, new: Import) -> bytes:
     head, text = head_of(data), os.fsencode(str(new))
     # The comment above `import "C"` is C code, so that declaration stays as it is.

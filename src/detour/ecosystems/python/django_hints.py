@@ -19,12 +19,16 @@ _NO_TEMPLATE = r"TemplateDoesNotExist: ([\w./-]+\.\w+)"
 _NO_FIELD = r"\(admin\.E\d+\) The value of \S+ refers to '(\w+)', which is not .* '\w+\.(\w+)'\."
 _URL_NAME = r"""\bname *= *['"]([\w.-]+)['"]"""
 _NAMESPACE = r"""(?m)^app_name *= *['"]([\w-]+)['"]"""
-_MOST_NAMED = 3
+_RAISED = r"(?m)^(?:E +)?([\w.]*[A-Z]\w+: .+)"
+_ERROR_PAGE = "= handle_uncaught_exception("
+_MOST_NAMED, _MAX_MESSAGE = 3, 300
 
 
 def hints(situation: Situation) -> Iterator[Message | None]:
     output = printed(situation)
-    if said := re.search(_NO_STATIC, output):
+    if buried := _buried(situation):
+        yield say("near.error_page", cause=buried)
+    elif said := re.search(_NO_STATIC, output):
         yield _uncollected(situation, said[1])
     if said := re.search(_NO_URL, output):
         yield _url(situation, said[1])
@@ -32,6 +36,20 @@ def hints(situation: Situation) -> Iterator[Message | None]:
         yield _template(situation, said[1])
     if said := re.search(_NO_FIELD, output):
         yield near_member(Modules(situation.worktree), said[2], said[1])
+
+
+def _buried(situation: Situation) -> str | None:
+    """The view's own error, if the last one shown is only that of the page that reports it."""
+    output = printed(situation)
+    first = next((each for each in situation.findings if each.code), None)
+    last = "".join(re.findall(_RAISED, output)[-1:])
+    if not first or not last or _ERROR_PAGE not in output:
+        return None
+    if any(each.message.startswith(last) for each in situation.findings):
+        return None
+    path = situation.locate(first.path)
+    place = f"{situation.relative(path)}:{first.line}: " if path else ""
+    return place + first.message[:_MAX_MESSAGE]
 
 
 def _uncollected(situation: Situation, name: str) -> Message | None:

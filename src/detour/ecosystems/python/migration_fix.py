@@ -11,11 +11,13 @@ from detour.core.shell import commands
 from detour.core.tools import tool
 from detour.diagnose.migration_signs import alembics_state, is_djangos
 from detour.ecosystems.python.dependencies.pinned import setting_of
+from detour.fix.files import WriteFile
 from detour.fix.proposal import Ending, Fix, Proposal, Situation
+from detour.fix.relaunch import shown
 from detour.fix.suspicion import printed, start_of
 from detour.fix.tasks import TASK_RUNNERS, Call, calls_of
 from detour.host.project_files import read_text
-from detour.text import say
+from detour.text import Message, say
 
 _NO_COLUMN = (
     r"no such (?:column|table)|has no column named|Unknown column|Table '.+' doesn't exist"
@@ -33,7 +35,7 @@ def propose(situation: Situation) -> Proposal:
     if isinstance(proposal, Fix) and not may_run_again(
         line, printed(situation), start_of(situation)
     ):
-        return _left_to_the_user(proposal, line)
+        return _left_to_the_user(proposal, situation)
     return proposal
 
 
@@ -100,7 +102,8 @@ def _python_of(call: Call) -> str:
     return read_text(call.folder / name) if name.endswith(".py") else ""
 
 
-def _left_to_the_user(fix: Fix, line: str) -> Fix:
+def _left_to_the_user(fix: Fix, situation: Situation) -> Fix:
+    line = situation.failure.command
     # Where the line itself migrates, it also knows which database is meant.
     applies = re.search(_APPLIES, line)
     why = say("drift.not_repeated", command=redact(line))
@@ -110,6 +113,18 @@ def _left_to_the_user(fix: Fix, line: str) -> Fix:
         proposal = fix.prepare() if fix.prepare else None
         if not isinstance(proposal, Fix):
             return proposal
-        return proposal._replace(then=Ending.LEFT, notes=notes)
+        return proposal._replace(then=Ending.LEFT, notes=(*notes, *_to_add(proposal, situation)))
 
-    return fix._replace(then=Ending.LEFT, notes=notes, prepare=prepared if fix.prepare else None)
+    return fix._replace(
+        then=Ending.LEFT,
+        notes=(*notes, *_to_add(fix, situation)),
+        prepare=prepared if fix.prepare else None,
+    )
+
+
+def _to_add(fix: Fix, situation: Situation) -> list[Message]:
+    """The hook finds the new file on disk, and would let through a commit that lacks it."""
+    files = [shown(situation, each.path) for each in fix.actions if isinstance(each, WriteFile)]
+    commits = any(each.git_verb == "commit" for each in commands(situation.failure.command))
+    command = shlex.join(("git", "add", *files))
+    return [say("drift.add_it", command=command)] if files and commits else []

@@ -1,10 +1,13 @@
 """A program that the shell cannot find, and that a Python project has or declares."""
 
 import os
+import re
+import shlex
 import shutil
 from pathlib import Path
 
 from detour.core.model import Finding
+from detour.core.shell import commands
 from detour.ecosystems.python.dep_fix import propose_distribution
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.requirements import key
@@ -16,7 +19,8 @@ from detour.ecosystems.python.project import nearest_project, table
 from detour.ecosystems.python.venvs import VENV_NAMES, poetry_venv, project_venv
 from detour.fix.program_alias import AliasProgram
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
-from detour.fix.relaunch import with_on_path
+from detour.fix.relaunch import shown, with_on_path
+from detour.host.project_files import read_text
 from detour.store.state import short_hash, user_folder
 from detour.text import say
 
@@ -38,7 +42,23 @@ def provide(situation: Situation, finding: Finding) -> Proposal:
         if locked or venv.name not in VENV_NAMES or venv.parent != manifest.project:
             return locked or None
         return create_from_lists(situation, manifest, [finding], venv.name)
-    return _by_installing(situation, manifest, finding) or _by_other_name(situation, finding)
+    fix = _by_installing(situation, manifest, finding) or _by_other_name(situation, finding)
+    return fix or _djangos_runner(situation, manifest, finding)
+
+
+def _djangos_runner(situation: Situation, manifest: Manifest, finding: Finding) -> Proposal:
+    """Not if any test is written for pytest, which Django's runner would pass over."""
+    manager = manifest.project / "manage.py"
+    if finding.name != "pytest" or "django" not in read_text(manager):
+        return None
+    tests = [name for name in situation.worktree.names if name.endswith(".py") and "test" in name]
+    texts = (read_text(situation.root / name) for name in tests)
+    if any(re.search(r"(?m)pytest|^(?:async )?def test", text) for text in texts):
+        return None
+    line = commands(situation.failure.command)
+    before = (each.words[: -len(each.argv)] for each in line if each.program == "pytest")
+    command = shlex.join((*next(before, ()), "python", shown(situation, manager), "test"))
+    return Decline(say("near.django_runner", command=command))
 
 
 def use(situation: Situation, finding: Finding) -> Proposal:

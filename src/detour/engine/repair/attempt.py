@@ -9,17 +9,15 @@ from detour.engine.checkpointed import apply, new_checkpoint
 from detour.engine.repair import handoff
 from detour.engine.repair.choose import Choice, may_repeat, why_not_repeated
 from detour.engine.repair.judge import broken_test, objection, trial
-from detour.engine.repair.observe import Observation, observe
+from detour.engine.repair.observe import ASIDE, Observation, observe
 from detour.engine.results import DetourRecord, Outcome
 from detour.engine.run import Run
 from detour.fix.files import WriteFile
 from detour.fix.proposal import Repeat
-from detour.host.process import Streams
 from detour.store.turns import note_repair
 from detour.text import Message, say, store, verbatim
 
 SLOW_SUITE = 5.0  # seconds; below it, trying the failed tests first costs more than it saves
-_ASIDE = Streams(shown=False, stdin=False)
 
 
 class Result(NamedTuple):
@@ -87,7 +85,7 @@ class Attempt:
         tests = list(dict.fromkeys(finding.test for finding in self.fix.findings if finding.test))
         if not (argv := tests and narrow_argv(step.argv, tests)):
             return None
-        narrow = observe(self.run, step._replace(argv=argv), _ASIDE)
+        narrow = observe(self.run, step._replace(argv=argv), ASIDE)
         is_settled = narrow.passed or narrow.was_cut_off
         return None if is_settled else objection(self.fix, self.seen, narrow, self.checkpoint)
 
@@ -111,10 +109,10 @@ class Attempt:
         if not only_writes or not (argv := trial(self.fix, self.seen, again)):
             return None
         step = again.step._replace(argv=argv)
-        with_fix = observe(self.run, step, _ASIDE)
+        with_fix = observe(self.run, step, ASIDE)
         if with_fix.passed or with_fix.was_cut_off or self.checkpoint.reverse("rolled-back"):
             return None
-        if test := broken_test(observe(self.run, step, _ASIDE), with_fix):
+        if test := broken_test(observe(self.run, step, ASIDE), with_fix):
             return say("run.broke_test", test=test)
         self.checkpoint = new_checkpoint(self.run, self.choice.id, self.fix.together)
         apply(actions, self.checkpoint)

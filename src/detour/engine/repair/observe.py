@@ -8,12 +8,15 @@ from typing import NamedTuple
 from detour.core.earlier_runs import History
 from detour.core.model import Diagnosis, Failure, Step
 from detour.core.shell import directory_of
+from detour.diagnose.hidden_causes import uncovering
 from detour.engine import commit_gate, earlier_runs
 from detour.engine.run import Run
 from detour.fix.proposal import Situation
 from detour.git.facts import diagnose_in
 from detour.git.worktree import Worktree
 from detour.host.process import Execution, Streams
+
+ASIDE = Streams(shown=False, stdin=False)
 
 
 class Observation(NamedTuple):
@@ -22,6 +25,7 @@ class Observation(NamedTuple):
     execution: Execution | None = None  # None: Detour did not run the command
     began: float = 0.0
     history: History = History()
+    was_hidden: bool = False  # the findings are from a second look, and not in the output
 
     @property
     def step(self) -> Step:
@@ -61,7 +65,20 @@ def examine(run: Run, step: Step, execution: Execution) -> Observation:
         return Observation(situation, Diagnosis(), execution, began)
     seen = hear_of(run, step, failure)
     history = earlier_runs.note_failure(run, step, seen.diagnosis)
+    if step.repeat is not False and (argv := uncovering(step.argv, seen.diagnosis.findings)):
+        seen = _with_causes(run, seen, step._replace(argv=argv))
     return seen._replace(execution=execution, began=began, history=history)
+
+
+def _with_causes(run: Run, seen: Observation, look: Step) -> Observation:
+    execution = run.execute(look, ASIDE)
+    failure = Failure(execution.output.decode(errors="replace"), look.command, execution.exit_code)
+    found = hear_of(run, look, failure).diagnosis
+    files = [{each.test for each in one.findings} for one in (found, seen.diagnosis)]
+    if _was_cut_off(execution) or files[0] != files[1]:
+        return seen
+    diagnosis = found._replace(reach=seen.diagnosis.reach, cut_short=seen.diagnosis.cut_short)
+    return hear_of(run, seen.step, seen.situation.failure, diagnosis)._replace(was_hidden=True)
 
 
 def hear_of(

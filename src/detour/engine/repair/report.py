@@ -25,6 +25,7 @@ from detour.text import Message, say, store
 
 _FATAL = (signal.SIGKILL, signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS)
 _EXCERPT, _KEPT_OUTPUT = 1000, 4000
+_MOST_CAUSES, _MAX_CAUSE = 2, 200
 
 
 def journal_failure(account: Account, seen: Observation) -> None:
@@ -88,18 +89,41 @@ def fail(account: Account, seen: Observation, *, needs_person: bool = False) -> 
         return result(account, "FAILED", "ITERATE", code)
     account.notes += [
         *earlier_runs.sentences(seen.history, account.run),
+        *_hidden_causes(account, seen),
         *next_steps.misspellings(account),
     ]
     if not account.untried:
         spoken = {record.routing.detour_id for record in account.detours}
         began = account.run.began if seen.execution and not account.records else 0
-        account.notes += checkout.remarks(seen.situation, seen.diagnosis.kind, spoken, began)
+        remarks = checkout.remarks(seen.situation, seen.diagnosis.kind, spoken, began)
+        account.notes += [each for each in remarks if not _repeats_a_reason(account, each)]
     status, action = _status(account, needs_person or KINDS[seen.diagnosis.kind].needs_person)
     headline, step = _headline(account, seen, code), next_steps.ending(account, seen)
     ended = _hand_off(account, seen, status, action, headline, step)
     # A shell reports a child's death as 128 + the signal.
     is_fatal = account.run.is_flow and code - 128 in _FATAL
     return ended._replace(signal=code - 128) if is_fatal else ended
+
+
+def _hidden_causes(account: Account, seen: Observation) -> list[Message]:
+    if not seen.was_hidden or account.untried:
+        return []
+    causes = {}
+    for each in seen.diagnosis.findings:
+        path = seen.situation.locate(each.path)
+        place = f"{seen.situation.relative(path)}:{each.line}" if path else each.test
+        causes[place] = say("near.hidden", cause=f"{place}: {redact(each.message)[:_MAX_CAUSE]}")
+    return list(causes.values())[:_MOST_CAUSES]
+
+
+def _repeats_a_reason(account: Account, remark: Message) -> bool:
+    """Of a rename that a fixer has told, only the commit that made it would be news."""
+    is_told = any(
+        each.detail and each.detail.key == "imports.was_renamed" for each in account.detours
+    )
+    return (
+        is_told and remark.key == "drift.renamed" and str(say("drift.uncommitted")) in str(remark)
+    )
 
 
 def _headline(account: Account, seen: Observation, code: int) -> Message:

@@ -99,6 +99,7 @@ MESSAGES: Catalog = {
         "The command was not run again, since it would apply the new migration. Read that, then "
         "run `{command}`"
     ),
+    "add_it": "The migration is not staged, so run `{command}` before you commit again.",
     "may_apply": "The command was not run again, since Detour cannot tell that it only checks.",
     "fails_until_applied": "Until then, `alembic check` fails because the database is behind.",
     "own_database": (

@@ -52,6 +52,7 @@ MESSAGES: Catalog = {
     "merge_heads": "用一個空嘅 migration 合併兩個 head，寫喺 {files}",
     "apply_it": "Detour 冇將佢套用到任何資料庫。要套用，請執行 `{command}`",
     "not_repeated": "指令冇再執行，因為佢會套用新嘅 migration。請先睇過，再執行 `{command}`",
+    "add_it": "呢個 migration 未 stage，再 commit 之前請先執行 `{command}`。",
     "may_apply": "指令冇再執行，因為 Detour 確認唔到佢只係做檢查。",
     "fails_until_applied": "未套用之前，`alembic check` 會因為資料庫落後而失敗。",
     "own_database": "Model 有改動未寫入任何 revision。呢個指令可能自己指定資料庫，所以 Detour 冇開啟任何資料庫。請用相同設定執行 `{command}`。",
