@@ -115,3 +115,17 @@ def test_a_conda_python_that_nobody_chose_is_a_system_one(
         make_venv(project / ".venv")
     step = failed(project, f"{prefix}/bin/python a.py", CONDA_PREFIX=str(prefix) * active)
     assert find_environment(step).kind == kind
+
+
+@pytest.mark.parametrize("line", ["uv add x", "uv pip install x", "poetry lock"])
+def test_a_package_manager_does_not_work_on_the_environment_that_holds_it(project, tmp_path, line):
+    holder, name = make_venv(tmp_path / "tools"), line.split()[0]
+    script(holder / "bin" / name, "\x7fELF")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / name).symlink_to(holder / "bin" / name)
+    path = str(tmp_path / "bin")
+    assert find_environment(failed(project, line, PATH=path)) is None
+    own = make_venv(project / ".venv")
+    assert find_environment(failed(project, line, PATH=path)).prefix == own
+    active = find_environment(failed(project, line, PATH=path, VIRTUAL_ENV=str(holder)))
+    assert active.prefix == (own if line == "uv add x" else holder)

@@ -33,6 +33,7 @@ EnvironmentKind = Literal["venv", "system", "conda", "foreign", "tox", "isolated
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*t?")
 _UV_CACHE = re.compile(r"(?:archive|builds|environments)-v\d")
 _BUILDERS = frozenset({"tox", "nox", "hatch"})
+_MANAGERS = ("uv", "poetry", "pdm", "rye", "pipenv")
 _ISOLATING = ("--isolated", "--with", "--script")
 # `-P` needs 3.11, so an older Python drops the working directory from its path by hand.
 _PRELUDE = "import sys\nif sys.path[:1] == ['']: del sys.path[0]\n"
@@ -211,11 +212,11 @@ def _shown_by_output(step: Situation) -> Path | None:
 
 def _launched(command: Command, step: Situation, project: Path) -> Path | None:
     """The Python that one command starts, if it starts one."""
-    runner = _runner(command)
-    if runner in ("uv", "poetry", "pdm", "rye", "pipenv"):
-        venv = _runner_venv(runner, command, step, project)
-        if venv:
-            return venv / "bin/python"
+    runner = _runner(command) or command.program
+    if runner in _MANAGERS and (venv := _runner_venv(runner, command, step, project)):
+        return venv / "bin/python"
+    if command.program in _MANAGERS:
+        return None  # it works on the project's environment, not on the one that holds it
     words = (*filter(is_python, _wrapper(command)), *command.argv)
     program = _which(words[0], step, command) if words else None
     if program is None or is_python(program.name):
@@ -225,7 +226,7 @@ def _launched(command: Command, step: Situation, project: Path) -> Path | None:
 
 def _runner_venv(runner: str, command: Command, step: Situation, project: Path) -> Path | None:
     active = step.env.get("VIRTUAL_ENV")
-    if active and (runner != "uv" or "--active" in command.words):
+    if active and (runner != "uv" or "--active" in command.words or command.argv[1:2] == ("pip",)):
         return Path(active)
     if runner == "uv" and (chosen := step.env.get("UV_PROJECT_ENVIRONMENT")):
         return project / chosen
