@@ -253,3 +253,16 @@ def test_django_joins_no_heads_whose_order_matters(shop, theirs, name):
 )
 def test_a_line_may_choose_its_database(line, answer):
     assert may_choose_a_database(line) is answer
+
+
+@pytest.mark.parametrize("command", [CHECK, CHECK[:3]])
+def test_no_migration_is_written_for_a_model_that_django_rejects(shop, command):
+    shop.write({"shop/models.py": f"{MODEL}{TITLE}    price = models.DecimalField(null=True)\n"})
+    assert "migration-fix" not in left(shop, *command)
+
+
+def test_a_question_of_djangos_is_explained_only_if_nobody_answered_it(shop):
+    shop.write({"shop/models.py": f"{MODEL}{TITLE}    pages = models.IntegerField()\n"})
+    line = "python manage.py makemigrations"
+    assert "need a value for book.pages" in left(shop, "sh", "-c", f"{line} < /dev/null")
+    assert "need a value" not in left(shop, "sh", "-c", f"echo 2 | {line}")

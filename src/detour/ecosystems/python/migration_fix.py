@@ -23,6 +23,7 @@ _NO_COLUMN = (
     r"no such (?:column|table)|has no column named|Unknown column|Table '.+' doesn't exist"
     r"|(?:column|relation) .+ does not exist"
 )
+_REFUSED = r"SystemCheckError|InconsistentMigrationHistory|No installed app with label"
 _VERB = r"(?:migrate\w*|upgrade|downgrade|stamp)"
 _APPLIES = rf"(?<!--)\b{_VERB}\b(?![^;&|\n]*--(?:sql|check|plan)\b)"
 _APPLIES_IN_PYTHON = rf"""[ "']{_VERB}(?:["']| head| --)|\.upgrade\("""
@@ -44,8 +45,13 @@ def _for_the_framework(situation: Situation) -> Proposal:
     calls, has_tests = calls_of(line, start_of(situation)), any(f.test for f in situation.findings)
     lacks_a_column, state = re.search(_NO_COLUMN, output) is not None, alembics_state(output)
     has_django = re.search(r"django|manage\.py", f"{line}\n{output}")
-    is_asked = re.search(r"\bmigrate\b.*--check|makemigrations", line)
-    for_django = is_djangos(output) or (has_django and (lacks_a_column or is_asked))
+    is_behind = lacks_a_column or re.search(r"\bmigrate\b.*--check", line) is not None
+    # Otherwise `makemigrations` has given its own reason, or the user has answered it with "quit".
+    is_unanswered = "makemigrations" in line and (
+        re.search(r"--check|--no-?input", line) or "EOFError" in output
+    )
+    is_asked = (is_behind or is_unanswered) and not re.search(_REFUSED, output)
+    for_django = is_djangos(output) or (has_django and is_asked)
     if not (state or for_django or has_tests):
         if lacks_a_column and "sqlalchemy" in output:
             state = "behind"
@@ -62,7 +68,6 @@ def _for_the_framework(situation: Situation) -> Proposal:
         return alembic.propose(situation, setting.environment, state)
     from detour.ecosystems.python.migrations import django
 
-    is_behind = lacks_a_column or bool(is_asked and is_asked[0] != "makemigrations")
     return django.propose(situation, setting.environment, is_behind)
 
 
