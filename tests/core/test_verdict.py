@@ -38,6 +38,7 @@ CASES = {
     "an added line": (UNUSED, {}, MYPY._replace(line=1), {}, "caused"),
     "a checker that lacked a name": (undefined("os", tool="mypy"), {"mypy": WHOLE}, MYPY._replace(line=9), {}, "unseen"),
     "the line fails otherwise": (NO_OS, {"pytest": PART}, failed("t.py::a", 2), {}, "caused"),
+    "the line reaches a library": (NO_OS, {"pytest": PART}, failed("t.py::a", 2, "orm.errors.NoColumn: a"), {}, None),
     "the line's next name": (NO_OS, {"pytest": WHOLE}, undefined("re", "t.py::a"), {}, None),
     "the test gets further": (NO_OS, {"pytest": WHOLE}, failed("t.py::a"), {}, None),
     "the file now loads": (undefined("os", "t.py"), {"pytest": WHOLE}, failed("t.py::b"), {}, None),

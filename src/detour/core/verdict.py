@@ -20,6 +20,8 @@ _INSIDE_A_TEST = ("::", "/", "[", ".", " > ")
 
 # A wrong import shows as a wrong type where its name is used, and never as one of these.
 _HIDDEN_BY_A_NAME = ("missing-import", "missing-dependency", "lint-errors")
+# Python names such an exception with its module. The line got far enough to call the library.
+_FROM_A_LIBRARY = re.compile(r"(?:[a-z_]\w*\.)+[A-Z]\w*: ")
 
 
 class FixedLines(NamedTuple):
@@ -115,7 +117,7 @@ class _Earlier:
             # Python stops at a line's first undefined name, so the next was only hidden.
             return finding.line in lines.changed and reach.is_whole
         if finding.line in lines.aimed_at and not KINDS[finding.kind].from_checkers:
-            return True
+            return not (finding.test and _FROM_A_LIBRARY.match(finding.message))
         return finding.line in lines.changed | lines.aimed_at and reach.is_whole
 
     def had_failed(self, finding: Finding) -> bool:
