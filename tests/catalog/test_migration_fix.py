@@ -266,3 +266,19 @@ def test_a_question_of_djangos_is_explained_only_if_nobody_answered_it(shop):
     line = "python manage.py makemigrations"
     assert "need a value for book.pages" in left(shop, "sh", "-c", f"{line} < /dev/null")
     assert "need a value" not in left(shop, "sh", "-c", f"echo 2 | {line}")
+
+
+@pytest.mark.long
+def test_a_later_migration_is_aimed_at_the_missing_column_beside_an_import(shop):
+    tests = """
+        from django.test import TestCase
+        from shop.models import Book
+        class T(TestCase):
+            def test_column(self): Book.objects.create()
+            def test_name(self): Decimal(1)
+    """
+    shop.write({"shop/models.py": f"{MODEL}{TITLE}    pages = models.IntegerField(null=True)\n"})
+    failed = shop.commit({"shop/tests.py": tests}) and shop.call("python", "manage.py", "test")
+    shop.write({"../log": failed.stderr})
+    said = shop.detour("fix", "--from", "../log", "--yes").stderr
+    assert ("import-fix" in said, "migration-fix" in said, "Fixed." in said) == (True,) * 3, said

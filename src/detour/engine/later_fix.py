@@ -203,7 +203,7 @@ def _left(seen: Observation, account: Account) -> str:
     found = (each for each in seen.diagnosis.findings if not tool(each.tool).is_vague)
     names = {each.name for each in account.fixed if each.name}  # a package brings its name along
     left = [each for each in found if each not in account.fixed and each.name not in names]
-    if not account.fixed or not left:
+    if account.is_all_aimed_at or not account.fixed or not left:
         return ""
     failure = seen.situation.failure._replace(output="")
     said = cause_lines(failure, seen.diagnosis._replace(findings=tuple(left[:1])), _LEFT_BYTES)

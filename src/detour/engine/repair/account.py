@@ -30,6 +30,7 @@ class Account:
         self.unfinished: set[str] = set()  # whose attempt goes on, in a compiler's next phase
         self.records: list[DetourRecord] = []
         self.fixed: list[Finding] = []  # for any command, and not just for a retry of this one
+        self.is_all_aimed_at = False  # by a fix that names no finding
         self.notes: list[Message] = []
         self.untried: Fix | None = None  # a fix that was kept, with no run of the step since
 

@@ -74,6 +74,7 @@ class Loop:
             return again or seen
         if record.outcome == "verified" and not choice.fix.is_only_a_retry:
             account.fixed += choice.fix.findings
+            account.is_all_aimed_at |= not choice.fix.findings
         account.leftovers[choice.id] = choice.fix.leaves
         if again:
             account.start_afresh()
