@@ -247,3 +247,11 @@ def test_a_blocked_pop_is_not_told_to_stash_again(team):
     assert "`git add` them" in run(team.ours, "git stash pop", yes=True)["handoff"]
     team.ours.git("add", "shared.txt")
     team.ours.git("stash", "pop")
+
+
+def test_a_conflict_of_commits_is_not_called_uncommitted_work(team):
+    team.they_push({"notes.txt": "theirs\n"})
+    team.ours.commit({"shared.txt": TEN_LINES.replace("line 0", "ours")})
+    team.ours.write({"notes.txt": "mine\n"})
+    said = run(team.ours, "git pull --rebase", yes=True)["handoff"]
+    assert "Uncommitted work in notes.txt conflicts" in said

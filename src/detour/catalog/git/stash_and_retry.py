@@ -55,11 +55,10 @@ def _as_of_last_fetch(situation: Situation, failed: FailedGit) -> Proposal:
     if announced and not (is_switch and touched.isdisjoint(announced)):
         return Decline(say("git.cannot_stash", files=announced[:MAX_NAMED]))
     if change and (files := in_the_way(root, *(Trees.of(root, commit) for commit in change))):
-        if dirty.isdisjoint(files) and git_paths(
-            root, "ls-tree", "--name-only", head, "--", *files
-        ):
-            return Decline(say("git.would_stop", files=files[:MAX_NAMED]))
-        return Decline(say("git.work_in_the_way", files=files[:MAX_NAMED]))
+        committed = {*git_paths(root, "ls-tree", "--name-only", head, "--", *files)} - dirty
+        if work := [name for name in files if name not in committed]:
+            return Decline(say("git.work_in_the_way", files=work[:MAX_NAMED]))
+        return Decline(say("git.would_stop", files=files[:MAX_NAMED]))
     # In a sparse checkout, git looks at every file that is there, whatever it is told.
     hides = rebases and not is_sparse(root)
     moved = dirty if rebases and not hides else dirty & touched
