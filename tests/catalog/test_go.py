@@ -322,3 +322,21 @@ def test_a_hook_that_lists_files_in_its_own_words_is_understood(project):
     (project.root / ".git/hooks/pre-commit").chmod(0o755)
     assert run(project, "git commit -m Tidy")["status"] == "REPAIRED"
     assert project.git("show", "HEAD:a.go") == TIDY.strip()
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("example.com/us/basket", "example.com/us/go-basket"),
+        ("example.com/us/go-baskets/tax", "example.com/us/go-basket/tax"),
+        ("example.com/us/go-basket-extras", ""),
+        ("example.com/them/basket", ""),
+    ],
+)
+def test_a_slip_in_the_modules_own_path_is_not_downloaded(project, name, meant):
+    project.write({"go.mod": module().replace("example.com/shop", "example.com/us/go-basket")})
+    project.write({"a.go": package("basket"), "tax/t.go": package("tax")})
+    project.commit({"till/t.go": package("till", f'import _ "{name}"\n')})
+    result = project.json("run", "--", "go", "build", "./till")
+    assert result["status"] == ("FAILED" if meant else "NEEDS_CONFIRMATION")
+    assert (f'write `"{meant}"`' in result["handoff"]) is bool(meant)

@@ -11,6 +11,7 @@ from typing import Any
 
 from detour.core.errors import DetourError
 from detour.core.model import Finding
+from detour.core.slips import near_names
 from detour.ecosystems.go.source import head_of
 from detour.ecosystems.go.toolchain import Go
 from detour.fix.drafts import Draft
@@ -63,6 +64,8 @@ def _is_local(go: Go, name: str) -> Message | None:
             own = older and re.fullmatch(rf"{re.escape(older)}(|/.+)", name)
             if own and (folder / own[1].lstrip("/")).is_dir():
                 return say("near.go_major", name=name, file=file, meant=path + own[1])
+            if folder == go.module and (meant := _misspelt(name, path, folder)):
+                return say("near.go_own", name=name.rpartition("/")[2], path=meant)
             continue
         inside = folder / name.removeprefix(path).lstrip("/")
         if folder != go.module and inside.is_dir():
@@ -73,6 +76,18 @@ def _is_local(go: Go, name: str) -> Message | None:
         if not inside.is_dir() and not name.removeprefix(path).startswith("/v"):
             return say("toolchains.no_such_package", name=name, folder=situation.relative(inside))
     return None
+
+
+def _misspelt(name: str, module: str, folder: Path) -> str | None:
+    """The module's own package, if the import has only the repository's name slightly wrong."""
+    owner, _, repository = re.sub(r"/v\d+$", "", module).rpartition("/")
+    guess, slash, inside = name.removeprefix(f"{owner}/").partition("/")
+    if not name.startswith(f"{owner}/") or not near_names(guess, [repository]):
+        return None
+    packages = {
+        head_of(read_text(each).encode()).package for each in (folder / inside).glob("*.go")
+    }
+    return module + slash + inside if name.rpartition("/")[2] in packages else None
 
 
 def _got(
