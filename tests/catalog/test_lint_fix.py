@@ -196,3 +196,12 @@ def test_what_people_do_not_edit_is_left(project, name, head, is_left):
 def test_a_generated_file_gains_no_import(project):
     project.write({"client.py": "# @generated\nx = os.sep\n"})
     assert "client.py is generated" in reason(propose("import-fix", project, RUFF))
+
+
+@pytest.mark.parametrize(
+    ("code", "said"), [("import os\n", "ruff is not installed"), ("l = 1\n", "no safe")]
+)
+def test_a_hooks_own_ruff_is_missed_only_if_it_has_a_fix(project, monkeypatch, code, said):
+    monkeypatch.setattr("detour.ecosystems.python.linting.tools.find_tool", lambda *_: None)
+    project.write({"app.py": code})
+    assert said in reason(propose("lint-fix", project, "ruff check --isolated --select F,E7"))

@@ -24,8 +24,8 @@ from detour.ecosystems.python.project import nearest_project
 from detour.fix.linters import Files, Linter, Profile, invocation
 from detour.fix.mending import Mender, Reported
 from detour.fix.own_runs import OwnRuns
-from detour.fix.proposal import Proposal, Situation
-from detour.text import say
+from detour.fix.proposal import Decline, Proposal, Situation
+from detour.text import say, verbatim
 
 _PROFILES = {
     "ruff": RUFF,
@@ -44,7 +44,14 @@ _NOQA = re.compile(rb"(?i)#.*(?:noqa|ruff *:).*")
 
 
 def propose(situation: Situation) -> Proposal:
-    return _Mender(situation).propose(_PROFILES)
+    proposal = _Mender(situation).propose(_PROFILES)
+    findings = situation.of_kind("lint-errors")
+    lacks_the_tool = (
+        isinstance(proposal, Decline) and verbatim(proposal.reason).key == "lint.missing"
+    )
+    if lacks_the_tool and all(each.tool == "ruff" and not each.fixable for each in findings):
+        return Decline(say("lint.none_safe", count=len(findings)))  # ruff marks what it can fix
+    return proposal
 
 
 class _Mender(Mender):
