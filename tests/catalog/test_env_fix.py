@@ -239,3 +239,27 @@ def test_an_environment_on_offer_is_not_also_to_be_made_by_hand(project):
     project.commit({"requirements.txt": "pyfiglet\n", "app.py": "import pyfiglet\n"})
     result = project.json("run", "--", SYSTEM_PYTHON, "app.py")
     assert [each["outcome"] for each in result["detours"]] == ["needs-confirmation"]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("tidier check .", "`pre-commit run tidier-check --all-files`"),
+        ("tidier .", "`pre-commit run tidier --all-files`"),
+        ("neatener .", "neatener is not on PATH"),
+    ],
+)
+def test_a_tool_that_only_pre_commit_installs_is_the_projects(project, line, said):
+    hooks = """
+        repos:
+        - repo: https://example.com/tidier
+          hooks:
+          - id: tidier
+          - id: tidier-check
+        - repo: local
+          hooks:
+          - id: neatener
+            language: system
+    """
+    project.commit({"pyproject.toml": PYPROJECT, ".pre-commit-config.yaml": hooks})
+    assert said in project.json("run", "--", *line.split())["handoff"]

@@ -25,6 +25,7 @@ from detour.store.state import short_hash, user_folder
 from detour.text import say
 
 _OTHER_NAMES = {"python": "python3", "pip": "pip3", "python3": "python"}
+_NOT_INSTALLING = r"language: *.?(?:system|script|unsupported)"
 _DISTRIBUTIONS = {"py.test": "pytest", "sphinx-build": "sphinx", "django-admin": "django"}
 
 
@@ -43,7 +44,23 @@ def provide(situation: Situation, finding: Finding) -> Proposal:
             return locked or None
         return create_from_lists(situation, manifest, [finding], venv.name)
     fix = _by_installing(situation, manifest, finding) or _by_other_name(situation, finding)
-    return fix or _djangos_runner(situation, manifest, finding)
+    return fix or _djangos_runner(situation, manifest, finding) or _hook(situation, manifest, name)
+
+
+def _hook(situation: Situation, manifest: Manifest, name: str) -> Proposal:
+    """A tool that was typed, and that only pre-commit installs."""
+    typed = [each for each in commands(situation.failure.command) if each.program == name]
+    config = read_text(situation.root / ".pre-commit-config.yaml")
+    hooks = re.findall(
+        r"(?ms)^[ \t]*-[ {]+id: *([\w.-]+)(.*?)(?=^[ \t]*-[ {]+(?:id|repo):|\Z)", config
+    )
+    ids = [hook for hook, rest in hooks if not re.search(_NOT_INSTALLING, rest)]
+    own = ["-".join(each.argv[:count]) for each in typed[:1] for count in (2, 1)]
+    if not (hook := next((each for each in own if each in ids), None)):
+        return None
+    before = typed[0].words[: -len(typed[0].argv)] if "pre-commit" in manifest.known_names else ()
+    command = shlex.join((*before, "pre-commit", "run", hook, "--all-files"))
+    return Decline(say("near.hook", name=name, command=command))
 
 
 def _djangos_runner(situation: Situation, manifest: Manifest, finding: Finding) -> Proposal:

@@ -10,6 +10,7 @@ MESSAGES: Catalog = {
     "uncollected": "{file} is there, but has not been collected. Run `{command}`.",
     "error_page": "The last error is only from Django's 500 page. What led there: {cause}",
     "django_runner": "This project does not use pytest. Django runs its tests with `{command}`.",
+    "hook": "This project leaves {name} to pre-commit, which has its own copy: `{command}`.",
     "url": "The nearest URL names: {names}.",
     "template": "The project has {file}, which Django knows as `{called}`, not as `{name}`.",
     "unsearched": (

@@ -10,6 +10,7 @@ MESSAGES: Catalog = {
     "uncollected": "{file} 存在，但仲未收集。請執行 `{command}`。",
     "error_page": "最後嗰個錯誤只係嚟自 Django 嘅 500 頁面。起因係：{cause}",
     "django_runner": "呢個項目冇用 pytest。Django 用 `{command}` 執行測試。",
+    "hook": "呢個項目交畀 pre-commit 執行 {name}，佢自己有一份：`{command}`。",
     "url": "最接近嘅 URL 名稱：{names}。",
     "template": "項目有 {file}，但 Django 叫佢做 `{called}`，唔係 `{name}`。",
     "unsearched": "項目有 {file}，但 Django 喺嗰度搵唔到佢。請檢查設定入面嘅 TEMPLATES 同 INSTALLED_APPS。",
