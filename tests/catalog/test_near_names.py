@@ -74,6 +74,8 @@ def test_near_names(name, names, near):
         ("git switch feature/login", "The nearest: `feature/log-in`."),
         ("git merge feature/login", "The nearest: `feature/log-in`."),
         ("git rebase master", "The nearest: `main`."),
+        ("git push . master", "The nearest: `main`."),
+        ("git push . feature/log_in", "The nearest: `feature/log-in`."),
         ("git checkout -- master", ""),
         ("git switch release", ""),
     ],

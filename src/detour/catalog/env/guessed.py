@@ -14,13 +14,14 @@ from detour.text import Message, say
 
 _NO_BRANCH = re.compile(
     r"(?m)^(?:error: pathspec '(\S+)' did not match any file\(s\) known"
-    r"|fatal: invalid (?:reference: (\S+)$|upstream '(\S+)')|merge: (\S+) - not something)"
+    r"|fatal: invalid (?:reference: (\S+)$|upstream '(\S+)')|merge: (\S+) - not something"
+    r"|error: src refspec (\S+) does not match any)"
 )
 _NO_TESTS = (  # vitest, jest and Bun
     r"(?m)^(?:filter: +|Pattern: |Test filter \"|The following filters did not match .*\n )"
     r"([^\s\"]+)"
 )
-_TAKE_A_BRANCH = ("checkout", "switch", "merge", "rebase", "worktree")
+_TAKE_A_BRANCH = ("checkout", "switch", "merge", "rebase", "worktree", "push")
 _TRUNKS = ("main", "master", "trunk")
 _MOST_NAMED = 3
 
@@ -66,7 +67,8 @@ def _branch(situation: Situation) -> Message | None:
     asked = (each.git_arguments for each in line if each.git_verb in _TAKE_A_BRANCH)
     if not any(name in words and "--" not in words for words in asked):
         return None
-    listing = ("for-each-ref", "--format=%(refname:strip=2)", "refs/heads", "refs/remotes")
+    remotes = ["refs/remotes"] * ("refspec" not in said[0])  # only a branch of one's own is pushed
+    listing = ("for-each-ref", "--format=%(refname:strip=2)", "refs/heads", *remotes)
     branches = git(situation.cwd, *listing).text.splitlines()
     if name in branches:
         return None
