@@ -8,6 +8,7 @@ from detour.ecosystems.python.migration_fix import may_run_again
 from detour.ecosystems.python.migrations.alembic import may_choose_a_database
 from detour.ecosystems.python.migrations.revisions import clashes, read_revision
 from support import Project, needs
+from support.agents import Agent
 from support.drift import MODEL, TITLE, django_migration, django_shop, do, left, repaired, undo
 from support.wheels import activate
 
@@ -278,7 +279,7 @@ def test_a_later_migration_is_aimed_at_the_missing_column_beside_an_import(shop)
             def test_name(self): Decimal(1)
     """
     shop.write({"shop/models.py": f"{MODEL}{TITLE}    pages = models.IntegerField(null=True)\n"})
-    failed = shop.commit({"shop/tests.py": tests}) and shop.call("python", "manage.py", "test")
-    shop.write({"../log": failed.stderr})
-    said = shop.detour("fix", "--from", "../log", "--yes").stderr
+    shop.commit({"shop/tests.py": tests})
+    Agent("claude", shop).run("python manage.py test")  # which leaves a notice
+    said = shop.detour("fix", "--yes").stderr
     assert ("import-fix" in said, "migration-fix" in said, "Fixed." in said) == (True,) * 3, said
