@@ -115,6 +115,9 @@ def _built_in_candidates(situation: Situation, headline: str) -> Iterator[Candid
     if not KINDS[headline].needs_person:
         found = (kind for kind in repairable_kinds(situation.findings) if KINDS[kind].fix_order)
         kinds += sorted(found, key=lambda kind: KINDS[kind].fix_order)
+    if situation.baseline and "hook-modified-files" in kinds:
+        # Once the commit has been repeated, what its hook rewrote looks like the author's own.
+        kinds.insert(0, "hook-modified-files")
     seen = set()
     for kind in kinds:
         for detour_id in (KINDS[kind].try_first, KINDS[kind].detour):

@@ -39,6 +39,16 @@ def test_what_pre_commit_rewrote_is_committed_once(hooked, line, committed):
     assert hooked.git("show", "--name-only", "--format=") == committed
 
 
+def test_one_hooks_changes_are_staged_though_another_hook_wants_a_fix(hooked):
+    check = "  - {id: check, name: check, entry: ruff check --select F, language: system, types: [python]}\n"
+    hooked.write({".pre-commit-config.yaml": PRE_COMMIT + check, "b.py": 'y = f"b"\n'})
+    hooked.git("add", ".")
+
+    assert run(hooked, "git", "commit", "-m", "Two")["status"] == "REPAIRED"
+    assert [hooked.git("show", f"HEAD:{name}.py") for name in "ab"] == ["x = 1", 'y = "b"']
+    assert (subjects(hooked), hooked.git("status", "--short")) == (["Two", "Start"], "")
+
+
 def test_a_partly_staged_file_is_left_to_its_author(hooked):
     hooked.write({"a.py": "x=1\n" + "pass\n" * 9}).git("add", "a.py")
     hooked.write({"a.py": hooked.read("a.py") + "private = 1\n"})
