@@ -81,6 +81,25 @@ def test_nor_does_a_fault_that_has_no_fix(bash, project, check):
     assert (done.returncode, done.stderr) == (1, "")
 
 
+def test_nor_does_a_fixture_that_is_yet_to_be_written(bash, project):
+    project.commit({"test_no.py": "def test_no(hasher):\n    hasher.hash()\n"})
+    done = bash("pytest -q -p no:cacheprovider")
+    assert (done.returncode, done.stderr) == (1, "")
+
+
+def test_a_fix_that_did_not_end_the_failure_does_not_read_as_advice(bash, project):
+    hooks = (
+        "{id: f, name: f, entry: ruff format, language: system, types: [python]}, "
+        "{id: n, name: n, entry: refused, language: fail}"
+    )
+    project.commit({".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hooks}]}}]\n"})
+    project.call(needs("pre-commit"), "install")
+    project.write({"a.py": "x=1\n"}).git("add", "a.py")
+    done = bash("git commit -m Two")
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].startswith("detour: restage was applied: ")
+
+
 def test_after_a_rollback_the_reader_gets_the_run_that_stands(bash, project):
     stale(bash, content="worse")
     done = bash("mypy")

@@ -17,7 +17,7 @@ from detour.text import Message, say
 _MOST_FILES = 20
 # Reasons that come to "there is no fix", which a failure with no word from Detour says as well.
 _NO_NEWS = {"imports.unknown", "lint.no_fixer", "lint.none_safe", "run.would_repeat"}
-_NO_NEWS |= {"types.no_evidence", "types.real_errors"}
+_NO_NEWS |= {"types.no_evidence", "types.real_errors", "fixtures.unknown"}
 _TELL_THE_CAUSE = ("near.error_page", "near.hidden")
 
 
@@ -27,8 +27,8 @@ def kept(step: StepResult) -> list[DetourRecord]:
 
 def fix_line(record: DetourRecord) -> Message:
     detour, summary, changed = record.routing.detour_id, record.summary, record.changed
-    if not changed:
-        return say("run.applying", detour=detour, summary=summary)
+    if not changed:  # a bare summary, such as "commit again", would read as advice
+        return say("outcomes.verified", detour=detour, summary=summary)
     files = [*changed[:_MOST_FILES], *["..."] * (len(changed) > _MOST_FILES)]
     return say("shell.changed", detour=detour, files=files, summary=summary)
 
