@@ -56,6 +56,13 @@ def test_a_toolchain_older_than_its_pin(project, monkeypatch, program, file, tex
     assert advice(project, f"{program} test", "AssertionError: 1 != 2\n") == ""
 
 
+@pytest.mark.parametrize(("lock", "is_said"), [("uv.lock", False), ("requirements.txt", True)])
+def test_no_other_python_is_advised_where_uv_will_pick_one(project, lock, is_said):
+    project.write({"pyproject.toml": '[project]\nrequires-python = ">=3.99"\n', lock: ""})
+    said = advice(project, "python app.py", "ModuleNotFoundError: No module named 'django'\n")
+    assert ("asks for Python 3.99" in said) == is_said
+
+
 def test_the_command_for_a_snapshot_updates_only_that_file(project):
     modules = os.path.dirname(os.path.dirname(needs("jest")))
     (project.write({"web/package.json": package()}) / "web/node_modules").symlink_to(modules)

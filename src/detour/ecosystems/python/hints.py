@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from detour.core.shell import commands
@@ -11,6 +12,8 @@ from detour.diagnose.narrowing import narrow_command
 from detour.ecosystems.python import django_hints, misnamed
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.pinned import setting_of
+from detour.ecosystems.python.environment import Environment
+from detour.ecosystems.python.project import nearest_project
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import shown
 from detour.fix.suspicion import printed
@@ -34,9 +37,19 @@ def hints(situation: Situation) -> Iterator[Message | None]:
     if not (setting := setting_of(situation)) or setting.environment.kind in ("tox", "isolated"):
         return
     python = str(setting.environment.python)
-    yield older_than_pin(situation, "Python", _PINS, lambda: version_of(situation, python, "-V"))
+    if not _is_uvs_choice(situation, setting.environment):
+        running = partial(version_of, situation, python, "-V")
+        yield older_than_pin(situation, "Python", _PINS, running)
     if situation.of_kind("missing-dependency"):
         yield moved(situation, setting.environment.prefix)
+
+
+def _is_uvs_choice(situation: Situation, environment: Environment) -> bool:
+    """The packages belong in an environment for which uv picks the Python, whatever is on PATH."""
+    if not situation.of_kind("missing-dependency") or environment.kind not in ("system", "foreign"):
+        return False
+    lock = Manifest(nearest_project(situation.cwd, situation.root), situation.root).lock
+    return lock is not None and lock.tool == "uv"
 
 
 def _failing_tests(situation: Situation) -> str:
