@@ -12,6 +12,11 @@ INSTALLED = {
     "engine/codes.py": "OK = 200",
     "web/signing.py": "import os\ndef dumps(value): ...",
     "web/mail.py": "",
+    "web/utils/__init__.py": "",
+    "web/utils/timezone.py": "import os\ndef now(): ...",
+    "web/utils/clock.py": "import os\ndef tick(): ...",
+    "web/other/__init__.py": "",
+    "web/other/clock.py": "import os\ndef tick(): ...",
     "portal/__init__.py": "class Router: ...\nclass Reply: ...",
     "post/__init__.py": "",
     "post/reply.py": "import os\nclass Reply: ...\ndef text_lazy(): ...",
@@ -68,6 +73,8 @@ def installed(project, tmp_path, monkeypatch):
             "from a import Group",
         ),
         ("from web import route\ncodes.OK", {}, "from web import codes, route"),
+        ("import web\ntimezone.now()", {}, "from web.utils import timezone"),
+        ("import web\ntimezone.utc", {}, "from datetime import timezone"),
         ("lock: Lock", {"a.py": "from threading import Lock"}, "from threading import Lock"),
         (
             "route()",
@@ -84,6 +91,19 @@ def test_a_name_comes_from_where_its_users_take_it(project, code, others, statem
     project.write({"app.py": f"{code}\n", **others})
     apply(propose("import-fix", project, f"{LINT} --target-version py312"))
     assert statement in project.read("app.py").splitlines()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "timezone.now()",  # the file does not use the package
+        "import web\nclock.tick()",  # two modules fit
+        "import web\ndef a(timezone): return timezone\ndef b(): timezone.now()",
+    ],
+)
+def test_a_doubtful_module_deep_in_a_package_is_left(project, code):
+    project.write({"app.py": f"{code}\n", "a.py": "import web\n"})
+    assert reason(propose("import-fix", project, LINT))
 
 
 def test_a_name_is_not_taken_through_another_project_that_only_uses_it(project):

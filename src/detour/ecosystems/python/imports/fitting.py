@@ -70,6 +70,10 @@ def _is_relied_on(uses: Sequence[Use], match: Match) -> bool:
 
 def _may_be_module(site: Site, uses: Sequence[Use], match: Match) -> bool:
     item, rank, name = match.lead.item, match.lead.rank, match.lead.item.bound
+    if rank == SEARCHED and "." in item.module:  # deep in a package, where any word may be one
+        is_in_use = item.module.partition(".")[0] in site.packages
+        if not is_in_use or site.names.is_variable(name):
+            return False
     if shows_a_module(uses) and not (rank == SEARCHED and item.is_standard):
         return True
     # A bare `datetime` or `copy` is more likely the module's member of that name.

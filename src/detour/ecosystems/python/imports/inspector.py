@@ -15,6 +15,7 @@ import sys
 import types
 import typing
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 MAX_PACKAGE_FILES = 1_000
@@ -123,6 +124,22 @@ def homes(package: str, name: str) -> Iterator[str]:
                 yield from (".".join([package, *public[: n + 1]]) for n in range(len(public)))
 
 
+def holders(package: str, name: str, uses: list[dict[str, Any]]) -> Iterator[str]:
+    """The parent of the one public module so named that defines all that is asked of it."""
+    stem = stem_of(package)
+    if not stem or not uses or not all(use["attributes"] for use in uses):
+        return
+    wanted = [re.compile(_DEFINITION % use["attributes"][0].encode()) for use in uses]
+    found = []
+    for folder, folders, files in islice(os.walk(stem), MAX_PACKAGE_FILES):
+        folders[:] = [each for each in folders if not _ASIDE.search(each)]
+        text = read(os.path.join(folder, f"{name}.py")) if f"{name}.py" in files else b""
+        if all(each.search(text) for each in wanted):
+            found.append(package + folder[len(stem) :].replace(os.sep, "."))
+    if len(found) == 1:
+        yield found[0]
+
+
 def accepts(function: Any, use: dict[str, Any]) -> bool:
     count, keywords = use["arguments"], dict.fromkeys(use["keywords"])
     if count is None and not keywords:
@@ -228,7 +245,8 @@ def answer(question: dict[str, Any]) -> dict[str, Any]:
     module, name, guess = question["module"], question["name"], question["guess"]
     if stem_of(module) is None:
         return {"state": "absent"}
-    for home in homes(module, name) if question["search"] else [module]:
+    searched = chain(homes(module, name), holders(module, name, question["uses"]))
+    for home in searched if question["search"] else [module]:
         if guess and not may_offer(home, name):
             continue
         holder = load(home)
