@@ -184,6 +184,43 @@ def test_djangos_other_words(project, output, wanted):
 
 
 @pytest.mark.parametrize(
+    ("listed", "label", "wanted"),
+    [
+        ("[]", "notes", "the app notes/, but INSTALLED_APPS (settings.py:2) does not list it."),
+        ("['notes.apps.Config']", "notes", ""),
+        ("[]", "blog", ""),
+    ],
+)
+def test_an_app_that_is_not_installed(project, listed, label, wanted):
+    project.write({"notes/apps.py": "", "settings.py": f"DEBUG = 1\nINSTALLED_APPS = {listed}\n"})
+    output = f"No installed app with label '{label}'.\n"
+    assert_says(advice(project, f"python manage.py makemigrations {label}", output), wanted)
+
+
+@pytest.mark.parametrize(
+    ("files", "line", "wanted"),
+    [
+        ({}, "pytest -q", "`python manage.py test`"),
+        ({}, "pytest -q absent.py", ""),
+        ({"shop/tests.py": "def test_it(): ...\n"}, "pytest -q", ""),
+    ],
+)
+def test_pytest_finds_none_of_djangos_tests(project, files, line, wanted):
+    tests = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): ...\n"
+    project.write({"manage.py": "import django\n", "shop/tests.py": tests, **files})
+    assert_says(advice(project, line), wanted)
+
+
+def test_a_go_function_that_is_yet_to_be_written_is_not_its_own_test(project, monkeypatch):
+    use_go(monkeypatch)
+    test = (
+        'package shop\nimport "testing"\nfunc TestParseAllSizes(t *testing.T) { ParseAllSizes() }\n'
+    )
+    project.write({"go.mod": module(), "a.go": CART, "a_test.go": test})
+    assert advice(project, "go vet ./...") == ""
+
+
+@pytest.mark.parametrize(
     ("code", "line", "wanted"),
     [
         ("var _ = shop.Cart{}.Items", "go build ./...", ""),
@@ -202,6 +239,9 @@ def test_djangos_other_words(project, output, wanted):
         ('import "strngs"', "go build ./...", ""),
         ("var _ shop.Cart = Drawer", "go build till/b.go", "Give it the folder, `./till`."),
         ("var _ shop.Cart = Absent", "go build till/b.go", ""),
+        ("var _ shop.Cart = Drawers", "go build ./...", "`Drawers` in this package: `Drawer`."),
+        ("var _ shop.Cart = Fakes", "go build ./...", ""),  # only its tests have `Fake`
+        ("var _ shop.Cart = drawer.Open()", "go build ./...", ""),
         ("var _ shop.Cart = Fake", "go build ./...", "till/b_test.go, which only the tests"),
         ("", "golangci-lint run", "`golangci-lint migrate --skip-validation`"),
     ],

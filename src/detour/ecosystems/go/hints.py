@@ -27,6 +27,7 @@ _NO_MEMBER = r".*\(type \*?(?:(\w+)\.)?(\w+) has no field or method (\w+)\)$"
 _TOO_NEW = r".*requires go(\d+\.\d+) or later$"
 _NOT_STANDARD = r"(?m)^package ([\w./-]+) is not in (?:std|GOROOT) "
 _UNDEFINED = r"undefined: (?:(\w+)\.)?(\w+)$"
+_RUN_BY_GO = r"(?:Test|Benchmark|Example|Fuzz)(?![a-z])|(?:main|init)$"
 _OLD_SETTINGS = 'unsupported version of the configuration: ""'
 _MOST_READ = 5  # findings
 
@@ -39,8 +40,11 @@ def hints(situation: Situation) -> Iterator[Message | None]:
         elif said := re.match(_TOO_NEW, finding.message):
             yield _language_version(situation, finding, said[1])
         elif said := re.match(_UNDEFINED, finding.message):
-            look = _near_export if said[1] else _left_out
-            yield look(situation, finding, *filter(None, said.groups()))
+            package, name = said.groups()
+            if package:
+                yield _near_export(situation, finding, package, name)
+            else:
+                yield _left_out(situation, finding, name) or _near_name(situation, finding, name)
         elif said := re.match(_NOT_STANDARD, finding.message):
             yield _own_package(situation, finding, said[1])
     if said := re.search(_NOT_STANDARD, printed(situation)):
@@ -95,6 +99,20 @@ def _left_out(situation: Situation, finding: Finding, name: str) -> Message | No
             folder = os.path.join(".", os.path.relpath(user.parent, call.folder)).removesuffix("/.")
             return say("near.go_left_out", name=name, file=file, folder=folder)
     return None
+
+
+def _near_name(situation: Situation, finding: Finding, name: str) -> Message | None:
+    if not (user := situation.locate(finding.path)):
+        return None
+    text, is_test = read_text(user), user.name.endswith("_test.go")
+    if re.search(rf"\b{name}(?:\.[A-Z]|(?:, \w+)* :=)", text):
+        return None  # a package that is not imported, or a variable of another scope
+    beside = _package_in(user.parent, head_of(text.encode()).package).items()
+    usable = (each for path, each in beside if is_test or not path.name.endswith("_test.go"))
+    names = (each for source in usable for each in declared_names(source))
+    # A function that is yet to be written looks much like its own test.
+    near = [f"`{each}`" for each in near_names(name, names) if not re.match(_RUN_BY_GO, each)]
+    return say("near.go_name", name=name, names=near) if near else None
 
 
 def _near_export(situation: Situation, finding: Finding, package: str, name: str) -> Message | None:

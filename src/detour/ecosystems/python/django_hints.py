@@ -1,14 +1,17 @@
-"""Advice for what Django cannot find: a static file, a URL's name, a template or a field."""
+"""What Django cannot find: a static file, a URL's name, a template, a field or an app."""
 
 import re
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from detour.core.shell import commands
 from detour.core.slips import near_names
 from detour.ecosystems.python.imports.modules import Modules
 from detour.ecosystems.python.misnamed import near_member
+from detour.ecosystems.python.project import nearest_project
 from detour.fix.proposal import Situation
+from detour.fix.relaunch import shown
 from detour.fix.suspicion import printed
 from detour.host.project_files import read_text
 from detour.text import Message, say
@@ -17,6 +20,9 @@ _NO_STATIC = r"ValueError: Missing staticfiles manifest entry for '([^'\n]+)'"
 _NO_URL = r"NoReverseMatch: Reverse for '([\w.-]+)' not found\. "
 _NO_TEMPLATE = r"TemplateDoesNotExist: ([\w./-]+\.\w+)"
 _NO_FIELD = r"\(admin\.E\d+\) The value of \S+ refers to '(\w+)', which is not .* '\w+\.(\w+)'\."
+_NO_APP = r"No installed app with label '(\w+)'"
+_APPS = r"(?m)^INSTALLED_APPS\b"
+_NO_TESTS = r"(?m)^=* ?no tests ran in "
 _URL_NAME = r"""\bname *= *['"]([\w.-]+)['"]"""
 _NAMESPACE = r"""(?m)^app_name *= *['"]([\w-]+)['"]"""
 _RAISED = r"(?m)^(?:E +)?([\w.]*[A-Z]\w+: .+)"
@@ -36,6 +42,38 @@ def hints(situation: Situation) -> Iterator[Message | None]:
         yield _template(situation, said[1])
     if said := re.search(_NO_FIELD, output):
         yield near_member(Modules(situation.worktree), said[2], said[1])
+    if said := re.search(_NO_APP, output):
+        yield _unlisted(situation, said[1])
+    if re.search(_NO_TESTS, output) and "ERROR" not in output:
+        yield own_runner(situation, nearest_project(situation.cwd, situation.root))
+
+
+def own_runner(situation: Situation, project: Path) -> Message | None:
+    """Not if any test is written for pytest, which Django's runner would pass over."""
+    manager = project / "manage.py"
+    if "django" not in read_text(manager):
+        return None
+    tests = [name for name in situation.worktree.names if name.endswith(".py") and "test" in name]
+    texts = (read_text(situation.root / name) for name in tests)
+    if any(re.search(r"(?m)pytest|^(?:async )?def test", text) for text in texts):
+        return None
+    line = commands(situation.failure.command)
+    before = (each.words[: -len(each.argv)] for each in line if each.program == "pytest")
+    command = shlex.join((*next(before, ()), "python", shown(situation, manager), "test"))
+    return say("near.django_runner", command=command)
+
+
+def _unlisted(situation: Situation, label: str) -> Message | None:
+    """Not if the settings have the word: then the label differs, or a condition leaves it out."""
+    modules = Modules(situation.worktree)
+    apps = [each for each in modules.files if f"/{each}".endswith(f"/{label}/apps.py")]
+    texts = {e: read_text(situation.root / e) for e in modules.containing("INSTALLED_APPS", "")}
+    lists = [(file, found) for file, text in texts.items() if (found := re.search(_APPS, text))]
+    if len(apps) != 1 or len(lists) != 1 or re.search(rf"\b{label}\b", "".join(texts.values())):
+        return None
+    [(file, found)] = lists
+    line = found.string.count("\n", 0, found.start()) + 1
+    return say("near.unlisted", folder=apps[0].removesuffix("apps.py"), place=f"{file}:{line}")
 
 
 def _buried(situation: Situation) -> str | None:

@@ -11,6 +11,7 @@ from detour.core.shell import commands
 from detour.ecosystems.python.dep_fix import propose_distribution
 from detour.ecosystems.python.dependencies.manifest import Manifest
 from detour.ecosystems.python.dependencies.requirements import key
+from detour.ecosystems.python.django_hints import own_runner
 from detour.ecosystems.python.env_fix import activate, create_from_lock
 from detour.ecosystems.python.environment import find_environment, is_python
 from detour.ecosystems.python.first_venv import create_from_lists
@@ -19,7 +20,7 @@ from detour.ecosystems.python.project import nearest_project, table
 from detour.ecosystems.python.venvs import VENV_NAMES, poetry_venv, project_venv
 from detour.fix.program_alias import AliasProgram
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
-from detour.fix.relaunch import shown, with_on_path
+from detour.fix.relaunch import with_on_path
 from detour.host.project_files import read_text
 from detour.store.state import short_hash, user_folder
 from detour.text import say
@@ -64,18 +65,8 @@ def _hook(situation: Situation, manifest: Manifest, name: str) -> Proposal:
 
 
 def _djangos_runner(situation: Situation, manifest: Manifest, finding: Finding) -> Proposal:
-    """Not if any test is written for pytest, which Django's runner would pass over."""
-    manager = manifest.project / "manage.py"
-    if finding.name != "pytest" or "django" not in read_text(manager):
-        return None
-    tests = [name for name in situation.worktree.names if name.endswith(".py") and "test" in name]
-    texts = (read_text(situation.root / name) for name in tests)
-    if any(re.search(r"(?m)pytest|^(?:async )?def test", text) for text in texts):
-        return None
-    line = commands(situation.failure.command)
-    before = (each.words[: -len(each.argv)] for each in line if each.program == "pytest")
-    command = shlex.join((*next(before, ()), "python", shown(situation, manager), "test"))
-    return Decline(say("near.django_runner", command=command))
+    advice = own_runner(situation, manifest.project) if finding.name == "pytest" else None
+    return Decline(advice) if advice else None
 
 
 def use(situation: Situation, finding: Finding) -> Proposal:

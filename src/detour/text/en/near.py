@@ -17,6 +17,8 @@ MESSAGES: Catalog = {
         "The project has {file}, but Django did not find it there. See TEMPLATES and "
         "INSTALLED_APPS in the settings."
     ),
+    "unlisted": "The project has the app {folder}, but INSTALLED_APPS ({place}) does not list it.",
+    "go_name": "The nearest to `{name}` in this package: {names}.",
     "go_folder": "Go takes `{name}` for an import path. The folder is `./{name}`.",
     "go_left_out": (
         "`{name}` is in {file}, which Go leaves out when it is given other files by name. Give it "

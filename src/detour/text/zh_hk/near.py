@@ -14,6 +14,8 @@ MESSAGES: Catalog = {
     "url": "最接近嘅 URL 名稱：{names}。",
     "template": "項目有 {file}，但 Django 叫佢做 `{called}`，唔係 `{name}`。",
     "unsearched": "項目有 {file}，但 Django 喺嗰度搵唔到佢。請檢查設定入面嘅 TEMPLATES 同 INSTALLED_APPS。",
+    "unlisted": "項目有 {folder} 呢個 app，但 INSTALLED_APPS（{place}）冇列出佢。",
+    "go_name": "呢個套件入面最接近 `{name}` 嘅係：{names}。",
     "go_folder": "Go 將 `{name}` 當成 import 路徑。資料夾要寫做 `./{name}`。",
     "go_left_out": "`{name}` 喺 {file}，但指名其他檔案嘅時候，Go 唔會編譯佢。請改為畀資料夾 `{folder}`。",
     "go_test_only": "`{name}` 喺 {file}，只有測試先用得到。",
