@@ -58,6 +58,13 @@ def test_an_import_takes_the_condition_of_its_uses_and_may_be_a_primitives_modul
     repairs(project, "cargo check", {"src/lib.rs": f"{added}\n{text}"})
 
 
+def test_an_import_stays_beside_the_borrowing_error_that_it_uncovers(project):
+    text = "pub fn f(a: String) -> (String, Rc<String>) {\n    (a, Rc::new(a))\n}\n"
+    project.commit({"src/lib.rs": text})
+    assert "use of moved value" in run(project, "cargo check")["handoff"]
+    assert project.read("src/lib.rs") == f"use std::rc::Rc;\n\n{text}"
+
+
 def test_a_module_is_imported_where_rustc_would_shorten_the_code(project):
     text = 'pub fn f() -> bool {\n    fs::File::open("a").is_ok()\n}\n'
     project.commit({"src/lib.rs": text})

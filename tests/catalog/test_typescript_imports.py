@@ -288,3 +288,17 @@ def test_an_imported_assert_stays_when_the_assertion_then_fails(project):
     project.commit(files | {"a.test.ts": test, "check.ts": check})
     result = project.json("run", "--", "bun", "test")
     assert (result["status"], result["detours"][0]["outcome"]) == ("FAILED", "verified")
+
+
+def test_an_ending_stays_beside_the_error_of_declarations_that_it_uncovers(project):
+    options = tsconfig(
+        module="nodenext", moduleResolution="nodenext", declaration=True, isolatedDeclarations=True
+    )
+    files = {
+        "a.ts": "export * from './b';\n",
+        "b.ts": "export function f(n: number) { return [n].pop(); }\n",
+    }
+    project.commit(files | {"tsconfig.json": options, "package.json": '{"type": "module"}'})
+    result = project.json("run", "--", needs("tsc"), "--pretty")
+    assert "TS9007" in result["handoff"]
+    assert project.read("a.ts") == "export * from './b.js';\n"

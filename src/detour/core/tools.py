@@ -39,6 +39,8 @@ class Tool(NamedTuple):
     has_phases: bool = False  # a compiler: it says nothing of what depends on a fault
     names_tests: bool = False  # its failing tests can be run by their ids
     reports_as: str = ""  # the tool in whose name it also fails
+    # The codes of a compiler's last pass, which looks only at code that has no other error.
+    last_pass: tuple[str, ...] = ()
     is_module: bool = False  # only `python -m` starts it
     is_vague: bool = False  # it says that something failed, and the lines around say why
 
@@ -60,6 +62,11 @@ _PACKAGE, _FIXTURE = "missing-dependency", "missing-fixture"
 _PYTHON = Tool("tests", "python", (_PACKAGE, _IMPORT), stops_early=True, names_tests=True)
 _NODE = Tool("tests", "node", (_IMPORT,), stops_early=True, names_tests=True, reports_as="node")
 _COMPILER = Tool("tasks", "", (_PACKAGE, _IMPORT, _LINT), has_phases=True, names_tests=True)
+_DECLARATIONS = ("TS2742", "TS7056", *(f"TS{n}" for n in (*range(4000, 4100), *range(9005, 9040))))
+_BORROWING = (
+    *("E0373", "E0381", "E0382", "E0384", "E0499", "E0502", "E0503", "E0505", "E0506", "E0507"),
+    *("E0508", "E0509", "E0510", "E0515", "E0521", "E0594", "E0596", "E0597", "E0713", "E0716"),
+)
 
 TOOLS = {
     "python": _PYTHON._replace(role="runtime"),
@@ -80,12 +87,19 @@ TOOLS = {
     **dict.fromkeys(("eslint", "prettier", "biome"), Tool("lint", "node", (_LINT,))),
     **dict.fromkeys(("oxlint", "oxfmt", "stylelint"), Tool("lint", "node", (_LINT,))),
     "markdownlint": Tool("lint", "node", (_LINT,), ("markdownlint-cli2",)),
-    "tsc": Tool("types", "node", (_IMPORT, _LINT), ("tsgo", "vue-tsc"), has_phases=True),
+    "tsc": Tool(
+        "types",
+        "node",
+        (_IMPORT, _LINT),
+        ("tsgo", "vue-tsc"),
+        has_phases=True,
+        last_pass=_DECLARATIONS,
+    ),
     "go": _COMPILER._replace(ecosystem="go"),
     # By default it shows three of a kind, and one on a line.
     "golangci-lint": Tool("lint", "go", (_LINT,), stops_early=True, has_phases=True),
     **dict.fromkeys(("gofmt", "gofumpt", "goimports"), Tool("lint", "go", (_LINT,))),
-    "cargo": _COMPILER._replace(ecosystem="rust", stops_early=True),
+    "cargo": _COMPILER._replace(ecosystem="rust", stops_early=True, last_pass=_BORROWING),
     "clippy": Tool("lint", "rust", (_LINT,), stops_early=True, has_phases=True),
     "rustfmt": Tool("lint", "rust", (_LINT,)),
     **dict.fromkeys(("shellcheck", "rubocop", "yamllint", "hadolint"), Tool("lint")),
@@ -122,9 +136,14 @@ def kind_by_name(name: str) -> str:
     return _TYPES if "types" in roles else _LINT if "lint" in roles else ""
 
 
-def reporter(finding: Finding) -> str:
+def speaker(finding: Finding) -> str:
     """The tool whose report a finding is part of."""
     return tool(finding.tool).reports_as or finding.tool
+
+
+def reporter(finding: Finding) -> str:
+    """The tool whose reach covers a finding. Empty for a last pass: no report shows that it ran."""
+    return "" if finding.code in tool(finding.tool).last_pass else speaker(finding)
 
 
 def ecosystem_of(finding: Finding) -> str | None:

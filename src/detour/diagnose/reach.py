@@ -50,7 +50,7 @@ def reach_of(out: Transcript, read: Sequence[Finding], is_complete: bool) -> dic
     for tool, extent, problems in _closing_lines(out):
         extents[tool] += extent
         announced[tool] += problems
-    counts = Counter(map(tools.reporter, read))
+    counts = Counter(map(tools.speaker, read))
     stopped = set(_stopped(out))
     reach = {}
     for tool in {*extents, *counts}:

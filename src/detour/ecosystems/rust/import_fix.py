@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from detour.core.tools import tool
 from detour.ecosystems.rust.candidates import narrowed, spellings
 from detour.ecosystems.rust.cargo import Cargo, Diagnostic, reproduce
 from detour.ecosystems.rust.offers import Place, offers, with_more_offers
@@ -138,7 +139,8 @@ def _objection(cargo: Cargo, before: list[Diagnostic], cured: list[Diagnostic]) 
         is_there = any((span.path, span.source) in lines for span in each.spans)
         lacks_a_name = any(offers(each)) or each.message.startswith("cannot find ")
         is_apart = _gist(each) in tolerated or (lacks_a_name and _gist(each) not in promised)
-        if each.is_fatal and is_there and not is_apart:
+        was_hidden = each.code in tool("cargo").last_pass
+        if each.is_fatal and is_there and not (is_apart or was_hidden):
             return say("run.caused", finding=f"{each.printed}: {each.message[:200]}")
     return None
 
