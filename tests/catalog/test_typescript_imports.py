@@ -302,3 +302,27 @@ def test_an_ending_stays_beside_the_error_of_declarations_that_it_uncovers(proje
     result = project.json("run", "--", needs("tsc"), "--pretty")
     assert "TS9007" in result["handoff"]
     assert project.read("a.ts") == "export * from './b.js';\n"
+
+
+def test_an_ignored_build_is_no_origin_unless_the_project_uses_it(project):
+    files = {
+        "tsconfig.json": tsconfig(),
+        ".gitignore": "dist\n",
+        "src/b.ts": "export const rate = 1;\n",
+    }
+    project.commit(
+        files | {"src/c.ts": "import { Client } from '../dist/client';\nexport const c = Client;\n"}
+    )
+    project.write(
+        {
+            "dist/b.d.ts": "export declare const rate: 1, old: 2;\n",
+            "dist/client.d.ts": "export class Client {}\nexport class Query {}\n",
+        }
+    )
+    project.write(
+        {"src/a.ts": "export const a = [rate, Query];\n", "src/d.ts": "export const d = old;\n"}
+    )
+    fix = propose("import-fix", project, needs("tsc"))
+    [written] = [action.after.decode() for action in fix.actions]
+    assert "{ rate } from './b'" in written and "{ Query } from '../dist/client'" in written
+    assert '`old` is only in "../dist/b", which git ignores' in str(fix.leaves[0])

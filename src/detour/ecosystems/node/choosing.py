@@ -23,6 +23,7 @@ from detour.ecosystems.node.statements import (
     uses,
     well_formed,
 )
+from detour.git.calls import git
 from detour.text import say
 
 MAX_TRIED = 12  # imports for one name
@@ -91,6 +92,7 @@ class Question:
             return self._fitting(self._things(known))[0].spellings[0]
         if not offers:
             raise self._out_of_scope() or self._decline("node.not_offered")
+        offers = self._unignored(offers)
         if len(offers) > MAX_TRIED:
             raise self._decline("imports.tie", [each.statement.module for each in offers])
         things = self._likeliest(self._fitting(self._things(offers)))
@@ -161,6 +163,17 @@ class Question:
         )
         is_odd = is_outside or module == "node:test" or "node_modules/" in module
         return not is_odd or offer.target in self.for_any
+
+    def _unignored(self, offers: list[Offer]) -> list[Offer]:
+        """A build's output exports all that its source does, and is in nobody else's checkout."""
+
+        def is_ignored(offer: Offer) -> bool:
+            is_new = offer.statement.module.startswith(".") and offer.target not in self.for_any
+            return is_new and git(self.path.parent, "check-ignore", "-q", offer.target).ok
+
+        if not (kept := [each for each in offers if not is_ignored(each)]):
+            raise self._decline("node.only_ignored", [each.statement.module for each in offers])
+        return kept
 
     def _rank(self, offer: Offer) -> tuple[object, ...]:
         module = offer.statement.module

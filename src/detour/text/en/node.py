@@ -38,6 +38,8 @@ MESSAGES: Catalog = {
     "import yourself.",
     "not_offered": "{file}:{line}: TypeScript knows of no module that exports `{name}`. Correct "
     "the name, define it, or import a module under that name.",
+    "only_ignored": "{file}:{line}: `{name}` is only in {options}, which git ignores. If that is "
+    "an old build, the source no longer exports it.",
     "misfit": "{file}:{line}: `{name}` from {options} does not fit how it is used ({error}). "
     "Correct the use, then add the import.",
     "out_of_scope": "{file}:{line}: `{name}` is declared on line {declared}, in a block that this "

@@ -25,6 +25,7 @@ MESSAGES: Catalog = {
     "no_typescript": "呢度未安裝項目嘅 TypeScript，所以無法問佢要邊個 import。請安裝項目嘅套件，或者自行加入 import。",
     "no_answer": "項目嘅 TypeScript 冇回答 import 嘅查詢（{error}）。請自行加入 import。",
     "not_offered": "{file}:{line}：TypeScript 搵唔到 export `{name}` 嘅模組。請改正名稱、自行定義，或者用呢個名 import 模組。",
+    "only_ignored": "{file}:{line}：`{name}` 只係喺 {options}，而 git 會忽略佢。如果嗰個係舊嘅建置結果，即係原始碼已經冇 export 佢。",
     "misfit": "{file}:{line}：{options} 嘅 `{name}` 唔符合佢嘅用法（{error}）。請先改正用法，再加入 import。",
     "out_of_scope": "{file}:{line}：`{name}` 喺第 {declared} 行宣告，但呢一行唔喺嗰個區塊入面。",
     "or_variable": "{file}:{line}：`{name}` 可能係未宣告嘅變數。請先宣告，或者由 {options} import。",
