@@ -145,6 +145,13 @@ def test_a_fix_that_clippy_is_sure_of_and_that_changes_the_result_is_left(projec
     assert "None of the 4 lint problems" in leaves(project, CLIPPY)
 
 
+def test_a_lint_inside_a_needless_return_is_fixed_with_it(project):
+    text = "pub fn f(v: &[u8]) -> bool {{\n    {}\n}}\n"
+    project.commit({"src/lib.rs": text.format("return v.len() == 0;")})
+    result = repairs(project, CLIPPY, {"src/lib.rs": text.format("v.is_empty()")})
+    assert result["detour_attempts"] == {"lint-fix": 1}
+
+
 def test_every_safe_lint_is_one_that_the_tools_know(project):
     listed = project.call("clippy-driver", "-W", "help").stdout.replace("-", "_")
     assert SAFE - set(re.findall(r"[\w:]+", listed)) == set()

@@ -65,7 +65,7 @@ class _Suggestions:
     def _mend(self, path: Path, its: list[Diagnostic], shown: list[Finding]) -> None:
         data, taken, left = self.draft.before[path], set[Splice](), list[Diagnostic]()
         for each in its:
-            splices = [span.splice for span in self._suggestion(path, each)]
+            splices = [_narrowed(data, span.splice) for span in self._suggestion(path, each)]
             if splices and not overlap({*taken, *splices}) and not drops_a_comment(data, splices):
                 taken.update(splices)
             else:
@@ -99,6 +99,13 @@ class _Suggestions:
             self.draft.notes.append(reason)
             return ()
         return offers[0]
+
+
+def _narrowed(data: bytes, splice: Splice) -> Splice:
+    """One that only drops a prefix, such as `return`, leaves the rest free for another lint's."""
+    if data.endswith(splice.text, splice.start, splice.end):
+        return Splice(splice.start, splice.end - len(splice.text), b"")
+    return splice
 
 
 def _drops_a_condition(data: bytes, spans: Sequence[Span]) -> bool:
