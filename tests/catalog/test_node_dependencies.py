@@ -286,12 +286,13 @@ def test_a_manifest_keeps_its_form_or_is_left(tmp_path, before, after):
             declare(path, {"ms": "dependencies"}, {"ms": "1"})
 
 
-def test_a_members_tool_is_installed_and_the_skipped_set_up_is_named(project, registry):
+@pytest.mark.parametrize("words", [["test"], ["exec", "tool"]])
+def test_a_members_tool_is_installed_and_the_skipped_set_up_is_named(project, registry, words):
     registry.add("tool", code="#!/usr/bin/env node\n", bin={"tool": "index.js"})
     member = package(name="a", scripts={"test": "tool"}, devDependencies={"tool": "1"})
     files = {"package.json": package(scripts={"prepare": "husky"}), "apps/a/package.json": member}
     project.commit(files | {"pnpm-workspace.yaml": "packages: [apps/*]"})
-    done = project.detour("run", "--yes", "--", needs("pnpm"), "--filter", "a", "test")
+    done = project.detour("run", "--yes", "--", needs("pnpm"), "--filter", "a", *words)
     assert done.returncode == 0, done.stderr
     assert "`pnpm run prepare`" in done.stderr
 

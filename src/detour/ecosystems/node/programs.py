@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 from detour.core.errors import DetourError
 from detour.core.model import Finding
@@ -12,11 +13,13 @@ from detour.ecosystems.node.installer import with_install
 from detour.ecosystems.node.project import NodeProject, read_package
 from detour.fix.proposal import Decline, Fix, Proposal, Repeat, Situation
 from detour.fix.relaunch import shown, with_on_path
+from detour.fix.suspicion import printed
 from detour.fix.tool_calls import written_calls
 from detour.host.project_files import read_text
 from detour.text import Message, say
 
 _NODE = "Node.js"
+_FAILED_MEMBER = r"(?m)^(/[^\0\n]+):\n.{0,3}ERR_PNPM_RECURSIVE_"
 _TOOLCHAINS = {
     **dict.fromkeys(("node", "npm", "npx"), _NODE),
     **dict.fromkeys(("bun", "bunx"), "Bun"),
@@ -69,9 +72,10 @@ def provide(situation: Situation, finding: Finding) -> Proposal:
 
 
 def _members_lacking(situation: Situation, name: str) -> Iterator[NodeProject]:
-    """Those whose scripts call the program, as under `pnpm --filter`, and that do not have it."""
-    for call in written_calls(situation, name):
-        member = NodeProject.nearest(call.folder, situation.worktree)
+    """Those that call the program, as under `pnpm --filter`, and that do not have it."""
+    announced = map(Path, re.findall(_FAILED_MEMBER, printed(situation)))
+    for folder in chain((call.folder for call in written_calls(situation, name)), announced):
+        member = NodeProject.nearest(folder.resolve(), situation.worktree)
         if member and not member.program_folder(name):
             yield member
 
