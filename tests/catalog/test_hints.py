@@ -207,6 +207,8 @@ def test_where_a_file_went(project):
 
 
 NO_MATCH = 'No projects matched the filters in "/shop"\n'
+NONE_HAS = ' ERR_PNPM_RECURSIVE_RUN_NO_SCRIPT  None of the selected packages has a "{}" script\n'
+OLD_OPTION = "tsconfig.json(3,5): error TS5108: Option 'target=ES3' has been removed.\n"
 NO_TESTS = "No test files found, exiting with code 1\n\nfilter: {}\n"
 
 
@@ -214,6 +216,11 @@ NO_TESTS = "No test files found, exiting with code 1\n\nfilter: {}\n"
     ("command", "output", "wanted"),
     [
         ("pnpm lint", ' ERR_PNPM_X  Command "lint" not found\n', "`(cd apps/a && pnpm run lint)`"),
+        ("pnpm test", "", "`(cd apps/a && pnpm run test)`"),
+        ("pnpm test && false", "", ""),
+        ("pnpm --filter web types", NONE_HAS.format("types"), "a/package.json are: lint, test."),
+        ("pnpm -F other lint", NONE_HAS.format("lint"), "`(cd apps/a && pnpm run lint)`"),
+        ("pnpm -r web", NONE_HAS.format("web"), ""),
         ("pnpm --filter wbe lint", NO_MATCH, "are named: @shop/web."),
         ("pnpm --filter=@shop/web lint", NO_MATCH, ""),
         ("npm ci", "npm error code EUSAGE\n", "uses pnpm, not npm: its lock is pnpm-lock.yaml"),
@@ -225,7 +232,7 @@ NO_TESTS = "No test files found, exiting with code 1\n\nfilter: {}\n"
 )
 def test_a_command_beside_what_a_workspace_has(project, command, output, wanted):
     files = dict.fromkeys(("pnpm-workspace.yaml", "pnpm-lock.yaml", "apps/a/src/a.test.ts"), "")
-    member = package("@shop/web", scripts={"lint": "biome ci"})
+    member = package("@shop/web", scripts={"lint": "biome ci", "test": "vitest"})
     project.write(files | {"package.json": package(), "apps/a/package.json": member})
     said = advice(project, command, output)
     assert wanted in said if wanted else not said
@@ -317,3 +324,14 @@ def test_another_function_in_the_same_place_is_no_rename(project):
     project.commit({"a.ts": "function start() {\n  open();\n}\n", "b.ts": "start();\n"})
     project.write({"a.ts": "function stop() {\n  close();\n}\n"})
     assert "`start` was removed from a.ts" in advice(project, "make", "start is not defined")
+
+
+def test_a_launcher_that_passed_over_the_declared_version_is_named(project):
+    project.write({"package.json": package(devDependencies={"typescript": "5"}), "bun.lock": ""})
+    said = advice(project, "bunx tsc", OLD_OPTION)
+    assert "own typescript is not installed" in said and "`bun install`" in said
+    for line in ("tsc", "bunx tsc@7", "npx -p typescript@7 tsc", "bunx tsgo"):
+        assert advice(project, line, OLD_OPTION) == ""
+    project.write({"node_modules/.bin/tsc": ""})
+    (project / "node_modules/.bin/tsc").chmod(0o755)
+    assert advice(project, "bunx tsc", OLD_OPTION) == ""

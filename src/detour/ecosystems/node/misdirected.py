@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from detour.core.shell import Command, commands
 from detour.core.tools import kind_by_name, tool
+from detour.ecosystems.node import well_known
 from detour.ecosystems.node.project import LOCKS, NodeProject, read_package
 from detour.fix.proposal import Situation
 from detour.fix.relaunch import shown
@@ -18,6 +19,8 @@ _NO_SCRIPT = r'(?:Script not found|Missing script:|find a script named|Command) 
 _SAYS_NO_SCRIPT = r"Script not found|Missing script:|find a script named|Command \S+ not found"
 _SUMMARY = r"(?m)^(?:Ran \d+ tests? |Tests: | +Test Files | +\d+ passing|\S tests \d+$)"
 _NO_MEMBER = r"No (?:projects|packages|workspace packages) matched the filter|No workspaces found"
+_NONE_SELECTED = r'None of the selected packages has a "([\w:.-]+)" script'
+_FILTER = r"""(?:--filter|-F)[ =]['"]?([^\s'"]+)"""
 _INSTALLS = ("install", "i", "ci", "add")
 _MOST_NAMED = 12
 
@@ -25,36 +28,82 @@ _MOST_NAMED = 12
 def hints(situation: Situation) -> Iterator[Message | None]:
     if project := NodeProject.nearest(situation.cwd, situation.worktree):
         yield _other_script(situation, project)
+        yield _filtered_script(situation, project)
         yield _other_member(situation, project)
+        yield _other_copy(situation, project)
         yield _other_manager(situation, project)
         yield _bare_runner(situation, project)
 
 
 def _other_script(situation: Situation, project: NodeProject) -> Message | None:
     output, scripts = printed(situation), scripts_in(project.folder)
-    lines = filter(re.compile(_SAYS_NO_SCRIPT).search, output.splitlines())
-    asked = re.search(_NO_SCRIPT, next(lines, ""))
-    if not asked or asked[1] in scripts:
+    if not (name := _absent_script(situation)) or name in scripts:
         return None
     # With an option, the manager may have looked in another package.
     managers = (each for each in commands(situation.failure.command) if each.program in MANAGERS)
-    asking = [each.argv for each in managers if asked[1] in each.argv]
-    if not asking or any(word.startswith("-") for word in asking[0][: asking[0].index(asked[1])]):
+    asking = [each.argv for each in managers if name in each.argv]
+    if not asking or any(word.startswith("-") for word in asking[0][: asking[0].index(name)]):
         return None
-    if owners := [each for each in project.members if asked[1] in scripts_in(each)]:
-        place, name = shlex.quote(shown(situation, owners[0])), shlex.quote(asked[1])
-        files = _some([situation.relative(each / "package.json") for each in owners])
-        command = f"(cd {place} && {asking[0][0]} run {name})"
-        return say("node.members_script", name=asked[1], files=files, command=command)
+    if elsewhere := _in_members(situation, project, asking[0][0], name):
+        return elsewhere
     if "Did you mean" in output or not scripts:
         return None
-    kind = kind_by_name(asked[1])
-    alike = [name for name, line in scripts.items() if kind and _kinds(line) == {kind}]
+    kind = kind_by_name(name)
+    alike = [each for each, line in scripts.items() if kind and _kinds(line) == {kind}]
     if len(alike) == 1:
         command = f"{asking[0][0]} run {shlex.quote(alike[0])}"
         return say("node.script_for", command=command, line=scripts[alike[0]][:100])
     file = situation.relative(project.folder / "package.json")
     return say("node.scripts", file=file, names=_some(list(scripts)))
+
+
+def _absent_script(situation: Situation) -> str:
+    if not (output := printed(situation).strip()):
+        # At the top of a workspace, pnpm falls back on the program `test`, which fails in silence.
+        line = [each.argv for each in commands(situation.failure.command)]
+        return "test" * (line == [("pnpm", "test")])
+    lines = filter(re.compile(_SAYS_NO_SCRIPT).search, output.splitlines())
+    return asked[1] if (asked := re.search(_NO_SCRIPT, next(lines, ""))) else ""
+
+
+def _in_members(
+    situation: Situation, project: NodeProject, manager: str, name: str
+) -> Message | None:
+    if not (owners := [each for each in project.members if name in scripts_in(each)]):
+        return None
+    files = _some([situation.relative(each / "package.json") for each in owners])
+    command = (
+        f"(cd {shlex.quote(shown(situation, owners[0]))} && {manager} run {shlex.quote(name)})"
+    )
+    return say("node.members_script", name=name, files=files, command=command)
+
+
+def _filtered_script(situation: Situation, project: NodeProject) -> Message | None:
+    if not (asked := re.search(_NONE_SELECTED, printed(situation))):
+        return None
+    if elsewhere := _in_members(situation, project, "pnpm", asked[1]):
+        return elsewhere
+    typed = set(re.findall(_FILTER, situation.failure.command))
+    names = {each: str(read_package(each).get("name")) for each in project.members}
+    chosen = [e for e, name in names.items() if typed & {name, name.rpartition("/")[2]}]
+    if len(chosen) != 1 or not (scripts := scripts_in(chosen[0])):
+        return None
+    file = situation.relative(chosen[0] / "package.json")
+    return say("node.scripts", file=file, names=_some(list(scripts)))
+
+
+def _other_copy(situation: Situation, project: NodeProject) -> Message | None:
+    """Where nothing is installed, these launchers take the latest version, whatever is locked."""
+    if situation.of_kind("missing-dependency", "command-not-found") or project.linker == "pnp":
+        return None  # for those, an install is on offer
+    for each in commands(situation.failure.command):
+        name = each.program
+        package = well_known.PROGRAMS.get(name, name)
+        is_fetched = each.words[:2] in (("npx", name), ("bunx", name))
+        if is_fetched and package in project.declared and not project.program_folder(name):
+            command = f"{project.managers[0]} install"
+            return say("node.other_copy", package=package, launcher=each.words[0], command=command)
+    return None
 
 
 def _some(names: list[str]) -> list[str]:

@@ -55,6 +55,8 @@ MESSAGES: Catalog = {
     "members_script": "`{name}` is a script of {files}. Run it there, as with `{command}`.",
     "members": "The packages under this workspace are named: {names}.",
     "other_manager": "This project uses {manager}, not {typed}: its lock is {lock}.",
+    "other_copy": "The project's own {package} is not installed here, so `{launcher}` looks for "
+    "another copy, whose version may differ. Run `{command}`.",
     "script_for": "The project's script for that is `{command}`, which runs `{line}`.",
     "scripts": "The scripts in {file} are: {names}.",
     "bare_runner": "The tests stopped before their summary, and ran without {settings}, which the "

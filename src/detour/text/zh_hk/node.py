@@ -37,6 +37,7 @@ MESSAGES: Catalog = {
     "members_script": "`{name}` 係 {files} 嘅腳本。請喺嗰度執行，例如 `{command}`。",
     "members": "呢個工作區下面嘅套件叫做：{names}。",
     "other_manager": "呢個項目用 {manager}，唔係 {typed}：佢嘅 lock 檔案係 {lock}。",
+    "other_copy": "項目自己嘅 {package} 未喺度安裝，所以 `{launcher}` 會搵另一份，版本可能唔同。請執行 `{command}`。",
     "script_for": "項目做呢件事嘅腳本係 `{command}`，佢會執行 `{line}`。",
     "scripts": "{file} 入面嘅腳本有：{names}。",
     "bare_runner": "測試未出總結就停咗，而且冇設定項目自己嘅腳本會設定嘅 {settings}。請試 `{command}`。",
