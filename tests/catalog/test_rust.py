@@ -309,6 +309,22 @@ def test_an_example_is_given_its_import(project):
     assert "`use my_shop::open::near;`" in leaves(project, "cargo test --doc")
 
 
+def test_an_example_is_given_the_trait_of_its_method(project):
+    text = "/// ```\n/// {}\n/// ```\npub trait Twice {{\n    fn twice(&self) {{}}\n}}\nimpl Twice for u8 {{}}\n"
+    root = "mod a;\npub use a::Twice;\n"
+    project.commit({"src/a.rs": text.format("1u8.twice();"), "src/lib.rs": root})
+    assert "`use shop::Twice;`" in leaves(project, "cargo test --doc")
+    project.write({"src/a.rs": text.format("use shop::Twice;\n/// 1i8.twice();")})
+    assert "Begin it" not in leaves(project, "cargo test --doc")
+
+
+def test_a_crate_that_the_workspace_does_not_list_is_named(project):
+    workspace(project, "", "")
+    project.write({"tools/cli/Cargo.toml": crate("cli"), "tools/cli/src/lib.rs": ""})
+    assert "is in tools/cli, which is not among" in leaves(project, "cargo check -p cli")
+    assert "not among" not in leaves(project, "cargo check -p other")
+
+
 def test_a_later_fix_that_adds_a_crate_says_nothing_of_imports(project):
     workspace(project, "pub fn f() {\n    my_lib::g()\n}\n", "pub fn g() {}\n", needs_lib=False)
     waiting = project.json("run", "--", "cargo", "check")

@@ -17,6 +17,7 @@ _ROOTS = ("lib.rs", "main.rs")
 _FOLDERS_OF_ROOTS = ("bin", "tests", "examples", "benches")
 _ONE_TOO_FEW = "enum takes 2 generic arguments but 1 "
 _ALIAS = r"(?m)^pub\S* type Result<\w+(?:, \w+ = .*)?> = "
+_TRAIT = r"(?m)^pub trait (\w+)(.*(?:\n(?:[ \t{w].*)?$)*)"
 _MAX_READ = 2_000
 
 
@@ -106,6 +107,13 @@ def _for_example(situation: Situation, error: Finding) -> Message | None:
         return None
     text = read_text(file)
     line = _line(file, error)
+    if error.code == "E0599":  # a method, which comes with its trait
+        traits = [
+            trait for trait, body in re.findall(_TRAIT, text) if re.search(rf"\bfn {name}\b", body)
+        ]
+        if len(traits) != 1 or re.search(rf"(?m)^ *//[/!].*\buse .*(?:\b{traits[0]}\b|\*)", text):
+            return None
+        name = traits[0]
     is_public = re.search(rf"(?m)^pub (?:\w+ )*{_ITEM} {name}\b", text)
     package = manifests.above(file, situation.root, "package")
     if not (line.startswith(("///", "//!")) and is_public and package):

@@ -49,6 +49,8 @@ MESSAGES: Catalog = {
     "it. Add `mod {module};` to {parent}.",
     "own_result": "This crate has a `Result` of its own in {file}, which takes one argument and is "
     "not imported here.",
+    "no_member": "The crate `{name}` is in {folder}, which is not among the workspace's members "
+    "in {file}.",
     "example": "An example in the documentation sees the crate from outside. Begin it with "
     "`{statement}`.",
     "use": "run {name} from {path}",

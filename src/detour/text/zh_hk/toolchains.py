@@ -28,6 +28,7 @@ MESSAGES: Catalog = {
     "mut": "用 `let mut` 宣告 {names}",
     "undeclared": "`{name}` 喺 {file} 定義，但冇模組宣告呢個檔案，所以佢冇被編譯。請喺 {parent} 加入 `mod {module};`。",
     "own_result": "呢個 crate 喺 {file} 有自己嘅 `Result`，只需要一個參數，但呢度未 import 佢。",
+    "no_member": "`{name}` 呢個 crate 喺 {folder}，但 {file} 嘅工作區成員冇包括佢。",
     "example": "說明文件嘅例子係由 crate 外面睇入嚟。請喺例子開頭加入 `{statement}`。",
     "use": "執行 {path} 入面嘅 {name}",
     "set_path": "想長期生效，請將 {path} 加入 PATH。",
