@@ -293,7 +293,8 @@ def test_a_members_tool_is_installed_and_the_skipped_set_up_is_named(project, re
     files = {"package.json": package(scripts={"prepare": "husky"}), "apps/a/package.json": member}
     project.commit(files | {"pnpm-workspace.yaml": "packages: [apps/*]"})
     done = project.detour("run", "--yes", "--", needs("pnpm"), "--filter", "a", *words)
-    assert done.returncode == 0, done.stderr
+    assert (project / "apps/a/node_modules/.bin/tool").exists(), done.stderr
+    assert (done.returncode == 0) == (words == ["test"]), "an unknown program is not run again"
     assert "`pnpm run prepare`" in done.stderr
 
 
