@@ -76,6 +76,9 @@ def test_near_names(name, names, near):
         ("git rebase master", "The nearest: `main`."),
         ("git push . master", "The nearest: `main`."),
         ("git push . feature/log_in", "The nearest: `feature/log-in`."),
+        ("git pull --rebase origin master", "last seen on origin: `main`."),
+        ("git fetch origin feature/login", "last seen on origin: `feature/log-in`."),
+        ("git fetch origin release", ""),
         ("git checkout -- master", ""),
         ("git switch release", ""),
     ],
@@ -83,6 +86,8 @@ def test_near_names(name, names, near):
 def test_a_path_or_a_branch(project, line, wanted):
     project.commit({"tests/test_strings.py": "", "tests/test_dates.py": ""})
     project.git("branch", "feature/log-in")
+    if "origin" in line:
+        project.git("remote", "add", "-f", "origin", str(project.root))
     assert_says(advice(project, line), wanted)
 
 

@@ -14,7 +14,7 @@ from detour.fix.proposal import Fix, Proposal, Situation
 from detour.fix.suspicion import once
 from detour.text import Message
 
-_VAGUE = ("unknown", "command-not-found", "wrong-directory", "hook-rejected")
+_VAGUE = ("unknown", "command-not-found", "wrong-directory", "hook-rejected", "remote-ref-missing")
 
 
 def may_explain(situation: Situation, headline: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from detour.core.shell import commands
 from detour.core.slips import near_names
@@ -29,6 +30,7 @@ _MOST_NAMED = 3
 def hints(situation: Situation) -> Iterator[Message | None]:
     yield _path(situation)
     yield _branch(situation)
+    yield _remote_branch(situation)
 
 
 def _path(situation: Situation) -> Message | None:
@@ -76,3 +78,17 @@ def _branch(situation: Situation) -> Message | None:
     trunks = [f"{remote}{slash}{each}" for each in _TRUNKS] if last in _TRUNKS else []
     near = [each for each in trunks if each in branches] or near_names(name, branches)
     return say("near.branch", name=name, names=[f"`{each}`" for each in near]) if near else None
+
+
+def _remote_branch(situation: Situation) -> Message | None:
+    names = [each.name for each in situation.of_kind("remote-ref-missing")]
+    asked = (e for e in commands(situation.failure.command) if e.git_verb in ("pull", "fetch"))
+    pairs = (pair for each in asked for pair in pairwise(each.git_arguments))
+    remote, name = next((pair for pair in pairs if pair[1] in names), ("", ""))
+    if not remote:
+        return None
+    listing = ("for-each-ref", "--format=%(refname:strip=3)", f"refs/remotes/{remote}/")
+    branches = [each for each in git(situation.cwd, *listing).text.splitlines() if each != name]
+    trunks = [each for each in _TRUNKS if each in branches and name in _TRUNKS]
+    near = [f"`{each}`" for each in trunks or near_names(name, branches)]
+    return say("near.remote_branch", remote=remote, names=near) if near else None

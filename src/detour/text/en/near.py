@@ -3,6 +3,7 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "path": "The nearest that the project has: {paths}.",
     "branch": "No branch here is named `{name}`. The nearest: {names}.",
+    "remote_branch": "The nearest branch that was last seen on {remote}: {names}.",
     "module": "{folder} has no module `{name}`. The nearest: {names}.",
     "no_module": "{folder} has no module `{name}`.",
     "signature": "{place} defines `{signature}`.",

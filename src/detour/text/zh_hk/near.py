@@ -3,6 +3,7 @@ from detour.text import Catalog
 MESSAGES: Catalog = {
     "path": "項目入面最接近嘅係：{paths}。",
     "branch": "呢度冇分支叫 `{name}`。最接近嘅係：{names}。",
+    "remote_branch": "上次喺 {remote} 見到嘅分支入面，最接近嘅係：{names}。",
     "module": "{folder} 冇 `{name}` 呢個模組。最接近嘅係：{names}。",
     "no_module": "{folder} 冇 `{name}` 呢個模組。",
     "signature": "{place} 定義咗 `{signature}`。",
