@@ -211,6 +211,17 @@ def test_golangci_lints_safe_fixes_are_made_and_no_others(project):
     assert "safe automatic fix" in leaves(project, "golangci-lint run")
 
 
+def test_findings_that_golangci_lint_cached_in_another_worktree(project, tmp_path, monkeypatch):
+    needs("golangci-lint")
+    monkeypatch.setenv("GOLANGCI_LINT_CACHE", str(tmp_path / "lint-cache"))
+    project.commit({".golangci.yml": 'version: "2"\n', "a.go": "package shop\n\nfunc idle() {}\n"})
+    project.git("worktree", "add", "../twin")
+    assert project.call("sh", "-c", "cd ../twin && golangci-lint run").returncode == 1
+    assert "`golangci-lint cache clean`" in leaves(project, "golangci-lint run")
+    project.call("golangci-lint", "cache", "clean")
+    assert "cache clean" not in leaves(project, "golangci-lint run")
+
+
 def test_golangci_lints_fixes_that_change_what_the_code_does_are_left(project):
     needs("golangci-lint")
     code = """\

@@ -13,8 +13,9 @@ from detour.ecosystems.go.toolchain import module_of
 from detour.fix.drafts import Draft, Splice, drops_a_comment, overlap, spliced
 from detour.fix.linters import Linter, LinterError, for_each
 from detour.fix.mending import Reported
-from detour.fix.proposal import Proposal, Situation
+from detour.fix.proposal import Decline, Fix, Proposal, Situation
 from detour.fix.tool_calls import ToolCall, bare_call, calls_to
+from detour.host.project_files import read_text
 from detour.text import say
 
 
@@ -38,7 +39,20 @@ def propose(situation: Situation) -> Proposal:
             work.draft.notes.append(error.message)
             work.draft.after = work.draft.before | given
     work.draft.keep_formatted(work.formatters.gofmt)
-    return work.draft.as_lint_fix(lambda: None)  # these very bytes were compiled or formatted
+    fix = work.draft.as_lint_fix(lambda: None)  # these very bytes were compiled or formatted
+    if not isinstance(fix, Fix) and any(_is_from_a_twin(situation, each) for each in linted):
+        return Decline(say("toolchains.golangci_cache"))
+    return fix
+
+
+def _is_from_a_twin(situation: Situation, finding: Finding) -> bool:
+    """The cache is keyed by content, yet keeps the paths of the checkout that filled it."""
+    path = (situation.cwd / finding.path).resolve()
+    own = module_of(situation, situation.cwd / "any.go")
+    if not own or path.is_relative_to(situation.root) or situation.locate(finding.path):
+        return False
+    theirs = next(filter(None, (read_text(each / "go.mod") for each in path.parents)), "")
+    return theirs == read_text(own / "go.mod")
 
 
 class _Work:

@@ -28,6 +28,10 @@ MESSAGES: Catalog = {
     "if so, or remove it yourself.",
     "kept_cfg": "Kept `{name}` in {file}: tests, documentation or code under `cfg` may need it. "
     "Move it to the code that does, or remove it yourself.",
+    "golangci_cache": (
+        "These paths are in another checkout, because golangci-lint took its findings from its "
+        "cache. Run `golangci-lint cache clean`, then the command again."
+    ),
     "would_break": "Left {file} alone: with the linter's fix it would not compile ({output}).",
     "would_import": "Left {file} alone: the formatter would also change what it imports. Correct "
     "its imports first.",

@@ -14,6 +14,7 @@ MESSAGES: Catalog = {
     "kept_export": "保留咗 {file} 入面嘅 `{name}`：其他 crate 或者測試可能經嗰度用佢。如果冇，請自行移除。",
     "kept_crate": "保留咗 {file} 入面嘅 `{name}`：呢個 crate 可能係為咗連結而加入。係嘅話請用 `_` import，否則請自行移除。",
     "kept_cfg": "保留咗 {file} 入面嘅 `{name}`：測試、說明文件或者 `cfg` 之下嘅程式碼可能需要佢。請搬去用到佢嘅地方，或者自行移除。",
+    "golangci_cache": "呢啲路徑喺另一個 checkout，因為 golangci-lint 由快取攞結果。請執行 `golangci-lint cache clean`，然後再執行指令。",
     "would_break": "冇改動 {file}：套用 linter 嘅修正之後會編譯唔到（{output}）。",
     "would_import": "冇改動 {file}：格式化工具會連 import 嘅內容都改埋。請先改正佢嘅 import。",
     "errors_first": "程式碼編譯唔到，所以睇落未使用嘅嘢未必真係冇用。請先修正錯誤。",
