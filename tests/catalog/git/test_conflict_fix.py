@@ -188,7 +188,7 @@ def test_rerere_does_not_learn_from_a_rule(project):
     [
         (lambda text: f"# Ask Ann\n{text}", "yours to finish"),
         (lambda text: text.partition("\n")[2], "yours to finish"),
-        (lambda text: "half = \n", "No conflict markers are left in app.py"),
+        (lambda text: "half = \n", "left in app.py, so git may only need `git add`. When the"),
     ],
 )
 def test_a_file_that_the_user_has_begun_is_theirs(project, edit, said, rerere):
@@ -197,7 +197,7 @@ def test_a_file_that_the_user_has_begun_is_theirs(project, edit, said, rerere):
     stop_at(project, *MERGE)
     before = state(project.write({"app.py": edit(project.read("app.py"))}))
 
-    assert said in run(project, *RESUME)["handoff"]
+    assert said in " ".join(run(project, *RESUME)["handoff"].split())
     assert state(project) == before
 
 

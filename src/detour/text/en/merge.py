@@ -38,9 +38,9 @@ MESSAGES: Catalog = {
     "still_to_run": "Still to run: `{command}`.",
     "try_bolder": "Bolder rules can resolve this, given a check that must pass: "
     "`detour run --merge-check COMMAND`, or `[merge] check` in detour.toml.",
-    "next": "Edit the files, `git add` them and run `git {operation} --continue`; "
+    "next": "When the files are right, `git add` them and run `git {operation} --continue`; "
     "or give up with `git {operation} --abort`.",
-    "next_add": "Edit the files, then `git add` them.",
+    "next_add": "When the files are right, `git add` them.",
     "deleted_by_them": "{path}: ours changed it, theirs deleted it.",
     "deleted_by_us": "{path}: ours deleted it, theirs changed it.",
     "renamed": "{path}: the sides disagree about its name or place.",
