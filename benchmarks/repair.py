@@ -2,9 +2,9 @@
 
 import json
 import os
-import site
 import statistics
 import subprocess
+import sysconfig
 import time
 import venv
 import zipfile
@@ -107,10 +107,9 @@ class Project:
 
 def _lend_tools(packages: Path) -> None:
     """Everything installed here but PyYAML, which `dep-fix` is to find missing."""
-    for folder in site.getsitepackages():
-        for path in Path(folder).iterdir():
-            if "yaml" not in path.name.lower() and not path.name.endswith((".pth", "-info")):
-                (packages / path.name).symlink_to(path)
+    for path in Path(sysconfig.get_path("purelib")).iterdir():
+        if "yaml" not in path.name.lower() and not path.name.endswith((".pth", "-info")):
+            (packages / path.name).symlink_to(path)
 
 
 def _publish_wheel(index: Path) -> Path:
