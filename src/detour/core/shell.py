@@ -43,6 +43,11 @@ class Command(NamedTuple):
         return self.words[_unwrap(self.words)[0] :]
 
     @property
+    def wrapper(self) -> Argv:
+        """The words before the real program."""
+        return self.words[: _unwrap(self.words)[0]]
+
+    @property
     def is_understood(self) -> bool:
         """Whether every option before the real program is known. If not, `argv` is a guess."""
         return _unwrap(self.words)[1]

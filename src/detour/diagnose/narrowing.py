@@ -196,7 +196,7 @@ def _own_call(line: list[Command], program: str, verb: str = "test") -> tuple[Ar
     """The words before the line's own `test`, such as `TZ=UTC cargo +nightly`, and those after."""
     for command in line:
         if command.program == program and verb in command.argv[1:4]:
-            at = len(command.words) - len(command.argv) + command.argv.index(verb, 1)
+            at = len(command.wrapper) + command.argv.index(verb, 1)
             return command.words[:at], command.words[at + 1 :]
     return (program,), ()
 

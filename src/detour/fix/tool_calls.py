@@ -76,7 +76,7 @@ def _found(launcher: Argv, folder: Path, env: Mapping[str, str]) -> Argv:
 
 def _assigned(line: str) -> dict[str, str]:
     """What the user's own line sets in front of its programs."""
-    words = [w for each in commands(line) for w in each.words[: len(each.words) - len(each.argv)]]
+    words = [w for each in commands(line) for w in each.wrapper]
     return _settings(words, r"\w+=[^$`~]*")
 
 

@@ -29,8 +29,11 @@ def read(out: Transcript) -> Iterator[Clue]:
     files = list(out.matches(".go.orig ", _DIFF))
     # With -l they exit 0, so their list explains a failure only if nothing else does.
     may_list = not files and out.failure.exit_code != 0 and not re.search(_OTHER_FAULT, out.text)
-    complains = re.search(_COMPLAINT, out.failure.output[-_READ:])
-    if may_list and (complains or re.search(_ASKED, text) or re.search(_SAID_SO, out.text)):
+    if may_list and (
+        re.search(_COMPLAINT, out.failure.output[-_READ:])
+        or re.search(_ASKED, text)
+        or re.search(_SAID_SO, out.text)
+    ):
         files = list(out.matches(".go", _LISTED))
     for at, match in files:
         yield Clue(at, found("lint-errors", tool, match, message=_UNFORMATTED, fixable=True))

@@ -12,7 +12,7 @@ from typing import Any
 from detour.core.errors import DetourError
 from detour.core.model import Finding
 from detour.core.slips import near_names
-from detour.ecosystems.go.source import head_of
+from detour.ecosystems.go.source import head_of, module_path
 from detour.ecosystems.go.toolchain import Go
 from detour.fix.drafts import Draft
 from detour.fix.files import WriteFile, run_or_refuse
@@ -56,8 +56,7 @@ def _is_local(go: Go, name: str) -> Message | None:
     """The published copy of a module that is in this repository is not what was meant."""
     situation = go.situation
     for file in (n for n in situation.worktree.names if n.rpartition("/")[2] == "go.mod"):
-        words = [line.split() for line in read_text(situation.root / file).splitlines()]
-        path = next((w[1].strip('"') for w in words if w[:1] == ["module"] and w[1:]), "")
+        path = module_path(read_text(situation.root / file))
         folder = (situation.root / file).parent
         if not f"{name}/".startswith(f"{path}/"):
             older = re.sub(r"/v\d+$", "", path)

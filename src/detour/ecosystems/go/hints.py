@@ -8,7 +8,7 @@ from pathlib import Path
 from detour.core.model import Finding
 from detour.core.shell import commands
 from detour.core.slips import near_names
-from detour.ecosystems.go.source import declared_names, head_of
+from detour.ecosystems.go.source import declared_names, head_of, module_path
 from detour.ecosystems.go.toolchain import module_of
 from detour.fix.proposal import Situation
 from detour.fix.suspicion import printed
@@ -142,13 +142,12 @@ def _own_package(situation: Situation, finding: Finding, guess: str) -> Message 
 def _import_paths(situation: Situation, user: Path) -> dict[str, Path]:
     """The folder of each package in a file's module."""
     module = module_of(situation, user)
-    said = module and re.search(r'(?m)^module\s+"?([^\s"]+)', read_text(module / "go.mod"))
-    if not module or not said:
+    if not module or not (path := module_path(read_text(module / "go.mod"))):
         return {}
     names = (each for each in situation.worktree.names if each.endswith(".go"))
     folders = {(situation.root / each).parent for each in names}
     return {
-        str(said[1] / folder.relative_to(module)): folder
+        str(path / folder.relative_to(module)): folder
         for folder in folders
         if module_of(situation, folder / "any.go") == module
         if {"vendor", "testdata"}.isdisjoint(folder.relative_to(module).parts)

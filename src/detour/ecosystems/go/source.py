@@ -68,6 +68,12 @@ def head_of(data: bytes) -> Head:
     return Head(os.fsdecode(clause[1]), clause.end(), tuple(declarations))
 
 
+def module_path(go_mod: str) -> str:
+    """The path that a go.mod's text gives its module; empty if it gives none."""
+    lines = (line.split() for line in go_mod.splitlines())
+    return next((w[1].strip('"') for w in lines if w[:1] == ["module"] and w[1:]), "")
+
+
 def declared_names(text: str) -> list[str]:
     """At the top level of a file that gofmt has laid out. Methods are not among them."""
     names = re.findall(r"(?m)^(?:func|type|var|const) (\w+)", text)

@@ -143,7 +143,7 @@ def _bare_runner(situation: Situation, project: NodeProject) -> Message | None:
     if not runners or re.search(_SUMMARY, printed(situation)):
         return None
     for script in commands(scripts_in(project.folder).get("test", "")):
-        settings = [w for w in script.words[: -len(script.argv) or None] if "=" in w]
+        settings = [w for w in script.wrapper if "=" in w]
         given = (*situation.env, *re.findall(r"(\w+)=", situation.failure.command))
         lacking = [each for each in settings if each.partition("=")[0] not in given]
         if lacking and _runner(script) in runners:

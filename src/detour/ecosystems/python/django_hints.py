@@ -58,7 +58,7 @@ def own_runner(situation: Situation, project: Path) -> Message | None:
     if any(re.search(r"(?m)pytest|^(?:async )?def test", text) for text in texts):
         return None
     line = commands(situation.failure.command)
-    before = (each.words[: -len(each.argv)] for each in line if each.program == "pytest")
+    before = (each.wrapper for each in line if each.program == "pytest")
     command = shlex.join((*next(before, ()), "python", shown(situation, manager), "test"))
     return say("near.django_runner", command=command)
 

@@ -107,7 +107,7 @@ def find_tool(step: Situation, name: str, path: Path | None = None) -> Argv | No
     Detour's environment is never searched, unless the step itself ran in it.
     """
     for command in _line_of(step):
-        direct = command.program == name and not _runner(command) and "-m" not in _wrapper(command)
+        direct = command.program == name and not _runner(command) and "-m" not in command.wrapper
         if direct and (found := _which(command.argv[0], step, command)):
             return (str(found),)
     environment = find_environment(step, path)
@@ -130,13 +130,9 @@ def _line_of(step: Situation) -> list[Command]:
     return sorted(commands(step.failure.command), key=lambda each: each.program not in tools)
 
 
-def _wrapper(command: Command) -> Argv:
-    return command.words[: len(command.words) - len(command.argv)]
-
-
 def _runner(command: Command) -> str:
     """The `uv` of `uv run`, and the like."""
-    names = [os.path.basename(word) for word in _wrapper(command)]
+    names = [os.path.basename(word) for word in command.wrapper]
     return "uvx" if "uvx" in names else names[names.index("run") - 1] if "run" in names else ""
 
 
@@ -146,7 +142,7 @@ def _kind_of_runner(command: Command, step: Situation) -> EnvironmentKind | None
         return "tox"
     if runner in ("conda", "pixi"):
         return "conda"
-    isolating = any(word.startswith(_ISOLATING) for word in _wrapper(command))
+    isolating = any(word.startswith(_ISOLATING) for word in command.wrapper)
     isolated = runner == "uv" and (isolating or inline_script(command, step.cwd) is not None)
     return "isolated" if isolated or runner in ("uvx", "pipx") else None
 
@@ -217,7 +213,7 @@ def _launched(command: Command, step: Situation, project: Path) -> Path | None:
         return venv / "bin/python"
     if command.program in _MANAGERS:
         return None  # it works on the project's environment, not on the one that holds it
-    words = (*filter(is_python, _wrapper(command)), *command.argv)
+    words = (*filter(is_python, command.wrapper), *command.argv)
     program = _which(words[0], step, command) if words else None
     if program is None or is_python(program.name):
         return program

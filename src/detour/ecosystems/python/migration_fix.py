@@ -114,17 +114,14 @@ def _left_to_the_user(fix: Fix, situation: Situation) -> Fix:
     why = say("drift.not_repeated", command=redact(line))
     notes = (why,) if applies else (*fix.notes, say("drift.may_apply"))
 
+    def left(each: Fix) -> Fix:
+        return each._replace(then=Ending.LEFT, notes=(*notes, *_to_add(each, situation)))
+
     def prepared() -> Proposal:
         proposal = fix.prepare() if fix.prepare else None
-        if not isinstance(proposal, Fix):
-            return proposal
-        return proposal._replace(then=Ending.LEFT, notes=(*notes, *_to_add(proposal, situation)))
+        return left(proposal) if isinstance(proposal, Fix) else proposal
 
-    return fix._replace(
-        then=Ending.LEFT,
-        notes=(*notes, *_to_add(fix, situation)),
-        prepare=prepared if fix.prepare else None,
-    )
+    return left(fix)._replace(prepare=prepared if fix.prepare else None)
 
 
 def _to_add(fix: Fix, situation: Situation) -> list[Message]:

@@ -59,7 +59,7 @@ def _hook(situation: Situation, manifest: Manifest, name: str) -> Proposal:
     own = ["-".join(each.argv[:count]) for each in typed[:1] for count in (2, 1)]
     if not (hook := next((each for each in own if each in ids), None)):
         return None
-    before = typed[0].words[: -len(typed[0].argv)] if "pre-commit" in manifest.known_names else ()
+    before = typed[0].wrapper if "pre-commit" in manifest.known_names else ()
     command = shlex.join((*before, "pre-commit", "run", hook, "--all-files"))
     return Decline(say("near.hook", name=name, command=command))
 

@@ -194,7 +194,7 @@ def _checkers(situation: Situation, dialect: str, units: Sequence[Unit]) -> Iter
     anchor, worktree = units[0].path, situation.worktree
     line = commands(situation.step.command) if situation.step.argv else []
     direct = [each for each in line if TOOLS.get(each.program) == dialect]
-    wrapper = direct[0].words[: -len(direct[0].argv)] if direct else ()
+    wrapper = direct[0].wrapper if direct else ()
     tool = _launcher(situation, direct[0].program if direct else dialect, wrapper, anchor)
     if len(direct) == 1 and situation.cwd.is_relative_to(situation.root):
         variables = dict(word.split("=", 1) for word in wrapper if re.match(r"\w+=", word))

@@ -58,7 +58,7 @@ def observe(run: Run, step: Step, streams: Streams | None = None) -> Observation
 
 def examine(run: Run, step: Step, execution: Execution) -> Observation:
     began = time.time() - execution.seconds
-    failure = Failure(execution.output.decode(errors="replace"), step.command, execution.exit_code)
+    failure = _failure(step, execution)
     if execution.passed or _was_cut_off(execution):
         cwd = Path(step.cwd or run.cwd)
         situation = Situation(Worktree(Path(run.root)), cwd, step, failure, ())
@@ -70,10 +70,13 @@ def examine(run: Run, step: Step, execution: Execution) -> Observation:
     return seen._replace(execution=execution, began=began, history=history)
 
 
+def _failure(step: Step, execution: Execution) -> Failure:
+    return Failure(execution.output.decode(errors="replace"), step.command, execution.exit_code)
+
+
 def _with_causes(run: Run, seen: Observation, look: Step) -> Observation:
     execution = run.execute(look, ASIDE)
-    failure = Failure(execution.output.decode(errors="replace"), look.command, execution.exit_code)
-    found = hear_of(run, look, failure).diagnosis
+    found = hear_of(run, look, _failure(look, execution)).diagnosis
     files = [{each.test for each in one.findings} for one in (found, seen.diagnosis)]
     if _was_cut_off(execution) or files[0] != files[1]:
         return seen
