@@ -231,12 +231,12 @@ def _of_a_runtime(program: str, line: list[Command], tests: list[str]) -> Argv:
     options = [word for word in own.argv[2:] if word.startswith("-")]
     if not all("=" in option for option in options):
         return ()
-    return (*own.words[: len(own.words) - len(own.argv) + 2], *options, *files)
+    return (*own.words[: len(own.wrapper) + 2], *options, *files)
 
 
 def _launcher(line: list[Command], program: str, default: Argv) -> Argv:
     """How the line itself starts `program`, such as `uv run pytest`."""
     for command in line:
         if command.program == program:
-            return command.words[: len(command.words) - len(command.argv) + 1]
+            return command.words[: len(command.wrapper) + 1]
     return default

@@ -27,7 +27,7 @@ def rerun(runner: str, line: list[Command], failed: list[Finding]) -> tuple[str,
     if origin == BY_SCRIPT and manager and not own and _is_bare(manager):
         run = ["--run"] * (runner == "vitest")
         return "", (*manager.words, *["--"] * (manager.program == "npm"), *run, *chosen)
-    start = own.words[: len(own.words) - len(own.argv) + 1] if own else ()
+    start = own.words[: len(own.wrapper) + 1] if own else ()
     start = start or (*_LAUNCHERS[manager.program if manager else "npm"], runner)
     verb, options = ["run"] * (runner == "vitest"), _settings(own.argv if own else ())
     return "" if origin == BY_SCRIPT else origin, (*start, *verb, *options, *chosen)
